@@ -1,0 +1,3 @@
+from genedial.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,112 @@
+"""The options that say where results go, and the one place that sends them there."""
+
+import json
+import math
+import sys
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+import pandas as pd
+from cyclopts import Parameter
+
+from genedial.cli.invocation import provenance
+from genedial.errors import InputError
+from genedial.io import table_bytes, write_files
+
+if TYPE_CHECKING:
+    from genedial.report.page import Page
+
+
+def say(*sentences: str) -> None:
+    """Notes for the user go to standard error, which leaves standard output to the table."""
+    for sentence in dict.fromkeys(sentences):
+        print(sentence, file=sys.stderr)
+
+
+@Parameter(name="*", group="Output")
+@dataclass(frozen=True, kw_only=True)
+class Output:
+    out: Path | None = None
+    """Where the main result goes; by default, standard output. A table is TSV unless the name
+    ends in .csv, .xlsx or .parquet."""
+    summary: Path | None = None
+    """A JSON file for the scalar results."""
+    report: Path | None = None
+    """An HTML page with the answer, the figures and the caveats."""
+    figures: Path | None = None
+    """A folder for the report's figures, one file each."""
+    figure_format: Literal["svg", "pdf", "png"] = "svg"
+    """The format of the files in `--figures`."""
+
+    def send(
+        self,
+        result: pd.DataFrame | bytes,
+        *,
+        summary: Mapping[str, Any],
+        page: "Callable[[], Page]",
+        notes: Sequence[str],
+        inputs: Iterable[Path],
+        seed: int | None = None,
+        extra: Mapping[Path | None, pd.DataFrame] | None = None,
+    ) -> None:
+        """Print the notes, then write everything that was asked for, or nothing.
+
+        ``page`` is called only for a report or figures, so that other runs never load
+        matplotlib. ``extra`` holds further tables by the file, if any, that the user named.
+        """
+        say(*notes)
+        inputs = list(inputs)
+        if isinstance(result, pd.DataFrame):
+            result = table_bytes(result, self.out.name if self.out else "")
+        files = [(to, table_bytes(table, to.name)) for to, table in (extra or {}).items() if to]
+        if self.out:
+            files.append((self.out, result))
+        if self.summary:
+            files.append((self.summary, (json.dumps(_plain(summary), indent=2) + "\n").encode()))
+        if self.report or self.figures:
+            files += self._render(page(), notes, provenance(inputs, seed))
+        _refuse_clashes([path for path, _ in files], inputs)
+        write_files(dict(files))
+        if not self.out:
+            sys.stdout.buffer.write(result)
+            sys.stdout.flush()
+
+    def _render(
+        self, page: "Page", notes: Sequence[str], facts: Mapping[str, str]
+    ) -> list[tuple[Path, bytes]]:
+        files = []
+        if self.report:
+            said = dict.fromkeys([*page.caveats, *notes])
+            page = replace(page, caveats=[note for note in said if note not in page.answer])
+            files.append((self.report, page.to_html(facts).encode()))
+        if self.figures:
+            kind = self.figure_format
+            files += [(self.figures / f"{e.name}.{kind}", e.to_bytes(kind)) for e in page.exhibits]
+        return files
+
+
+DEFAULT_OUTPUT = Output()
+
+
+def _refuse_clashes(outputs: list[Path], inputs: list[Path]) -> None:
+    taken = {path.resolve() for path in inputs}
+    for folder in filter(Path.is_dir, inputs):
+        taken.update(f.resolve() for f in [*folder.glob("expression.*"), *folder.glob("samples.*")])
+    for path in outputs:
+        if path.resolve() in taken:
+            raise InputError(f"{path} is an input or another output of this run; name a new file.")
+        taken.add(path.resolve())
+
+
+def _plain(value: Any) -> Any:
+    """NumPy values as Python's, and null for those that JSON cannot hold."""
+    if isinstance(value, np.ndarray | np.generic):
+        value = value.tolist()
+    if isinstance(value, Mapping):
+        return {str(key): _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value

@@ -1,0 +1,1 @@
+"""Phase methods and their models."""

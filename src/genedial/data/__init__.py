@@ -1,0 +1,7 @@
+"""Expression values with their sample sheet, and the gate that every input passes through."""
+
+from genedial.data.dataset import Dataset, combine
+from genedial.data.gate import Data, as_dataset
+from genedial.data.scale import Scale
+
+__all__ = ["Data", "Dataset", "Scale", "as_dataset", "combine"]

@@ -1,0 +1,143 @@
+"""The Dataset: a samples × genes matrix and its sample sheet."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from genedial.data import sheet
+from genedial.errors import InputError, listing
+from genedial.genes import Match, match, species_of
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Dataset:
+    """Expression values, ready for analysis. Make one with ``read`` or ``as_dataset``.
+
+    Attributes
+    ----------
+    values
+        Samples × genes, read-only, in log2 unless the scale was ``none``. NaN is missing.
+    genes
+        The genes as the input spelled them. Several may measure the same gene.
+    samples
+        The sample sheet, indexed by sample. It always has ``time`` (NaN where unknown),
+        ``subject``, ``series`` and ``study``.
+    scale
+        The scale that the values came on.
+    species
+        ``human`` or ``mouse``, where the input or the user said so.
+    notes
+        What was understood or assumed on the way in, as sentences for the user.
+    """
+
+    values: np.ndarray
+    genes: pd.Index
+    samples: pd.DataFrame
+    scale: str = "log2"
+    species: str | None = None
+    notes: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        view = self.values.view()
+        view.flags.writeable = False
+        object.__setattr__(self, "values", view)
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def __repr__(self) -> str:
+        return f"Dataset({len(self):,} samples × {len(self.genes):,} genes, from {self.scale})"
+
+    def to_frame(self) -> pd.DataFrame:
+        """A copy of the values, samples × genes."""
+        return pd.DataFrame(self.values.copy(), index=self.samples.index, columns=self.genes)
+
+    @property
+    def time(self) -> np.ndarray:
+        """When each sample was taken; NaN where unknown."""
+        return self.samples["time"].to_numpy(float)
+
+    def column(self, name: str) -> pd.Series:
+        """A column of the sample sheet, in any letter case."""
+        return self.samples[sheet.find_column(self.samples, name)]
+
+    def hours(self, name: str) -> np.ndarray:
+        """A column of the sample sheet, read as times; NaN where blank."""
+        return sheet.parse_times(self.column(name))
+
+    def series_codes(self) -> np.ndarray:
+        """An integer per sample, 0, 1, …, shared by the samples of one series of one study."""
+        return self.samples.groupby(["study", "series"], sort=False).ngroup().to_numpy()
+
+    def find_species(self) -> str | None:
+        """The stated species, else the one that the gene identifiers show, else None."""
+        return self.species or species_of(self.genes)
+
+    def take(self, rows: np.ndarray) -> Self:
+        """The samples that a mask or an array of positions picks."""
+        return replace(self, values=self.values[rows], samples=self.samples.iloc[rows])
+
+    def has(self, column: str, allowed: object) -> np.ndarray:
+        """Which samples have this value, or one of these values, in a column of the sheet."""
+        return sheet.has(self.samples, column, allowed)
+
+    def where(self, conditions: Mapping[str, object] | None = None, /, **more: object) -> Self:
+        """The samples that meet every condition, as in ``where(condition=["WT", "KO"])``."""
+        conditions = {**(conditions or {}), **more}
+        if not conditions:
+            return self
+        keep = np.logical_and.reduce([self.has(*condition) for condition in conditions.items()])
+        if not keep.any():
+            raise InputError(f"No sample meets the conditions on {listing(conditions)} at once.")
+        return self.take(keep)
+
+    def select(self, genes: Iterable[str]) -> Self:
+        """Only the rows of the input that measure these genes, under their own names."""
+        found = match(genes, self.genes, species=self.species)
+        columns = list(dict.fromkeys(column for group in found.columns for column in group))
+        if not columns:
+            raise InputError(
+                f"None of the genes asked for is in the data: {listing(found.wanted)}."
+            )
+        return replace(
+            self,
+            values=self.values[:, columns],
+            genes=self.genes[columns],
+            species=self.find_species(),
+            notes=(*self.notes, found.describe()),
+        )
+
+    def panel(
+        self, genes: Iterable[str], *, species: str | None = None, orthologues: bool = False
+    ) -> tuple[np.ndarray, Match]:
+        """One column for each of ``genes``: NaN if absent, the mean if it has several rows."""
+        found = match(genes, self.genes, species=species, orthologues=orthologues)
+        values = self.values[:, [group[0] if group else 0 for group in found.columns]]
+        for position, group in enumerate(found.columns):
+            if len(group) != 1:
+                values[:, position] = pd.DataFrame(self.values[:, list(group)]).mean(axis=1)
+        return values, found
+
+    def merged(self) -> Self:
+        """One column per gene, by the rule of ``panel``, named as its first row."""
+        if self.genes.is_unique:
+            return self
+        genes = self.genes.unique()
+        return replace(self, values=self.panel(genes)[0], genes=genes)
+
+
+def combine(parts: Sequence[Dataset]) -> Dataset:
+    """Stack studies. A gene that a study lacks is missing in its samples."""
+    if len(parts) == 1:
+        return parts[0]
+    parts = [part.merged() for part in parts]
+    genes = pd.Index([gene for part in parts for gene in part.genes]).unique()
+    return Dataset(
+        np.vstack([part.panel(genes)[0] for part in parts]),
+        genes,
+        pd.concat([part.samples for part in parts]),
+        notes=tuple(note for part in parts for note in part.notes),
+    )

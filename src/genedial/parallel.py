@@ -1,0 +1,72 @@
+"""Independent tasks, run on threads or on a cluster, with progress."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import partial
+from typing import Any, TypeVar
+
+import numpy as np
+
+Item = TypeVar("Item")
+Value = TypeVar("Value")
+Rng = int | np.random.Generator | None
+Tracker = Callable[[Iterable[Any], int, str], Iterable[Any]]
+
+_tracker: ContextVar[Tracker | None] = ContextVar("tracker", default=None)
+_inside_task: ContextVar[bool] = ContextVar("inside_task", default=False)
+
+
+@contextmanager
+def tracked_by(tracker: Tracker) -> Iterator[None]:
+    """Pass long work in this block through ``tracker(steps, total, label)``."""
+    token = _tracker.set(tracker)
+    try:
+        yield
+    finally:
+        _tracker.reset(token)
+
+
+def track(steps: Iterable[Item], total: int, label: str) -> Iterable[Item]:
+    """Iterate over ``steps``, and show progress if the caller asked for that."""
+    tracker = _tracker.get()
+    return tracker(steps, total, label) if tracker and not _inside_task.get() else steps
+
+
+def seeds(rng: Rng, count: int) -> list[int]:
+    """One seed per task, so that results do not depend on which worker takes which task."""
+    return np.random.default_rng(rng).integers(2**63, size=count).tolist()
+
+
+def run(
+    task: Callable[[Item], Value], items: Sequence[Item], *, jobs: int = -1, label: str
+) -> list[Value]:
+    """``[task(item) for item in items]``, in parallel.
+
+    Parameters
+    ----------
+    jobs
+        How many threads; -1 is one per core. Inside ``joblib.parallel_config(backend="dask")``
+        the tasks go to the cluster instead. A ``run`` inside a task is a plain loop.
+    label
+        What the progress bar calls the work.
+    """
+    if _inside_task.get():
+        return [task(item) for item in items]
+
+    from joblib import Parallel, delayed
+    from threadpoolctl import threadpool_limits
+
+    # One BLAS thread per task: sums then add in the same order for any number of jobs.
+    with threadpool_limits(1):
+        pool = Parallel(jobs, prefer="threads", return_as="generator")
+        results = pool(map(delayed(partial(_as_task, task)), items))
+        return list(track(results, len(items), label))
+
+
+def _as_task(task: Callable[[Item], Value], item: Item) -> Value:
+    token = _inside_task.set(True)
+    try:
+        return task(item)
+    finally:
+        _inside_task.reset(token)

@@ -1,0 +1,1 @@
+"""Figures. Each function draws one result on an ``ax``, made if none is given, and returns it."""

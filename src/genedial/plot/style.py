@@ -1,0 +1,56 @@
+"""What all figures share: colours that the colour-blind can tell apart, and plain axes."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+# Okabe and Ito's palette, less its yellow. Markers and dashes repeat what colour says.
+COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#777777")
+MARKERS = ("o", "s", "^", "D", "v", "P", "X", "*")
+DASHES = ("-", "--", "-.", ":", (0, (5, 1)), (0, (3, 1, 1, 1, 1, 1)), (0, (1, 2)), (0, (6, 3)))
+GREY = "#888888"
+SIZE = (5.6, 4.0)
+_MOST_VECTOR_POINTS = 1500
+
+
+def figure(size: tuple[float, float] = SIZE) -> Figure:
+    """An empty figure that pyplot does not know of, so it needs no screen and no closing."""
+    return Figure(figsize=size, layout="constrained")
+
+
+def axes(ax: Axes | None, *, size: tuple[float, float] = SIZE, polar: bool = False) -> Axes:
+    """The caller's axes, or new ones on a figure of their own."""
+    if ax is None:
+        ax = figure(size).add_subplot(polar=polar)
+    if not polar:
+        ax.spines[["top", "right"]].set_visible(False)
+    return ax
+
+
+def label(text: object, most: int = 32) -> str:
+    """Users' text made fit for a figure: short, never read as TeX, never hidden from a legend."""
+    text = str(text)
+    text = text if len(text) <= most else text[: most - 1] + "…"
+    return (" " if text.startswith("_") else "") + text.replace("$", r"\$")
+
+
+def line(index: int) -> dict:
+    """Keywords for the line of the ``index``-th group."""
+    return {"color": COLOURS[index % len(COLOURS)], "linestyle": DASHES[index % len(DASHES)]}
+
+
+def points(index: int, count: int) -> dict:
+    """Keywords for the ``index``-th group of a scatter plot of ``count`` points in all."""
+    return {
+        "color": COLOURS[index % len(COLOURS)],
+        "marker": MARKERS[index % len(MARKERS)],
+        "s": float(np.clip(4000 / max(count, 1), 3, 22)),
+        "alpha": float(np.clip(500 / max(count, 1), 0.25, 0.85)),
+        "linewidths": 0,
+        "rasterized": count > _MOST_VECTOR_POINTS,  # keeps pages small
+    }
+
+
+def legend(ax: Axes, title: str | None = None) -> None:
+    """A legend beside the axes, where it covers no data."""
+    ax.legend(title=title, frameon=False, fontsize=9, loc="upper left", bbox_to_anchor=(1.01, 1))

@@ -1,0 +1,1 @@
+"""Simulated clocks and cohorts."""
