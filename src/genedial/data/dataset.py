@@ -39,6 +39,7 @@ class Dataset:
     scale: str = "log2"
     species: str | None = None
     notes: tuple[str, ...] = ()
+    symbols: pd.Index | None = None
 
     def __post_init__(self) -> None:
         view = self.values.view()
@@ -60,6 +61,11 @@ class Dataset:
         """When each sample was taken; NaN where unknown."""
         return self.samples["time"].to_numpy(float)
 
+    @property
+    def names(self) -> pd.Index:
+        """What each column is matched by: its symbol if the input gave one, else its name."""
+        return self.genes if self.symbols is None else self.symbols
+
     def column(self, name: str) -> pd.Series:
         """A column of the sample sheet, in any letter case."""
         return self.samples[sheet.find_column(self.samples, name)]
@@ -74,7 +80,7 @@ class Dataset:
 
     def find_species(self) -> str | None:
         """The stated species, else the one that the gene identifiers show, else None."""
-        return self.species or species_of(self.genes)
+        return self.species or species_of(self.names)
 
     def take(self, rows: np.ndarray) -> Self:
         """The samples that a mask or an array of positions picks."""
@@ -96,7 +102,7 @@ class Dataset:
 
     def select(self, genes: Iterable[str]) -> Self:
         """Only the rows of the input that measure these genes, under their own names."""
-        found = match(genes, self.genes, species=self.species)
+        found = match(genes, self.names, species=self.species)
         columns = list(dict.fromkeys(column for group in found.columns for column in group))
         if not columns:
             raise InputError(
@@ -106,6 +112,7 @@ class Dataset:
             self,
             values=self.values[:, columns],
             genes=self.genes[columns],
+            symbols=None if self.symbols is None else self.symbols[columns],
             species=self.find_species(),
             notes=(*self.notes, found.describe()),
         )
@@ -114,7 +121,7 @@ class Dataset:
         self, genes: Iterable[str], *, species: str | None = None, orthologues: bool = False
     ) -> tuple[np.ndarray, Match]:
         """One column for each of ``genes``: NaN if absent, the mean if it has several rows."""
-        found = match(genes, self.genes, species=species, orthologues=orthologues)
+        found = match(genes, self.names, species=species, orthologues=orthologues)
         values = self.values[:, [group[0] if group else 0 for group in found.columns]]
         for position, group in enumerate(found.columns):
             if len(group) != 1:
@@ -123,10 +130,10 @@ class Dataset:
 
     def merged(self) -> Self:
         """One column per gene, by the rule of ``panel``, named as its first row."""
-        if self.genes.is_unique:
+        if self.symbols is None and self.genes.is_unique:
             return self
-        genes = self.genes.unique()
-        return replace(self, values=self.panel(genes)[0], genes=genes)
+        genes = self.names.unique()
+        return replace(self, values=self.panel(genes)[0], genes=genes, symbols=None)
 
 
 def combine(parts: Sequence[Dataset]) -> Dataset:

@@ -1,5 +1,7 @@
 """The one gate through which every input becomes a Dataset."""
 
+from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -20,6 +22,9 @@ def as_dataset(
     time_column: str | None = None,
     species: str | None = None,
     study: str = "study",
+    housekeepers: Iterable[str] | None = None,
+    symbols: Iterable[str | None] | None = None,
+    notes: Iterable[str] = (),
 ) -> Dataset:
     """Check a DataFrame (samples × genes) or an AnnData and bring a copy to log2."""
     if isinstance(data, Dataset):
@@ -27,5 +32,13 @@ def as_dataset(
     values = data.to_numpy(np.float64)
     scale = detect(values) if scale == "auto" else scale
     table = sheet.complete(samples, data.index.astype(str), time_column=time_column, study=study)
-    notes = (f"The values are on the {scale} scale.",)
-    return Dataset(to_log2(values, scale), data.columns.astype(str), table, scale, species, notes)
+    notes = (*notes, f"The values are on the {scale} scale.")
+    genes = data.columns.astype(str)
+    named = None if symbols is None else pd.Index(list(symbols), dtype=object)
+    if named is not None:
+        named = named.where(named.notna() & (named != ""), genes)
+    dataset = Dataset(to_log2(values, scale), genes, table, scale, species, notes, named)
+    if housekeepers is None:
+        return dataset
+    level = np.nanmean(dataset.panel(housekeepers)[0], axis=1, keepdims=True)
+    return replace(dataset, values=dataset.values - level)
