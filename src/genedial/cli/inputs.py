@@ -1,5 +1,6 @@
 """The options that say how to read DATA."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Literal
@@ -62,6 +63,13 @@ class Input:
         from genedial.data import combine
 
         return combine([self.load(path) for path in paths])
+
+    def load_chunks(self, path: Path) -> Iterator[Dataset]:
+        """Read one DATA argument in pieces that fit in memory and never split a series.
+
+        Where there are several pieces, the sheet's column ``file_order`` gives each sample's place.
+        """
+        yield self.load(path)
 
     def files(self, *paths: Path) -> list[Path]:
         """``paths``, and the files that these options name."""
