@@ -1,1 +1,5 @@
-"""Phase methods and their models."""
+"""Phase methods, the models that they leave, and prediction with those models."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
