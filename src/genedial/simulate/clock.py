@@ -1,0 +1,131 @@
+"""A stochastic model of the mammalian clock's feedback loops.
+
+Nineteen mRNAs are transcribed from three promoter elements. Their proteins follow them after a
+delay, and act back on the elements:
+
+- the E-box is activated by BMAL1 with CLOCK or NPAS2, and repressed by PER with CRY;
+- the RRE is activated by ROR, and repressed by REV-ERB;
+- the D-box is activated by DBP, TEF and HLF, and repressed by NFIL3.
+
+The loops oscillate on their own, and a weak daily signal on Per1 and Per2 entrains them. Levels
+are relative to the loops' steady state. The constants were tuned to give the usual peak order
+and fold changes of mouse tissue; they are not measured rates.
+"""
+
+from functools import cache
+
+import numpy as np
+
+from genedial.circular import DAY
+
+STEP = 0.5  # hours
+STEPS_PER_DAY = round(DAY / STEP)
+
+# Mean log2 CPM, half-life in hours, and the weights of E-box, RRE, D-box and the daily signal.
+_TABLE = {
+    "Arntl": (4.3, 1.08, 0, 0.85, 0, 0),
+    "Npas2": (2.1, 2.06, 0, 1.08, 0, 0),
+    "Clock": (6.6, 1.65, 0, 0.32, 0, 0),
+    "Nr1d1": (4.9, 0.61, 1.19, 0, 0, 0),
+    "Nr1d2": (6.2, 1.41, 0.89, 0, 0.40, 0),
+    "Per1": (4.6, 0.64, 0.45, 0, 0.66, 0.1),
+    "Per2": (5.0, 1.49, 0.26, 0, 0.88, 0.1),
+    "Per3": (4.5, 1.47, 1.04, 0, 1.05, 0),
+    "Cry1": (4.6, 1.99, 0.10, 0.70, 0.98, 0),
+    "Cry2": (5.4, 2.07, 0.34, 0, 0.29, 0),
+    "Dbp": (4.3, 2.59, 2.84, 0, 0, 0),
+    "Tef": (7.2, 1.90, 0.71, 0, 0.69, 0),
+    "Hlf": (5.0, 2.82, 0.46, 0, 0.53, 0),
+    "Ciart": (2.5, 1.39, 1.52, 0, 0.97, 0),
+    "Nfil3": (4.1, 0.35, 0, 0.55, 0, 0),
+    "Rorc": (5.8, 0.75, 0.08, 0.53, 0.68, 0),
+    "Wee1": (4.0, 2.36, 0.51, 0, 0.81, 0),
+    "Bhlhe40": (6.6, 1.58, 0.45, 0, 0.26, 0),
+    "Bhlhe41": (3.3, 2.76, 1.07, 0, 0, 0),
+}
+GENES = tuple(_TABLE)
+_COLUMNS = np.array(list(_TABLE.values()), np.float32)
+BASELINE, _HALF_LIFE, _WIRING, _SIGNAL = np.hsplit(_COLUMNS, [1, 2, 5])
+_DECAYED = 1 - 0.5 ** (STEP / _HALF_LIFE)
+
+# Each protein's transcripts, and the hours from them to its action in the nucleus.
+_PROTEINS = (
+    (("Arntl",), 6),
+    (("Clock", "Npas2"), 6),
+    (("Per1", "Per2"), 5),
+    (("Cry1", "Cry2"), 2),
+    (("Rorc",), 2),
+    (("Nr1d1", "Nr1d2"), 1.5),
+    (("Dbp", "Tef", "Hlf"), 3),
+    (("Nfil3",), 3),
+)
+_TRANSLATION = np.array([np.isin(GENES, made) / len(made) for made, _ in _PROTEINS], np.float32)
+_DELAY = np.array([round(hours / STEP) for _, hours in _PROTEINS])
+
+# For E-box, RRE and D-box: the affinities of activator and repressor, and the leak.
+_ACTIVATION = np.array([[0.26], [3.25], [0.21]], np.float32)
+_REPRESSION = np.array([[0.30], [2.08], [2.14]], np.float32)
+_LEAK = np.array([[0.04], [0.01], [0.03]], np.float32)
+
+_SIGNAL_PEAK = 11.1  # hours after lights on
+_MOLECULES = 1000  # copies of an mRNA at level 1, which sets the intrinsic noise
+_BACKGROUND = 0.02  # what an assay reads of an mRNA that is absent
+ELEMENTS = ("E-box", "RRE", "D-box")
+
+
+def run(days: int, dosage: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Follow clocks that are healthy until hour 0 and then transcribe at ``dosage``.
+
+    ``dosage`` is genes × clocks, 1 for a normal gene. The result is steps × channels × clocks,
+    in log2: the mRNAs in the order of ``GENES``, then the activities of ``ELEMENTS``.
+    """
+    return _integrate(_healthy_day()[0], days, dosage.astype(np.float32), rng)[1]
+
+
+def healthy_cycle() -> np.ndarray:
+    """One day of the healthy clock without noise: steps × channels, as in ``run``."""
+    return _healthy_day()[1][..., 0]
+
+
+@cache
+def _healthy_day() -> tuple[np.ndarray, np.ndarray]:
+    normal = np.ones((len(GENES), 1), np.float32)
+    mrna, channels = _integrate(np.ones((STEPS_PER_DAY, *normal.shape)), 30, normal, None)
+    return mrna[-STEPS_PER_DAY:], channels[-STEPS_PER_DAY:]
+
+
+def _integrate(
+    past: np.ndarray, days: int, dosage: np.ndarray, rng: np.random.Generator | None
+) -> tuple[np.ndarray, np.ndarray]:
+    """The chemical Langevin equation with delays, stepped on from one day of mRNA levels."""
+    steps = (days + 1) * STEPS_PER_DAY
+    mrna = np.empty((steps, *dosage.shape), np.float32)
+    protein = np.empty((steps, len(_PROTEINS), dosage.shape[1]), np.float32)
+    activity = np.zeros((steps, len(ELEMENTS), dosage.shape[1]), np.float32)
+    mrna[:STEPS_PER_DAY] = past
+    protein[:STEPS_PER_DAY] = _TRANSLATION @ mrna[:STEPS_PER_DAY]
+    signal = np.cos(2 * np.pi / DAY * (np.arange(steps) * STEP - _SIGNAL_PEAK), dtype=np.float32)
+    every = np.arange(len(_PROTEINS))
+    for now in range(STEPS_PER_DAY, steps):
+        activity[now] = np.log(_occupancy(protein[now - 1 - _DELAY, every]) / _STEADY)
+        made = _DECAYED * dosage * np.exp(_WIRING @ activity[now] + _SIGNAL * signal[now - 1])
+        lost = _DECAYED * mrna[now - 1]
+        level = mrna[now - 1] + made - lost
+        if rng is not None:
+            kicks = rng.standard_normal(level.shape, np.float32)
+            level = np.maximum(level + np.sqrt((made + lost) / _MOLECULES) * kicks, 0)
+        mrna[now] = level
+        protein[now] = _TRANSLATION @ level
+    mrna, activity = mrna[STEPS_PER_DAY:], activity[STEPS_PER_DAY:]
+    return mrna, np.hstack([np.log2(mrna + _BACKGROUND), activity * np.float32(np.log2(np.e))])
+
+
+def _occupancy(protein: np.ndarray) -> np.ndarray:
+    """How active each element is, given the proteins in the nucleus."""
+    bmal, clock, per, cry, ror, reverb, par, nfil3 = protein
+    activator = _ACTIVATION * np.array([bmal * np.sqrt(clock), ror, par])
+    repressor = _REPRESSION * np.array([per * np.sqrt(cry), reverb, nfil3])
+    return _LEAK + activator / (1 + activator) / (1 + repressor**2)
+
+
+_STEADY = _occupancy(np.ones((len(_PROTEINS), 1), np.float32))
