@@ -1,0 +1,177 @@
+"""A study's design, as the tests of rhythm see it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from genedial.data import Dataset
+from genedial.errors import InputError, listing
+
+_MOST_CATEGORIES = 200
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    """Timed samples, and what ties them together.
+
+    Attributes
+    ----------
+    series
+        A code per sample; each series has its own level. Subjects seen at only one time form a
+        series together.
+    names
+        The name of each series code.
+    subject
+        A code per sample, shared by repeated measures.
+    covariates
+        Samples × columns, standardised.
+    """
+
+    data: Dataset
+    time: np.ndarray
+    series: np.ndarray
+    names: np.ndarray
+    subject: np.ndarray
+    covariates: np.ndarray
+    notes: tuple[str, ...] = ()
+
+    @property
+    def values(self) -> np.ndarray:
+        return self.data.values
+
+    def take(self, rows: np.ndarray) -> Self:
+        """The samples that a mask picks."""
+        series, kept = pd.factorize(self.series[rows])
+        return replace(
+            self,
+            data=self.data.take(rows),
+            time=self.time[rows],
+            series=series,
+            names=self.names[kept],
+            subject=pd.factorize(self.subject[rows])[0],
+            covariates=self.covariates[rows],
+        )
+
+    def split(self, groups: np.ndarray) -> Self:
+        """Give each group within a series a level of its own."""
+        series, pairs = pd.MultiIndex.from_arrays([self.series, groups]).factorize()
+        return replace(self, series=series, names=self.names[pairs.get_level_values(0)])
+
+    @property
+    def subjects(self) -> int:
+        return int(self.subject.max()) + 1
+
+    @property
+    def repeated(self) -> bool:
+        """Whether most samples share their subject with another."""
+        return bool(np.mean(np.bincount(self.subject)[self.subject] > 1) > 0.5)
+
+    def centred(self, values: np.ndarray) -> np.ndarray:
+        """``values`` (samples first) less the mean of each series; NaN stays NaN."""
+        return values - means_by(values, self.series)[self.series]
+
+
+def sums_by(values: np.ndarray, codes: np.ndarray, count: int | None = None) -> np.ndarray:
+    """Sum the first axis within each code."""
+    size = len(codes)
+    members = sparse.csc_array(
+        (np.ones(size), codes, np.arange(size + 1)), shape=(count or codes.max() + 1, size)
+    )
+    return (members @ values.reshape(size, -1)).reshape(members.shape[0], *values.shape[1:])
+
+
+def means_by(values: np.ndarray, codes: np.ndarray, count: int | None = None) -> np.ndarray:
+    """Average the first axis within each code, leaving out NaN; NaN where nothing is left."""
+    seen = ~np.isnan(values)
+    if seen.all():
+        seen = np.ones((len(values), *[1] * (values.ndim - 1)))
+    else:
+        values = np.where(seen, values, 0)
+    with np.errstate(invalid="ignore"):
+        return sums_by(values, codes, count) / sums_by(seen, codes, count)
+
+
+def design_of(data: Dataset, time: np.ndarray, covariates: Sequence[str] = ()) -> Design:
+    """The design of the samples that have a time and every covariate."""
+    if np.isnan(time).all():
+        raise InputError(
+            "No sample has a time. Give a sample sheet with a `time` column, "
+            "or name the column with --time-column."
+        )
+    known = np.logical_and.reduce([~np.isnan(time), *(data.column(c).notna() for c in covariates)])
+    notes = []
+    if not known.all():
+        lacking = " or ".join(["time", *covariates])
+        if not known.any():
+            raise InputError(f"Every sample lacks its {lacking}.")
+        notes.append(f"Left out for lack of {lacking}: {listing(data.samples.index[~known])}.")
+        data, time = data.take(known), time[known]
+
+    series = data.series_codes()
+    alone = ~_spans_times(series, time)
+    unit = pd.factorize(np.where(alone, series, -1 - np.arange(len(data))))[0]
+    first = np.unique(unit, return_index=True)[1]
+    if len(first) < len(data):
+        # Counting a subject's replicates as subjects would overstate the evidence.
+        notes.append("Replicates of a series that was sampled at only one time were averaged.")
+        data = replace(data.take(first), values=means_by(data.values, unit))
+        time, alone = time[first], alone[first]
+
+    columns, said = _covariates(data, covariates)
+    series, names = _series(data.samples, time, alone)
+    subject = _codes(data.samples, ["study", "subject"])
+    return Design(data, time, series, names, subject, columns, (*notes, *said))
+
+
+def _codes(sheet: pd.DataFrame, columns: list[str]) -> np.ndarray:
+    return sheet.groupby(columns, sort=False, dropna=False, observed=True).ngroup().to_numpy()
+
+
+def _spans_times(codes: np.ndarray, time: np.ndarray) -> np.ndarray:
+    """For each sample, whether its group was sampled at more than one time."""
+    _, first, group = np.unique(codes, return_index=True, return_inverse=True)
+    return np.bincount(group, time != time[first][group])[group] > 0
+
+
+def _series(
+    sheet: pd.DataFrame, time: np.ndarray, alone: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Pool lone samples by condition or, where a condition is just a time point, by study."""
+    codes, names = _codes(sheet, ["study", "series"]), sheet["series"].to_numpy(object, copy=True)
+    for column in ("condition", "study"):
+        if column in sheet and alone.any():
+            pool = codes.max() + 1 + _codes(sheet, list({"study", column}))
+            codes = np.where(alone, pool, codes)
+            names[alone] = sheet[column].to_numpy(object)[alone]
+            alone = ~_spans_times(codes, time)
+    codes = pd.factorize(codes)[0]
+    return codes, names[np.unique(codes, return_index=True)[1]].astype(str)
+
+
+def _covariates(data: Dataset, names: Sequence[str]) -> tuple[np.ndarray, list[str]]:
+    """A column for each number, and one for each category but the first."""
+    columns, notes = [np.empty((len(data), 0))], []
+    for name in names:
+        column = data.column(name)
+        numbers = pd.to_numeric(column.astype(object), errors="coerce").to_numpy(float)
+        if np.isfinite(numbers).all():
+            columns.append(numbers[:, None])
+            notes.append(f"Adjusted for {name} as a number.")
+            continue
+        codes, categories = pd.factorize(column)
+        if np.isfinite(numbers).mean() > 0.5 and len(categories) > len(data) / 4:
+            odd = listing(column[~np.isfinite(numbers)].unique())
+            raise InputError(f"{name} holds numbers, but also {odd}. Mend or blank those cells.")
+        if len(categories) > _MOST_CATEGORIES:
+            raise InputError(
+                f"{name} has over {_MOST_CATEGORIES} categories, too many to adjust for."
+            )
+        columns.append(np.eye(len(categories))[codes, 1:])
+        notes.append(f"Adjusted for {name} as {len(categories)} categories.")
+    matrix = np.hstack(columns)
+    matrix = matrix[:, np.ptp(matrix, axis=0) > 0]
+    return (matrix - matrix.mean(axis=0)) / matrix.std(axis=0), notes

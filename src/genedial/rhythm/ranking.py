@@ -1,0 +1,56 @@
+"""Rank genes as candidates for a panel that tells the time."""
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from genedial.circular import DAY
+from genedial.data import Data, as_dataset
+from genedial.errors import InputError
+from genedial.rhythm.cosinor import cosinor
+from genedial.rhythm.design import design_of
+from genedial.rhythm.jtk import jtk
+from genedial.rhythm.synchrony import synchronicity
+
+
+def rank_genes(data: Data, time: ArrayLike | None = None, *, period: float = DAY) -> pd.DataFrame:
+    """Rank genes by rhythmicity and synchronicity, allowing for each series' own level.
+
+    Parameters
+    ----------
+    time
+        Each sample's time or phase, in hours; by default, the sheet's. NaN leaves a sample out.
+
+    Returns
+    -------
+    DataFrame
+        Indexed by gene, best first. ``score`` is the mean of the gene's ranks by ``cosinor_p``,
+        ``jtk_p`` and, with three series or more, ``synchronicity``. ``amplitude`` is in log2 and
+        ``missing`` is a share of the samples. Genes that cannot be tested come last.
+
+    References
+    ----------
+    Vlachou et al., TimeTeller, choose their panel by these three measures.
+    """
+    data = as_dataset(data)
+    time = data.time if time is None else np.asarray(time, float)
+    if time.shape != (len(data),):
+        raise InputError(f"There are {len(data):,} samples, but {time.size:,} times.")
+    design = design_of(data, time)
+    wave, ranks = cosinor(design, period), jtk(design, period)
+    table = pd.DataFrame(
+        {
+            "cosinor_p": wave.p_value,
+            "jtk_p": ranks["p_value"],
+            "synchronicity": synchronicity(design, period),
+            "amplitude": np.hypot(*wave.coefficients.T),
+            "missing": np.isnan(design.values).mean(axis=0),
+        },
+        index=data.genes.rename("gene"),
+    )
+    evidence = (table[["cosinor_p", "jtk_p", "synchronicity"]] * [1, 1, -1]).dropna(
+        axis=1, how="all"
+    )
+    score = evidence.rank(na_option="bottom").mean(axis=1)
+    table.insert(0, "score", np.where(np.isnan(wave.p_value), np.nan, score))
+    return table.sort_values(["score", "amplitude"], ascending=[True, False], kind="stable")

@@ -1,0 +1,46 @@
+"""How alike a gene's daily course is from one series to the next."""
+
+import numpy as np
+
+from genedial.rhythm.design import Design, means_by
+from genedial.rhythm.jtk import phases
+from genedial.rhythm.regression import batches
+
+FEWEST_SERIES = 3
+_MOST_BINS = 12
+
+
+def synchronicity(design: Design, period: float) -> np.ndarray:
+    """The share of variance in the first singular component of each gene's series × times matrix.
+
+    Rows are centred, and an empty cell counts as its row's mean. The share is 1 where all series
+    have one shape. It is NaN with under three series that were each sampled at three times.
+    """
+    share = np.full(design.values.shape[1], np.nan)
+    column, bins = _bins(design, period)
+    cell, cells = design.series * bins + column, len(design.names) * bins
+    full = (np.bincount(cell, minlength=cells).reshape(-1, bins) > 0).sum(axis=1) >= 3
+    if full.sum() < FEWEST_SERIES:
+        return share
+    for genes, _, _ in batches(design.values, 1):
+        means = means_by(design.values[:, genes], cell, cells).reshape(-1, bins, len(genes))[full]
+        means = means.swapaxes(0, 1)
+        rows = np.nan_to_num(means - means_by(means, np.zeros(bins, int)), copy=False).T.copy()
+        spectrum = np.linalg.eigvalsh(rows.mT @ rows)
+        varies = (spectrum[:, -1] > 1e-20) & (rows.any(axis=2).sum(axis=1) >= FEWEST_SERIES)
+        share[genes[varies]] = spectrum[varies, -1] / spectrum[varies].sum(axis=1)
+    return share
+
+
+def _bins(design: Design, period: float) -> tuple[np.ndarray, int]:
+    """A column for each sample: its own time, or the nearest of an even grid fitted to them."""
+    phase = phases(design.time, period)
+    grid, column = np.unique(phase, return_inverse=True)
+    visited = np.unique(design.series * len(grid) + column) // len(grid)
+    usual = int(np.median(np.bincount(visited)))
+    if len(grid) <= min(2 * usual, _MOST_BINS):
+        return column, len(grid)
+    bins = min(usual, _MOST_BINS)
+    position = phase / period * bins
+    offset = np.angle(np.exp(2j * np.pi * position).sum()) / (2 * np.pi)
+    return np.round(position - offset).astype(int) % bins, bins
