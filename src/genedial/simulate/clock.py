@@ -23,25 +23,25 @@ STEPS_PER_DAY = round(DAY / STEP)
 
 # Mean log2 CPM, half-life in hours, and the weights of E-box, RRE, D-box and the daily signal.
 _TABLE = {
-    "Arntl": (4.3, 1.08, 0, 0.85, 0, 0),
-    "Npas2": (2.1, 2.06, 0, 1.08, 0, 0),
-    "Clock": (6.6, 1.65, 0, 0.32, 0, 0),
-    "Nr1d1": (4.9, 0.61, 1.19, 0, 0, 0),
-    "Nr1d2": (6.2, 1.41, 0.89, 0, 0.40, 0),
-    "Per1": (4.6, 0.64, 0.45, 0, 0.66, 0.1),
-    "Per2": (5.0, 1.49, 0.26, 0, 0.88, 0.1),
-    "Per3": (4.5, 1.47, 1.04, 0, 1.05, 0),
-    "Cry1": (4.6, 1.99, 0.10, 0.70, 0.98, 0),
-    "Cry2": (5.4, 2.07, 0.34, 0, 0.29, 0),
-    "Dbp": (4.3, 2.59, 2.84, 0, 0, 0),
-    "Tef": (7.2, 1.90, 0.71, 0, 0.69, 0),
-    "Hlf": (5.0, 2.82, 0.46, 0, 0.53, 0),
-    "Ciart": (2.5, 1.39, 1.52, 0, 0.97, 0),
-    "Nfil3": (4.1, 0.35, 0, 0.55, 0, 0),
-    "Rorc": (5.8, 0.75, 0.08, 0.53, 0.68, 0),
-    "Wee1": (4.0, 2.36, 0.51, 0, 0.81, 0),
-    "Bhlhe40": (6.6, 1.58, 0.45, 0, 0.26, 0),
-    "Bhlhe41": (3.3, 2.76, 1.07, 0, 0, 0),
+    "Arntl": (4.3, 1.15, 0, 1.02, 0, 0),
+    "Npas2": (2.1, 2.08, 0, 1.31, 0, 0),
+    "Clock": (6.6, 1.70, 0, 0.38, 0, 0),
+    "Nr1d1": (4.9, 0.55, 1.43, 0, 0, 0),
+    "Nr1d2": (6.2, 2.32, 1.24, 0, 0.24, 0),
+    "Per1": (4.6, 0.40, 0.35, 0, 0.69, 0.20),
+    "Per2": (5.0, 1.06, 0.09, 0, 0.88, 0.20),
+    "Per3": (4.5, 1.58, 1.30, 0, 1.31, 0),
+    "Cry1": (4.6, 0.86, 0.08, 0.74, 0.82, 0),
+    "Cry2": (5.4, 1.55, 0.33, 0, 0.36, 0),
+    "Dbp": (4.3, 2.34, 2.65, 0, 0, 0),
+    "Tef": (7.2, 1.69, 0.76, 0, 0.86, 0),
+    "Hlf": (5.0, 2.55, 0.49, 0, 0.65, 0),
+    "Ciart": (2.5, 0.89, 1.43, 0, 1.32, 0),
+    "Nfil3": (4.1, 0.33, 0, 0.66, 0, 0),
+    "Rorc": (5.8, 0.54, 0.07, 0.60, 0.78, 0),
+    "Wee1": (4.0, 1.92, 0.49, 0, 0.96, 0),
+    "Bhlhe40": (6.6, 1.36, 0.49, 0, 0.32, 0),
+    "Bhlhe41": (3.3, 2.47, 1.11, 0, 0, 0),
 }
 GENES = tuple(_TABLE)
 _COLUMNS = np.array(list(_TABLE.values()), np.float32)
@@ -63,11 +63,11 @@ _TRANSLATION = np.array([np.isin(GENES, made) / len(made) for made, _ in _PROTEI
 _DELAY = np.array([round(hours / STEP) for _, hours in _PROTEINS])
 
 # For E-box, RRE and D-box: the affinities of activator and repressor, and the leak.
-_ACTIVATION = np.array([[0.26], [3.25], [0.21]], np.float32)
-_REPRESSION = np.array([[0.30], [2.08], [2.14]], np.float32)
-_LEAK = np.array([[0.04], [0.01], [0.03]], np.float32)
+_ACTIVATION = np.array([[0.29], [2.62], [0.21]], np.float32)
+_REPRESSION = np.array([[0.84], [1.31], [3.68]], np.float32)
+_LEAK = np.array([[0.07], [0.02], [0.03]], np.float32)
 
-_SIGNAL_PEAK = 11.1  # hours after lights on
+_SIGNAL_PEAK = 11.0  # hours after lights on
 _MOLECULES = 1000  # copies of an mRNA at level 1, which sets the intrinsic noise
 _BACKGROUND = 0.02  # what an assay reads of an mRNA that is absent
 ELEMENTS = ("E-box", "RRE", "D-box")
