@@ -70,9 +70,9 @@ class Design:
         """Whether most samples share their subject with another."""
         return bool(np.mean(np.bincount(self.subject)[self.subject] > 1) > 0.5)
 
-    def centred(self, values: np.ndarray) -> np.ndarray:
-        """``values`` (samples first) less the mean of each series; NaN stays NaN."""
-        return values - means_by(values, self.series)[self.series]
+    def turns(self, period: float) -> np.ndarray:
+        """Times as shares of the cycle, rounded so that those whole cycles apart are equal."""
+        return np.round(self.time / period % 1, 9) % 1
 
 
 def sums_by(values: np.ndarray, codes: np.ndarray, count: int | None = None) -> np.ndarray:

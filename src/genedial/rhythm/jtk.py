@@ -7,16 +7,12 @@ from genedial.rhythm import kendall
 from genedial.rhythm.design import Design, sums_by
 
 _MOST_LAGS = 24
-_VALUES_AT_ONCE = 2**17
-
-
-def phases(time: np.ndarray, period: float) -> np.ndarray:
-    """Times on the cycle, rounded so that those whole cycles apart are equal."""
-    return np.round(np.asarray(time) / period % 1, 9) % 1 * period
+_MOST_PHASES = 96
+_FEW_COMPARISONS = 2e7  # up to here, comparing every pair is quicker than loading the kernel
 
 
 def jtk(design: Design, period: float) -> dict[str, np.ndarray]:
-    """By gene: ``p_value``, corrected for the lags tried, and the best lag's ``peak`` and ``tau``.
+    """By gene: ``p_value``, corrected for the lags tried, the ``peak`` and the best lag's ``tau``.
 
     Values are compared only within a series, so each may have its own level.
 
@@ -24,45 +20,49 @@ def jtk(design: Design, period: float) -> dict[str, np.ndarray]:
     ----------
     Hughes, Hogenesch and Kornacker (2010), J Biol Rhythms 25:372.
     """
-    phase = phases(design.time, period)
-    count = min(len(np.unique(phase)), _MOST_LAGS)
-    # The lags cover half the cycle; a negative correlation stands for the other half.
-    lags = design.time.min() + np.arange(count) * (period / 2 / count)
-    reference = np.cos(2 * np.pi / period * (phase - lags[:, None])).round(7)
+    turns = design.turns(period)
+    if len(np.unique(turns)) > _MOST_PHASES:
+        turns = np.round(turns * _MOST_PHASES) % _MOST_PHASES / _MOST_PHASES
+    grid, phase = np.unique(turns, return_inverse=True)
+    count = min(len(grid), _MOST_LAGS)
+    # The lags cover half the cycle, since a negative correlation stands for the other half. They
+    # keep off an even grid's axes of symmetry, where the cosine would tie most times in pairs.
+    lags = grid[0] + (np.arange(count) + 0.5) / (2 * count)
+    reference = np.cos(2 * np.pi * (grid - lags[:, None])).round(7)
 
-    score = np.zeros((count, design.values.shape[1]))
-    for series in range(len(design.names)):
-        rows = np.flatnonzero(design.series == series)
-        rows = rows[np.argsort(phase[rows], kind="stable")]
-        score += _scores(design.values[rows], phase[rows], reference[:, rows])
-
-    tail, tau = _tails(score, reference, design)
-    best, genes = np.lexsort((-np.abs(tau), tail), axis=0)[0], np.arange(score.shape[1])
-    tau = tau[best, genes]
+    tail, tau = _tails(_scores(design, phase, reference), reference[:, phase], design)
+    tail, tau = np.vstack([tail, tail]), np.vstack([tau, -tau])
+    best, genes = (
+        np.where(tail == tail.min(axis=0), tau, -2).argmax(axis=0),
+        np.arange(tau.shape[1]),
+    )
+    before, top, after = (tau[(best + side) % (2 * count), genes] for side in (-1, 0, 1))
+    # A parabola through the best lag and its neighbours settles ties between them evenly.
+    vertex = np.clip(
+        (after - before) / np.maximum(4 * top - 2 * (before + after), 1e-12), -0.5, 0.5
+    )
     return {
         "p_value": np.minimum(2 * count * tail[best, genes], 1),
-        "peak": circular.wrap(lags[best] + (tau < 0) * period / 2, period),
-        "tau": np.abs(tau),
+        "peak": circular.wrap((lags[0] + (best + vertex) / (2 * count)) * period, period),
+        "tau": top,
     }
 
 
-def _scores(values: np.ndarray, phase: np.ndarray, reference: np.ndarray) -> np.ndarray:
-    """Kendall's S, lags × genes, for one series in order of phase. A NaN compares as a tie."""
-    score = np.zeros((len(reference), values.shape[1]))
-    ends = np.flatnonzero(np.diff(phase)) + 1
-    step = max(_VALUES_AT_ONCE // len(values), 256)
-    for first in range(0, values.shape[1], step):
-        block = np.ascontiguousarray(values[:, first : first + step])
-        for start, end in zip([0, *ends], ends, strict=False):
-            # Replicates share their reference, so their comparisons are added up first.
-            later = block[end:]
-            wins = np.zeros(later.shape, np.int8 if end - start < 128 else np.int32)
-            for row in block[start:end]:
-                wins += (later > row).view(np.int8)
-                wins -= (later < row).view(np.int8)
-            order = np.sign(reference[:, end:] - reference[:, [start]]).astype(np.float32)
-            score[:, first : first + step] += order @ wins.astype(np.float32)
-    return score
+def _scores(design: Design, phase: np.ndarray, reference: np.ndarray) -> np.ndarray:
+    """Kendall's S, lags × genes, for a ``reference`` of lags × phases. A NaN counts as a tie."""
+    values, series = design.values, design.series
+    order = np.sign(reference[:, :, None] - reference[:, None, :]).astype(np.float32)
+    if (
+        len(values) * max(len(values), np.bincount(series).max() * values.shape[1])
+        > _FEW_COMPARISONS
+    ):
+        from genedial.rhythm.concordance import scores
+
+        return scores(values, series, phase, order)
+    a, b = np.nonzero((series[:, None] == series) & (phase[:, None] < phase))
+    first, second = values[a], values[b]
+    signs = (first > second).view(np.int8) - (first < second).view(np.int8)
+    return order[:, phase[a], phase[b]] @ signs.astype(np.float32)
 
 
 def _tails(
@@ -73,7 +73,7 @@ def _tails(
     seen = np.unpackbits(patterns, axis=1, count=len(design.time)).T.astype(float, order="C")
     longest = np.bincount(design.series).max()
     whole = kendall.factorial_powers(sums_by(seen, design.series), longest)
-    tail, tau = np.ones_like(score), np.zeros_like(score)
+    tail, tau = np.empty((2, *score.shape))
     for lag, cosine in enumerate(reference):
         ties = np.unique(design.series + 1j * cosine, return_inverse=True)[1]
         nulls, null = _distinct(whole - kendall.factorial_powers(sums_by(seen, ties), longest))

@@ -3,7 +3,6 @@
 import numpy as np
 
 from genedial.rhythm.design import Design, means_by
-from genedial.rhythm.jtk import phases
 from genedial.rhythm.regression import batches
 
 FEWEST_SERIES = 3
@@ -34,13 +33,13 @@ def synchronicity(design: Design, period: float) -> np.ndarray:
 
 def _bins(design: Design, period: float) -> tuple[np.ndarray, int]:
     """A column for each sample: its own time, or the nearest of an even grid fitted to them."""
-    phase = phases(design.time, period)
-    grid, column = np.unique(phase, return_inverse=True)
+    turns = design.turns(period)
+    grid, column = np.unique(turns, return_inverse=True)
     visited = np.unique(design.series * len(grid) + column) // len(grid)
     usual = int(np.median(np.bincount(visited)))
     if len(grid) <= min(2 * usual, _MOST_BINS):
         return column, len(grid)
     bins = min(usual, _MOST_BINS)
-    position = phase / period * bins
+    position = turns * bins
     offset = np.angle(np.exp(2j * np.pi * position).sum()) / (2 * np.pi)
     return np.round(position - offset).astype(int) % bins, bins
