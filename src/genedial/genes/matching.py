@@ -1,26 +1,86 @@
 """Match one list of gene names to another."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import lru_cache
 
-from genedial.errors import listing
+import numpy as np
+import pandas as pd
+
+from genedial.errors import InputError, listing
+from genedial.genes import reading, table
+from genedial.genes.catalogue import Catalogue, Names, catalogue, species_shown
+from genedial.genes.table import AMBIGUOUS, Kind
+
+_ROUTES = {
+    Kind.ENSEMBL: "Ensembl id",
+    Kind.ENTREZ: "Entrez id",
+    Kind.FORMER: "former symbol",
+    Kind.ALIAS: "alias",
+    Kind.DATE: "repaired date",
+}
 
 
 @dataclass(frozen=True)
 class Match:
-    """For each wanted gene, the positions among the available names that measure it."""
+    """For each wanted gene, the positions among the available names that measure it.
+
+    Attributes
+    ----------
+    how
+        For each wanted gene: ``name``, ``Ensembl id``, ``Entrez id``, ``former symbol``,
+        ``alias``, ``repaired date`` or ``orthologue``; empty if it is missing.
+    found_as
+        For each wanted gene, the first available name that measures it; empty if it is missing.
+    ambiguous
+        Names that could have supplied a missing gene, with the genes that each could mean.
+    obstacle
+        Why nothing could match, if that is so.
+    """
 
     wanted: tuple[str, ...]
     columns: tuple[tuple[int, ...], ...]
+    how: tuple[str, ...] = ()
+    found_as: tuple[str, ...] = ()
+    ambiguous: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    obstacle: str = ""
 
     @property
     def missing(self) -> list[str]:
+        """The wanted genes that nothing measures."""
         return [gene for gene, found in zip(self.wanted, self.columns, strict=True) if not found]
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row per wanted gene: ``gene found_as how rows``."""
+        rows = [len(found) for found in self.columns]
+        return pd.DataFrame(
+            {"gene": self.wanted, "found_as": self.found_as, "how": self.how, "rows": rows}
+        )
 
     def describe(self) -> str:
         """One sentence on how many genes matched, and how."""
-        found = f"Matched {len(self.wanted) - len(self.missing)} of {len(self.wanted)} genes"
-        return f"{found}; missing: {listing(self.missing, 20)}." if self.missing else f"{found}."
+        missing = self.missing
+        count = f"Matched {len(self.wanted) - len(missing):,} of {len(self.wanted):,} genes"
+        if self.obstacle:
+            return f"{count}: {self.obstacle}."
+        routes = Counter(filter(None, self.how))
+        ways = ", ".join(f"{n:,} by {how}{self._examples(how)}" for how, n in routes.most_common())
+        parts = [f"{count}: {ways}" if set(routes) - {"name"} else count]
+        if averaged := sum(len(found) > 1 for found in self.columns):
+            parts.append(f"{averaged:,} averaged over several rows")
+        if missing:
+            parts.append(f"missing: {listing(missing, 20)}")
+        if self.ambiguous:
+            doubts = (f"{name} ({' or '.join(genes)})" for name, genes in self.ambiguous.items())
+            parts.append(f"ambiguous, so not used: {listing(doubts)}")
+        return "; ".join(parts) + "."
+
+    def _examples(self, route: str) -> str:
+        if route in ("name", "Ensembl id", "Entrez id"):
+            return ""
+        genes = zip(self.wanted, self.found_as, self.how, strict=True)
+        return f" ({listing((f'{a} as {b}' for a, b, how in genes if how == route), 3)})"
 
 
 def match(
@@ -29,15 +89,110 @@ def match(
     *,
     species: str | None = None,
     orthologues: bool = False,
+    available_species: str | None = None,
 ) -> Match:
-    """Find ``wanted`` genes, which are of ``species``, among the ``available`` names."""
-    where: dict[str, list[int]] = {}
-    for position, name in enumerate(available):
-        where.setdefault(name.upper(), []).append(position)
-    wanted = tuple(wanted)
-    return Match(wanted, tuple(tuple(where.get(gene.upper(), ())) for gene in wanted))
+    """Find the ``wanted`` genes among the ``available`` names.
+
+    A name is read as a stable id, an approved symbol, a former symbol or an alias of one gene,
+    in that order. Names that the table does not know match themselves, in any letter case.
+
+    Parameters
+    ----------
+    species
+        The species of the wanted genes; by default, that of the available ones.
+    orthologues
+        Whether a human gene may stand for its one-to-one mouse orthologue, and the reverse.
+    available_species
+        The species of the available names, where they do not show it.
+    """
+    species, available_species = check_species(species), check_species(available_species)
+    return _match(Names(wanted), Names(available), species, orthologues, available_species)
 
 
-def species_of(names: Iterable[str]) -> str | None:
-    """``human`` or ``mouse`` where the identifiers show it, else None."""
-    return None
+def same_gene(names: Iterable[str], *, species: str | None = None) -> tuple[np.ndarray, pd.Index]:
+    """Number the distinct genes among ``names``: a number per name, and a name per number."""
+    key = Names(names)
+    held = catalogue(key, species_shown(key) or species)
+    return held.group, held.first_names
+
+
+def check_species(species: str | None) -> str | None:
+    """``human``, ``mouse`` or None, from any letter case."""
+    if species is not None and str(species).lower() not in table.SPECIES:
+        raise InputError(f"The species must be human or mouse, or left out; not {species!r}.")
+    return species and species.lower()
+
+
+@lru_cache(64)
+def _match(
+    wanted: Names, available: Names, ours: str | None, orthologues: bool, theirs: str | None
+) -> Match:
+    genes = tuple(wanted.spelled)
+    theirs = species_shown(available) or theirs
+    if ours and theirs and ours != theirs and not orthologues:
+        obstacle = f"they are {ours} genes, the data are {theirs}, and orthologues are not in use"
+        blank = ("",) * len(genes)
+        return Match(genes, ((),) * len(genes), blank, blank, obstacle=obstacle)
+    if orthologues or not theirs:
+        ours = ours or species_shown(wanted)
+    guess = table.other(ours) if ours and orthologues else ours or "human"
+    held = catalogue(available, theirs) if theirs else catalogue(available, None, guess)
+
+    asked, crossed = _read_wanted(wanted, held.species, ours, orthologues)
+    columns, how = [], []
+    groups = held.groups_of(asked.gene).tolist()
+    for name, group, gene, kind, cross in zip(
+        wanted.stripped, groups, *asked, crossed, strict=True
+    ):
+        group = held.by_name.get(name, group)
+        if group < 0 and gene < 0:
+            group = held.near(name)
+        columns.append(held.members(group) if group >= 0 else ())
+        how.append(_route(name, kind, cross, held, columns[-1]))
+    found_as = tuple(held.names.spelled[found[0]] if found else "" for found in columns)
+    lost = {
+        name: g for name, g, way in zip(wanted.stripped, asked.gene, how, strict=True) if not way
+    }
+    return Match(genes, tuple(columns), tuple(how), found_as, _doubts(lost, held))
+
+
+def _read_wanted(
+    wanted: Names, target: str, species: str | None, orthologues: bool
+) -> tuple[reading.Reading, np.ndarray]:
+    """The wanted names as genes of ``target``, and which of them got there as orthologues."""
+    gene, kind = reading.read(wanted.stripped, target, borrow=True)
+    crossed = np.zeros(len(gene), bool)
+    if orthologues and species != target:
+        source = table.other(target)
+        foreign = table.orthologues(
+            reading.read(wanted.stripped, source, borrow=False).gene, source
+        )
+        crossed = (foreign >= 0) & (gene < 0) if species is None else ~crossed
+        gene = np.where(crossed, foreign, gene)
+    return reading.Reading(gene, kind), crossed
+
+
+def _route(name: str, kind: int, crossed: bool, held: Catalogue, found: tuple[int, ...]) -> str:
+    """How a name came to match: by the least trusted of the two spellings."""
+    if not found:
+        return ""
+    if any(held.names.stripped[at].upper() == name.upper() for at in found):
+        return "name"
+    if crossed:
+        return "orthologue"
+    kinds = [Kind(either) for either in (kind, held.kind[found[0]]) if either in _ROUTES]
+    return _ROUTES[max(kinds)] if kinds else "name"
+
+
+def _doubts(lost: Mapping[str, int], held: Catalogue) -> dict[str, tuple[str, ...]]:
+    """The ambiguous names, on either side, that stand between a missing gene and a match."""
+    if not lost:
+        return {}
+    asked = [name for name, gene in lost.items() if gene == AMBIGUOUS]
+    missing = set(lost.values())
+    doubts = {}
+    for name in [*asked, *(held.names.stripped[at] for at in held.ambiguous)]:
+        genes = reading.candidates(name, held.species)
+        if name in lost or missing.intersection(genes):
+            doubts[name] = tuple(table.symbol(gene, held.species) for gene in genes)
+    return doubts

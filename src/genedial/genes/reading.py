@@ -1,0 +1,108 @@
+"""Read a list of names as genes of one species, however they were spelled or damaged."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from genedial.genes import table
+from genedial.genes.table import AMBIGUOUS, UNKNOWN, Kind
+
+# R marks a repeated symbol as Per1.1, and TCGA writes PER1|5187.
+_SUFFIXED = re.compile(r"(.*[A-Za-z].*?)[.|]\d+")
+_DATE = re.compile(
+    r"0?(?P<before>\d\d?)[-. ]+(?P<month>[a-z]{3})t?(?:-\d+)?"
+    r"|(?P<leading>[a-z]{3})-0(?P<after>\d)"
+    r"|\d{4}-(?P<number>03|09|12)-0?(?P<day>\d\d?)(?:[ T]00:00:00)?",
+    re.IGNORECASE,
+)
+_STEMS = {
+    **dict.fromkeys(["mar", "03"], ("MARCH", "MARC")),
+    **dict.fromkeys(["sep", "09"], ("SEPT",)),
+    **dict.fromkeys(["dec", "12"], ("DEC",)),
+}
+
+
+class Reading(NamedTuple):
+    """For each name, its row of the table (or ``UNKNOWN``, or ``AMBIGUOUS``) and its ``Kind``."""
+
+    gene: np.ndarray
+    kind: np.ndarray
+
+
+def read_exactly(names: Sequence[str], species: str) -> Reading:
+    """Look names up in any letter case, and Ensembl ids without their versions."""
+    keys = table.as_keys(names)
+    prefix = table.ENSEMBL_PREFIX[species]
+    ensembl = np.flatnonzero(np.strings.startswith(keys, prefix + b"0"))
+    # GENCODE lists the Y copies of pseudoautosomal genes, which hold only zeros.
+    ensembl = ensembl[[not names[at].endswith("_PAR_Y") for at in ensembl.tolist()]]
+    keys[ensembl] = keys[ensembl].astype(f"S{len(prefix) + 11}")
+    gene, kind = table.look_up(keys, species)
+    numbers = np.strings.isdigit(keys)
+    if numbers.any() and not _are_entrez(keys[numbers].astype(float), gene[numbers] != UNKNOWN):
+        gene[numbers], kind[numbers] = UNKNOWN, Kind.NONE
+    return Reading(gene, kind)
+
+
+def _are_entrez(numbers: np.ndarray, known: np.ndarray) -> bool:
+    """Tell Entrez ids from row numbers, of which the small ones are mostly Entrez ids too."""
+    if len(numbers) > 2 and (np.diff(np.sort(numbers)) == 1).all():
+        return False
+    return known.sum() + 1 >= len(known) * (0.3 if numbers.max() > 100_000 else 0.9)
+
+
+def read(names: Sequence[str], species: str, *, borrow: bool) -> Reading:
+    """``read_exactly``, with damaged names repaired.
+
+    With ``borrow``, a name that only the other species has had (Gm129, for CIART) counts too.
+    """
+    gene, kind = read_exactly(names, species)
+    unknown = np.flatnonzero(gene == UNKNOWN).tolist()
+    suffixed = [at for at in unknown if "." in names[at] or "|" in names[at]]
+    stems = table.as_keys(stem(names[at]) for at in suffixed)
+    gene[suffixed], kind[suffixed] = table.look_up(stems, species)
+    for at in unknown:
+        if _DATE.match(names[at]) and (genes := _dated(names[at], species)):
+            gene[at], kind[at] = genes[0] if len(genes) == 1 else AMBIGUOUS, Kind.DATE
+    if borrow:
+        _borrow(names, Reading(gene, kind), species)
+    return Reading(gene, kind)
+
+
+def stem(name: str) -> str:
+    """A symbol without the number that marks it as a repeat."""
+    found = _SUFFIXED.fullmatch(name)
+    return found[1] if found else name
+
+
+def candidates(name: str, species: str) -> list[int]:
+    """The genes that an ambiguous name could mean."""
+    return (
+        table.bearers(name, species) or _dated(name, species) or table.bearers(stem(name), species)
+    )
+
+
+def _dated(name: str, species: str) -> list[int]:
+    """The genes whose symbols a spreadsheet turns into this date."""
+    date = _DATE.fullmatch(name) or _DATE.fullmatch(stem(name))
+    if not date:
+        return []
+    stems = _STEMS.get((date["month"] or date["leading"] or date["number"]).lower(), ())
+    day = date["before"] or date["after"] or date["day"]
+    symbols = ["SEP15"] if (stems, day) == (("SEPT",), "15") else [stem + day for stem in stems]
+    return sorted({gene for symbol in symbols for gene in table.bearers(symbol, species)})
+
+
+def _borrow(names: Sequence[str], reading: Reading, species: str) -> None:
+    unknown = np.flatnonzero(reading.gene == UNKNOWN)
+    if not len(unknown):
+        return
+    foreign = table.other(species)
+    gene, kind = table.look_up(table.as_keys(names[at] for at in unknown.tolist()), foreign)
+    old = (gene >= 0) & (kind > Kind.SYMBOL)
+    approved = table.as_keys(table.symbol(row, foreign) for row in gene[old])
+    gene, kind = table.look_up(approved, species)
+    shared = unknown[old][kind == Kind.SYMBOL]
+    reading.gene[shared], reading.kind[shared] = gene[kind == Kind.SYMBOL], Kind.ALIAS
