@@ -6,10 +6,12 @@ from typing import Annotated, Self
 import numpy as np
 from pydantic import model_validator
 
+from genedial import circular
 from genedial.clocks.model import Array, Record, Shape
 from genedial.clocks.timeteller.curves import GRID, STEPS
 
-LEAST_VARIANCE = 1e-8
+STEADY_PER_DIMENSION = 2  # samples that one time needs for a covariance of its own
+_LEAST_VARIANCE = 1e-8
 _LARGEST = 1e6  # standardised values are nowhere near it
 
 
@@ -38,15 +40,47 @@ class Cycle(Record):
         if not np.allclose(self.projections.mT @ self.projections, np.eye(self.means.shape[-1])):
             raise ValueError("projections must be orthonormal")
         symmetric = np.allclose(self.covariances, self.covariances.mT)
-        if not symmetric or np.linalg.eigvalsh(self.covariances).min() < -LEAST_VARIANCE:
+        if not symmetric or np.linalg.eigvalsh(self.covariances).min() < -_LEAST_VARIANCE:
             raise ValueError("covariances must be symmetric and positive")
         return self
+
+    @classmethod
+    def fit(
+        cls,
+        points: np.ndarray,
+        share: np.ndarray,
+        label: np.ndarray,
+        *,
+        dimensions: int,
+        local: bool,
+    ) -> Self:
+        """Fit standardised samples, taken at shares of the cycle and labelled with their bins.
+
+        Projections are not centred, and covariances have the divisor N, as in the paper.
+        """
+        knots = np.array([circular.mean(share[label == index], 1) for index in np.unique(label)])
+        groups = [points[label == index] for index in np.argsort(knots)]
+        views = groups if local else [points]
+        projections = np.array(
+            [np.linalg.svd(x, full_matrices=False).Vh[:dimensions].T for x in views]
+        )
+        means = np.array([group.mean(axis=0) @ projections for group in groups])
+        residuals = [(group - group.mean(axis=0)) @ projections for group in groups]
+        scatter = np.array([residual.mT @ residual for residual in residuals])
+        count = np.array([len(group) for group in groups]).reshape(-1, 1, 1, 1)
+        # A handful of samples gives a nearly singular covariance: make them up from all times'.
+        borrowed = np.maximum(STEADY_PER_DIMENSION * dimensions - count, 0)
+        pooled = scatter.sum(axis=0) / (len(points) - len(groups))
+        covariances = (scatter + borrowed * pooled) / (count + borrowed)
+        return cls(
+            knots=np.sort(knots), projections=projections, means=means, covariances=covariances
+        )
 
     def gaussians(self, at: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Means, variances and their axes at shares of the cycle, each times × projections × …"""
         variances, axes = np.linalg.eigh(periodic_pchip(self.knots, self.covariances, at))
         # Entries interpolated one by one need not make a positive definite matrix.
-        variances = np.maximum(variances, LEAST_VARIANCE)
+        variances = np.maximum(variances, _LEAST_VARIANCE)
         return periodic_pchip(self.knots, self.means, at), variances, axes
 
     @cached_property
@@ -55,7 +89,7 @@ class Cycle(Record):
 
     @cached_property
     def _quadratics(self) -> np.ndarray:
-        """Projections × terms × steps: each log-density's coefficients on the products of (q, 1)."""
+        """Projections × terms × steps: a log-density is linear in the products of (point, 1)."""
         means, variances, axes = self.gaussians(GRID)
         whiten = axes.mT / np.sqrt(variances)[..., None]
         affine = np.concatenate([whiten, -whiten @ means[..., None]], axis=-1)

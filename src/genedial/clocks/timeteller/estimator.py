@@ -1,4 +1,4 @@
-"""Training a TimeTeller model."""
+"""Training a TimeTeller model, and finding its Θ threshold from held-out subjects."""
 
 from dataclasses import dataclass
 from functools import partial
@@ -12,20 +12,44 @@ from genedial.clocks.draws import Draws
 from genedial.clocks.estimator import Clock, Training
 from genedial.clocks.folds import deal, subject_codes
 from genedial.clocks.model import Card
+from genedial.clocks.prediction import MOST_BUNCHED, estimate
 from genedial.clocks.timeteller.bins import bin_times
-from genedial.clocks.timeteller.cycle import Cycle
+from genedial.clocks.timeteller.cycle import STEADY_PER_DIMENSION, Cycle
 from genedial.clocks.timeteller.model import Floor, Normalise, TimeTellerModel, standardise
+from genedial.clocks.timeteller.panel import choose_panel
 from genedial.errors import InputError, listing
 
-_FEW_GENES = 20
-_PANEL_SIZE = 10
 _FOLDS = 10
-_STEADY = 8
+_LEAST_HELD_OUT = 19  # fewer samples have no 95th percentile
+_LEAST_SERIES = 3
+_WIDEST_GAP = 0.3  # of the cycle
 
 
 @dataclass(kw_only=True)
 class TimeTeller(Clock):
-    """TimeTeller."""
+    """Phase and the clock dysfunction Θ from one sample, by Gaussians in local projections.
+
+    Parameters
+    ----------
+    panel_size
+        How many genes to choose, by rhythmicity and synchronicity. By default the panel is all
+        of the data's genes if there are at most 20, and else the best 10.
+    normalise
+        Standardise each ``sample`` across the panel, or each gene within a ``series``. The
+        second carries across platforms, but needs a whole time course of every subject.
+    floor
+        The least log-likelihood that a projection can give.
+    dimensions
+        How many dimensions a projection has.
+    bins
+        The most training times to keep apart. Times off a common grid are gathered into bins.
+    projection
+        ``local``, one for each training time, or one ``global`` projection of all the samples.
+
+    References
+    ----------
+    Vlachou et al., TimeTeller, Materials and Methods.
+    """
 
     model_type = TimeTellerModel
 
@@ -38,71 +62,105 @@ class TimeTeller(Clock):
 
     def _fit(self, training: Training) -> TimeTellerModel:
         model = self._model(training)
-        folds = deal(subject_codes(training.data), _FOLDS, self.rng)
-        task = partial(self._held_out, training)
+        units, unit, limits = subject_codes(training.data), "subjects", model.card.limits
+        if units.max() == 0 and self.normalise == "sample":
+            units, unit = np.arange(len(units)), "samples"
+            limits += ("All samples are of one subject, so the Θ threshold may not suit others.",)
+        task, folds = partial(self._held_out, training), deal(units, _FOLDS, self.rng)
         theta = np.concatenate(parallel.run(task, folds, jobs=self.jobs, label="Θ threshold"))
-        theta = theta[~np.isnan(theta)]
-        threshold = float(np.quantile(theta, 0.95, method="higher")) if len(theta) >= 19 else None
-        return model.model_copy(update={"theta_threshold": threshold})
+        theta = np.sort(theta[~np.isnan(theta)])
+        if len(theta) < _LEAST_HELD_OUT:
+            limits += (f"There is no Θ threshold: too few {unit} could be held out.",)
+            return model.model_copy(update={"card": Card(limits=limits)})
+        # The conformal rank: a new healthy sample exceeds it one time in 20, or less.
+        threshold = float(theta[-((len(theta) + 1) // 20)])
+        if threshold == 1:
+            limits += ("Over 5% of held-out samples have a flat likelihood, so no Θ is unusual.",)
+        held_out = {
+            "Θ threshold": f"{threshold:.3g}, the 95th percentile of held-out {unit}",
+            "Median Θ": f"{np.median(theta):.3g}",
+        }
+        card = Card(held_out=held_out, limits=limits)
+        return model.model_copy(update={"theta_threshold": threshold, "card": card})
 
     def _held_out(self, training: Training, fold: np.ndarray) -> np.ndarray:
+        """Θ of a fold, from a model whose panel too was chosen without it."""
+        if fold.all():
+            return np.empty(0)
         try:
             model = self._model(training.take(~fold))
-        except InputError:
-            return np.full(fold.sum(), np.nan)
-        test = training.keep(training.data.genes.get_indexer(model.genes)).take(fold)
-        return model.estimate(Draws.of(test.data)).columns["theta"]
-
-    def _panel(self, training: Training) -> Training:
-        training = training.complete()
-        count = len(training.data.genes)
-        size = self.panel_size or (count if count <= _FEW_GENES else _PANEL_SIZE)
-        if size >= count:
-            return training
-        from genedial.rhythm import rank_genes
-
-        best = rank_genes(training.data, training.phase).index[:size]
-        return training.keep(training.data.genes.get_indexer(best))
+        except InputError:  # what is left is too little to train on
+            return np.empty(0)
+        test = training.take(fold).keep(training.data.genes.get_indexer(model.genes))
+        return estimate(model, _draws(test)).columns["theta"]
 
     def _model(self, training: Training) -> TimeTellerModel:
-        if not len(training.phase):
-            raise InputError("none")
-        training = self._panel(training)
-        points = standardise(Draws.of(training.data), self.normalise)
-        usable = ~np.isnan(points).any(axis=1)
-        phase = training.phase[usable]
+        """A model without a threshold, whose card lists what limits it."""
+        panel, chosen = choose_panel(training, self.panel_size, self.period)
+        genes = panel.data.genes
+        if len(genes) <= self.dimensions:
+            raise InputError(
+                f"TimeTeller in {self.dimensions} dimensions needs a panel of {self.dimensions + 1} "
+                f"or more genes that vary and are seldom missing, and has {len(genes)}."
+            )
+        points, usable = self._standardised(panel)
+        phase = panel.phase[usable]
+        label = self._bins(phase)
+        local = self.projection == "local"
+        cycle = Cycle.fit(
+            points, phase / self.period, label, dimensions=self.dimensions, local=local
+        )
+
+        dropped = [] if chosen else training.data.genes.difference(genes)
+        gap = np.diff(cycle.knots, append=cycle.knots[0] + 1).max()
+        limits = {
+            f"Left out as constant or often missing: {listing(dropped)}.": len(dropped),
+            f"{(~usable).sum():,} training samples could not be standardised, for a missing gene or "
+            "too short a series, and were left out.": not usable.all(),
+            "Some training times have too few samples for a covariance of their own, and borrow "
+            "from the others.": np.bincount(label).min() < STEADY_PER_DIMENSION * self.dimensions,
+            f"Training times are up to {gap * self.period:.1f} h apart, and phases in such a gap "
+            "are unreliable.": gap > _WIDEST_GAP,
+        }
         design = np.column_stack([circular.to_unit(phase, self.period), np.ones(len(phase))])
-        cosinor = np.linalg.lstsq(design, training.data.values[usable])[0]
+        cosinors = np.linalg.lstsq(design, panel.data.values[usable])[0]
         return TimeTellerModel(
-            genes=tuple(training.data.genes),
+            genes=tuple(genes),
             period=self.period,
             normalise=self.normalise,
             floor=self.floor,
-            cycle=self._cycle(points[usable], phase / self.period),
-            peaks=circular.from_unit(cosinor.T, self.period),
+            cycle=cycle,
+            peaks=circular.from_unit(cosinors.T, self.period),
+            card=Card(limits=tuple(limit for limit, holds in limits.items() if holds)),
         )
 
-    def _cycle(self, points: np.ndarray, share: np.ndarray) -> Cycle:
-        label = bin_times(share, most=self.bins, least=self.dimensions + 1)
-        masks = [label == index for index in np.unique(label)]
-        if len(masks) < 3:
-            raise InputError("TimeTeller needs more samples at three or more times.")
-        masks.sort(key=lambda mask: circular.mean(share[mask], 1))
-        groups = [points[mask] for mask in masks]
-        views = groups if self.projection == "local" else [points]
-        projections = np.array(
-            [np.linalg.svd(view, full_matrices=False).Vh[: self.dimensions].T for view in views]
-        )
-        projected = [group @ projections for group in groups]
-        means = np.array([each.mean(axis=1) for each in projected])
-        residuals = [each - mean[:, None] for each, mean in zip(projected, means, strict=True)]
-        scatter = np.array([each.mT @ each for each in residuals])
-        size = np.array([len(group) for group in groups]).reshape(-1, 1, 1, 1)
-        pooled = scatter.sum(axis=0) / (size.sum() - len(size))
-        borrowed = np.maximum(_STEADY - size, 0)
-        return Cycle(
-            knots=np.array([circular.mean(share[mask], 1) for mask in masks]),
-            projections=projections,
-            means=means,
-            covariances=(scatter + borrowed * pooled) / (size + borrowed),
-        )
+    def _standardised(self, panel: Training) -> tuple[np.ndarray, np.ndarray]:
+        """The samples that can be standardised, and a mask of which those are."""
+        draws = _draws(panel)
+        points = standardise(draws, self.normalise)
+        usable = ~np.isnan(points).any(axis=1)
+        if self.normalise == "series":
+            whole = draws.sizes[draws.group] >= _LEAST_SERIES
+            whole &= draws.bunching(self.period) <= MOST_BUNCHED
+            if not whole.any():
+                raise InputError(
+                    f"normalise=series needs series of {_LEAST_SERIES} or more draws spread round "
+                    "the cycle, and there is none. The sheet's subject or series column names them."
+                )
+            usable &= whole
+        return points[usable], usable
+
+    def _bins(self, phase: np.ndarray) -> np.ndarray:
+        least = max(self.dimensions, 3)
+        label = bin_times(phase / self.period, most=self.bins, least=least)
+        if len(np.unique(label)) < 3:
+            raise InputError(
+                f"TimeTeller needs {least} or more samples with the whole panel at or near each of "
+                f"3 or more times, and these {len(phase):,} do not give that."
+            )
+        return label
+
+
+def _draws(training: Training) -> Draws:
+    # Phases stand in for the times of the draws, which a caller who gives phases may not have.
+    return Draws.pooled(training.data.values, training.phase, training.data.series_codes())

@@ -14,7 +14,7 @@ from genedial.clocks.timeteller.cycle import Cycle
 Normalise = Literal["sample", "series"]
 Floor = Annotated[float, Field(ge=-1000, le=0)]
 
-MISSING = "lacks a panel gene: retrain with --genes on those present"
+MISSING = "panel gene missing: retrain with --genes set to those present"
 NO_VARIATION = "panel does not vary"
 FLAT = "flat likelihood: fits no time of the training cycle"
 _COLUMNS = ("phase", "theta", "max_loglik", "second_phase", "second_loglik")
@@ -89,7 +89,7 @@ class TimeTellerModel(Model):
 def standardise(draws: Draws, within: Normalise) -> np.ndarray:
     """Mean 0 and SD 1 across a sample's genes, or across a gene's draws; NaN if there is no SD."""
     if within == "sample":
-        centred = draws.values - draws.values.mean(axis=1, keepdims=True)
+        centred = draws.values - draws.values.mean(axis=1, keepdims=True, dtype=float)
         variance = np.vecdot(centred, centred)[:, None] / (centred.shape[1] - 1)
     else:
         centred = draws.centred()

@@ -1,0 +1,29 @@
+"""Which genes a TimeTeller model reads."""
+
+import numpy as np
+
+from genedial.clocks.estimator import Training
+
+_FEW_GENES = 20
+_USUAL_SIZE = 10
+# A sample that lacks a panel gene is lost, so a gene must be in this share of the samples.
+_PRESENT_IF_GIVEN, _PRESENT_IF_CHOSEN = 0.8, 0.95
+
+
+def choose_panel(training: Training, size: int | None, period: float) -> tuple[Training, bool]:
+    """The training data cut down to the panel, and whether that had to be chosen."""
+    values = training.data.values
+    size = size or (_FEW_GENES if values.shape[1] <= _FEW_GENES else _USUAL_SIZE)
+    chosen = size < values.shape[1]
+    present = 1 - np.isnan(values).mean(axis=0)
+    usable = np.fmax.reduce(values) > np.fmin.reduce(values)
+    usable &= present >= (_PRESENT_IF_CHOSEN if chosen else _PRESENT_IF_GIVEN)
+    if not usable.all():
+        training = training.keep(np.flatnonzero(usable))
+    if usable.sum() <= size:
+        return training, chosen
+
+    from genedial.rhythm import rank_genes
+
+    best = rank_genes(training.data, training.phase, period=period).index[:size]
+    return training.keep(training.data.genes.get_indexer(best)), chosen
