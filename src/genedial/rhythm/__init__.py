@@ -1,5 +1,7 @@
 """Which genes cycle, with what period, and how that differs between conditions."""
 
+from genedial.rhythm.analysis import rhythms
 from genedial.rhythm.ranking import rank_genes
+from genedial.rhythm.result import Rhythms
 
-__all__ = ["rank_genes"]
+__all__ = ["Rhythms", "rank_genes", "rhythms"]

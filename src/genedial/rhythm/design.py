@@ -56,11 +56,6 @@ class Design:
             covariates=self.covariates[rows],
         )
 
-    def split(self, groups: np.ndarray) -> Self:
-        """Give each group within a series a level of its own."""
-        series, pairs = pd.MultiIndex.from_arrays([self.series, groups]).factorize()
-        return replace(self, series=series, names=self.names[pairs.get_level_values(0)])
-
     @property
     def subjects(self) -> int:
         return int(self.subject.max()) + 1
@@ -69,6 +64,11 @@ class Design:
     def repeated(self) -> bool:
         """Whether most samples share their subject with another."""
         return bool(np.mean(np.bincount(self.subject)[self.subject] > 1) > 0.5)
+
+    def coverage(self, period: float) -> float:
+        """The share of the cycle that is left when the widest gap between samples is cut out."""
+        turns = np.unique(self.turns(period))
+        return float(1 - np.diff(turns, append=turns[0] + 1).max())
 
     def turns(self, period: float) -> np.ndarray:
         """Times as shares of the cycle, rounded so that those whole cycles apart are equal."""
@@ -95,40 +95,59 @@ def means_by(values: np.ndarray, codes: np.ndarray, count: int | None = None) ->
         return sums_by(values, codes, count) / sums_by(seen, codes, count)
 
 
-def design_of(data: Dataset, time: np.ndarray, covariates: Sequence[str] = ()) -> Design:
-    """The design of the samples that have a time and every covariate."""
-    if np.isnan(time).all():
-        raise InputError(
-            "No sample has a time. Give a sample sheet with a `time` column, "
-            "or name the column with --time-column."
-        )
-    known = np.logical_and.reduce([~np.isnan(time), *(data.column(c).notna() for c in covariates)])
-    notes = []
-    if not known.all():
-        lacking = " or ".join(["time", *covariates])
-        if not known.any():
-            raise InputError(f"Every sample lacks its {lacking}.")
-        notes.append(f"Left out for lack of {lacking}: {listing(data.samples.index[~known])}.")
-        data, time = data.take(known), time[known]
+def design_of(
+    data: Dataset, time: np.ndarray, covariates: Sequence[str] = (), *, by: str | None = None
+) -> Design:
+    """The design of the samples that have a time, every covariate and a group.
 
-    series = data.series_codes()
-    alone = ~_spans_times(series, time)
-    unit = pd.factorize(np.where(alone, series, -1 - np.arange(len(data))))[0]
+    No series reaches across the groups of the column ``by``.
+    """
+    covariates = [str(data.column(name).name) for name in covariates]
+    groups = [] if by is None else [str(data.column(by).name)]
+    data, time, notes = _complete(data, time, [*covariates, *groups])
+
+    alone = ~_spans_times(_codes(data.samples, "study", "series", *groups), time)
+    draw = _codes(data.samples, "study", "series", *groups, *covariates)
+    unit = pd.factorize(np.where(alone, draw, -1 - np.arange(len(data))))[0]
     first = np.unique(unit, return_index=True)[1]
     if len(first) < len(data):
         # Counting a subject's replicates as subjects would overstate the evidence.
         notes.append("Replicates of a series that was sampled at only one time were averaged.")
         data = replace(data.take(first), values=means_by(data.values, unit))
-        time, alone = time[first], alone[first]
+        time = time[first]
 
     columns, said = _covariates(data, covariates)
-    series, names = _series(data.samples, time, alone)
-    subject = _codes(data.samples, ["study", "subject"])
+    series, names = _series(data.samples, time, groups)
+    subject = _codes(data.samples, "study", "subject")
     return Design(data, time, series, names, subject, columns, (*notes, *said))
 
 
-def _codes(sheet: pd.DataFrame, columns: list[str]) -> np.ndarray:
-    return sheet.groupby(columns, sort=False, dropna=False, observed=True).ngroup().to_numpy()
+def _complete(
+    data: Dataset, time: np.ndarray, columns: list[str]
+) -> tuple[Dataset, np.ndarray, list[str]]:
+    """Leave out the samples that lack a time or one of ``columns``, and say so."""
+    timed = np.isfinite(time)
+    if not timed.any():
+        raise InputError(
+            "No sample has a time. Give a sample sheet with a `time` column, "
+            "or name the column with --time-column."
+        )
+    known = timed & data.samples[columns].notna().all(axis=1).to_numpy()
+    if known.all():
+        return data, time, []
+    lacking = " or ".join(["time", *columns])
+    if not known.any():
+        raise InputError(f"Every sample lacks its {lacking}.")
+    note = f"Left out for lack of {lacking}: {listing(data.samples.index[~known])}."
+    return data.take(known), time[known], [note]
+
+
+def _codes(sheet: pd.DataFrame, *columns: str) -> np.ndarray:
+    """0, 1, … for the combinations of values in ``columns``."""
+    codes = np.zeros(len(sheet), np.intp)
+    for column in columns:
+        codes = pd.factorize(codes * (len(sheet) + 1) + pd.factorize(sheet[column])[0])[0]
+    return codes
 
 
 def _spans_times(codes: np.ndarray, time: np.ndarray) -> np.ndarray:
@@ -138,16 +157,15 @@ def _spans_times(codes: np.ndarray, time: np.ndarray) -> np.ndarray:
 
 
 def _series(
-    sheet: pd.DataFrame, time: np.ndarray, alone: np.ndarray
+    sheet: pd.DataFrame, time: np.ndarray, groups: list[str]
 ) -> tuple[np.ndarray, np.ndarray]:
     """Pool lone samples by condition or, where a condition is just a time point, by study."""
-    codes, names = _codes(sheet, ["study", "series"]), sheet["series"].to_numpy(object, copy=True)
-    for column in ("condition", "study"):
-        if column in sheet and alone.any():
-            pool = codes.max() + 1 + _codes(sheet, list({"study", column}))
-            codes = np.where(alone, pool, codes)
-            names[alone] = sheet[column].to_numpy(object)[alone]
-            alone = ~_spans_times(codes, time)
+    codes = _codes(sheet, "study", "series", *groups)
+    names = sheet["series"].to_numpy(object, copy=True)
+    for column in filter(sheet.__contains__, ("condition", "study")):
+        alone = ~_spans_times(codes, time)
+        codes = np.where(alone, codes.max() + 1 + _codes(sheet, "study", column, *groups), codes)
+        names[alone] = sheet[column].to_numpy(object)[alone]
     codes = pd.factorize(codes)[0]
     return codes, names[np.unique(codes, return_index=True)[1]].astype(str)
 

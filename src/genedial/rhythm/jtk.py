@@ -5,10 +5,12 @@ import numpy as np
 from genedial import circular
 from genedial.rhythm import kendall
 from genedial.rhythm.design import Design, sums_by
+from genedial.rhythm.peaks import vertex
 
 _MOST_LAGS = 24
 _MOST_PHASES = 96
-_FEW_COMPARISONS = 2e7  # up to here, comparing every pair is quicker than loading the kernel
+# Up to these sizes, comparing every pair is quicker than loading the compiled kernel.
+_FEW_SAMPLES, _FEW_COMPARISONS = 1000, 5e7
 
 
 def jtk(design: Design, period: float) -> dict[str, np.ndarray]:
@@ -20,15 +22,11 @@ def jtk(design: Design, period: float) -> dict[str, np.ndarray]:
     ----------
     Hughes, Hogenesch and Kornacker (2010), J Biol Rhythms 25:372.
     """
-    turns = design.turns(period)
-    if len(np.unique(turns)) > _MOST_PHASES:
-        turns = np.round(turns * _MOST_PHASES) % _MOST_PHASES / _MOST_PHASES
-    grid, phase = np.unique(turns, return_inverse=True)
-    count = min(len(grid), _MOST_LAGS)
+    grid, phase, count = _phases(design, period)
     # The lags cover half the cycle, since a negative correlation stands for the other half. They
     # keep off an even grid's axes of symmetry, where the cosine would tie most times in pairs.
     lags = grid[0] + (np.arange(count) + 0.5) / (2 * count)
-    reference = np.cos(2 * np.pi * (grid - lags[:, None])).round(7)
+    reference = np.cos(2 * np.pi * (grid - lags[:, None])).round(10)
 
     tail, tau = _tails(_scores(design, phase, reference), reference[:, phase], design)
     tail, tau = np.vstack([tail, tail]), np.vstack([tau, -tau])
@@ -37,32 +35,42 @@ def jtk(design: Design, period: float) -> dict[str, np.ndarray]:
         np.arange(tau.shape[1]),
     )
     before, top, after = (tau[(best + side) % (2 * count), genes] for side in (-1, 0, 1))
-    # A parabola through the best lag and its neighbours settles ties between them evenly.
-    vertex = np.clip(
-        (after - before) / np.maximum(4 * top - 2 * (before + after), 1e-12), -0.5, 0.5
-    )
+    lag = lags[0] + (best + vertex(before, top, after)) / (2 * count)
     return {
         "p_value": np.minimum(2 * count * tail[best, genes], 1),
-        "peak": circular.wrap((lags[0] + (best + vertex) / (2 * count)) * period, period),
+        "peak": circular.wrap(lag * period, period),
         "tau": top,
     }
+
+
+def _phases(design: Design, period: float) -> tuple[np.ndarray, np.ndarray, int]:
+    """The reference's points as shares of the cycle, each sample's point, and how many lags."""
+    turns = design.turns(period)
+    count = min(len(np.unique(turns)), _MOST_LAGS)
+    if len(np.unique(design.time)) > _MOST_PHASES:
+        turns = np.round(turns * _MOST_PHASES) % _MOST_PHASES / _MOST_PHASES
+    else:
+        # Ordering times whole cycles apart, as a hair shorter period would, matches MetaCycle.
+        turns = design.time / period * (1 + 1e-6)
+    return *np.unique(turns, return_inverse=True), count
 
 
 def _scores(design: Design, phase: np.ndarray, reference: np.ndarray) -> np.ndarray:
     """Kendall's S, lags × genes, for a ``reference`` of lags × phases. A NaN counts as a tie."""
     values, series = design.values, design.series
-    order = np.sign(reference[:, :, None] - reference[:, None, :]).astype(np.float32)
-    if (
-        len(values) * max(len(values), np.bincount(series).max() * values.shape[1])
-        > _FEW_COMPARISONS
-    ):
+    order = np.sign(reference[:, :, None] - reference[:, None, :])
+    pairs = np.sum(np.bincount(series) ** 2) // 2
+    if len(values) > _FEW_SAMPLES or pairs * values.shape[1] > _FEW_COMPARISONS:
         from genedial.rhythm.concordance import scores
 
         return scores(values, series, phase, order)
     a, b = np.nonzero((series[:, None] == series) & (phase[:, None] < phase))
-    first, second = values[a], values[b]
-    signs = (first > second).view(np.int8) - (first < second).view(np.int8)
-    return order[:, phase[a], phase[b]] @ signs.astype(np.float32)
+    weights, parts = order[:, phase[a], phase[b]].astype(np.float32), []
+    for start in range(0, values.shape[1], 256):
+        block = np.ascontiguousarray(values[:, start : start + 256])
+        first, second = block[a], block[b]
+        parts.append(weights @ ((first > second).view(np.int8) - (first < second).view(np.int8)))
+    return np.hstack(parts)
 
 
 def _tails(

@@ -1,0 +1,109 @@
+"""``genedial rhythms``."""
+
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from cyclopts import Parameter
+
+from genedial.cli.inputs import DEFAULT_INPUT, Input, commas
+from genedial.cli.outputs import DEFAULT_OUTPUT, Output
+from genedial.cli.running import DEFAULT_RUNNING, Running
+from genedial.errors import InputError
+
+if TYPE_CHECKING:
+    from genedial.report.page import Page
+    from genedial.rhythm.analysis import Period
+
+
+def rhythms(
+    data: Path,
+    /,
+    *,
+    method: Literal["cosinor", "jtk", "population"] = "cosinor",
+    period: str | None = None,
+    time_unit: str = "hours",
+    harmonics: int = 1,
+    covariates: str | None = None,
+    compare: str | None = None,
+    reference: str | None = None,
+    moderate: Annotated[bool, Parameter(negative="--no-moderate")] = True,
+    fdr: float = 0.05,
+    show: str | None = None,
+    input: Input = DEFAULT_INPUT,
+    output: Output = DEFAULT_OUTPUT,
+    running: Running = DEFAULT_RUNNING,
+) -> None:
+    """Find the genes that cycle, and those that differ between conditions.
+
+    Parameters
+    ----------
+    data
+        An expression file or folder, with a time for each sample.
+    method
+        `cosinor` fits waves by least squares, `population` tests them across subjects with
+        Hotelling's test, and `jtk` tests ranks.
+    period
+        In the sheet's unit; by default, one day. `scan`, or a range such as `20:28`, finds the
+        period of each gene and series.
+    time_unit
+        What the sheet's times are in, such as hours, minutes or days. Nothing is converted.
+    harmonics
+        How many harmonics a wave has.
+    covariates
+        Columns of the sheet to adjust for: A,B,…
+    compare
+        A column of the sheet. Test whether each group's rhythm differs from the reference's.
+    reference
+        The group to compare with; by default one named like a control, or else the first.
+    moderate
+        Shrink each gene's variance towards that of genes at a like level.
+    fdr
+        The false discovery rate at which genes are counted and classed.
+    show
+        The genes whose curves the report draws: A,B,… By default, the strongest.
+    """
+    from genedial import rhythm
+
+    dataset = input.load(data)
+    with running.context():
+        result = rhythm.rhythms(
+            dataset,
+            method=method,
+            period=_period(period),
+            time_unit=time_unit,
+            harmonics=harmonics,
+            covariates=commas(covariates),
+            compare=compare,
+            reference=reference,
+            moderate=moderate,
+            fdr=fdr,
+        )
+
+    def page() -> "Page":
+        from genedial.report.rhythms import page
+
+        return page(result, genes=commas(show))
+
+    output.send(
+        result.to_frame(),
+        summary=result.summary(),
+        page=page,
+        notes=[*dataset.notes, *result.notes],
+        inputs=input.files(data),
+    )
+
+
+def _period(text: str | None) -> "Period":
+    if text is None:
+        return None
+    if text.strip().lower() == "scan":
+        return "scan"
+    try:
+        # No comma: 23,5 could be a decimal or a range.
+        numbers = [float(part) for part in re.split(r":|(?<=\d)\s*[-–]", text, maxsplit=1)]
+    except ValueError:
+        raise InputError(
+            f"--period takes a number such as 23.5, a range such as 20:28, or scan; not {text!r}."
+        ) from None
+    return numbers[0] if len(numbers) == 1 else (numbers[0], numbers[1])

@@ -1,0 +1,124 @@
+"""``genedial simulate``."""
+
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter, validators
+
+from genedial.cli.inputs import commas
+from genedial.cli.outputs import say
+from genedial.errors import InputError
+
+
+def simulate(
+    *,
+    out: Path,
+    subjects: int = 12,
+    times: str = "0,4,8,12,16,20",
+    genes: int = 200,
+    knockdown: str = "0",
+    knockdown_gene: str = "Bmal1",
+    chronotype_sd: float = 1.0,
+    platform_sd: float = 0.0,
+    counts: bool = False,
+    study: str = "simulated",
+    draws: int | None = None,
+    replicates: int = 1,
+    jitter: float = 0.0,
+    random_times: bool = False,
+    period: float = 24.0,
+    shift: float = 0.0,
+    noise_sd: float = 0.25,
+    subject_sd: float = 0.15,
+    driven_share: float = 0.2,
+    hazard_ratio: float | None = None,
+    seed: Annotated[int, Parameter(validator=validators.Number(gte=0))] = 0,
+) -> None:
+    """Write a simulated cohort.
+
+    Parameters
+    ----------
+    out
+        The folder for expression.tsv, samples.tsv and genes.tsv.
+    subjects
+        How many subjects at each level of `--knockdown`.
+    times
+        The sampling times in hours: A,B,… or FIRST:LAST:STEP.
+    genes
+        How many genes. The first 19 are the clock's own.
+    knockdown
+        The share of the gene's transcription that is lost, from 0 to 1: A,B,… or FIRST:LAST:STEP.
+    knockdown_gene
+        The clock gene or genes to knock down: A,B,…
+    chronotype_sd
+        The SD of the subjects' phases, in hours.
+    platform_sd
+        The SD of a log2 offset per gene that the whole cohort shares.
+    counts
+        Write read counts in place of log2 values.
+    study
+        The study's name, which also starts the names of its subjects.
+    draws
+        Sample each subject at only this many of the times, evenly spaced.
+    replicates
+        How many measurements of each draw.
+    jitter
+        The SD of the sampling times round the planned ones, in hours.
+    random_times
+        Sample at uniformly random times of one cycle.
+    period
+        The length of the cycle, in hours.
+    shift
+        How far every clock is ahead, in hours.
+    noise_sd
+        The log2 SD of measurement noise.
+    subject_sd
+        The log2 SD of each subject's own level of a gene.
+    driven_share
+        The share of the other genes that the clock drives.
+    hazard_ratio
+        Add a survival outcome with this hazard ratio for a full knock-down against none.
+    seed
+        The seed of subjects and noise. The genes are the same for every seed.
+    """
+    from genedial.simulate import cohort
+
+    result = cohort(
+        subjects=subjects,
+        times=_numbers(times, "--times"),
+        genes=genes,
+        knockdown=_numbers(knockdown, "--knockdown"),
+        knockdown_gene=knockdown_gene,
+        chronotype_sd=chronotype_sd,
+        platform_sd=platform_sd,
+        counts=counts,
+        study=study,
+        draws=draws,
+        replicates=replicates,
+        jitter=jitter,
+        random_times=random_times,
+        period=period,
+        shift=shift,
+        noise_sd=noise_sd,
+        subject_sd=subject_sd,
+        driven_share=driven_share,
+        hazard_ratio=hazard_ratio,
+        rng=seed,
+    )
+    result.write(out)
+    say(*result.notes, f"They are in {out}.")
+
+
+def _numbers(text: str, option: str) -> list[float]:
+    try:
+        if ":" not in text:
+            return [float(item) for item in commas(text)]
+        first, last, step = map(float, text.split(":"))
+        steps = int((last - first) / step + 1e-9)
+    except (ValueError, ArithmeticError):
+        raise InputError(
+            f"{option} takes numbers as A,B,… or FIRST:LAST:STEP, not {text!r}."
+        ) from None
+    if not 0 <= steps < 100_000:
+        raise InputError(f"{option} {text} must give from 1 to 100,000 values.")
+    return [round(first + step * index, 9) for index in range(steps + 1)]

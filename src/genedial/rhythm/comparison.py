@@ -1,0 +1,157 @@
+"""Whether each gene's rhythm differs between conditions."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from genedial import circular
+from genedial.errors import InputError, listing
+from genedial.rhythm.cosinor import Estimate, describe, estimate
+from genedial.rhythm.design import Design
+from genedial.rhythm.detection import fit, strongest, untested
+from genedial.rhythm.regression import CONSTANT, OK, TOO_FEW
+from genedial.rhythm.result import CHANGES, Rhythms, change_counts, hits, tabulate
+from genedial.rhythm.settings import FEWEST_IN_POPULATION, Settings
+from genedial.rhythm.significance import q_values
+
+_MOST_CONDITIONS = 24
+_CONTROL = re.compile(
+    r"(?<![a-z])(wt|wild.?type|control|ctr?l|normal|healthy|baseline|vehicle|untreated|sham|chow"
+    r"|young)(?![a-z])",
+    re.IGNORECASE,
+)
+
+
+def contrast(design: Design, settings: Settings, column: str, reference: str | None) -> Rhythms:
+    """Set each group of ``column`` against the reference."""
+    group = design.data.column(column).astype(str).to_numpy()
+    reference, others = _order(design, column, group, reference)
+    caveats, waves, courses = list(design.notes), {}, {}
+    for name in [reference, *others]:
+        part, samples = design.take(group == name), f"The samples of {name}"
+        caveats += settings.check(part, samples)
+        waves[name], courses[name] = fit(part, settings, samples)
+
+    tables = []
+    for name in others:
+        pair = np.isin(group, [reference, name])
+        difference, said = _difference(design.take(pair), group[pair] == name, settings)
+        rows = _rows(design.data.genes, waves[reference], waves[name], difference, settings)
+        tables.append(rows)
+        rows.insert(rows.columns.get_loc("change"), "condition", name)
+        caveats += said
+    table = pd.concat(tables, ignore_index=True)
+
+    counts = change_counts(table)
+    answer = [
+        f"{name} against {reference}, with {settings.cycle} and {settings.rate}: "
+        f"{listing(f'{count:,} {kind}' for kind, count in counts.loc[name].items())}."
+        + strongest(hits(rows, settings.fdr))
+        for name, rows in zip(others, tables, strict=True)
+    ]
+    return Rhythms(
+        table,
+        settings.method,
+        settings.period,
+        settings.time_unit,
+        settings.fdr,
+        tuple(answer),
+        (*dict.fromkeys(caveats), *untested(table)),
+        courses,
+        reference=reference,
+    )
+
+
+def _order(
+    design: Design, column: str, group: np.ndarray, reference: str | None
+) -> tuple[str, list[str]]:
+    """The reference (as asked, else the first named like a control, else the first) and the rest."""
+    names = list(dict.fromkeys(group))
+    if not 2 <= len(names) <= _MOST_CONDITIONS:
+        raise InputError(
+            f"A comparison takes 2 to {_MOST_CONDITIONS} groups, "
+            f"but {column} has {len(names):,}: {listing(names)}."
+        )
+    if reference is None:
+        reference = next(filter(_CONTROL.search, names), names[0])
+    else:
+        reference = group[design.data.has(column, reference)][0]
+    return reference, [name for name in names if name != reference]
+
+
+def _difference(
+    design: Design, other: np.ndarray, settings: Settings
+) -> tuple[Estimate, list[str]]:
+    """The test of condition × time, with a note on what it treats as independent."""
+    terms = circular.harmonics(design.time, settings.harmonics, settings.period)
+    fewest = min(len(np.unique(design.subject[rows])) for rows in (other, ~other))
+    # Subjects differ in their rhythms anyway, so conditions must differ by more than they do.
+    between = design.repeated and fewest >= max(FEWEST_IN_POPULATION, terms.shape[1] + 1)
+    difference = estimate(
+        design,
+        terms * other[:, None],
+        nuisance=np.hstack([terms, design.covariates]),
+        between=between,
+        hotelling=between,
+        moderate=settings.moderate,
+    )
+    if between:
+        return difference, ["Differences are judged against how much the subjects disagree."]
+    note = (
+        "With so few subjects, samples count as independent. That is right for one animal per "
+        "sample; otherwise a difference speaks for these series, not for a population."
+    )
+    return difference, [note] if design.repeated else []
+
+
+def _rows(
+    genes: pd.Index, before: Estimate, after: Estimate, difference: Estimate, settings: Settings
+) -> pd.DataFrame:
+    old, new = describe(before, settings.period), describe(after, settings.period)
+    status = np.where(
+        (before.status == TOO_FEW) | (after.status == TOO_FEW), TOO_FEW, difference.status
+    )
+    p_value = np.where(status == OK, difference.p_value, np.nan)
+    was, now = (
+        np.where(wave.status == CONSTANT, 0, shape["amplitude"])
+        for wave, shape in [(before, old), (after, new)]
+    )
+    differs = q_values(p_value) <= settings.fdr
+    # Once a difference is established, each side needs only its own uncorrected test.
+    had, has = (wave.p_value <= settings.fdr for wave in (before, after))
+    q_before, q_after = q_values(before.p_value), q_values(after.p_value)
+    both = (q_before <= settings.fdr) & (q_after <= settings.fdr)
+    classes = [
+        differs & has & ~had & (was < now / 2),
+        differs & had & ~has & (now < was / 2),
+        differs,
+        both & (_upper_bound(difference) < _size(before, after) / 2),
+        status == OK,
+    ]
+    shift = circular.difference(new["peak"], old["peak"], settings.period)
+    columns = {
+        "peak": new["peak"],
+        "amplitude": now,
+        "mesor": new["mesor"],
+        "change": np.select(classes, CHANGES, None),  # type: ignore[call-overload]
+        "shift": np.where(had & has, shift, np.nan),
+        "rhythm_q_value": q_after,
+        "reference_peak": old["peak"],
+        "reference_amplitude": was,
+        "reference_mesor": old["mesor"],
+        "reference_q_value": q_before,
+    }
+    return tabulate(genes, p_value, status, columns)
+
+
+def _size(*waves: Estimate) -> np.ndarray:
+    """The mean length of the waves' coefficients; for one harmonic, their mean amplitude."""
+    return np.mean([np.linalg.norm(wave.coefficients, axis=1) for wave in waves], axis=0)
+
+
+def _upper_bound(difference: Estimate) -> np.ndarray:
+    """The one-sided 95% bound on the size of the difference."""
+    size = _size(difference)
+    direction = difference.coefficients / np.maximum(size, 1e-300)[:, None]
+    return size + difference.margin(direction, confidence=0.9)

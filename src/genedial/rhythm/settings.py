@@ -1,0 +1,83 @@
+"""The settings of an analysis, and whether a design can support them."""
+
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+import numpy as np
+
+from genedial.errors import InputError, listing
+from genedial.rhythm.design import Design
+
+Method = Literal["cosinor", "jtk", "population"]
+FEWEST_IN_POPULATION = 3
+_DAY_IN = {"hours": 24.0, "minutes": 1440.0, "seconds": 86400.0, "days": 1.0}
+_ABBREVIATIONS = {"h": "hours", "hr": "hours", "min": "minutes", "s": "seconds", "d": "days"}
+_MOST_HARMONICS = 6
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """The options of ``rhythms`` that every part of the analysis needs."""
+
+    method: Method
+    period: float
+    time_unit: str
+    harmonics: int
+    moderate: bool
+    fdr: float
+
+    def __post_init__(self) -> None:
+        if self.method not in get_args(Method):
+            raise InputError(
+                f"The method is one of {listing(get_args(Method))}, not {self.method!r}."
+            )
+        if self.harmonics not in range(1, _MOST_HARMONICS + 1):
+            raise InputError(f"Fit 1 to {_MOST_HARMONICS} harmonics, not {self.harmonics}.")
+        if not 0 < self.fdr < 1:
+            raise InputError(f"The false discovery rate lies between 0 and 1, unlike {self.fdr:g}.")
+
+    @property
+    def cycle(self) -> str:
+        return f"a period of {self.period:g} {self.time_unit}"
+
+    @property
+    def rate(self) -> str:
+        return f"at a false discovery rate of {100 * self.fdr:g}%"
+
+    def check(self, design: Design, samples: str = "The samples") -> list[str]:
+        """Refuse a design that cannot show a wave; return the caveats of one that can."""
+        phases, needed = len(np.unique(design.turns(self.period))), 2 * self.harmonics + 1
+        if phases < needed:
+            raise InputError(
+                f"{samples} fall at {phases} distinct time{'s' * (phases > 1)} in {self.cycle}; "
+                f"{needed} are needed to fit {self.harmonics} harmonic{'s' * (self.harmonics > 1)}."
+            )
+        coverage = design.coverage(self.period)
+        covered = f"{samples} cover {coverage:.0%} of {self.cycle}"
+        if coverage < 0.25:
+            raise InputError(
+                f"{covered}, too little to tell a rhythm from a trend. "
+                "Check --period and --time-unit."
+            )
+        if self.method == "population" and not (
+            design.repeated and design.subjects >= max(FEWEST_IN_POPULATION, needed)
+        ):
+            raise InputError(
+                f"Population cosinor needs {needed} or more subjects, each sampled repeatedly. "
+                "Name them in the sheet's `subject` column, or use --method cosinor."
+            )
+        return [f"{covered}, so a trend can pass for a rhythm."] if coverage < 0.499 else []
+
+
+def unit_name(unit: str) -> str:
+    """The usual spelling of a unit of time; any other unit as it was given."""
+    word = unit.strip().lower()
+    word = _ABBREVIATIONS.get(word) or _ABBREVIATIONS.get(word.removesuffix("s"), word)
+    return next((name for name in _DAY_IN if name in (word, word + "s")), unit.strip())
+
+
+def day_in(unit: str) -> float:
+    """The default period."""
+    if unit not in _DAY_IN:
+        raise InputError(f"The length of a day in {unit} is unknown; give --period.")
+    return _DAY_IN[unit]
