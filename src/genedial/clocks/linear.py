@@ -1,29 +1,87 @@
-"""What the methods that regress (cos, sin) of the phase on expression have in common."""
+"""Models that read (cos, sin) of the phase as a weighted sum of genes."""
 
-from typing import Annotated
+from typing import Annotated, Any, Self
 
 import numpy as np
 import pandas as pd
 
 from genedial import circular
-from genedial.clocks.model import Array, Model, Shape
+from genedial.clocks.draws import Draws
+from genedial.clocks.model import Array, Shape
+from genedial.clocks.screening import Waves
+from genedial.clocks.weighted import WeightedModel
 
-LEAST_WEIGHT = 0.5
 
+class LinearModel(WeightedModel):
+    """The phase is the direction of ``intercept + deviations @ coefficients``.
 
-class LinearModel(Model):
-    """Phase is the direction of ``intercept + features @ coefficients``."""
+    Attributes
+    ----------
+    spread
+        The SD of each gene in training, once normalised as the method does.
+    """
 
     coefficients: Annotated[Array, Shape("genes", 2)]
     intercept: Annotated[Array, Shape(2)]
     spread: Annotated[Array, Shape("genes")]
 
-    @property
-    def weights(self) -> np.ndarray:
-        size = np.hypot(*self.coefficients.T) * self.spread
-        return size / size.sum()
+    @classmethod
+    def of(cls, genes: pd.Index, waves: Waves, coefficients: np.ndarray, **more: Any) -> Self:
+        """The model of these coefficients, with its heaviest genes first."""
+        order = np.argsort(-np.hypot(*coefficients.T) * waves.spread, kind="stable")
+        kept = {name: row[order] for name, row in vars(waves).items() if name in cls.model_fields}
+        return cls(genes=tuple(genes[order]), coefficients=coefficients[order], **kept, **more)
+
+    def _deviations(self, draws: Draws) -> np.ndarray:
+        """Rows × genes, normalised so that 0 says nothing of the time. NaN is missing."""
+        raise NotImplementedError
+
+    def _importance(self) -> np.ndarray:
+        return np.hypot(*self.coefficients.T) * self.spread
+
+    def _read(self, draws: Draws) -> tuple[np.ndarray, np.ndarray]:
+        deviations = self._deviations(draws)
+        used = ~np.isnan(deviations)
+        point = np.where(used, deviations, 0) @ self.coefficients
+        phase = circular.from_unit(point + self.intercept, self.period)
+        return np.where(np.hypot(*point.T) > 1e-9, phase, np.nan), used
 
     def to_frame(self) -> pd.DataFrame:
-        cos, sin = self.coefficients.T
-        peak = circular.from_unit(self.coefficients, self.period)
-        return super().to_frame().assign(weight=self.weights, peak=peak, cos=cos, sin=sin)
+        """``gene weight peak``, and the gene's coefficients for ``cos`` and ``sin``."""
+        return super().to_frame().assign(cos=self.coefficients[:, 0], sin=self.coefficients[:, 1])
+
+
+class ZScoredModel(LinearModel):
+    """A linear model of samples that are each z-scored across all of the model's genes.
+
+    Attributes
+    ----------
+    level
+        Each gene's mean z-score in training.
+    """
+
+    level: Annotated[Array, Shape("genes")]
+
+    def _deviations(self, draws: Draws) -> np.ndarray:
+        # Without some genes, the rest no longer have mean 0 and SD 1. They are given the mean
+        # and SD that they had in training, which needs most of them.
+        present = ~np.isnan(draws.values)
+        about = [np.ones(len(self.genes)), self.level, self.level**2 + self.spread**2]
+        count, total, squares = (about @ present.T)[..., None]
+        count = np.where((count * 2 > len(self.genes)) & (count > 2), count, np.nan)
+        mean = total / count
+        sd = np.sqrt(np.maximum(squares / count - mean**2, 0))
+        return z_scores(draws.values) * sd + mean - self.level
+
+
+def z_scores(values: np.ndarray) -> np.ndarray:
+    """Each row less its mean, over its SD (divisor N). NaN stays NaN; a flat row gives zeros."""
+    missing = np.isnan(values)
+    count = np.maximum(values.shape[1] - np.count_nonzero(missing, axis=1), 1)
+    z = np.where(missing, 0, values)
+    z -= (z.sum(axis=1) / count)[:, None]
+    z[missing] = 0
+    sd = np.sqrt(np.einsum("ij,ij->i", z, z) / count)
+    z /= np.where(sd > 1e-9, sd, np.inf)[:, None]
+    z[missing] = np.nan
+    return z

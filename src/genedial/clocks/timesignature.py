@@ -1,65 +1,172 @@
 """TimeSignature: the group elastic net on genes centred within each series."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Annotated
 
 import numpy as np
-from pydantic import Field, PositiveFloat, PositiveInt
+import pandas as pd
+from pydantic import Field
 
-from genedial import circular
-from genedial.clocks.draws import Draws, Estimate, statuses
-from genedial.clocks.estimator import Clock, Training
+from genedial import circular, parallel
+from genedial.clocks.draws import Draws
+from genedial.clocks.elastic_net import Alpha, ElasticNetClock
+from genedial.clocks.estimator import Training
 from genedial.clocks.folds import deal, subject_codes
 from genedial.clocks.linear import LinearModel
+from genedial.clocks.model import Card
+from genedial.clocks.prediction import MOST_BUNCHED
+from genedial.clocks.screening import fit_waves, round_the_day
+from genedial.errors import InputError
+
+Share = Annotated[float, Field(gt=0, le=1)]
+
+_PAPER_RESAMPLES = 12
+_LEAST_SUBJECTS = 4
+_BLOCK = 2**16  # values
 
 
 class TimeSignatureModel(LinearModel):
+    """A fitted TimeSignature.
+
+    Attributes
+    ----------
+    alpha, penalty
+        α and λ of the fit, whether given or tuned.
+    frequency
+        The share of the resamples that chose each gene, highest first, for every gene that any
+        of them chose. Empty without resamples.
+    """
+
     method = "timesignature"
 
-    alpha: float
-    penalty: float
+    alpha: Alpha
+    penalty: Annotated[float, Field(gt=0)]
+    frequency: dict[str, Share] = Field(default_factory=dict)
 
     @property
     def draws_needed(self) -> int:
         return 2
 
-    def estimate(self, draws: Draws) -> Estimate:
-        centred = draws.centred()
-        point = np.nan_to_num(centred) @ self.coefficients
-        reasons = {
-            "too few of the model's genes": ~np.isnan(centred) @ self.weights <= 0.5,
-            "flat sample": ~point.any(axis=1),
-        }
-        phase = circular.from_unit(point + self.intercept, self.period)
-        return Estimate(phase, statuses(len(draws), reasons))
+    def _deviations(self, draws: Draws) -> np.ndarray:
+        return _centred(draws, self.period)
+
+    def to_frame(self) -> pd.DataFrame:
+        """``gene weight peak cos sin``, and ``frequency`` if the subjects were resampled."""
+        panel = super().to_frame()
+        if self.frequency:
+            panel["frequency"] = [self.frequency.get(gene, 0.0) for gene in self.genes]
+        return panel
 
 
 @dataclass(kw_only=True)
-class TimeSignature(Clock):
+class TimeSignature(ElasticNetClock):
+    """Tell the time from two or more draws of one subject, spread round the day.
+
+    Parameters
+    ----------
+    alpha, penalty
+        α and λ of the paper's Eq. 3. By default both are tuned over ten folds of whole subjects.
+    max_genes
+        Take the best fit that has at most this many genes.
+    resamples
+        Choose genes again in this many random halves of the subjects, and record how often each
+        is chosen. α stays as fitted; λ is tuned each time unless it is given.
+    core
+        Refit on the genes that at least this share of the resamples chose; the paper's core is
+        0.5. There are 12 resamples unless ``resamples`` is given.
+
+    References
+    ----------
+    Braun et al. (2018), Universal method for robust detection of circadian state from gene
+    expression, PNAS.
+    """
+
     model_type = TimeSignatureModel
 
-    alpha: Annotated[float, Field(ge=0.01, le=1)] | None = None
-    penalty: PositiveFloat | None = None
-    max_genes: PositiveInt | None = None
+    resamples: Annotated[int, Field(ge=0, le=10_000)] = 0
+    core: Share | None = None
 
     def _fit(self, training: Training) -> TimeSignatureModel:
-        from genedial.clocks.elastic_net import Problem, tuned_fit
-
-        x = np.nan_to_num(Draws.of(training.data).centred())
-        units = subject_codes(training.data)
-        fit = tuned_fit(
-            Problem(x, circular.to_unit(training.phase, self.period)),
-            deal(units if units.any() else np.arange(len(x)), 10, self.rng),
-            alpha=self.alpha,
-            penalty=self.penalty,
-            max_genes=self.max_genes,
-            jobs=self.jobs,
-        )
-        return TimeSignatureModel(
-            genes=tuple(training.data.genes[fit.chosen]),
-            coefficients=fit.coefficients[fit.chosen],
+        training, draws, limits = round_the_day(training, self.period)
+        x, sparse = _predictors(draws, self.period)
+        genes, phase, subjects = training.data.genes, training.phase, subject_codes(training.data)
+        waves = fit_waves(x, phase, self.period, means=len(draws.sizes))
+        waves.require_rhythm()
+        fit = self._regress(x, phase, subjects)
+        frequency = replace(self, alpha=fit.alpha)._frequencies(x, phase, subjects)
+        often = pd.Series(frequency, genes)[frequency > 0].sort_index()
+        if self.core:
+            core = self._core(frequency >= self.core)
+            genes, waves = genes[core], waves.take(core)
+            fit = self._regress(x[:, core], phase, subjects)
+        if sparse:
+            limits += (f"Genes left out for being missing in most training samples: {sparse:,}.",)
+        return TimeSignatureModel.of(
+            genes[fit.chosen],
+            waves.take(fit.chosen),
+            fit.coefficients[fit.chosen],
             intercept=fit.intercept,
-            spread=x[:, fit.chosen].std(axis=0),
             alpha=fit.alpha,
             penalty=fit.penalty,
+            frequency=often.sort_values(ascending=False, kind="stable").to_dict(),
+            card=Card(limits=limits),
         )
+
+    def _frequencies(self, x: np.ndarray, phase: np.ndarray, subjects: np.ndarray) -> np.ndarray:
+        """The share of the resamples that choose each gene: the paper's Table 1."""
+        count = self.resamples or (_PAPER_RESAMPLES if self.core else 0)
+        if not count:
+            return np.zeros(x.shape[1])
+        if subjects.max() + 1 < _LEAST_SUBJECTS:
+            raise InputError(
+                f"Resampling needs {_LEAST_SUBJECTS} or more subjects, and there are "
+                f"{subjects.max() + 1}."
+            )
+        task = partial(self._chosen_by_half, x, phase, subjects)
+        seeds = parallel.seeds(self.rng, count)
+        chosen = parallel.run(task, seeds, jobs=self.jobs, label="Resampling subjects")
+        return np.bincount(np.concatenate(chosen), minlength=x.shape[1]) / count
+
+    def _chosen_by_half(
+        self, x: np.ndarray, phase: np.ndarray, subjects: np.ndarray, seed: int
+    ) -> np.ndarray:
+        half = deal(subjects, 2, seed)[0]
+        fit = replace(self, rng=seed)._search(x.T.compress(half, 1).T, phase[half], subjects[half])
+        return fit.chosen if fit else np.empty(0, int)
+
+    def _core(self, often: np.ndarray) -> np.ndarray:
+        if often.sum() < 2:
+            raise InputError(
+                f"Fewer than two genes were chosen in {self.core:.0%} of the resamples; lower core."
+            )
+        return np.flatnonzero(often)
+
+
+def _centred(draws: Draws, period: float) -> np.ndarray:
+    """Eq. 1, but NaN for a gene whose own draws are too few or too bunched to give its mean."""
+    centred = draws.centred()
+    missing = np.isnan(draws.values)
+    if len(gappy := np.flatnonzero(missing.any(axis=0))):
+        present = ~missing[:, gappy]
+        unit = circular.to_unit(np.nan_to_num(draws.time), period)
+        count = draws.sums(present.astype(int))[draws.group]
+        length = np.hypot(*(draws.sums(present * axis[:, None]) for axis in unit.T))[draws.group]
+        allowed = np.maximum(draws.bunching(period), MOST_BUNCHED)[:, None] + 1e-9
+        sound = (count >= 2) & (length <= allowed * count)
+        centred[:, gappy] = np.where(sound, centred[:, gappy], np.nan)
+    return centred
+
+
+def _predictors(draws: Draws, period: float) -> tuple[np.ndarray, int]:
+    """The centred genes with gaps as flat, and how many were too sparse to be anything else."""
+    x, sparse = np.empty(draws.values.shape, order="F"), 0
+    width = max(_BLOCK // len(draws), 1)
+    for start in range(0, x.shape[1], width):
+        genes = slice(start, start + width)
+        block = _centred(replace(draws, values=draws.values[:, genes]), period)
+        missing = np.isnan(block)
+        mostly = missing.sum(axis=0) * 2 > len(block)
+        block[missing | mostly] = 0
+        x[:, genes], sparse = block, sparse + mostly.sum()
+    return x, sparse

@@ -1,6 +1,5 @@
-"""The group elastic net with two responses: kernel, solver and tuning. Importing it loads numba."""
+"""The group elastic net that TimeSignature and TimeMachine fit. Only fitting imports numba."""
 
-from genedial.clocks.elastic_net.solver import Problem, Solution
-from genedial.clocks.elastic_net.tuning import tuned_fit
+from genedial.clocks.elastic_net.estimator import Alpha, ElasticNetClock
 
-__all__ = ["Problem", "Solution", "tuned_fit"]
+__all__ = ["Alpha", "ElasticNetClock"]

@@ -1,72 +1,186 @@
-"""Block coordinate descent along a path of penalties."""
+"""Block coordinate descent for the group elastic net with two responses.
+
+Every fold reads the same matrix. A held-out sample has weight 0 and genes are standardised as
+they are read, so nothing is copied and the held-out residuals come with the fit.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 from numba import njit
 
-_MOST_SWEEPS = 100_000
-_FLAGS = {"reassoc", "contract", "nsz", "arcp"}
-kernel = njit(cache=True, nogil=True, fastmath=_FLAGS, error_model="numpy")
+# The squared step, in SDs of a gene, at which a path moves on. glmnet's is about 1e-7.
+_TOLERANCE = 1e-8
+_MOST_SWEEPS = 2000
+# The share of the last step along the path that the next is guessed to repeat.
+_MOMENTUM = 0.9
+# How far a gene's gradient is taken to move as the residuals move by 1. Cauchy–Schwarz allows 1,
+# but only for a gene parallel to that move. A gene that beats this enters a step or so late.
+_DRIFT = 0.3
+
+_kernel = njit(
+    cache=True, nogil=True, fastmath={"reassoc", "contract", "nsz", "arcp"}, error_model="numpy"
+)
 
 
-@kernel
-def moments(x, weight):
-    mean, scale = np.zeros(len(x), x.dtype), np.zeros(len(x), x.dtype)
+class Design(NamedTuple):
+    """Genes × samples, the samples' weights (sum 1), and each gene's weighted mean and 1 / SD."""
+
+    x: np.ndarray
+    weight: np.ndarray
+    mean: np.ndarray
+    scale: np.ndarray
+
+
+class State(NamedTuple):
+    """Standardised coefficients (genes × 2), their residuals (2 × samples), and each gene's slack.
+
+    The slack is the share of the penalty that the gene's gradient fell short of when it was last
+    visited. It is negative for a gene in the model.
+    """
+
+    coefficients: np.ndarray
+    residual: np.ndarray
+    slack: np.ndarray
+
+
+@_kernel
+def moments(x: np.ndarray, weight: np.ndarray, least_sd: float) -> tuple[np.ndarray, np.ndarray]:
+    """Each gene's mean and 1 / SD. A gene that does not vary gets 0, and so is never chosen."""
+    means, scales = np.empty(len(x), x.dtype), np.empty(len(x), x.dtype)
     for gene in range(len(x)):
-        first = second = x.dtype.type(0)
-        for i in range(x.shape[1]):
-            first += weight[i] * x[gene, i]
-            second += weight[i] * x[gene, i] * x[gene, i]
-        variance = second - first * first
-        if variance > 1e-5 * second:
-            mean[gene], scale[gene] = first, 1 / np.sqrt(variance)
-    return mean, scale
+        mean = variance = x.dtype.type(0)
+        for i in range(len(weight)):
+            mean += weight[i] * x[gene, i]
+        for i in range(len(weight)):
+            variance += weight[i] * (x[gene, i] - mean) * (x[gene, i] - mean)
+        means[gene] = mean
+        scales[gene] = 1 / np.sqrt(variance) if variance > least_sd * least_sd else 0
+    return means, scales
 
 
-@kernel
-def sweep(x, weight, mean, scale, coef, residual, genes, lasso, ridge, slack):
-    real = x.dtype.type
-    largest = real(0)
+@_kernel
+def sweep(design: Design, state: State, genes: np.ndarray, lasso: float, ridge: float) -> float:
+    """Minimise over each of these genes in turn, and return the largest squared step."""
+    x, weight, mean, scale = design
+    coefficients, residual, slack = state
+    real = x.dtype.type  # a stray double would halve the width of the vector loops
+    one, threshold, keep, largest = real(1), real(lasso), real(1 / (1 + ridge)), real(0)
     for gene in genes:
-        a = b = real(0)
-        for i in range(x.shape[1]):
-            value = x[gene, i] * weight[i]
-            a += value * residual[0, i]
-            b += value * residual[1, i]
-        a = a * scale[gene] + coef[gene, 0]
-        b = b * scale[gene] + coef[gene, 1]
-        norm = np.sqrt(a * a + b * b)
-        slack[gene] = 1 - norm / lasso
-        shrink = (norm - lasso) / (norm * (1 + ridge)) if norm > lasso else 0.0
-        da, db = real(a * shrink - coef[gene, 0]), real(b * shrink - coef[gene, 1])
-        if da == 0 and db == 0:
-            continue
-        coef[gene, 0], coef[gene, 1] = a * shrink, b * shrink
-        largest = max(largest, da * da + db * db)
-        da, db, centre = da * scale[gene], db * scale[gene], mean[gene]
-        for i in range(x.shape[1]):
-            value = x[gene, i] - centre
-            residual[0, i] -= da * value
-            residual[1, i] -= db * value
+        cos = sin = real(0)
+        for i in range(len(weight)):
+            cos += x[gene, i] * weight[i] * residual[0, i]
+            sin += x[gene, i] * weight[i] * residual[1, i]
+        cos = cos * scale[gene] + coefficients[gene, 0]
+        sin = sin * scale[gene] + coefficients[gene, 1]
+        length = np.sqrt(cos * cos + sin * sin)
+        slack[gene] = one - length / threshold
+        shrink = keep * (one - threshold / length) if slack[gene] < 0 else real(0)
+        cos, sin = cos * shrink - coefficients[gene, 0], sin * shrink - coefficients[gene, 1]
+        if cos != 0 or sin != 0:
+            largest = max(largest, cos * cos + sin * sin)
+            _move(x, mean, scale, coefficients, residual, gene, cos, sin)
     return largest
 
 
-@kernel
-def descend(x, weight, mean, scale, coef, residual, penalties, alpha, tolerance):
-    residuals = np.zeros((len(penalties), 2, x.shape[1]), x.dtype)
-    sizes = np.zeros(len(penalties), np.int64)
-    slack = np.zeros(len(x), x.dtype)
-    every = np.arange(len(x))
+@_kernel
+def follow_path(
+    design: Design, state: State, penalties: np.ndarray, alpha: float, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """Fit each penalty from the last one's fit, and return the residuals and number of genes.
+
+    A gene outside the model is visited again only when the residuals, in units of the penalty,
+    have travelled far enough to have used up its slack.
+    """
+    genes, samples = design.x.shape
+    residuals = np.empty((len(penalties), 2, samples), np.float32)
+    sizes = np.empty(len(penalties), np.int64)
+    earlier = np.zeros((genes, 2), np.float32)
+    position = np.zeros((2, samples), np.float32)
+    due, travelled = np.zeros(genes, np.float32), 0.0
+    visits, active, size = np.empty(genes, np.int64), np.empty(genes, np.int64), 0
     for step in range(len(penalties)):
         lasso, ridge = penalties[step] * alpha, penalties[step] * (1 - alpha)
-        while sweep(x, weight, mean, scale, coef, residual, every, lasso, ridge, slack) > tolerance:
-            active = np.flatnonzero(slack < 0)
-            for _ in range(_MOST_SWEEPS):
-                if (
-                    sweep(x, weight, mean, scale, coef, residual, active, lasso, ridge, slack)
-                    <= tolerance
-                ):
-                    break
-        sizes[step] = (slack < 0).sum()
-        for i in range(x.shape[1]):
-            residuals[step, 0, i], residuals[step, 1, i] = residual[0, i], residual[1, i]
+        _extrapolate(design, state, active[:size], earlier)
+        for turn in range(_MOST_SWEEPS):
+            _shuffle(active[:size], rng)
+            # After the first sweep, let new genes in before refining the others.
+            if sweep(design, state, active[:size], lasso, ridge) > _TOLERANCE and turn:
+                continue
+            travelled += _DRIFT * _travel(position, state.residual, design.weight, lasso)
+            count = _at_most(due, travelled, visits)
+            change = sweep(design, state, visits[:count], lasso, ridge)
+            size = 0
+            for gene in visits[:count]:
+                due[gene] = travelled + state.slack[gene]
+                active[size] = gene
+                size += state.slack[gene] < 0
+            if change <= _TOLERANCE:
+                break
+        sizes[step] = size
+        for i in range(samples):
+            residuals[step, 0, i] = state.residual[0, i]
+            residuals[step, 1, i] = state.residual[1, i]
     return residuals, sizes
+
+
+@njit(inline="always")
+def _move(
+    x: np.ndarray,
+    mean: np.ndarray,
+    scale: np.ndarray,
+    coefficients: np.ndarray,
+    residual: np.ndarray,
+    gene: int,
+    cos: float,
+    sin: float,
+) -> None:
+    """Add a step to one gene's coefficients."""
+    coefficients[gene, 0] += cos
+    coefficients[gene, 1] += sin
+    centre, by_cos, by_sin = mean[gene], cos * scale[gene], sin * scale[gene]
+    for i in range(x.shape[1]):
+        value = x[gene, i] - centre
+        residual[0, i] -= by_cos * value
+        residual[1, i] -= by_sin * value
+
+
+@_kernel
+def _extrapolate(design: Design, state: State, genes: np.ndarray, earlier: np.ndarray) -> None:
+    x, _, mean, scale = design
+    coefficients, residual, _ = state
+    for gene in genes:
+        cos = np.float32(_MOMENTUM * (coefficients[gene, 0] - earlier[gene, 0]))
+        sin = np.float32(_MOMENTUM * (coefficients[gene, 1] - earlier[gene, 1]))
+        earlier[gene, 0], earlier[gene, 1] = coefficients[gene, 0], coefficients[gene, 1]
+        _move(x, mean, scale, coefficients, residual, gene, cos, sin)
+
+
+@_kernel
+def _shuffle(genes: np.ndarray, rng: np.random.Generator) -> None:
+    """Correlated genes visited in a fixed order chase each other, and need many more sweeps."""
+    for last in range(1, len(genes)):
+        other = int(rng.random() * (last + 1))
+        genes[last], genes[other] = genes[other], genes[last]
+
+
+@_kernel
+def _travel(position: np.ndarray, residual: np.ndarray, weight: np.ndarray, lasso: float) -> float:
+    """Move ``position`` to ``residual / lasso``, and return the weighted distance."""
+    total = 0.0
+    for axis in range(2):
+        for i in range(len(weight)):
+            step = residual[axis, i] / lasso - position[axis, i]
+            position[axis, i] += step
+            total += weight[i] * step * step
+    return np.sqrt(total)
+
+
+@_kernel
+def _at_most(values: np.ndarray, limit: float, found: np.ndarray) -> int:
+    """Write the positions of the values up to ``limit`` without branching, and count them."""
+    count = 0
+    for position in range(len(values)):
+        found[count] = position
+        count += values[position] <= limit
+    return count

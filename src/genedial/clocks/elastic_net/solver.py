@@ -1,16 +1,28 @@
-"""The group elastic net of Braun 2018, Eq. 3, with glmnet's conventions."""
+"""The group elastic net of Braun 2018, Eq. 3, with glmnet's conventions.
+
+It minimises ‖Y − β₀ − Xβ‖² / 2N + λ ((1 − α) ‖β‖² / 2 + α Σⱼ ‖βⱼ‖), where Y has two columns and
+the genes, but not the responses, are standardised with divisor N.
+"""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from genedial.clocks.elastic_net.descent import descend, moments
+from genedial.clocks.elastic_net.descent import Design, State, follow_path, moments, sweep
+from genedial.errors import InputError
 
 _STEPS = 100
+_LOWEST = 0.01  # the last penalty of a path, as a share of the first
+_LANES = 32  # rows padded to a multiple of this leave the vector loops no remainder
+_BLOCK = 256
+_EXACT, _ACCEPTABLE = 1e-18, 1e-10  # squared steps, in SDs of a gene
+_MOST_ROUNDS, _MOST_SWEEPS = 20, 1000
 
 
 @dataclass(frozen=True)
 class Solution:
+    """Coefficients (genes × 2) and an intercept on the input's scale, and the α and λ of them."""
+
     coefficients: np.ndarray
     intercept: np.ndarray
     alpha: float
@@ -18,35 +30,103 @@ class Solution:
 
     @property
     def chosen(self) -> np.ndarray:
+        """The positions of the genes in the model."""
         return np.flatnonzero(self.coefficients.any(axis=1))
 
 
 class Problem:
+    """One regression, to be solved for any α and λ.
+
+    Paths are followed in single precision, which is enough to compare penalties. ``solve``
+    finishes in double precision and checks every gene.
+
+    Parameters
+    ----------
+    x
+        Samples × genes, with no missing value. In Fortran order it is not copied.
+    y
+        Samples × 2.
+    """
+
     def __init__(self, x: np.ndarray, y: np.ndarray) -> None:
-        self.centre = x.mean(axis=0)
-        self.exact = np.ascontiguousarray((x - self.centre).T)
-        self.rough = self.exact.astype(np.float32)
+        genes, weight = np.require(x.T, float, ["C", "W"]), np.full(len(y), 1 / len(y))
         self.y = y
-        self.weight = np.full(len(y), 1 / len(y))
-        self.mean, self.scale = moments(self.exact, self.weight)
-        self.steepest = (np.hypot(*(self.exact @ (y - y.mean(0))).T) * self.scale).max() / len(y)
+        self._exact = Design(genes, weight, *moments(genes, weight, 1e-9))
+        gradient = np.hypot(*(genes @ (y - y.mean(axis=0))).T) * self._exact.scale / len(y)
+        self._steepest = max(gradient.max(), 1e-9)
+        # In this order the input's own does not matter, and likely genes are close in memory.
+        self._order = np.argsort(-gradient)
+        self._rough = _single_precision(self._exact, self._order)
 
-    def penalties(self, alpha: float) -> np.ndarray:
-        return self.steepest / alpha * np.geomspace(1, 0.01, _STEPS)
+    def penalties(self, alpha: float, last: float | None = None) -> np.ndarray:
+        """A geometric path from the least penalty that chooses no gene to 1% of it, or ``last``."""
+        first = self._steepest / alpha
+        return np.geomspace(first, last or first * _LOWEST, _STEPS)
 
-    def path(self, alpha: float, penalties: np.ndarray, rows: np.ndarray) -> tuple:
-        weight = (rows / rows.sum()).astype(np.float32)
-        residual = np.ascontiguousarray((self.y - self.y[rows].mean(0)).T, np.float32)
-        coef = np.zeros((len(self.rough), 2), np.float32)
-        mean, scale = moments(self.rough, weight)
-        return descend(self.rough, weight, mean, scale, coef, residual, penalties, alpha, 1e-7)
+    def path(
+        self, alpha: float, penalties: np.ndarray, rows: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Fit the rows of a mask at each penalty.
+
+        Returns
+        -------
+        errors
+            Penalties × samples: the squared error of every sample, fitted or not.
+        sizes
+            How many genes each fit has.
+        """
+        residuals, sizes, _ = self._follow(alpha, penalties, rows)
+        return np.square(residuals[..., : len(self.y)]).sum(axis=1), sizes
 
     def solve(self, alpha: float, penalty: float) -> Solution:
-        residual = np.ascontiguousarray((self.y - self.y.mean(0)).T)
-        coef = np.zeros((len(self.rough), 2))
-        state = self.exact, self.weight, self.mean, self.scale, coef, residual
-        above = self.penalties(alpha)
-        descend(*state, above[above > penalty][::5].copy(), alpha, 1e-7)
-        descend(*state, np.array([penalty]), alpha, 1e-16)
-        coef *= self.scale[:, None]
-        return Solution(coef, self.y.mean(0) - self.centre @ coef, alpha, penalty)
+        """The fit to all rows."""
+        x, _, mean, scale = self._exact
+        start = self._follow(alpha, self.penalties(alpha, penalty), np.ones(len(self.y), bool))[2]
+        standardised = np.empty((len(x), 2))
+        standardised[self._order] = start
+        used = np.flatnonzero(standardised.any(axis=1))
+        fitted = (standardised[used] * scale[used, None]).T @ (x[used] - mean[used, None])
+        residual = np.ascontiguousarray((self.y - self.y.mean(axis=0)).T - fitted)
+        self._refine(State(standardised, residual, np.zeros(len(x))), alpha, penalty)
+        coefficients = standardised * scale[:, None]
+        return Solution(coefficients, self.y.mean(axis=0) - mean @ coefficients, alpha, penalty)
+
+    def _follow(
+        self, alpha: float, penalties: np.ndarray, rows: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        genes, width = self._rough.shape
+        weight, residual = np.zeros(width, np.float32), np.zeros((2, width), np.float32)
+        weight[: len(rows)] = rows / rows.sum()
+        residual[:, : len(rows)] = (self.y - self.y[rows].mean(axis=0)).T
+        design = Design(self._rough, weight, *moments(self._rough, weight, 1e-3))
+        state = State(np.zeros((genes, 2), np.float32), residual, np.zeros(genes, np.float32))
+        found = follow_path(design, state, penalties, float(alpha), np.random.default_rng(0))
+        return *found, state.coefficients
+
+    def _refine(self, state: State, alpha: float, penalty: float) -> None:
+        """Descend until a sweep over every gene moves none of them."""
+        terms = float(penalty * alpha), float(penalty * (1 - alpha))
+        every, rng = np.arange(len(state.slack)), np.random.default_rng(0)
+        for _ in range(_MOST_ROUNDS):
+            active = np.flatnonzero(state.coefficients.any(axis=1))
+            for _ in range(_MOST_SWEEPS):
+                if sweep(self._exact, state, rng.permutation(active), *terms) <= _EXACT / 10:
+                    break
+            if (change := sweep(self._exact, state, every, *terms)) <= _EXACT:
+                return
+        # Near-identical genes can trade weight for ever without changing the fit.
+        if change > _ACCEPTABLE:
+            raise InputError(f"The fit does not converge at penalty {penalty:g}; use a larger one.")
+
+
+def _single_precision(design: Design, order: np.ndarray) -> np.ndarray:
+    """The genes in this order, standardised so that rounding loses nothing that matters."""
+    x, _, mean, scale = design
+    samples = x.shape[1]
+    rough = np.zeros((len(x), samples + -samples % _LANES), np.float32)
+    for start in range(0, len(x), _BLOCK):
+        genes = order[start : start + _BLOCK]
+        rough[start : start + _BLOCK, :samples] = (x[genes] - mean[genes, None]) * scale[
+            genes, None
+        ]
+    return rough

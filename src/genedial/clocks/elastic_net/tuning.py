@@ -1,25 +1,58 @@
-"""The choice of α and the penalty by cross-validation."""
+"""The choice of α and λ by cross-validation."""
 
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
 
 from genedial import parallel
-from genedial.clocks.elastic_net.solver import Solution
-
-ALPHAS = (1.0, 0.5, 0.25)
+from genedial.clocks.elastic_net.solver import Problem, Solution
 
 
-def tuned_fit(problem, folds, *, alpha, penalty, max_genes, jobs) -> Solution:
-    if alpha and penalty:
-        return problem.solve(alpha, penalty)
-    best = []
-    for a in [alpha] if alpha else ALPHAS:
-        penalties = np.array([penalty]) if penalty else problem.penalties(a)
-        task = partial(problem.path, a, penalties)
-        paths = parallel.run(task, [~f for f in folds], jobs=jobs, label="Tuning")
-        loss = sum((r[:, :, f] ** 2).sum(axis=(1, 2)) for (r, _), f in zip(paths, folds))
-        if max_genes:
-            loss[task(np.ones(len(problem.y), bool))[1] > max_genes] = np.inf
-        best.append((loss.min(), a, penalties[loss.argmin()]))
-    return problem.solve(*min(best)[1:])
+def best_fit(
+    problem: Problem,
+    folds: Sequence[np.ndarray],
+    *,
+    alphas: Sequence[float],
+    penalty: float | None,
+    max_genes: int | None,
+    jobs: int,
+) -> Solution | None:
+    """The fit of least held-out squared error among those with 2 to ``max_genes`` genes.
+
+    Parameters
+    ----------
+    folds
+        A mask of the held-out rows of each fold.
+    penalty
+        A fixed λ, or None to try a path of them for each α.
+    """
+    if penalty and len(alphas) == 1:
+        candidates = [(alphas[0], penalty)]
+    else:
+        paths = {alpha: problem.penalties(alpha, penalty) for alpha in alphas}
+        task = partial(_held_out_errors, problem, paths)
+        errors = np.sum(parallel.run(task, folds, jobs=jobs, label="Tuning"), axis=0)
+        if penalty:
+            errors[:, :-1] = np.inf
+        elif max_genes:
+            errors[_sizes(problem, paths) > max_genes] = np.inf
+        grid = [(alpha, step) for alpha, path in paths.items() for step in path.tolist()]
+        candidates = [grid[at] for at in errors.argsort(axis=None)[: np.isfinite(errors).sum()]]
+    # The exact fit can have a gene or two more than the path showed.
+    fits = (problem.solve(*candidate) for candidate in candidates)
+    return next((fit for fit in fits if 2 <= len(fit.chosen) <= (max_genes or np.inf)), None)
+
+
+def _held_out_errors(
+    problem: Problem, paths: dict[float, np.ndarray], held: np.ndarray
+) -> np.ndarray:
+    """α × λ: the summed squared error of the held-out rows."""
+    errors = [problem.path(alpha, path, ~held)[0] for alpha, path in paths.items()]
+    return np.sum(errors, axis=2, where=held, dtype=float)
+
+
+def _sizes(problem: Problem, paths: dict[float, np.ndarray]) -> np.ndarray:
+    """α × λ: how many genes the fit to all rows has."""
+    rows = np.ones(len(problem.y), bool)
+    return np.array([problem.path(alpha, path, rows)[1] for alpha, path in paths.items()])

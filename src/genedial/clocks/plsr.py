@@ -1,0 +1,145 @@
+"""Partial least squares regression on z-scored samples, or on the difference of two."""
+
+from dataclasses import dataclass, replace
+from typing import Annotated, ClassVar
+
+import numpy as np
+from pydantic import Field
+
+from genedial import circular
+from genedial.clocks.draws import Draws
+from genedial.clocks.estimator import Clock, Training
+from genedial.clocks.linear import ZScoredModel, z_scores
+from genedial.clocks.model import Card
+from genedial.clocks.screening import fit_waves, round_the_day, well_measured
+
+
+class PlsrModel(ZScoredModel):
+    """A fitted PLSR. It lists every training gene, since all take part in the z-scores."""
+
+    method = "plsr"
+
+
+class DifferentialPlsrModel(ZScoredModel):
+    """A fitted differential PLSR."""
+
+    method = "differential-plsr"
+
+    @property
+    def draws_needed(self) -> int:
+        return 2
+
+    def _deviations(self, draws: Draws) -> np.ndarray:
+        return _less_opposite(replace(draws, values=super()._deviations(draws)), self.period)
+
+
+@dataclass(kw_only=True)
+class Plsr(Clock):
+    """Tell the time from one sample, z-scored across all its genes.
+
+    Parameters
+    ----------
+    components
+        How many latent components the regression has.
+    panel_size
+        How many genes, those of largest coefficient in a first fit, the second fit uses.
+
+    References
+    ----------
+    Laing et al. (2017).
+    """
+
+    model_type: ClassVar[type[ZScoredModel]] = PlsrModel
+
+    components: Annotated[int, Field(ge=2, le=100)] = 5
+    panel_size: Annotated[int, Field(ge=2)] = 100
+
+    def _fit(self, training: Training) -> ZScoredModel:
+        training, limits = well_measured(training)
+        z = z_scores(training.data.values)
+        waves = fit_waves(z, training.phase, self.period)
+        waves.require_rhythm()
+        coefficients, intercept = self._regress(z, training.phase)
+        return PlsrModel.of(
+            training.data.genes,
+            waves,
+            coefficients,
+            intercept=intercept + waves.level @ coefficients,
+            card=Card(limits=limits),
+        )
+
+    def _regress(self, x: np.ndarray, phase: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Coefficients, which are 0 outside the panel, and the intercept. Centres x in place."""
+        y, centre = circular.to_unit(phase, self.period), x.mean(axis=0)
+        x -= centre
+        size = np.hypot(*partial_least_squares(x, y, self.components).T)
+        panel = np.argsort(-size)[: self.panel_size]
+        coefficients = np.zeros((len(size), 2))
+        coefficients[panel] = partial_least_squares(x[:, panel], y, self.components)
+        return coefficients, y.mean(axis=0) - centre @ coefficients
+
+
+@dataclass(kw_only=True)
+class DifferentialPlsr(Plsr):
+    """Tell the time from the difference between two z-scored draws about half a cycle apart.
+
+    Each draw is paired with the one in its series that is nearest to that. The settings and the
+    reference are those of ``Plsr``.
+    """
+
+    model_type = DifferentialPlsrModel
+
+    def _fit(self, training: Training) -> ZScoredModel:
+        training, limits = well_measured(training)
+        training, draws, more = round_the_day(training, self.period)
+        z, phase = z_scores(draws.values), training.phase
+        x = _less_opposite(replace(draws, values=z), self.period)
+        change = fit_waves(x, phase, self.period, means=len(x) // 2)  # each pair is there twice
+        change.require_rhythm()
+        coefficients, intercept = self._regress(x, phase)
+        return DifferentialPlsrModel.of(
+            training.data.genes,
+            replace(fit_waves(z, phase, self.period), peak=change.peak),
+            coefficients,
+            intercept=intercept,
+            card=Card(limits=limits + more),
+        )
+
+
+def partial_least_squares(x: np.ndarray, y: np.ndarray, components: int) -> np.ndarray:
+    """PLS2 coefficients, genes × responses, for a centred ``x``.
+
+    This is Dayal and MacGregor's kernel form. It gives the coefficients of NIPALS but deflates
+    only XᵀY, so a wide ``x`` is neither copied nor rewritten.
+    """
+    products = x.T @ y
+    least = 1e-10 * np.linalg.norm(products)
+    rotations, loadings = np.zeros((2, components, x.shape[1]))
+    coefficients = np.zeros_like(products)
+    for component in range(components):
+        if np.linalg.norm(products) <= least:
+            break  # fewer genes or samples than components
+        weights = products @ np.linalg.eigh(products.T @ products)[1][:, -1]
+        rotation = weights - (loadings @ weights) @ rotations
+        scores = x @ rotation
+        length = np.linalg.norm(scores)
+        rotations[component], loadings[component] = rotation / length, scores @ x / length
+        response = rotations[component] @ products
+        products -= np.outer(loadings[component], response)
+        coefficients += np.outer(rotations[component], response)
+    return coefficients
+
+
+def _less_opposite(draws: Draws, period: float) -> np.ndarray:
+    """Each row less the mean of its group's draws at the time nearest to half a cycle away."""
+    # One number line holds every group, each with room for a cycle before and after its own.
+    first = np.full(len(draws.sizes), np.inf)
+    np.fmin.at(first, draws.group, draws.time)
+    turn = np.nan_to_num((draws.time - first[draws.group]) / period).round(7) % 1
+    slots, slot = np.unique((draws.group * 4 + turn).round(7), return_inverse=True)
+    line = np.concatenate([slots, slots + 1])
+    order = np.argsort(line)
+    midpoints = (line[order][1:] + line[order][:-1]) / 2
+    # Of two times equally near, take the earlier, whatever the rounding.
+    opposite = order[np.searchsorted(midpoints, slots + 0.5 - 1e-6)] % len(slots)
+    return draws.values - replace(draws, group=slot).means(draws.values)[opposite[slot]]

@@ -1,0 +1,71 @@
+"""TimeMachine: the group elastic net on a panel that is z-scored within each sample."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from pydantic import Field
+
+from genedial import circular
+from genedial.clocks.elastic_net import Alpha, ElasticNetClock
+from genedial.clocks.estimator import Training
+from genedial.clocks.folds import subject_codes
+from genedial.clocks.linear import ZScoredModel, z_scores
+from genedial.clocks.model import Card
+from genedial.clocks.screening import fit_waves, well_measured
+
+
+class TimeMachineModel(ZScoredModel):
+    """A fitted TimeMachine. A gene of weight 0 still takes part in the z-scores."""
+
+    method = "timemachine"
+
+    alpha: Alpha
+    penalty: Annotated[float, Field(gt=0)]
+
+
+@dataclass(kw_only=True)
+class TimeMachine(ElasticNetClock):
+    """Tell the time from one sample, by the levels of a panel of genes relative to each other.
+
+    Parameters
+    ----------
+    panel_size
+        How many of the most rhythmic genes make the panel.
+    alpha, penalty
+        α and λ of the elastic net. By default both are tuned over ten folds of whole subjects.
+    max_genes
+        Take the best fit that gives a weight to at most this many of the panel's genes.
+
+    References
+    ----------
+    Huang and Braun (2024).
+    """
+
+    model_type = TimeMachineModel
+
+    panel_size: Annotated[int, Field(ge=3)] = 40
+
+    def _fit(self, training: Training) -> TimeMachineModel:
+        training, limits = well_measured(training)
+        # Among many genes, those picked for the panel would look rhythmic even in noise.
+        fit_waves(z_scores(training.data.values), training.phase, self.period).require_rhythm()
+        training = self._panel(training)
+        z, phase = z_scores(training.data.values), training.phase
+        fit = self._regress(z, phase, subject_codes(training.data))
+        return TimeMachineModel.of(
+            training.data.genes,
+            fit_waves(z, phase, self.period),
+            fit.coefficients,
+            intercept=circular.to_unit(phase, self.period).mean(axis=0),
+            alpha=fit.alpha,
+            penalty=fit.penalty,
+            card=Card(limits=limits),
+        )
+
+    def _panel(self, training: Training) -> Training:
+        if len(training.data.genes) <= self.panel_size:
+            return training
+        from genedial.rhythm import rank_genes
+
+        best = rank_genes(training.data, training.phase, period=self.period).index
+        return training.keep(training.data.genes.get_indexer(best[: self.panel_size]))

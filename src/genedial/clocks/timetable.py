@@ -1,0 +1,89 @@
+"""The molecular timetable: which genes are up says what time it is."""
+
+from dataclasses import dataclass
+from typing import Annotated, Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from genedial import circular
+from genedial.clocks.draws import Draws
+from genedial.clocks.estimator import Clock, Training
+from genedial.clocks.model import Array, Card, Shape
+from genedial.clocks.screening import fit_waves, well_measured
+from genedial.clocks.weighted import WeightedModel
+from genedial.errors import InputError
+
+_LEAST_GENES = 3
+_RHYTHMIC = 0.05  # a cosine's p-value
+
+
+class TimetableModel(WeightedModel):
+    """A fitted timetable: each gene's ``peak``, mean (``level``) and SD (``spread``), in log2."""
+
+    method = "timetable"
+
+    level: Annotated[Array, Shape("genes")]
+    spread: Annotated[Array, Shape("genes")]
+
+    @model_validator(mode="after")
+    def _check_spread(self) -> Self:
+        if (self.spread < 1e-12).any():
+            raise ValueError("spread must be positive")
+        return self
+
+    def _importance(self) -> np.ndarray:
+        return np.ones(len(self.genes))
+
+    def _read(self, draws: Draws) -> tuple[np.ndarray, np.ndarray]:
+        # The cosine that correlates best with the sample is its regression on (cos, sin) of the
+        # peaks, so no grid of times is needed.
+        used = ~np.isnan(draws.values)
+        z = np.where(used, (draws.values - self.level) / self.spread, 0)
+        peaks = circular.to_unit(self.peak, self.period)
+        count = np.maximum(used.sum(axis=1, keepdims=True), 1)
+        centre = used @ peaks / count
+        cos, sin = (z @ peaks - z.sum(axis=1, keepdims=True) * centre).T
+        products = (used @ (peaks[:, [0, 0, 1]] * peaks[:, [0, 1, 1]])).T
+        cc, cs, ss = products - (count * centre[:, [0, 0, 1]] * centre[:, [0, 1, 1]]).T
+        point = np.column_stack([ss * cos - cs * sin, cc * sin - cs * cos])
+        phase = circular.from_unit(point, self.period)
+        solvable = cc * ss - cs * cs > 1e-9  # the genes peak at three different times or more
+        return np.where(np.hypot(*point.T) > 1e-9, phase, np.nan), used & solvable[:, None]
+
+
+@dataclass(kw_only=True)
+class Timetable(Clock):
+    """Tell the time from one sample, by the cosine that best matches its standardised genes.
+
+    Parameters
+    ----------
+    panel_size
+        The most genes to use: those that a cosine fits best, each with p ≤ 0.05.
+
+    References
+    ----------
+    Ueda et al. (2004).
+    """
+
+    model_type = TimetableModel
+
+    panel_size: Annotated[int, Field(ge=_LEAST_GENES)] = 50
+
+    def _fit(self, training: Training) -> TimetableModel:
+        training, limits = well_measured(training)
+        waves = fit_waves(training.data.values, training.phase, self.period)
+        waves.require_rhythm()
+        rhythmic = np.count_nonzero(waves.p_value <= _RHYTHMIC)
+        if rhythmic < _LEAST_GENES:
+            raise InputError(
+                f"A timetable needs {_LEAST_GENES} or more rhythmic genes; these data have {rhythmic}."
+            )
+        panel = np.argsort(-waves.explained)[: min(self.panel_size, rhythmic)]
+        return TimetableModel(
+            genes=tuple(training.data.genes[panel]),
+            peak=waves.peak[panel],
+            level=waves.level[panel],
+            spread=waves.spread[panel],
+            card=Card(limits=limits),
+        )
