@@ -71,8 +71,8 @@ class Chronotypes:
             return (f"No subject has a chronotype: {self.table['status'].mode()[0]}.",)
         found = (
             f"{self.table['offset'].count():,} of {len(self.table):,} subjects have a consistent "
-            f"offset. The mean, {self.mean_offset:+.1f} h, includes any bias of the model on these "
-            "data, so compare subjects with each other."
+            f"offset. The mean, {self.mean_offset:+z.1f} h, includes any bias of the model on "
+            "these data, so compare subjects with each other."
         )
         if self.correlation is None:
             return (found,)

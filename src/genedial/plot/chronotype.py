@@ -1,6 +1,5 @@
 """Subjects' offsets against the shifts of their own genes."""
 
-import numpy as np
 from matplotlib.axes import Axes
 
 from genedial import circular
@@ -9,7 +8,6 @@ from genedial.plot import style
 
 _MOST_DETAILED = 40  # subjects; more would be buried under their intervals and genes
 _MOST_GENES = 10
-_NAMED = 2  # subjects at each extreme
 
 
 def offset_against_genes(result: Chronotypes, *, ax: Axes | None = None) -> Axes:
@@ -29,12 +27,13 @@ def offset_against_genes(result: Chronotypes, *, ax: Axes | None = None) -> Axes
     offset = centre + circular.difference(table["offset"], centre, result.period)
     if len(table) <= _MOST_DETAILED:
         genes = result.gene_shifts.to_numpy()[table.index, :_MOST_GENES]
-        ax.scatter(offset.repeat(genes.shape[1]), genes, 8, style.GREY, "_", label="One gene")
+        ax.scatter(
+            offset.repeat(genes.shape[1]), genes, s=8, c=style.GREY, marker="_", label="One gene"
+        )
         half = (table["upper"] - table["lower"]).to_numpy() / 2
-        bars = {"color": style.COLOURS[0], "alpha": 0.5, "linewidth": 1, "label": "90% interval"}
-        ax.hlines(shift, offset - half, offset + half, **bars)
-        order = np.argsort(offset)
-        for row in {*order[:_NAMED], *order[-_NAMED:]}:
+        faint = (style.COLOURS[0], 0.5)
+        ax.hlines(shift, offset - half, offset + half, faint, linewidth=1, label="90% interval")
+        for row in {offset.argmin(), offset.argmax()}:
             name = style.label(table["subject"].iloc[row], 16)
             at = (offset[row], shift[row])
             ax.annotate(name, at, (4, 4), textcoords="offset points", fontsize=8)

@@ -32,8 +32,15 @@ def likelihood(
     loglik, threshold = np.pad([one.loglik[0], one.threshold()[0]], [(0, 0), (0, 1)], "wrap")
     ax.plot(times, loglik, label="Log-likelihood", **style.line(0))
     ax.plot(times, threshold, label="Threshold", **style.line(1))
-    shade = {"color": style.COLOURS[0], "alpha": 0.3, "linewidth": 0, "label": "Counts towards Θ"}
-    ax.fill_between(times, loglik, threshold, where=loglik >= threshold, interpolate=True, **shade)
+    ax.fill_between(
+        times,
+        loglik,
+        threshold,
+        where=loglik >= threshold,
+        interpolate=True,
+        facecolor=(style.COLOURS[0], 0.3),
+        label="Counts towards Θ",
+    )
     if not np.isnan(time):
         at = float(circular.wrap(time, one.period))
         ax.axvline(at, color="black", linestyle=":", clip_on=False, label="Time taken")
@@ -61,7 +68,7 @@ def theta_by_group(
         ax.plot([lower, upper], [row, row], color="black", linewidth=1.5)
         ax.plot([median, median], [row - 0.3, row + 0.3], color="black", linewidth=2)
     if threshold is not None:
-        ax.axvline(threshold, **style.line(1))
+        ax.axvline(threshold, color="black", ls="--", lw=1)
         ax.set_title(f"Dashed: the model's threshold, {threshold:.2g}", loc="right", fontsize=9)
     names = [f"{style.label(name, 24)} ({len(part):,})" for name, part in parts.items()]
     ax.set_yticks(range(len(parts)), names)
@@ -113,15 +120,16 @@ def cycle(model: TimeTellerModel, projection: int = 0, *, ax: Axes | None = None
     for knot, mean, ellipse in zip(model.cycle.knots, means, ellipses, strict=True):
         ax.fill(*ellipse.T, facecolor=(style.GREY, 0.15), edgecolor=style.GREY, linewidth=0.6)
         name = f"{circular.wrap(round(knot * model.period, 1), model.period):g} h"
-        ax.annotate(name, mean, (5, 5), textcoords="offset points", fontsize=9)
-    ax.scatter(*means.T, color=style.COLOURS[0], s=22, zorder=3)
-    ax.set(xlabel="First axis of the cycle (SD)", ylabel="Second axis of the cycle (SD)")
+        outward = 16 * mean / max(np.hypot(*mean), 1e-9)
+        ax.annotate(name, mean, outward, textcoords="offset points", ha="center", va="center")
+    ax.plot(*means.T, "o", color=style.COLOURS[0], markersize=5)
+    ax.set(xlabel="First axis (standardised expression)", ylabel="Second axis")
     ax.set_aspect("equal", "datalim")
     return ax
 
 
 def _split(table: pd.DataFrame, groups: ArrayLike | None, most: int) -> dict[str, pd.DataFrame]:
-    """The complete rows by group, in order of appearance; past ``most``, the smallest are joined."""
+    """The complete rows by group; past ``most`` groups, the smallest are joined."""
     names = pd.Series("All samples" if groups is None else np.asarray(groups), table.index, object)
     names = names.where(names.notna(), "(blank)").astype(str)[table.notna().all(axis=1)]
     if names.nunique() > most:
@@ -135,8 +143,8 @@ def _phase_axis(ax: Axes, period: float) -> None:
 
 def _theta_axis(ax: Axes, which: str) -> None:
     """A log axis up to 1: healthy Θ is a few hundredths, and a flat curve's is 1."""
-    least = min(getattr(ax.dataLim, f"{which}min"), 0.01)
+    least = np.clip(getattr(ax.dataLim, f"{which}min"), 1e-5, 0.01)
     ticks = [tick for tick in _THETA_TICKS if tick >= least]
+    ax.set(**{f"{which}lim": (least / 1.3, 1.2)})
     ax.set(**{f"{which}scale": "log"})
     getattr(ax, f"{which}axis").set_ticks(ticks, [f"{tick:g}" for tick in ticks])
-    ax.set(**{f"{which}lim": (max(least, 1e-3) / 1.3, 1.2)})

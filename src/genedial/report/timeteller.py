@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from matplotlib.artist import Artist
 from matplotlib.figure import Figure
 
 from genedial import circular
@@ -119,13 +120,13 @@ def _curve_grid(curves: Curves, titles: list[str], times: np.ndarray) -> Figure:
     columns = min(len(titles), 3)
     rows = -(-len(titles) // columns)
     figure = style.figure((max(3.0 * columns, 6.4), 2.3 * rows + 0.5))
-    legend = {}
+    legend: dict[str, Artist] = {}
     for row, title in enumerate(titles):
         ax = figure.add_subplot(rows, columns, row + 1, sharey=figure.axes[0] if row else None)
         timeteller.likelihood(curves, row, time=times[row], ax=ax).set_title(title, fontsize=10)
         handles, labels = ax.get_legend_handles_labels()
         legend |= dict(zip(labels, handles, strict=True))
-    figure.legend(legend.values(), legend, loc="outside lower center", ncols=4, frameon=False)
+    figure.legend(handles=legend.values(), loc="outside lower center", ncols=4, frameon=False)
     return figure
 
 

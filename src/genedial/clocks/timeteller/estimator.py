@@ -1,5 +1,6 @@
 """Training a TimeTeller model, and finding its Θ threshold from held-out subjects."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from typing import Annotated, Literal
@@ -23,6 +24,7 @@ _FOLDS = 10
 _LEAST_HELD_OUT = 19  # fewer samples have no 95th percentile
 _LEAST_SERIES = 3
 _WIDEST_GAP = 0.3  # of the cycle
+_POOR_ERROR = 0.2  # of the cycle; chance is 0.25
 
 
 @dataclass(kw_only=True)
@@ -67,72 +69,84 @@ class TimeTeller(Clock):
             units, unit = np.arange(len(units)), "samples"
             limits += ("All samples are of one subject, so the Θ threshold may not suit others.",)
         task, folds = partial(self._held_out, training), deal(units, _FOLDS, self.rng)
-        theta = np.concatenate(parallel.run(task, folds, jobs=self.jobs, label="Θ threshold"))
-        theta = np.sort(theta[~np.isnan(theta)])
+        theta, error = np.hstack(parallel.run(task, folds, jobs=self.jobs, label="Θ threshold"))
         if len(theta) < _LEAST_HELD_OUT:
             limits += (f"There is no Θ threshold: too few {unit} could be held out.",)
             return model.model_copy(update={"card": Card(limits=limits)})
         # The conformal rank: a new healthy sample exceeds it one time in 20, or less.
-        threshold = float(theta[-((len(theta) + 1) // 20)])
+        threshold = float(np.sort(theta)[-((len(theta) + 1) // 20)])
         if threshold == 1:
-            limits += ("Over 5% of held-out samples have a flat likelihood, so no Θ is unusual.",)
+            limits += (f"Held-out {unit} often have a flat likelihood, so no Θ is unusual.",)
+        if error.mean() > _POOR_ERROR * self.period:
+            limits += (f"The model tells the time of held-out {unit} little better than chance.",)
         held_out = {
-            "Θ threshold": f"{threshold:.3g}, the 95th percentile of held-out {unit}",
+            f"Mean error, {unit} held out": f"{error.mean():.2f} h",
             "Median Θ": f"{np.median(theta):.3g}",
+            "Θ threshold (95th percentile)": f"{threshold:.3g}",
         }
         card = Card(held_out=held_out, limits=limits)
         return model.model_copy(update={"theta_threshold": threshold, "card": card})
 
     def _held_out(self, training: Training, fold: np.ndarray) -> np.ndarray:
-        """Θ of a fold, from a model whose panel too was chosen without it."""
+        """A fold's Θ and errors, in two rows, from a model whose panel was chosen without it."""
         if fold.all():
-            return np.empty(0)
+            return np.empty((2, 0))
         try:
             model = self._model(training.take(~fold))
         except InputError:  # what is left is too little to train on
-            return np.empty(0)
-        test = training.take(fold).keep(training.data.genes.get_indexer(model.genes))
-        return estimate(model, _draws(test)).columns["theta"]
+            return np.empty((2, 0))
+        test = training.keep(training.data.genes.get_indexer(model.genes)).take(fold)
+        found = estimate(model, _draws(test))
+        theta, error = (
+            found.columns["theta"],
+            circular.distance(found.phase, test.phase, self.period),
+        )
+        return np.array([theta, np.nan_to_num(error, nan=self.period / 4)])[:, ~np.isnan(theta)]
 
     def _model(self, training: Training) -> TimeTellerModel:
         """A model without a threshold, whose card lists what limits it."""
-        panel, chosen = choose_panel(training, self.panel_size, self.period)
-        genes = panel.data.genes
+        panel, dropped = choose_panel(training, self.panel_size, self.period)
+        genes = tuple(panel.data.genes)
         if len(genes) <= self.dimensions:
             raise InputError(
-                f"TimeTeller in {self.dimensions} dimensions needs a panel of {self.dimensions + 1} "
-                f"or more genes that vary and are seldom missing, and has {len(genes)}."
+                f"TimeTeller in {self.dimensions} dimensions needs {self.dimensions + 1} or more "
+                f"panel genes that vary and are seldom missing, and has {len(genes)}."
             )
         points, usable = self._standardised(panel)
         phase = panel.phase[usable]
-        label = self._bins(phase)
-        local = self.projection == "local"
+        label, local = self._bins(phase), self.projection == "local"
         cycle = Cycle.fit(
             points, phase / self.period, label, dimensions=self.dimensions, local=local
         )
-
-        dropped = [] if chosen else training.data.genes.difference(genes)
-        gap = np.diff(cycle.knots, append=cycle.knots[0] + 1).max()
-        limits = {
-            f"Left out as constant or often missing: {listing(dropped)}.": len(dropped),
-            f"{(~usable).sum():,} training samples could not be standardised, for a missing gene or "
-            "too short a series, and were left out.": not usable.all(),
-            "Some training times have too few samples for a covariance of their own, and borrow "
-            "from the others.": np.bincount(label).min() < STEADY_PER_DIMENSION * self.dimensions,
-            f"Training times are up to {gap * self.period:.1f} h apart, and phases in such a gap "
-            "are unreliable.": gap > _WIDEST_GAP,
-        }
         design = np.column_stack([circular.to_unit(phase, self.period), np.ones(len(phase))])
         cosinors = np.linalg.lstsq(design, panel.data.values[usable])[0]
         return TimeTellerModel(
-            genes=tuple(genes),
+            genes=genes,
             period=self.period,
             normalise=self.normalise,
             floor=self.floor,
             cycle=cycle,
             peaks=circular.from_unit(cosinors.T, self.period),
-            card=Card(limits=tuple(limit for limit, holds in limits.items() if holds)),
+            card=Card(limits=tuple(self._limits(cycle, dropped, usable, label))),
         )
+
+    def _limits(
+        self, cycle: Cycle, dropped: list[str], usable: np.ndarray, label: np.ndarray
+    ) -> Iterator[str]:
+        if dropped:
+            yield f"Genes left out as constant or often missing: {listing(dropped)}."
+        if not usable.all():
+            yield (
+                "Training samples left out, as they lack a panel gene or cannot be standardised: "
+                f"{(~usable).sum():,}."
+            )
+        if np.bincount(label).min() < STEADY_PER_DIMENSION * self.dimensions:
+            yield "Some training times have few samples, and borrow covariance from the others."
+        if (gap := np.diff(cycle.knots, append=cycle.knots[0] + 1).max()) > _WIDEST_GAP:
+            yield (
+                f"Training times are up to {gap * self.period:.1f} h apart, and phases in such a "
+                "gap are unreliable."
+            )
 
     def _standardised(self, panel: Training) -> tuple[np.ndarray, np.ndarray]:
         """The samples that can be standardised, and a mask of which those are."""

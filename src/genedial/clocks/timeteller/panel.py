@@ -10,20 +10,21 @@ _USUAL_SIZE = 10
 _PRESENT_IF_GIVEN, _PRESENT_IF_CHOSEN = 0.8, 0.95
 
 
-def choose_panel(training: Training, size: int | None, period: float) -> tuple[Training, bool]:
-    """The training data cut down to the panel, and whether that had to be chosen."""
+def choose_panel(training: Training, size: int | None, period: float) -> tuple[Training, list[str]]:
+    """The training data cut down to the panel, and any genes of a given panel left out."""
     values = training.data.values
     size = size or (_FEW_GENES if values.shape[1] <= _FEW_GENES else _USUAL_SIZE)
     chosen = size < values.shape[1]
     present = 1 - np.isnan(values).mean(axis=0)
     usable = np.fmax.reduce(values) > np.fmin.reduce(values)
     usable &= present >= (_PRESENT_IF_CHOSEN if chosen else _PRESENT_IF_GIVEN)
+    dropped = [] if chosen else list(training.data.genes[~usable])
     if not usable.all():
         training = training.keep(np.flatnonzero(usable))
     if usable.sum() <= size:
-        return training, chosen
+        return training, dropped
 
     from genedial.rhythm import rank_genes
 
     best = rank_genes(training.data, training.phase, period=period).index[:size]
-    return training.keep(training.data.genes.get_indexer(best)), chosen
+    return training.keep(training.data.genes.get_indexer(best)), dropped
