@@ -1,6 +1,26 @@
 """Files in and out."""
 
-from genedial.io.reader import read, read_table
-from genedial.io.writer import table_bytes, write_files, write_folder
+from genedial.io.cells import pseudobulk
+from genedial.io.chunks import read_chunks
+from genedial.io.export import table_bytes
+from genedial.io.folder import write_folder
+from genedial.io.formats import FORMATS
+from genedial.io.raw import Options, Raw
+from genedial.io.reader import load, read
+from genedial.io.tables import read_genes, read_table
+from genedial.io.writer import write_files
 
-__all__ = ["read", "read_table", "table_bytes", "write_files", "write_folder"]
+__all__ = [
+    "FORMATS",
+    "Options",
+    "Raw",
+    "load",
+    "pseudobulk",
+    "read",
+    "read_chunks",
+    "read_genes",
+    "read_table",
+    "table_bytes",
+    "write_files",
+    "write_folder",
+]

@@ -1,0 +1,144 @@
+"""An AnnData's matrices, in memory or on disk, read a block at a time."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from genedial.data import Dataset
+from genedial.data.sheet import find_column
+from genedial.errors import InputError, listing
+from genedial.io.identifiers import with_symbols
+from genedial.io.limits import check
+from genedial.io.raw import Raw
+from genedial.io.records import as_strings
+
+BLOCK = 8_000_000  # values read at once, counting the zeros
+
+
+@dataclass(frozen=True)
+class Cells:
+    """An AnnData: its ``obs``, and each of its matrices, by name, with its own ``var``."""
+
+    name: object
+    obs: pd.DataFrame
+    matrices: Mapping[str, tuple[Any, pd.DataFrame]]
+    uns: Mapping[str, Any]
+
+    def choose(self, layer: str | None) -> str:
+        """The matrix asked for, else X."""
+        if layer is None and self.matrices:
+            return next(iter(self.matrices))
+        if layer not in self.matrices:
+            raise InputError(
+                f"{self.name} has no layer {layer!r}; it has {listing(self.matrices)}."
+            )
+        return layer
+
+    def read(self, layer: str, rows: np.ndarray) -> Raw:
+        """These rows, which are in ascending order, as they are stored."""
+        matrix = self.matrices[layer][0]
+        check("values", len(rows) * matrix.shape[1], self.name)
+        values = np.empty((len(rows), matrix.shape[1]))
+        for down, across, block in _blocks(matrix, rows):
+            values[down, across] = block.toarray() if hasattr(block, "toarray") else block
+        raw = self._raw(layer, values, self.obs.iloc[rows])
+        if layer == "X" and "log1p" in self.uns:
+            values *= np.log2(self.uns["log1p"].get("base") or np.e)
+            return replace(raw, scale="log2").noting("X was logged by log1p; it is now in base 2.")
+        return raw
+
+    def pseudobulk(self, by: str | Iterable[str], layer: str | None) -> Raw:
+        """The counts of each group of cells, summed. A sparse matrix stays sparse."""
+        from scipy.sparse import csc_array
+
+        titles = [find_column(self.obs, title) for title in ([by] if isinstance(by, str) else by)]
+        keys = self.obs[titles].apply(as_strings)
+        rows = np.flatnonzero((keys != "").all(axis=1))
+        if not (titles and len(rows)):
+            raise InputError(f"No cell of {self.name} has a value for {listing(titles)}.")
+        groups, names = pd.MultiIndex.from_frame(keys.iloc[rows]).factorize()
+        layer = self._counts() if layer is None else self.choose(layer)
+        matrix = self.matrices[layer][0]
+        check("values", len(names) * matrix.shape[1], self.name)
+        members = csc_array((np.ones(len(rows)), groups, np.arange(len(rows) + 1)))
+        sums = np.zeros((len(names), matrix.shape[1]))
+        for down, across, block in _blocks(matrix, rows):
+            present = np.unique(groups[down])
+            part = members[:, down][present] @ block
+            sums[present, across] += part.toarray() if hasattr(part, "toarray") else part
+        grouped = self.obs.iloc[rows].groupby(groups)
+        sheet = grouped.first().loc[:, (grouped.nunique(dropna=False) == 1).all()]
+        sheet = sheet.assign(cells=np.bincount(groups)).set_axis(["_".join(n) for n in names])
+        raw = replace(self._raw(layer, sums, sheet), scale="counts").noting(
+            f"Summed the counts ({layer}) of {len(rows):,} cells into {len(names):,} samples by "
+            f"{listing(titles)}; the smallest has {sheet['cells'].min():,} cells."
+        )
+        unplaced = len(self.obs) - len(rows)
+        return raw.noting(f"Left out {unplaced:,} cells with a blank there.") if unplaced else raw
+
+    @staticmethod
+    def sheet(obs: pd.DataFrame) -> pd.DataFrame:
+        """``obs`` as a sheet. Its column ``sample`` says where cells came from, not their names."""
+        sheet = obs.rename(columns=lambda title: "origin" if title.lower() == "sample" else title)
+        return sheet.set_axis(obs.index.astype(str))
+
+    def _counts(self) -> str:
+        """The matrix that holds counts. A sum of logged or scaled values would mean nothing."""
+        for layer in sorted(self.matrices, key=lambda name: (name != "counts", name != "X")):
+            matrix = self.matrices[layer][0]
+            block = next(_blocks(matrix, np.arange(min(1000, matrix.shape[0]))))[2]
+            values = block.data if hasattr(block, "toarray") else block
+            if layer in ("counts", "X", "raw") and ((values >= 0) & (values % 1 == 0)).all():
+                return layer
+        raise InputError(
+            f"Pseudobulk sums counts, and {self.name} has none in X, raw or a layer `counts`. "
+            f"If one of {listing(self.matrices)} holds unlogged values, name it with --layer."
+        )
+
+    def _raw(self, layer: str, values: np.ndarray, obs: pd.DataFrame) -> Raw:
+        var = self.matrices[layer][1]
+        frame = pd.DataFrame(values, obs.index.astype(str), var.index.astype(str), copy=False)
+        raw = Raw(frame, samples=self.sheet(obs), genes_in="columns")
+        words = [title for title in var if var[title].dtype.kind == "O"]
+        return with_symbols(raw, [(title, as_strings(var[title]).tolist()) for title in words])
+
+
+def pseudobulk(adata: Any, by: str | Iterable[str], *, layer: str | None = None) -> Dataset:
+    """Sum single cells' counts by group, without making a sparse matrix dense.
+
+    Parameters
+    ----------
+    adata
+        An AnnData, which is not changed.
+    by
+        Columns of ``obs``. Cells that share their values make one sample. Its sheet has
+        ``cells``, and every column of ``obs`` that is the same within each group.
+    layer
+        A layer, ``X`` or ``raw``. By default, the first of ``counts``, X and raw that holds counts.
+    """
+    matrices = {name: (adata.layers[name], adata.var) for name in adata.layers if name}
+    if adata.X is not None:
+        matrices["X"] = adata.X, adata.var
+    if adata.raw is not None:
+        matrices["raw"] = adata.raw.X, adata.raw.var
+    return Cells("the AnnData", adata.obs, matrices, adata.uns).pseudobulk(by, layer).to_dataset()
+
+
+def _blocks(matrix: Any, rows: np.ndarray) -> Iterator[tuple[slice, slice, Any]]:
+    """Pieces of ``matrix[rows]``, and where in it each lies, cut the way the matrix is stored."""
+    height, width = matrix.shape
+    if getattr(matrix, "format", None) == "csc":
+        step = 1 + BLOCK // max(1, height)
+        for start in range(0, width, step):
+            across = slice(start, min(width, start + step))
+            yield slice(None), across, matrix[:, across][rows]
+        return
+    step = 1 + BLOCK // max(1, width)
+    for start in range(0, len(rows), step):
+        down = slice(start, start + step)
+        first, last = int(rows[down][0]), int(rows[down][-1])
+        whole = last - first + 1 == len(rows[down])  # a slice is far quicker to read than a list
+        yield down, slice(None), matrix[first : last + 1] if whole else matrix[rows[down]]

@@ -1,0 +1,33 @@
+"""The output of featureCounts."""
+
+import re
+from dataclasses import replace
+
+from genedial.io.formats import table
+from genedial.io.raw import Options, Raw
+from genedial.io.source import Source
+
+_HEADER = re.compile(r"\W*geneid\W+chr\W+start\W+end\W+strand\W+length\W", re.IGNORECASE)
+_ENDING = re.compile(r"([._]?(Aligned|sortedByCoord|out|sorted|markdup))*\.(bam|sam|cram)$")
+
+
+def recognise(source: Source) -> bool:
+    # The first line repeats the command, which can fill all of the head.
+    first = source.start.startswith(b"# Program:featureCounts")
+    return first or any(map(_HEADER.match, source.head[:10]))
+
+
+def load(source: Source, options: Options) -> Raw:
+    raw = table.load(source, replace(options, genes_in="rows"))
+    names = _sample_names(raw.values.index.tolist())
+    return replace(raw, values=raw.values.set_axis(names), scale="counts", notes=())
+
+
+def _sample_names(paths: list[str]) -> list[str]:
+    """The BAM files' names or, where those are all alike, the nearest folders' that differ."""
+    parts = [re.split(r"[/\\]", _ENDING.sub("", path)) for path in paths]
+    for depth in range(1, min(map(len, parts)) + 1):
+        names = [part[-depth] for part in parts]
+        if len(set(names)) == len(names) and all(names):
+            return names
+    return paths

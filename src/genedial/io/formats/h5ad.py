@@ -1,0 +1,43 @@
+"""AnnData's .h5ad."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import numpy as np
+
+from genedial.errors import InputError
+from genedial.io.cells import Cells
+from genedial.io.raw import Options, Raw
+from genedial.io.source import Source, library_errors
+
+
+def recognise(source: Source) -> bool:
+    return source.start.startswith(b"\x89HDF\r\n\x1a\n")
+
+
+def load(source: Source, options: Options) -> Raw:
+    with opened(source) as cells:
+        if options.pseudobulk:
+            return cells.pseudobulk(options.pseudobulk, options.layer)
+        return cells.read(cells.choose(options.layer), np.arange(len(cells.obs)))
+
+
+@contextmanager
+def opened(source: Source) -> Iterator[Cells]:
+    """The file's annotations, with its matrices left on disk; anndata would load the layers."""
+    with library_errors(source, "AnnData", "anndata"):
+        import h5py
+        from anndata.io import read_elem, sparse_dataset
+
+        with h5py.File(source.file(), "r") as file:
+            if not {"obs", "var"} <= set(file):
+                raise InputError(f"{source} is HDF5, but not AnnData: it has no obs and var.")
+            places = {"X": "X", **{name: f"layers/{name}" for name in file.get("layers", ())}}
+            var = read_elem(file["var"])
+            matrices = {}
+            for name, place in {**places, "raw": "raw/X"}.items():
+                if (stored := file.get(place)) is not None:
+                    matrix = sparse_dataset(stored) if isinstance(stored, h5py.Group) else stored
+                    matrices[name] = matrix, read_elem(file["raw/var"]) if name == "raw" else var
+            uns = {key: read_elem(file["uns"][key]) for key in ["log1p"] if f"uns/{key}" in file}
+            yield Cells(source, read_elem(file["obs"]), matrices, uns)

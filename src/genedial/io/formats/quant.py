@@ -1,0 +1,50 @@
+"""One sample's transcripts, from salmon (quant.sf) or kallisto (abundance.tsv)."""
+
+from dataclasses import replace
+
+import pandas as pd
+
+from genedial.errors import InputError
+from genedial.io.columns import find
+from genedial.io.grid import Grid, headers
+from genedial.io.identifiers import summed
+from genedial.io.matrix import read_matrix
+from genedial.io.raw import Options, Raw
+from genedial.io.source import Source
+
+NAME, COUNTS = "name|targetid", "numreads|estcounts"
+
+
+def recognise(source: Source) -> bool:
+    return any(find(row, COUNTS) and find(row, "tpm") for _, row in headers(source.head[:15]))
+
+
+def load(source: Source, options: Options) -> Raw:
+    layer = (options.layer or "counts").lower()
+    if layer not in ("counts", "tpm"):
+        raise InputError(f"--layer for {source} is counts or tpm, not {options.layer!r}.")
+    grid = Grid(source.lines(), source)
+    name, column = find(grid.header, NAME), find(grid.header, "tpm" if layer == "tpm" else COUNTS)
+    if not (name and column):
+        raise InputError(f"{source} lacks salmon's or kallisto's columns of names and {layer}.")
+    text = [i for i in range(len(grid.header)) if i != grid.header.index(column)]
+    values = read_matrix(grid, text, source.size, options.mark).frame(grid.header.index(name))
+    # The tools give every sample's file the same name, in a folder named after the sample.
+    generic = source.stem.lower() in ("quant", "abundance", "quant.genes")
+    sample = source.path.absolute().parent.name if generic else source.stem
+    scale = "linear" if layer == "tpm" else "counts"
+    raw = Raw(values.set_axis([sample]), scale=scale, transcripts="genes" not in source.stem)
+    return raw if options.gene_map else _by_gencode_name(raw)
+
+
+def _by_gencode_name(raw: Raw) -> Raw:
+    """GENCODE names a transcript ``id|gene id|…|…|name|symbol|…``."""
+    fields = [name.split("|") for name in raw.values.columns.tolist()]
+    symbols = {parts[1]: parts[5] for parts in fields if len(parts) > 5}
+    if not symbols:
+        note = "The rows are transcripts: give --gene-map FILE to sum them to genes."
+        return raw.noting(note) if raw.transcripts else raw
+    raw = summed(raw, [parts[1] if len(parts) > 5 else "" for parts in fields])
+    return replace(
+        raw, symbols=pd.Series(symbols).reindex(raw.values.columns, fill_value="").tolist()
+    )

@@ -1,0 +1,53 @@
+"""A table with genes in its rows or its columns."""
+
+from dataclasses import replace
+
+import pandas as pd
+
+from genedial.errors import InputError, listing
+from genedial.io.columns import DESIGN, GENE, named
+from genedial.io.grid import Grid
+from genedial.io.layout import arrange, plan
+from genedial.io.matrix import read_matrix
+from genedial.io.numbers import is_number, is_text
+from genedial.io.raw import Options, Raw
+from genedial.io.source import Source
+
+
+def recognise(source: Source) -> bool:
+    return True
+
+
+def load(source: Source, options: Options) -> Raw:
+    grid = Grid(source.lines(), source)
+    if (
+        grid.shifted
+        and named(grid.header[1], GENE)
+        and is_text(grid.top[0][0]) > is_text(grid.top[0][1])
+    ):
+        raise InputError(f"{source}: the rows have one more cell than the header has names.")
+    described = grid.pop(_describing_rows(grid.top))
+    layout = plan(grid.header, grid.top, options, source)
+    raw = arrange(read_matrix(grid, layout.text, source.size, options.mark), layout, source)
+    if grid.skipped:
+        raw = raw.noting(f"Skipped {grid.skipped} line(s) above the header.")
+    if not described:
+        return raw
+    sheet = pd.DataFrame(described).set_index(layout.label, drop=False).drop(columns=layout.text)
+    raw = raw.noting(f"Not values: the row(s) {listing(map(repr, sheet.index))} below the header.")
+    sheet = sheet[(sheet.index != "") & ~sheet.index.duplicated()]
+    if layout.genes_in == "rows" and len(sheet):
+        return replace(raw, samples=sheet.T.set_axis(raw.values.index))
+    return raw
+
+
+def _describing_rows(top: list[list[str]]) -> int:
+    """How many rows below the header hold units, or facts such as each sample's time."""
+    numeric = [i for i, cell in enumerate(top[-1] if top else []) if i and is_number(cell)]
+    for count, row in enumerate(top):
+        cells = [row[i] for i in numeric]
+        words = any(map(is_text, cells)) and not any(map(is_number, cells))
+        # With one column of numbers, a word there may as well be a mistake in a gene's value.
+        if not (named(row[0], DESIGN) or (words and (not row[0] or sum(map(is_text, cells)) > 1))):
+            return count
+    return 0

@@ -1,0 +1,237 @@
+"""Lines of text as a header and rows of cells."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+
+import numpy as np
+import pandas as pd
+
+from genedial.errors import InputError
+from genedial.io.limits import check
+from genedial.io.numbers import is_number, is_text
+
+# Rows are kept as strings with tabs between their cells, which most files already are.
+# This character stands for a tab inside a cell.
+TAB = "\x1f"
+FORMULA = r"'*[=+\-@]"  # what a spreadsheet would run; CSV output puts an apostrophe before it
+Row = tuple[int, str]  # a line's number, and its cells
+
+
+def split(row: str) -> list[str]:
+    """The cells of a row, without the spaces around them."""
+    return [cell.strip().replace(TAB, "\t") for cell in row.split("\t")]
+
+
+def trimmed(cells: list[str]) -> list[str]:
+    """The cells up to the last that is filled."""
+    return cells[: max((i + 1 for i, cell in enumerate(cells) if cell), default=0)]
+
+
+class Grid:
+    """A table in text. Its separator and header are found, and what is above them is skipped.
+
+    Attributes
+    ----------
+    header
+        The columns' names; blank where a column has none.
+    top
+        The cells of the first rows below the header, as many in each as there are names.
+    skipped
+        How many filled lines were above the header.
+    """
+
+    def __init__(
+        self, lines: Iterable[str], name: object, *, first: int = 1, at_header: bool = False
+    ) -> None:
+        """``first`` is the number of the first line; ``at_header`` says that it is the header."""
+        self.name = name
+        numbered = enumerate(lines, first)
+        start = _take(numbered)
+        self.separator = _separator([line for _, line in start])
+        self._rows: Iterator[Row] = _cut(chain(start, numbered), self.separator, name)
+        rows = _take(self._rows)
+        if not rows:
+            raise InputError(f"{name} is empty.")
+        cells = [split(row) for _, row in rows]
+        self.skipped = 0 if at_header else _find_header(cells, [number for number, _ in rows])
+        self._rows = chain(rows[self.skipped + 1 :], self._rows)
+        body = [row for row in cells[self.skipped + 1 :] if not _is_remark(row)]
+        self.header = trimmed(cells[self.skipped])
+        extent = [len(trimmed(row)) for row in body]
+        self.shifted = _lacks_corner(cells[self.skipped], body, extent)
+        if self.shifted:
+            self.header.insert(0, "")
+        width = len(self.header)
+        self.top = [(row + [""] * width)[:width] for row in body]
+
+    def rows(self, *, pad: bool = False) -> Iterator[Row]:
+        """Each row below the header, with one cell per name. Short rows are refused or padded."""
+        tabs = len(self.header) - 1
+        for number, row in self._rows:
+            found = row.count("\t")
+            if tabs and (found < tabs or row[0] in "#`") and _is_remark(split(row)):
+                continue
+            if found > tabs:
+                row, *extra = row.rsplit("\t", found - tabs)
+                if "".join(extra).strip():
+                    raise self._misfit(number, found + 1)
+            elif found < tabs:
+                if not pad:
+                    raise self._misfit(number, found + 1)
+                row += "\t" * (tabs - found)
+            yield number, row
+
+    def pop(self, count: int) -> list[list[str]]:
+        """Take the cells of the first rows out of the table."""
+        self.top = self.top[count:]
+        return [split(row) for _, row in islice(self.rows(pad=True), count)]
+
+    def frame(self, *, pad: bool = True) -> pd.DataFrame:
+        """The table as text; blank cells are empty strings."""
+        rows, width = self.rows(pad=pad), len(self.header)
+        cells: list[str] = []
+        while block := [row for _, row in islice(rows, 1 + 100_000 // width)]:
+            check("cells of text", len(cells) + len(block) * width, self.name)
+            shared: dict[str, str] = {}  # a long table repeats its names: keep one copy of each
+            cells += [shared.setdefault(cell, cell) for cell in split("\t".join(block))]
+        table = np.array(cells, dtype=object).reshape(-1, width)
+        return pd.DataFrame(table, columns=self.header, dtype=object)
+
+    def _misfit(self, number: int, found: int) -> InputError:
+        return InputError(
+            f"{self.name}, line {number}: it has {found} cells, and the header has "
+            f"{len(self.header)}. Is a name or a cell missing, or the file cut short?"
+        )
+
+
+def _cut(lines: Iterator[Row], separator: str, name: object) -> Iterator[Row]:
+    """The lines that hold anything, with tabs as separators and without quotes."""
+    for number, line in lines:
+        if separator == " " or ('"' in line and not line.startswith("#")):
+            line = _unquote(number, line, lines, separator, name)
+        elif separator != "\t":
+            line = line.replace("\t", TAB).replace(separator, "\t")
+        if separator in ",;" and "'" in line:
+            line = re.sub(rf"(?<![^\t])'(?={FORMULA})", "", line)
+        if line and not line.isspace():
+            yield number, line
+
+
+def _unquote(number: int, line: str, lines: Iterator[Row], separator: str, name: object) -> str:
+    rest = ""
+    closed = line.count('"') % 2 == 0
+    if separator == " ":
+        line = line.strip()
+    elif closed and (end := line.find(separator, line.rfind('"'))) > 0:
+        line, rest = line[:end], line[end:]  # the numbers after a quoted name need no parser
+        if separator != "\t":
+            rest = rest.replace("\t", TAB).replace(separator, "\t")
+    pieces = [line] if closed else (f"{piece}\n" for _, piece in chain([(number, line)], lines))
+    try:
+        reader = csv.reader(pieces, delimiter=separator, skipinitialspace=True, strict=not closed)
+        return "\t".join([cell.replace("\t", TAB) for cell in next(reader)]) + rest
+    except csv.Error:
+        raise InputError(f"{name}, line {number}: a quote is never closed.") from None
+
+
+def _take(rows: Iterator[Row]) -> list[Row]:
+    """The first rows: 200, or as few as 20 if they are long."""
+    taken: list[Row] = []
+    size = 0
+    for row in rows:
+        taken.append(row)
+        size += len(row[1])
+        if len(taken) >= 200 or (size > 50_000 and len(taken) >= 20):
+            break
+    return taken
+
+
+def _separator(lines: list[str]) -> str:
+    """Tabs if most lines have them, else the separator that gives most lines one width."""
+    lines = [line for line in lines if line.strip()]
+    lines = [re.sub('"[^"]*"', "x", line) for line in lines if line[0] != "#"] or lines
+
+    def agreement(separator: str) -> int:
+        counts = Counter(line.count(separator) for line in lines if separator in line)
+        return max(counts.values(), default=0)
+
+    if 2 * sum("\t" in line for line in lines) >= len(lines):
+        return "\t"
+    best = max(";,\t", key=agreement)
+    if 3 * agreement(best) >= len(lines) or any(best in line for line in lines[:1]):
+        return best
+    return " " if 2 * sum(" " in line.strip() for line in lines) > len(lines) else "\t"
+
+
+def _is_remark(cells: list[str]) -> bool:
+    """Whether a row is a comment or a code fence."""
+    return (
+        cells[0].startswith(("#", "```"))
+        and sum(map(is_number, cells[1:])) == 0
+        and (cells[0][1:2] in " #`" or len(trimmed(cells)) == 1)
+    )
+
+
+def _find_header(rows: list[list[str]], numbers: list[int]) -> int:
+    """The first row that names the body's columns: not a title, export details or group names."""
+    body = rows[len(rows) // 2 :]
+    filled = Counter(i for row in body for i, cell in enumerate(row) if cell)
+    solid = {i for i, count in filled.items() if 2 * count > len(body)}
+    numeric = {i for i in solid if sum(is_number(row[i]) for row in body if i < len(row)) * 2
+               > filled[i]}  # fmt: skip
+
+    def gaps(row: list[str]) -> int:
+        return sum(i >= len(row) or not row[i] for i in solid)
+
+    def names(row: list[str]) -> bool:
+        """Whether the row is distinct words, where the body has numbers."""
+        cells = [row[i] for i in numeric if i < len(row) and row[i]]
+        distinct = len(set(cells)) == len(cells) > 0
+        return distinct and gaps(row) <= 1 and all(map(is_text, cells))
+
+    start = 0
+    for i, row in enumerate(rows[:-1]):  # `key, value` lines end at an empty one
+        if sum(map(bool, row)) > 2:
+            break
+        if numbers[i + 1] > numbers[i] + 1 and names(rows[i + 1]):
+            start = i + 1
+    for i, row in enumerate(rows[start:], start):
+        after = rows[i + 1] if i + 1 < len(rows) else []
+        words = [cell for cell in row if cell]
+        lone = len(words) == 1 and len(solid) > 1
+        doubtful = lone or gaps(row) or len(set(words)) < len(words) or row[0].startswith("#")
+        if gaps(row) > max(1, len(solid) // 4) or (lone and _is_remark(row)):
+            continue
+        if not (doubtful and names(after)) and not (lone and not numeric and not gaps(after)):
+            return i
+    return start
+
+
+def _lacks_corner(header: list[str], body: list[list[str]], extent: list[int]) -> bool:
+    """Whether the header has no cell above the rows' names, as R writes it."""
+    width = len(trimmed(header))
+    return (
+        bool(header[0])
+        and max(extent, default=0) == width + 1
+        and (
+            all(len(row) > width for row in body)
+            and 2 * extent.count(width + 1) > len(body)
+            or all(len(row) == len(header) + 1 for row in body)
+        )
+    )
+
+
+def headers(lines: list[str]) -> Iterator[tuple[int, list[str]]]:
+    """The position and, roughly, the cells of each short line that could be a header."""
+    for position, line in enumerate(lines):
+        if len(line) < 2000 and not re.search(r'[\t,;]"?\d+[.,]?\d*"?([\t,;]|$)', line):
+            yield position, [cell.strip(' "') for cell in re.split("[\t,;]", line)]
+
+
+def cut(lines: list[str], name: object) -> list[list[str]]:
+    """The cells of each filled line, for parts of a file that are not one table."""
+    rows = _cut(enumerate(lines, 1), _separator(lines), name)
+    return [split(row) for _, row in rows]

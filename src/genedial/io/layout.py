@@ -1,0 +1,157 @@
+"""What a wide table's rows and columns are: genes or samples, names, annotation or values."""
+
+import re
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from genedial.errors import InputError, listing
+from genedial.io.columns import ANNOTATION, DESIGN, GENE, LABEL, SAMPLE, TIME, named
+from genedial.io.identifiers import known_share, with_symbols
+from genedial.io.matrix import Matrix
+from genedial.io.names import has_time
+from genedial.io.numbers import is_number, is_text
+from genedial.io.raw import Options, Raw
+
+# Totals that people add below a table, and the tallies of htseq-count and STAR.
+_SUMMARY = re.compile(
+    r"(grand )?totals?:?|sum|mean|average|(__)?(no_feature|ambiguous|too_low_aqual|not_aligned"
+    r"|alignment_not_unique)|N_(unmapped|multimapping|nofeature|ambiguous)",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The position of the rows' names, those of all columns that are not values, and the way up."""
+
+    header: list[str]
+    label: int
+    text: list[int]
+    genes_in: str
+
+
+def plan(header: list[str], top: list[list[str]], options: Options, name: object) -> Layout:
+    """Work out a table's layout from its header and the cells of its first rows."""
+    if not top:
+        raise InputError(f"{name} has no rows below its header.")
+    columns = list(zip(*top, strict=True))
+    wordy = [i for i, cells in enumerate(columns) if _is_wordy(cells)]
+    label = _label(header, columns, wordy, name)
+    rest = [title for i, title in enumerate(header) if i != label and i not in wordy]
+    genes_in = options.genes_in or _orientation(header[label], rest, columns[label], options, name)
+    other = ANNOTATION if genes_in == "rows" else f"{DESIGN}|{SAMPLE}"
+    text = {label, *wordy}
+    for i, title in enumerate(header):
+        if named(title, f"{other}|ids?|index|unnamed0") or title == options.time_column:
+            text.add(i)
+        elif not title and (i == 0 or not any(columns[i])):
+            text.add(i)
+        elif not title and i not in text:
+            raise InputError(f"{name}: column {i + 1} has values but no name in the header.")
+    if not named(header[label], f"{LABEL}|{TIME}") and _is_data(rest):
+        raise InputError(
+            f"{name} seems to have no header: its first row is {listing(header, 4)}. "
+            "Add a row of names that starts with `gene`."
+        )
+    return Layout(header, label, sorted(text), genes_in)
+
+
+def arrange(matrix: Matrix, layout: Layout, name: object) -> Raw:
+    """A table's values as samples × genes, with what its other columns say."""
+    names = matrix.labels[layout.label]
+    if not any(names):
+        raise InputError(f"{name}: the column that should name the rows is empty.")
+    others = {
+        layout.header[i] or f"column {i + 1}": cells
+        for i, cells in matrix.labels.items()
+        if i != layout.label and any(cells)
+    }
+    names = [label or f"row {i}" for i, label in enumerate(names, 1)]
+    values, notes = matrix.values, []
+    summary = np.array([bool(_SUMMARY.fullmatch(label)) for label in names])
+    if summary.any():
+        notes.append(f"Left out the summary rows {listing(np.array(names)[summary])}.")
+        kept = np.flatnonzero(~summary)
+        values, names = values[kept], [names[i] for i in kept]
+        others = {title: [cells[i] for i in kept] for title, cells in others.items()}
+    if layout.genes_in == "rows":
+        raw = Raw(pd.DataFrame(values.T, matrix.names, names, copy=False), notes=tuple(notes))
+        if others and list(others) != ["symbol"]:
+            raw = raw.noting(f"Read as annotation, not as samples: {listing(others, 12)}.")
+        return with_symbols(raw, others.items())
+    raw = Raw(pd.DataFrame(values, names, matrix.names, copy=False), genes_in="columns")
+    if others:
+        notes.append(f"Read as the sample sheet, not as genes: {listing(others, 12)}.")
+        raw = replace(raw, samples=pd.DataFrame(others, index=names))
+    return raw.noting("Genes are in columns.", *notes)
+
+
+def _is_wordy(cells: tuple[str, ...]) -> bool:
+    """Whether a column is text. A few words among numbers are mistakes, to be named later."""
+    if is_number(cells[0]) and is_number(cells[-1]):
+        return False
+    return sum(map(is_text, cells)) > 4 * sum(map(is_number, cells))
+
+
+def _label(
+    header: list[str], columns: list[tuple[str, ...]], wordy: list[int], name: object
+) -> int:
+    """The column that names the rows."""
+    titled = [i for i, title in enumerate(header) if title and named(title, f"{GENE}|{SAMPLE}|id")]
+    first = columns[0]
+    if 0 in titled and (0 in wordy or not _has_fractions(first)):
+        return 0
+    if sum(map(is_text, first)) * 2 >= len(first):
+        described = named(header[0], f"{ANNOTATION}|{DESIGN}")
+        return titled[0] if titled and described and not named(header[0], TIME) else 0
+    for i in [*titled, *wordy]:
+        if not _has_fractions(columns[i]):
+            return i
+    if named(header[0], TIME) or (named(header[0], LABEL) and not _has_fractions(first)):
+        return 0
+    raise InputError(
+        f"{name} has no column of gene or sample names: the first, {header[0]!r}, holds numbers. "
+        "If they are identifiers, call it `gene` or `sample`."
+    )
+
+
+def _has_fractions(cells: tuple[str, ...]) -> bool:
+    return sum(bool(re.fullmatch(r"-?\d*[.,]\d*[1-9]\d*", cell)) for cell in cells) * 2 > len(cells)
+
+
+def _is_data(titles: list[str]) -> bool:
+    """Whether what stands as the header is numbers that are not in order, as times would be."""
+    if not all(is_number(title) or not is_text(title) for title in titles):
+        return False
+    plain = [float(title) for title in titles if re.fullmatch(r"\d+(\.(5|25|75))?", title)]
+    return len(plain) < len(titles) or plain != sorted(plain) or len(set(plain)) < 4
+
+
+def _orientation(
+    corner: str, titles: list[str], labels: tuple[str, ...], options: Options, name: object
+) -> str:
+    """Where the genes are, by the firmest evidence that there is; rows if there is none."""
+    if isinstance(options.samples, pd.DataFrame):
+        listed = {*options.samples.index, *options.samples.to_numpy().ravel()}
+        across, down = (
+            sum(n in listed for n in side) / max(1, len(side)) for side in (titles, labels)
+        )
+        if abs(across - down) > 0.9:
+            return "rows" if across > down else "columns"
+    across, down = known_share(titles, probes=True), known_share(labels, probes=True)
+    if max(across, down) >= 0.3 and min(across, down) < max(across, down) / 3:
+        return "rows" if down > across else "columns"
+    if named(corner, GENE) or all(map(has_time, titles)):
+        return "rows"
+    if all(map(has_time, labels)) or named(corner, SAMPLE):
+        return "columns"
+    if named(corner, TIME):
+        return "rows" if all(map(is_number, titles)) else "columns"
+    if any(named(title, DESIGN) for title in titles) or len(titles) > 10 * max(10, len(labels)):
+        raise InputError(
+            f"In {name}, the genes could be the rows ({listing(labels, 3)}) or the columns "
+            f"({listing(titles, 3)}). Say which: --genes-in rows or --genes-in columns."
+        )
+    return "rows"

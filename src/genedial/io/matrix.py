@@ -1,0 +1,100 @@
+"""Read a wide table of text into a matrix of numbers and its columns of labels."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import partial
+from itertools import islice
+
+import numpy as np
+import pandas as pd
+
+from genedial.errors import InputError
+from genedial.io import numbers
+from genedial.io.grid import TAB, Grid
+from genedial.io.limits import check
+
+BLOCK = 100_000  # cells parsed at once: few enough to stay in the processor's cache
+THREADS = min(4, os.cpu_count() or 1)
+
+
+@dataclass(frozen=True)
+class Matrix:
+    """A table's numbers (rows × ``names``), and its other columns' cells by their position."""
+
+    values: np.ndarray
+    names: list[str]
+    labels: dict[int, list[str]]
+
+    def frame(self, label: int = 0) -> pd.DataFrame:
+        """The table turned on its side, with no copy: the column at ``label`` names its columns."""
+        return pd.DataFrame(self.values.T, self.names, self.labels[label], copy=False)
+
+
+def read_matrix(grid: Grid, text: list[int], size: float, mark: numbers.Mark | None) -> Matrix:
+    """Read the rows of ``grid``, whose columns at the positions ``text`` are not numbers.
+
+    ``size`` is the file's, in bytes.
+    """
+    header = grid.header
+    names = [header[i] for i in sorted(set(range(len(header))) - set(text))]
+    if not names:
+        raise InputError(f"{grid.name} has no column of numbers. Is it an expression table?")
+    if grid.top:
+        expected = size * len(grid.top) / sum(len("\t".join(row)) + 1 for row in grid.top)
+        check("values", expected * len(names), grid.name)
+        check("rows", expected, grid.name)
+    labels: list[list[str]] = []
+    values = np.empty(0)
+    for block in _in_threads(_jobs(grid, text, names, mark, labels)):
+        check("values", len(values) + len(block), grid.name)
+        check("rows", len(labels), grid.name)
+        values.resize(len(values) + len(block), refcheck=False)  # grows in place: no second copy
+        values[-len(block) :] = block
+    columns = {
+        position: [row[i].strip().replace(TAB, "\t") for row in labels]
+        for i, position in enumerate(text)
+    }
+    return Matrix(values.reshape(len(labels), len(names)), names, columns)
+
+
+def _jobs(
+    grid: Grid,
+    text: list[int],
+    names: list[str],
+    mark: numbers.Mark | None,
+    labels: list[list[str]],
+) -> Iterator[Callable[[], np.ndarray]]:
+    """A call that parses each block of rows. The rows' other cells are added to ``labels``."""
+    rows, splits = grid.rows(), max(text) + 1
+    while block := list(islice(rows, 1 + BLOCK // len(names))):
+        numeric = []
+        for _, row in block:
+            cells = row.split("\t", splits)
+            labels.append([cells[i] for i in text])
+            for i in reversed(text):
+                del cells[i]
+            numeric += cells
+        joined = "\t".join(numeric)
+        mark = mark or numbers.decimal_mark(joined, grid.name, semicolons=grid.separator == ";")
+        where = partial(_where, grid.name, [number for number, _ in block], names)
+        yield partial(numbers.parse, joined, mark, where)
+
+
+def _where(name: object, lines: list[int], names: list[str], position: int) -> str:
+    row, column = divmod(position, len(names))
+    return f"{name}, line {lines[row]}, column {names[column]}"
+
+
+def _in_threads(jobs: Iterator[Callable[[], np.ndarray]]) -> Iterator[np.ndarray]:
+    """The jobs' results in order, with only a few under way at a time."""
+    with ThreadPoolExecutor(THREADS) as pool:
+        pending: deque[Future[np.ndarray]] = deque()
+        for job in jobs:
+            pending.append(pool.submit(job))
+            if len(pending) > THREADS:
+                yield pending.popleft().result()
+        for future in pending:
+            yield future.result()

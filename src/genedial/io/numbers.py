@@ -1,0 +1,124 @@
+"""Cells of text as numbers: decimal commas, grouped digits and the words for a missing value."""
+
+import csv
+import io
+import re
+import unicodedata
+from collections.abc import Callable, Sequence
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from genedial.errors import InputError
+
+Mark = Literal[".", ","]
+MISSING = frozenset(
+    {"", "-", "--", ".", "na", "n/a", "nan", "-nan", "<na>", "null", "none", "nd", "n.d."}
+    | {"undetermined", "undet.", "no ct", "no cq", "#n/a", "#div/0!", "#value!", "#num!"}
+)
+_BLANKS = ["", "NA", "NaN", "nan", "null"]  # the usual ones, which need no tidying
+_NUMBER = re.compile(r"[-+−]?(([.,]?\d)[\d.,\s'’]*([eE][-+]?\d+)?|(?i:inf(inity)?))")
+_GROUPED = r"[-+−]?[1-9]\d{{0,2}}({0}\d{{3}})+"
+
+
+def is_number(cell: str) -> bool:
+    """Whether a cell is a number in some spelling."""
+    return _NUMBER.fullmatch(cell) is not None
+
+
+def is_text(cell: str) -> bool:
+    """Whether a cell is neither a number nor missing."""
+    return not is_number(cell) and cell.lower() not in MISSING
+
+
+def decimal_mark(cells: str, name: object, *, semicolons: bool = False) -> Mark | None:
+    """The decimal mark that tab-separated cells show, or None if they have neither.
+
+    ``1,234`` may be either kind of number. So may ``1.234`` beside ``567``, in the files with
+    semicolons that spreadsheets write where the comma is the decimal mark.
+    """
+    if "," not in cells and not semicolons:
+        return "." if "." in cells else None
+    numbers = [cell for cell in map(str.strip, cells.split("\t")) if is_number(cell)]
+    marks: tuple[Mark, Mark] = (",", ".")
+    for mark in marks:
+        grouped = re.compile(_GROUPED.format(re.escape(mark)) + r"([.,]\d*)?")
+        if any(mark in number and not grouped.fullmatch(number) for number in numbers):
+            return mark
+    for number in numbers:
+        if "," in number and "." in number:
+            return "," if number.rfind(",") > number.rfind(".") else "."
+    doubt = next((number for number in numbers if "," in number), None)
+    if doubt is None and any(len(number) == 3 and number.isdigit() for number in numbers):
+        doubt = next((number for number in numbers if "." in number), None)
+    if doubt:
+        raise InputError(
+            f"In {name}, {doubt} could have decimals or thousands. "
+            "Give the decimal mark: --decimal point or --decimal comma."
+        )
+    return "." if "." in cells else None
+
+
+def parse(cells: str, mark: Mark | None, where: Callable[[int], str]) -> np.ndarray:
+    """Tab-separated cells as floats. ``where`` names the cell at a position, for a message.
+
+    Tidy or not, every number goes through the same parser, so its spelling cannot change it.
+    """
+    if mark != "," or "." not in cells:
+        values = _floats(cells.replace(",", ".") if mark == "," else cells)
+        if values is not None:
+            return values
+    spelled = cells.split("\t")
+    plain = {cell: _tidy(cell, mark or ".") for cell in set(spelled)}
+    values = _floats("\t".join([plain[cell] for cell in spelled]))
+    if values is not None:
+        return values
+    position = next(i for i, cell in enumerate(spelled) if plain[cell] == "?")
+    cell = spelled[position].strip()
+    hint = f", as other cells have {mark or '.'!r} as their decimal mark" if is_number(cell) else ""
+    raise InputError(
+        f"{where(position)}: {cell[:40]!r} is not a number{hint}. Mend it or leave it blank."
+    )
+
+
+def parse_column(
+    cells: Sequence[str] | pd.Series, mark: Mark | None, name: object, column: str
+) -> np.ndarray:
+    """One column of the file ``name`` as floats."""
+    text = "\t".join(cell.replace("\t", " ") for cell in cells)
+    mark = mark or decimal_mark(text, name)
+    return parse(text, mark, lambda row: f"{name}, column {column}, row {row + 1}")[: len(cells)]
+
+
+def _floats(cells: str) -> np.ndarray | None:
+    """Read the cells as one long column, which spares pandas its work per column."""
+    column = pd.read_csv(
+        io.BytesIO(f"0\t{cells}\t".encode()),  # the 0 stops True and False passing as a type
+        sep="\0",
+        lineterminator="\t",
+        quoting=csv.QUOTE_NONE,
+        names=["value"],
+        na_values=_BLANKS,
+        keep_default_na=False,
+        skip_blank_lines=False,
+        low_memory=False,
+    )["value"]
+    return column.to_numpy(np.float64)[1:] if column.dtype.kind in "if" else None
+
+
+def _tidy(cell: str, mark: str) -> str:
+    """A cell as a plain number, blank if it is missing, or ``?``."""
+    cell = unicodedata.normalize("NFKC", cell).strip().replace("−", "-").lower()
+    if cell in MISSING:
+        return ""
+    whole, _, fraction = cell.partition(mark)
+    if re.fullmatch(_GROUPED.format("[ '’.,]"), whole):
+        whole = re.sub("[ '’.,]", "", whole)
+    if mark == "," and "." in whole:
+        return "?"
+    cell = f"{whole}.{fraction}" if fraction else whole
+    if re.fullmatch(r"[-+]?[0-9]+", cell):
+        return f"{cell}.0"  # as an integer it could overflow
+    number = r"[-+]?(([0-9]+\.?[0-9]*|\.[0-9]+)(e(-[0-9]{1,3}|\+?[012]?[0-9]{1,2}))?|inf(inity)?)"
+    return cell if re.fullmatch(number, cell) else "?"

@@ -1,0 +1,113 @@
+"""What goes into every format's reader, and what comes out."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Literal, Self
+
+import pandas as pd
+
+from genedial.data import Dataset, Scale, as_dataset
+from genedial.io.numbers import Mark
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """How to read a file, where its content does not show it.
+
+    Attributes
+    ----------
+    format
+        A name in ``FORMATS``, in place of the guess.
+    samples
+        The sample sheet: a file or a table. Its columns replace those of the file's own sheet.
+    time_column
+        The sheet's column of sampling times, if it is not ``time``.
+    genes_in
+        Whether a table has its genes in rows or in columns.
+    decimal
+        The decimal mark.
+    layer
+        The table to read from a file that has several: a worksheet, an R object, an AnnData
+        layer (or ``X`` or ``raw``), or ``tpm`` for salmon and kallisto.
+    pseudobulk
+        Columns of an AnnData's ``obs``. The cells that share their values are summed.
+    gene_map
+        A table that gives the gene of each probe or transcript.
+    plate_map
+        A table that gives the sample and the gene in each well of a qPCR plate.
+    """
+
+    format: str | None = None
+    samples: str | Path | pd.DataFrame | None = None
+    time_column: str | None = None
+    genes_in: Literal["rows", "columns"] | None = None
+    decimal: Literal["point", "comma"] | None = None
+    layer: str | None = None
+    pseudobulk: str | Iterable[str] | None = None
+    gene_map: str | Path | None = None
+    plate_map: str | Path | None = None
+
+    @property
+    def mark(self) -> Mark | None:
+        return None if self.decimal is None else "," if self.decimal == "comma" else "."
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Raw:
+    """A file's values as they were written, and all else that the file says about them.
+
+    Attributes
+    ----------
+    values
+        Samples × genes, named as the file spelled them. NaN is missing.
+    samples
+        The sample sheet, indexed by sample, if there is one.
+    scale
+        The scale, where the format fixes it; else ``auto``.
+    symbols
+        A gene's name for each column of ``values``, blank where unknown.
+    housekeepers
+        The reference genes that the file names.
+    transcripts
+        Whether the columns are transcripts that are not yet summed to genes.
+    format, genes_in
+        How the file was read.
+    """
+
+    values: pd.DataFrame
+    samples: pd.DataFrame | None = None
+    scale: Scale = "auto"
+    species: str | None = None
+    symbols: list[str] | None = None
+    housekeepers: list[str] | None = None
+    transcripts: bool = False
+    format: str = "table"
+    genes_in: str = "rows"
+    study: str = "study"
+    notes: tuple[str, ...] = field(default=())
+
+    def noting(self, *notes: str) -> Self:
+        """The same, with more notes."""
+        return replace(self, notes=(*self.notes, *notes))
+
+    def to_dataset(
+        self,
+        *,
+        scale: Scale = "auto",
+        time_column: str | None = None,
+        species: str | None = None,
+        housekeepers: Iterable[str] | None = None,
+    ) -> Dataset:
+        """Pass the values through the gate. What the caller says wins over what the file says."""
+        return as_dataset(
+            self.values,
+            samples=self.samples,
+            scale=self.scale if scale == "auto" else scale,
+            time_column=time_column,
+            species=species or self.species,
+            study=self.study,
+            housekeepers=housekeepers or (None if scale == "none" else self.housekeepers),
+            symbols=self.symbols,
+            notes=self.notes,
+        )

@@ -1,0 +1,83 @@
+"""Long tables, which have a row for each sample and gene."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from genedial.errors import InputError
+from genedial.io.columns import DESIGN, GENE, SAMPLE, TIME, VALUE, find, named
+from genedial.io.identifiers import with_symbols
+from genedial.io.limits import check
+from genedial.io.numbers import parse_column
+from genedial.io.raw import Options, Raw
+
+
+def is_long(header: Sequence[str]) -> bool:
+    """Whether a header has a gene's column, and one for the sample or its time."""
+    gene = find(header, GENE)
+    timed = find(header, TIME) and find(header, VALUE)
+    return bool(gene and len(header) < 100 and (find(header, SAMPLE) or timed))
+
+
+def from_long(table: pd.DataFrame, options: Options, name: object) -> Raw:
+    """A long table, of text or with typed columns, as a matrix."""
+    header = list(table.columns)
+    gene = find(header, GENE)
+    keys = [sample] if (sample := find(header, SAMPLE)) else [t for t in header if named(t, DESIGN)]
+    spare = [title for title in header if title and not named(title, f"{SAMPLE}|{GENE}|{DESIGN}")]
+    fitting = [title for title in spare if named(title, VALUE)] or spare
+    value = options.layer or (fitting[0] if len(fitting) == 1 else None)
+    if not (gene and keys) or table.columns.has_duplicates:
+        raise InputError(f"{name}: a long table needs one column each of sample, gene and value.")
+    if value not in header:
+        raise InputError(f"{name}: name the column of values with --layer, out of {fitting}.")
+    values = table[value]
+    if values.dtype.kind not in "fiu":
+        values = parse_column(as_strings(values), options.mark, name, value)
+    table = pd.DataFrame({title: as_strings(table[title]) for title in header if title != value})
+    samples = table[keys[0]].str.cat(table[keys[1:]], sep="_") if keys[1:] else table[keys[0]]
+    twice = pd.DataFrame({"sample": samples, "gene": table[gene]}).duplicated()
+    if twice.any():
+        row = twice.idxmax()
+        raise InputError(
+            f"{name} has more than one value of {table[gene][row]} in sample {samples[row]}. "
+            "Give replicates names of their own in a `sample` column."
+        )
+    rest = table.drop(columns=[gene, *([sample] if sample else [])])
+    raw = pivot(samples, table[gene], np.asarray(values, float), rest, name)
+    annotation = rest[~table[gene].duplicated()]
+    about_genes = [(t, annotation[t].tolist()) for t in annotation if named(t, GENE)]
+    return with_symbols(raw, about_genes)
+
+
+def pivot(
+    samples: pd.Series, genes: pd.Series, values: np.ndarray, others: pd.DataFrame, name: object
+) -> Raw:
+    """The mean value of each sample and gene. Those ``others`` fixed by the sample are its sheet."""
+    if (samples == "").any() or (genes == "").any():
+        row = int(np.argmax((samples == "") | (genes == ""))) + 1
+        raise InputError(f"{name}: row {row} of the table lacks its sample or its gene.")
+    (rows, index), (columns, header) = pd.factorize(samples), pd.factorize(genes)
+    shape = len(index), len(header)
+    check("values", shape[0] * shape[1], name)
+    cells, known = rows * shape[1] + columns, ~np.isnan(values)
+    totals = np.bincount(cells[known], values[known], shape[0] * shape[1])
+    with np.errstate(invalid="ignore"):
+        means = totals / np.bincount(cells[known], minlength=len(totals))
+    first = np.unique(rows, return_index=True)[1]
+    sheet = {
+        title: column[first]
+        for title in others
+        if title and ((column := others[title].to_numpy())[first][rows] == column).all()
+    }
+    return Raw(
+        pd.DataFrame(means.reshape(shape), index, header),
+        samples=pd.DataFrame(sheet, index=index) if sheet else None,
+    )
+
+
+def as_strings(column: pd.Series) -> pd.Series:
+    """A typed column as text: missing is blank, and 3.0 is 3."""
+    text = column.astype(str).astype(object).where(column.notna(), "")
+    return text.str.removesuffix(".0") if column.dtype.kind == "f" and len(text) else text

@@ -1,0 +1,70 @@
+"""Bring together the user's sample sheet, the file's own, and what the samples' names say."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+
+from genedial.errors import listing
+from genedial.io.columns import SAMPLE, TIME, find
+from genedial.io.formats import geo_matrix
+from genedial.io.names import design, has_time
+from genedial.io.raw import Options, Raw
+from genedial.io.source import Source
+from genedial.io.tables import read_table
+
+
+def read_sheet(path: str | Path) -> pd.DataFrame:
+    """A table, or the samples of a GEO series matrix."""
+    if Path(path).is_file() and geo_matrix.recognise(source := Source.at(path)):
+        return geo_matrix.sample_sheet(source).rename_axis("accession").reset_index()
+    return read_table(path)
+
+
+def with_sheet(raw: Raw, options: Options) -> Raw:
+    """``raw`` with one sheet. The user's columns win over the file's, and those over the names."""
+    names = raw.values.index.tolist()
+    given = options.samples if isinstance(options.samples, pd.DataFrame) else None
+    sheets = [sheet for sheet in (given, raw.samples) if sheet is not None and len(sheet.columns)]
+    timed = options.time_column or any(find(map(str, sheet.columns), TIME) for sheet in sheets)
+    # Beside a sheet, only ZT or CT in a name is enough to make it a time.
+    spelled = design(names) if not sheets or has_time(names[0]) or _repeat(names) else None
+    if spelled is not None:
+        own = None if raw.samples is None else raw.samples.set_axis(spelled.index)
+        raw = replace(raw, values=raw.values.set_axis(spelled.index), samples=own)
+        if not timed:
+            raw = _with_design(raw, spelled[["time"]] if sheets else spelled)
+    if given is None:
+        return raw
+    return replace(raw, samples=_joined(given, raw.samples, raw.values.index))
+
+
+def _repeat(names: list[str]) -> bool:
+    return len(set(names)) < len(names)
+
+
+def _with_design(raw: Raw, spelled: pd.DataFrame) -> Raw:
+    sheet = spelled if raw.samples is None else raw.samples.assign(time=spelled["time"].to_numpy())
+    note = f"Times are read from the samples' names: {listing(spelled['time'].unique())}."
+    if "condition" in spelled:
+        note += (
+            f" The rest of each name is its condition: {listing(spelled['condition'].unique())}."
+        )
+    return replace(raw, samples=sheet).noting(note)
+
+
+def _joined(given: pd.DataFrame, own: pd.DataFrame | None, names: pd.Index) -> pd.DataFrame:
+    """``given`` with the other columns of ``own``. The gate reports samples that it lacks."""
+    titles = list(map(str, given.columns))
+    keys = [given.index, *(cells for _, cells in given.items())]
+    titled = find(titles, "sample", SAMPLE)
+    if titled:
+        keys.insert(0, given.iloc[:, titles.index(titled)])
+    key = next((key for key in keys if key.dtype.kind == "O" and names.isin(key).all()), None)
+    if key is None:
+        return given
+    if own is not None and own.index.is_unique:
+        taken = {title.lower() for title in titles}
+        rest = own[[title for title in own.columns if title.lower() not in taken]]
+        given = pd.concat([given, rest.reindex(key).set_axis(given.index)], axis=1)
+    return given if titled else given.assign(sample=list(key))
