@@ -1,15 +1,16 @@
 """The Dataset: a samples × genes matrix and its sample sheet."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
-from genedial.data import sheet
+from genedial.data import annotated, columns, matrix
+from genedial.data.times import parse_times
 from genedial.errors import InputError, listing
-from genedial.genes import Match, match, species_of
+from genedial.genes import Match, match, same_gene, species_of
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -31,6 +32,10 @@ class Dataset:
         ``human`` or ``mouse``, where the input or the user said so.
     notes
         What was understood or assumed on the way in, as sentences for the user.
+    symbols
+        A gene's name for each column, where a probe map or an annotation gave them.
+    defaulted
+        Which of ``time``, ``subject``, ``series`` and ``study`` the sheet did not give.
     """
 
     values: np.ndarray
@@ -40,6 +45,7 @@ class Dataset:
     species: str | None = None
     notes: tuple[str, ...] = ()
     symbols: pd.Index | None = None
+    defaulted: frozenset[str] = frozenset()
 
     def __post_init__(self) -> None:
         view = self.values.view()
@@ -56,6 +62,10 @@ class Dataset:
         """A copy of the values, samples × genes."""
         return pd.DataFrame(self.values.copy(), index=self.samples.index, columns=self.genes)
 
+    def to_anndata(self) -> Any:
+        """A copy as an AnnData with the sheet as ``obs``, marked so as not to be logged again."""
+        return annotated.to_anndata(self)
+
     @property
     def time(self) -> np.ndarray:
         """When each sample was taken; NaN where unknown."""
@@ -66,13 +76,18 @@ class Dataset:
         """What each column is matched by: its symbol if the input gave one, else its name."""
         return self.genes if self.symbols is None else self.symbols
 
+    def sheet_has(self, name: str) -> bool:
+        """Whether the user's sheet has this column, rather than nothing or our default."""
+        found = columns.spelling(self.samples, name)
+        return found is not None and found not in self.defaulted
+
     def column(self, name: str) -> pd.Series:
         """A column of the sample sheet, in any letter case."""
-        return self.samples[sheet.find_column(self.samples, name)]
+        return self.samples[columns.find_column(self.samples, name)]
 
     def hours(self, name: str) -> np.ndarray:
         """A column of the sample sheet, read as times; NaN where blank."""
-        return sheet.parse_times(self.column(name))
+        return parse_times(self.column(name))
 
     def series_codes(self) -> np.ndarray:
         """An integer per sample, 0, 1, …, shared by the samples of one series of one study."""
@@ -88,7 +103,7 @@ class Dataset:
 
     def has(self, column: str, allowed: object) -> np.ndarray:
         """Which samples have this value, or one of these values, in a column of the sheet."""
-        return sheet.has(self.samples, column, allowed)
+        return columns.has(self.samples, column, allowed)
 
     def where(self, conditions: Mapping[str, object] | None = None, /, **more: object) -> Self:
         """The samples that meet every condition, as in ``where(condition=["WT", "KO"])``."""
@@ -102,17 +117,15 @@ class Dataset:
 
     def select(self, genes: Iterable[str]) -> Self:
         """Only the rows of the input that measure these genes, under their own names."""
-        found = match(genes, self.names, species=self.species)
-        columns = list(dict.fromkeys(column for group in found.columns for column in group))
-        if not columns:
-            raise InputError(
-                f"None of the genes asked for is in the data: {listing(found.wanted)}."
-            )
+        found = self._match(genes)
+        kept = list(dict.fromkeys(column for group in found.columns for column in group))
+        if not kept:
+            raise InputError(f"None of the genes asked for is in the data. {found.describe()}")
         return replace(
             self,
-            values=self.values[:, columns],
-            genes=self.genes[columns],
-            symbols=None if self.symbols is None else self.symbols[columns],
+            values=self.values[:, kept],
+            genes=self.genes[kept],
+            symbols=None if self.symbols is None else self.symbols[kept],
             species=self.find_species(),
             notes=(*self.notes, found.describe()),
         )
@@ -120,31 +133,32 @@ class Dataset:
     def panel(
         self, genes: Iterable[str], *, species: str | None = None, orthologues: bool = False
     ) -> tuple[np.ndarray, Match]:
-        """One column for each of ``genes``: NaN if absent, the mean if it has several rows."""
-        found = match(genes, self.names, species=species, orthologues=orthologues)
-        values = self.values[:, [group[0] if group else 0 for group in found.columns]]
-        for position, group in enumerate(found.columns):
-            if len(group) != 1:
-                values[:, position] = pd.DataFrame(self.values[:, list(group)]).mean(axis=1)
-        return values, found
+        """One column for each of ``genes``: NaN if absent, the mean if it has several rows.
+
+        ``species`` is that of ``genes``. If the data's differs, only ``orthologues`` match.
+        """
+        found = self._match(genes, species, orthologues)
+        return matrix.matched(self.values, found.columns), found
 
     def merged(self) -> Self:
-        """One column per gene, by the rule of ``panel``, named as its first row."""
-        if self.symbols is None and self.genes.is_unique:
-            return self
-        genes = self.names.unique()
-        return replace(self, values=self.panel(genes)[0], genes=genes, symbols=None)
+        """One column per gene, by the rule of ``panel``, named as its first row or its symbol."""
+        group, genes = same_gene(self.names, species=self.species)
+        if len(genes) == len(group):
+            return self if self.symbols is None else replace(self, genes=genes, symbols=None)
+        values = matrix.averaged(self.values, np.argsort(group, kind="stable"), np.bincount(group))
+        return replace(self, values=values, genes=genes, symbols=None)
 
-
-def combine(parts: Sequence[Dataset]) -> Dataset:
-    """Stack studies. A gene that a study lacks is missing in its samples."""
-    if len(parts) == 1:
-        return parts[0]
-    parts = [part.merged() for part in parts]
-    genes = pd.Index([gene for part in parts for gene in part.genes]).unique()
-    return Dataset(
-        np.vstack([part.panel(genes)[0] for part in parts]),
-        genes,
-        pd.concat([part.samples for part in parts]),
-        notes=tuple(note for part in parts for note in part.notes),
-    )
+    def _match(
+        self, genes: Iterable[str], species: str | None = None, orthologues: bool = False
+    ) -> Match:
+        genes = [genes] if isinstance(genes, str) else genes
+        found = match(
+            genes,
+            self.names,
+            species=species,
+            orthologues=orthologues,
+            available_species=self.species,
+        )
+        if self.symbols is None or found.obstacle or not found.missing:
+            return found
+        return found.completed_by_name(self.genes)  # a model may ask for the probes themselves

@@ -1,30 +1,197 @@
-"""Recognise the scale of expression values and convert them to log2."""
+"""Recognise the scale of expression values and convert them to log2.
 
-from typing import Literal
+The scale is a fact about a whole file, but each sample is converted on its own, so that its
+values do not depend on which other samples are there.
+"""
+
+from dataclasses import dataclass
+from typing import Literal, Self, get_args
 
 import numpy as np
 
-from genedial.errors import InputError
+from genedial.data.matrix import blocks
+from genedial.errors import InputError, listing
 
 Scale = Literal["auto", "log2", "linear", "counts", "ct", "none"]
 
+_MOST_CYCLES = 45  # where a qPCR run ends; no log2 value is higher either
+_LOG_LIKE = 25  # log2 values seldom pass this, and a transcriptome's linear values always do
+_POLLED = 200_000  # cells
+_WHOLE_TRANSCRIPTOME = 2000  # genes
+
+
+@dataclass(frozen=True)
+class _Profile:
+    """What the values look like. The quantiles come from evenly spaced samples."""
+
+    genes: int
+    low: float
+    high: float
+    peaks: np.ndarray
+    polled: np.ndarray
+    total: float
+    whole: bool
+
+    @classmethod
+    def of(cls, values: np.ndarray) -> Self:
+        peaks = np.fmax.reduce(values, axis=1)
+        filled = np.flatnonzero(~np.isnan(peaks))
+        some = values[filled[:: 1 + len(filled) * values.shape[1] // _POLLED]]
+        return cls(
+            genes=values.shape[1],
+            low=np.nanmin(values),
+            high=peaks[filled].max(),
+            peaks=peaks[filled],
+            polled=np.sort(some[~np.isnan(some)]),
+            total=np.median(np.nansum(some, axis=1)),
+            whole=not any((np.floor(values[rows]) < values[rows]).any() for rows in blocks(values)),
+        )
+
+    def quantile(self, share: float, *, above: float = -np.inf) -> float:
+        kept = self.polled[self.polled.searchsorted(above, side="right") :]
+        return kept[int(share * len(kept))] if len(kept) else np.nan
+
+    @property
+    def span(self) -> str:
+        return f"{self.low:,.4g} to {self.high:,.7g}"
+
+
+def resolve(values: np.ndarray, stated: Scale) -> Scale:
+    """The scale that the values are on: the stated one if they allow it, else the one found."""
+    if stated not in get_args(Scale):
+        raise InputError(f"The scale must be one of {listing(get_args(Scale))}; not {stated!r}.")
+    if stated == "auto":
+        return detect(values)
+    if stated != "none" and (objection := _objection(seen := _Profile.of(values), stated)):
+        raise InputError(
+            f"The scale cannot be {stated}: the values run from {seen.span}, {objection}. "
+            "Give another --scale; none leaves them as they are."
+        )
+    return stated
+
 
 def detect(values: np.ndarray) -> Scale:
-    """The scale that the values are on, or an error where they could be on several."""
-    low, high = np.nanmin(values), np.nanmax(values)
-    if low >= 0 and high <= 1:
-        raise InputError("All values are between 0 and 1. Say what they are with --scale.")
-    if high <= 45:
-        if np.nanmedian(values) > 18:
-            raise InputError("The values could be Ct or log2. Say which with --scale.")
+    """The scale that samples × genes are on, or an error where they could be on several."""
+    seen = _Profile.of(values)
+    if doubt := _doubt_if_small(seen) if seen.high <= _MOST_CYCLES else _doubt_if_large(seen):
+        raise InputError(
+            f"The values run from {seen.span}: {doubt}. Say which with --scale "
+            "(log2, linear, counts or ct; none leaves them as they are)."
+        )
+    if seen.high <= _MOST_CYCLES:
         return "log2"
-    return "linear" if (values % 1 > 0).any() else "counts"
+    # Salmon's and RSEM's counts have fractions, but add up to more than TPM's million.
+    estimated = seen.total > 2e6 and seen.quantile(0.02) == 0
+    return "counts" if seen.whole or estimated else "linear"
 
 
-def to_log2(values: np.ndarray, scale: Scale) -> np.ndarray:
-    """Convert each sample on its own, so that its values never depend on other samples."""
+def _doubt_if_small(seen: _Profile) -> str | None:
+    median = seen.quantile(0.5)
+    if seen.low >= 0 and seen.high <= 1:
+        return "all are between 0 and 1, so they could be shares, relative amounts or log2"
+    if median > 18:
+        return "they could be Ct or log2, and Ct read as log2 is 12 hours wrong"
+    if seen.whole and seen.low == 0 and len(seen.polled) >= 200:
+        return "they are small whole numbers, so they could be counts or rounded log2"
+    if seen.low >= 0 and seen.high > 30:
+        return "they could be linear or log2"
+    if seen.low > 0 and median < 2 and seen.high > 3 * median:
+        return "they could be fold changes, which are linear, or log2"
+    return "they are too far below zero for log2" if seen.low < -_MOST_CYCLES else None
+
+
+def _doubt_if_large(seen: _Profile) -> str | None:
+    if seen.low < 0:
+        return "they are too large for log2, but some are negative"
+    if seen.quantile(0.05, above=0) > 10 and 18 < seen.quantile(0.5) <= seen.quantile(0.8) <= 40:
+        return "they could be linear, or Ct with a large number for wells that failed"
+    if seen.whole:
+        return None
+    if min(np.median(seen.peaks), seen.quantile(0.99, above=0)) <= 20:
+        return "nearly all look like log2, but a few are too large for it"
+    if seen.genes >= 200 and ((seen.peaks > 0) & (seen.peaks <= _LOG_LIKE)).any():
+        return "some samples look linear and others look like log2"
+    return None
+
+
+def _objection(seen: _Profile, scale: Scale) -> str | None:
+    if scale in ("log2", "ct"):
+        return "which is too wide" if max(seen.high, -seen.low) > 60 else None
+    # Intensities less their background may dip below zero; logs and counts have no such excuse.
+    if seen.low < 0 and (scale == "counts" or seen.high <= _MOST_CYCLES or seen.quantile(0.5) < 0):
+        return "and some are negative"
+    if seen.whole or seen.high > _LOG_LIKE:
+        return None
+    if scale == "counts" or (seen.genes >= 500 and seen.quantile(0.5, above=0) > 2):
+        return "so they look logged already"
+    return None
+
+
+def convert(values: np.ndarray, scale: Scale, *, by_library: bool = True) -> str:
+    """Bring values to log2 in place, and say in a sentence or two what was done.
+
+    ``by_library`` is whether counts are divided by their sample's total.
+    """
     if scale == "counts":
-        return np.log2(values * (1e6 / np.nansum(values, axis=1, keepdims=True)) + 1)
+        return _from_counts(values, by_library)
     if scale == "linear":
-        return np.log2(values + 1)
-    return 40 - values if scale == "ct" else values
+        return _from_linear(values)
+    if scale == "ct":
+        return _from_ct(values)
+    if scale == "none":
+        return "The values are used as they are."
+    return "The values are on a log2 scale, and are used as they are."
+
+
+def _from_counts(values: np.ndarray, by_library: bool) -> str:
+    for rows in blocks(values):
+        block = values[rows]
+        total = np.nansum(block, axis=1, keepdims=True)
+        total[total == 0] = np.nan  # an empty library measured nothing
+        block *= (1e6 if by_library else total) / total
+        np.log2(block + 1, out=block)
+    if not by_library:
+        return "The values are counts, converted to log2(count + 1)."
+    said = "The values are counts, converted to log2(CPM + 1)."
+    if values.shape[1] < _WHOLE_TRANSCRIPTOME:
+        said += (
+            f" Library sizes come from these {values.shape[1]:,} genes alone, so a change in one "
+            "abundant gene moves the rest; name steady ones with --housekeepers."
+        )
+    return said
+
+
+def _from_linear(values: np.ndarray) -> str:
+    """Adding 1 suits TPM but would flatten relative amounts, so it fades out in small samples."""
+    small = negative = 0
+    for rows in blocks(values):
+        block = values[rows]
+        negative += np.count_nonzero(block < 0)
+        np.maximum(block, 0, out=block)
+        mean = np.nansum(block, axis=1) / np.maximum(np.sum(~np.isnan(block), axis=1), 1)
+        offset = np.clip(np.fmax(mean / 5, np.fmax.reduce(block, axis=1) / 500) - 1, 0, 1)
+        small += np.count_nonzero((offset < 1) & (mean > 0))
+        least = np.min(block, axis=1, where=block > 0, initial=2)
+        block += offset[:, None]
+        np.log2(np.maximum(block, least[:, None] / 2), out=block)
+    said = "The values are linear, converted to log2(x + 1)."
+    if small:
+        said = (
+            "The values are linear, converted to log2(x + c). c is 1 for TPM-like samples, and "
+            f"less or 0 in the {small:,} whose values are small, which adding 1 would flatten."
+        )
+    return f"{said} {negative:,} negative values count as zero." if negative else said
+
+
+def _from_ct(values: np.ndarray) -> str:
+    failed = 0
+    for rows in blocks(values):
+        block = values[rows]
+        # Some instruments write 0 for no signal. In ΔCt, which is small, 0 is a real value.
+        zeros = (block == 0) & (np.min(block, axis=1, where=abs(block) > 0, initial=99) > 10)[
+            :, None
+        ]
+        failed += np.count_nonzero(zeros)
+        block[:] = np.where(zeros, np.nan, 40 - block)
+    said = "The values are Ct, converted to 40 − Ct so that more RNA is higher."
+    return f"{said} {failed:,} zeros count as missing." if failed else said

@@ -1,55 +1,131 @@
-"""The sample sheet."""
+"""The sample sheet: finding each sample's row in it, and filling in the standard columns."""
 
-from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from genedial.data import design
+from genedial.data.columns import as_text, find_column, spelling, tidied
+from genedial.data.times import Times, read_times, refuse_unread
 from genedial.errors import InputError, listing
 
-
-def find_column(table: pd.DataFrame, name: str) -> str:
-    """The table's own spelling of a column's name."""
-    if name in table.columns:
-        return name
-    for column in table.columns:
-        if str(column).casefold() == name.casefold():
-            return column
-    raise InputError(f"There is no column {name!r}; the columns are {listing(table.columns, 15)}.")
+STANDARD = ("time", "subject", "series", "study")
 
 
-def has(table: pd.DataFrame, column: str, allowed: object) -> np.ndarray:
-    """Which rows have this value, or one of these values, in a column."""
-    values = table[find_column(table, column)].astype(str)
-    many = isinstance(allowed, Iterable) and not isinstance(allowed, str)
-    wanted = [str(value) for value in allowed] if many else [str(allowed)]  # type: ignore
-    if absent := set(wanted) - set(values):
-        raise InputError(f"No {column} is {listing(absent)}; it has {listing(values.unique())}.")
-    return values.isin(wanted).to_numpy()
+class Sheet(NamedTuple):
+    """A completed sheet, the standard columns that it lacked, and notes for the user."""
 
-
-def parse_times(column: pd.Series) -> np.ndarray:
-    """Times as decimal numbers; NaN where blank."""
-    return pd.to_numeric(column).to_numpy(float)
+    table: pd.DataFrame
+    defaulted: frozenset[str]
+    notes: list[str]
 
 
 def complete(
     sheet: pd.DataFrame | None, names: pd.Index, *, time_column: str | None, study: str
-) -> pd.DataFrame:
+) -> Sheet:
     """The sheet's rows for these samples, in their order, with the standard columns filled in."""
-    if sheet is None:
-        sheet = pd.DataFrame(index=names)
-    if "sample" in sheet:
-        sheet = sheet.set_index("sample")
-    sheet = sheet.loc[names].rename_axis("sample")
-    time = sheet.get(time_column or "time")
-    sheet["time"] = np.nan if time is None else parse_times(time)
-    if "subject" not in sheet:
-        sheet["subject"] = names
-    if "series" not in sheet:
-        sheet["series"] = sheet["subject"]
-        if "condition" in sheet:
-            sheet["series"] += " " + sheet["condition"]
-    if "study" not in sheet:
-        sheet["study"] = study
+    notes: list[str] = []
+    table = pd.DataFrame(index=names) if sheet is None else _rows(_headed(sheet), names, notes)
+    times = _times(table, time_column, notes)
+    given = {name for name in STANDARD if name in table and table[name].notna().any()}
+    given = given - {"time"} if np.isnan(times.hours).all() else given | {"time"}
+    design.fill(table, times, given, study, notes)
+    return Sheet(table, frozenset(STANDARD) - given, notes)
+
+
+def mentions(sheet: pd.DataFrame, name: str) -> bool:
+    """Whether a name is in the sheet's index or first column, or in its ``sample`` column."""
+    places = [sheet.index, sheet.iloc[:, 0], sheet.get(spelling(sheet, "sample"))]
+    return any(np.any(cells == name) for cells in places)
+
+
+def _headed(sheet: pd.DataFrame) -> pd.DataFrame:
+    """The sheet with the headers that mean something to us in lower case."""
+    if not isinstance(sheet, pd.DataFrame):
+        raise InputError(f"The sample sheet must be a DataFrame, not {type(sheet).__name__}.")
+    sheet = sheet.copy(deep=False)
+    sheet.columns = pd.Index([str(name).strip() for name in sheet.columns])
+    if sheet.columns.has_duplicates:
+        twice = sheet.columns[sheet.columns.duplicated()].unique()
+        raise InputError(f"The sample sheet has more than one column named {listing(twice)}.")
+    ours = {spelling(sheet, name): name for name in ("sample", "condition", "date", *STANDARD)}
+    sheet.columns = pd.Index([ours.get(name, name) for name in sheet.columns])
     return sheet
+
+
+def _rows(sheet: pd.DataFrame, names: pd.Index, notes: list[str]) -> pd.DataFrame:
+    """Each sample's row, found by name."""
+    key, listed = _sample_names(sheet, names)
+    if key not in (None, "sample"):
+        notes.append(f"Samples were matched to the sheet by its column {key!r}.")
+    if not listed.equals(names):
+        used = listed.isin(names)
+        sheet, listed = sheet[used], listed[used]
+        if listed.has_duplicates:
+            twice = listed[listed.duplicated()].unique()
+            raise InputError(f"The sample sheet lists {listing(twice)} more than once.")
+        sheet = sheet.iloc[listed.get_indexer(names)]
+    columns = {name: tidied(column).array for name, column in sheet.items()}
+    if (label := columns.pop("sample", None)) is not None and key != "sample":
+        columns["sample_label"] = label  # a single cell's obs names the sample that it came from
+    return pd.DataFrame(columns, index=names)
+
+
+def _sample_names(sheet: pd.DataFrame, names: pd.Index) -> tuple[str | None, pd.Index]:
+    """The column that names the samples (None for the index), and the names in it."""
+    keys = [
+        *(["sample"] if "sample" in sheet else []),
+        None,
+        *sheet.columns.drop("sample", "ignore"),
+    ]
+    tried = []
+    for key in keys:
+        listed = pd.Index(as_text(sheet.index if key is None else sheet[key]), names.dtype)
+        found = np.ones(1, bool) if listed.equals(names) else names.isin(listed)
+        # Row numbers are no names: they would pair samples 0, 1, 2 with rows in any order.
+        numbered = key is None and isinstance(sheet.index, pd.RangeIndex)
+        if found.all() and not (numbered and len(listed) != len(names)):
+            return key, listed
+        if not numbered:
+            tried.append((found, listed))
+        if key == "sample" and found.any():
+            break
+    found, listed = max(tried, key=lambda pair: pair[0].sum(), default=(names.isin([]), names[:0]))
+    hint = "" if found.any() else f" It lists {listing(listed.dropna(), 3) or 'no samples'}."
+    raise InputError(f"The sample sheet has no row for {listing(names[~found])}.{hint}")
+
+
+def _times(table: pd.DataFrame, time_column: str | None, notes: list[str]) -> Times:
+    """Read the times, and set aside a ``time`` column that does not hold them."""
+    name = find_column(table, time_column) if time_column else "time"
+    column = table[name] if name in table else pd.Series(np.full(len(table), np.nan))
+    times = read_times(column)
+    # A column of words such as "before" and "after" should not stop work that needs no times.
+    labels = not time_column and times.unread.any() and np.isnan(times.hours).all()
+    if labels:
+        example = str(column[times.unread].iloc[0])
+        notes.append(
+            f"The time column holds labels such as {example!r}, not times, so the samples count "
+            "as untimed. Name a column of times with --time-column."
+        )
+    else:
+        refuse_unread(column, times)
+        notes += _time_doubts(times)
+    if "time" in table and (labels or name != "time"):
+        table["time_label"] = table["time"]
+    return times
+
+
+def _time_doubts(times: Times) -> list[str]:
+    hours = times.hours[~np.isnan(times.hours)]
+    if not len(hours):
+        dated = not np.isnan(times.day).all()
+        return ["The times are dates with no time of day, so the samples count as untimed."] * dated
+    if times.on_clock.any() or np.ptp(hours) == 0:
+        return []
+    if hours.min() >= 0 and hours.max() < 1:
+        return ["All times are under 1. If they are a spreadsheet's shares of a day, write 08:30."]
+    if 1200 <= hours.max() <= 2400 and (hours % 100 < 60).all():
+        return ["Times such as 2030 were read as plain numbers. For a time of day, write 20:30."]
+    return []

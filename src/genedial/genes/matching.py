@@ -2,8 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -50,6 +51,17 @@ class Match:
     def missing(self) -> list[str]:
         """The wanted genes that nothing measures."""
         return [gene for gene, found in zip(self.wanted, self.columns, strict=True) if not found]
+
+    def completed_by_name(self, names: pd.Index) -> Self:
+        """The same, with the missing genes sought letter for letter in the columns' other names."""
+        columns, how, found_as = list(self.columns), list(self.how), list(self.found_as)
+        # Probe numbers can equal Entrez ids, so numbers count only if nothing else matched.
+        numbers = not any(self.columns)
+        named = pd.Series(names).groupby(names).indices if names.isin(self.missing).any() else {}
+        for at, gene in enumerate(self.wanted):
+            if not columns[at] and gene in named and (numbers or not gene.isdigit()):
+                columns[at], how[at], found_as[at] = tuple(named[gene].tolist()), "name", gene
+        return replace(self, columns=tuple(columns), how=tuple(how), found_as=tuple(found_as))
 
     def to_frame(self) -> pd.DataFrame:
         """A row per wanted gene: ``gene found_as how rows``."""

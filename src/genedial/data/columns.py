@@ -1,0 +1,77 @@
+"""The columns of a table that a person typed: finding them, tidying them and filtering by them."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+
+from genedial.errors import InputError, listing
+
+
+def spelling(table: pd.DataFrame, name: str) -> str | None:
+    """The table's own spelling of a column's name, in any letter case; None if it has none."""
+    if name in table.columns:
+        return name
+    key = str(name).strip().casefold()
+    found = [column for column in table.columns if str(column).strip().casefold() == key]
+    if len(found) > 1:
+        raise InputError(f"More than one column could be {name!r}: {listing(found)}.")
+    return found[0] if found else None
+
+
+def find_column(table: pd.DataFrame, name: str) -> str:
+    """``spelling``, for a column that must be there."""
+    if (found := spelling(table, name)) is None:
+        raise InputError(
+            f"There is no column {name!r}; the columns are {listing(table.columns, 15)}."
+        )
+    return found
+
+
+def as_text(cells: pd.Series | pd.Index) -> np.ndarray:
+    """Cells as text without stray spaces, and None where blank.
+
+    A blank makes pandas read whole numbers as floats, so 7.0 is written 7.
+    """
+    if cells.dtype.kind in "iu" and not cells.hasnans:
+        return np.array(list(map(str, cells.tolist())), object)
+    texts = [
+        (cell.strip() or None) if isinstance(cell, str) else _written(cell)
+        for cell in cells.tolist()
+    ]
+    return np.array(texts, object)
+
+
+def _written(cell: object) -> str | None:
+    if isinstance(cell, float):
+        return None if cell != cell else str(cell).removesuffix(".0")
+    return None if pd.isna(cell) is True else str(cell)
+
+
+def tidied(column: pd.Series) -> pd.Series:
+    """A column whose text has no stray spaces, and whose blank cells are missing."""
+    if column.dtype.kind != "O":
+        return column
+    cells = [(c.strip() or np.nan) if isinstance(c, str) else c for c in column.tolist()]
+    return pd.Series(cells, column.index, name=column.name)
+
+
+def has(table: pd.DataFrame, column: str, allowed: object) -> np.ndarray:
+    """Which rows have this value, or one of these values, in a column.
+
+    A value that is not there as spelled is sought in any letter case, then as a number.
+    """
+    codes, cells = pd.factorize(table[find_column(table, column)])
+    present = pd.Series(as_text(cells), dtype=object)
+    many = isinstance(allowed, Iterable) and not isinstance(allowed, str)
+    chosen = np.zeros(len(present) + 1, bool)  # the last is for blanks
+    for value in as_text(pd.Index([*allowed] if many else [allowed], object)):  # type: ignore[misc]
+        found = present == value
+        if value and not found.any():
+            found = present.str.casefold() == value.casefold()
+        if value and not found.any():
+            found = pd.to_numeric(present, errors="coerce") == pd.to_numeric(value, errors="coerce")
+        if not found.any():
+            raise InputError(f"No {column} is {value}; it has {listing(present) or 'no values'}.")
+        chosen[:-1] |= found.to_numpy()
+    return chosen[codes]

@@ -1,0 +1,105 @@
+"""Several studies as one Dataset."""
+
+from collections.abc import Sequence
+from itertools import count
+
+import numpy as np
+import pandas as pd
+
+from genedial.data.dataset import Dataset
+from genedial.data.matrix import blocks, matched
+from genedial.errors import InputError, listing
+from genedial.genes import match, same_gene
+
+
+def combine(parts: Sequence[Dataset]) -> Dataset:
+    """Stack studies of one species, however each spells its genes.
+
+    A gene is named as the first study that has it spells it, and is missing in the samples of a
+    study that lacks it. Sample names stay as they are, even if two studies use the same ones.
+    """
+    if not parts:
+        raise InputError("There are no studies to combine.")
+    if len(parts) == 1:
+        return parts[0]
+    samples = _stacked_sheets(parts)
+    species = _one_species(parts)
+    genes = _all_genes(parts, species)
+    values = np.empty((len(samples), len(genes)))
+    edges = np.cumsum([len(part) for part in parts])[:-1]
+    found = [match(genes, part.names, available_species=species).columns for part in parts]
+    shared = _count_shared(parts, np.array([list(map(bool, columns)) for columns in found]))
+    for part, columns, target in zip(parts, found, np.split(values, edges), strict=True):
+        for rows in blocks(target):
+            target[rows] = matched(part.values[rows], columns)
+    notes = [note for part in parts for note in part.notes]
+    notes.append(f"The {len(parts)} inputs share {shared:,} of their {len(genes):,} genes.")
+    scales = {part.scale for part in parts}
+    return Dataset(
+        values,
+        genes,
+        samples,
+        scale=scales.pop() if len(scales) == 1 else "log2",
+        species=species,
+        notes=tuple(dict.fromkeys(notes)),
+        defaulted=frozenset.intersection(*(part.defaulted for part in parts)),
+    )
+
+
+def _one_species(parts: Sequence[Dataset]) -> str | None:
+    studies = {part.find_species(): part.samples["study"].iloc[0] for part in parts}
+    studies.pop(None, None)
+    if len(studies) > 1:
+        which = " and ".join(f"{study} is {species}" for species, study in studies.items())
+        raise InputError(f"Studies of different species cannot be combined: {which}.")
+    return next(iter(studies), None)
+
+
+def _all_genes(parts: Sequence[Dataset], species: str | None) -> pd.Index:
+    genes: list[str] = []
+    for part in parts:
+        group, names = same_gene(part.names, species=species)
+        found = match(genes, part.names, available_species=species)
+        seen = group[[columns[0] for columns in found.columns if columns]]
+        genes += names.delete(seen).tolist()
+    return pd.Index(genes)
+
+
+def _count_shared(parts: Sequence[Dataset], present: np.ndarray) -> int:
+    """How many genes every study has, from a studies × genes mask. None may stand apart."""
+    for part, linked in zip(parts, (present & (present.sum(axis=0) > 1)).any(axis=1), strict=True):
+        if not linked:
+            raise InputError(
+                f"{part.samples['study'].iloc[0]} shares no gene with the other studies. Its genes "
+                f"have names such as {listing(part.names, 3)}; probes need a --gene-map."
+            )
+    return int(present.all(axis=0).sum())
+
+
+def _stacked_sheets(parts: Sequence[Dataset]) -> pd.DataFrame:
+    """The sheets, one under another. Inputs never share a study merely by default."""
+    sheets = []
+    taken = {name for p in parts if p.sheet_has("study") for name in p.samples["study"].unique()}
+    spellings: dict[str, str] = {}
+    for part in parts:
+        table = part.samples.rename(columns=lambda name: spellings.setdefault(name.lower(), name))
+        if table.columns.has_duplicates:
+            table = part.samples
+        if not part.sheet_has("study"):
+            own = {name: _free(name, taken) for name in table["study"].unique()}
+            table = table.assign(study=table["study"].map(own).to_numpy())
+            taken.update(own.values())
+        sheets.append(table)
+    samples = pd.concat(sheets)
+    twice = pd.MultiIndex.from_arrays([samples["study"], samples.index]).duplicated()
+    if twice.any():
+        raise InputError(
+            f"The study {samples['study'][twice].iloc[0]} has "
+            f"{listing(samples.index[twice].unique())} in more than one input."
+        )
+    return samples
+
+
+def _free(name: str, taken: set[str]) -> str:
+    numbered = (f"{name} {number}" for number in count(2))
+    return name if name not in taken else next(n for n in numbered if n not in taken)

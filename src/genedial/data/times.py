@@ -1,0 +1,162 @@
+"""Times and dates, as people and spreadsheets write them."""
+
+import re
+from dataclasses import dataclass
+from datetime import date
+
+import numpy as np
+import pandas as pd
+
+from genedial.errors import InputError
+
+MISSING = frozenset(["", "na", "nan", "n/a", "#n/a", "<na>", "nat", "none", "null", "-", ".", "?"])
+_NUMBER = r"[-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[-+]?\d+)?"
+_AMOUNT = re.compile(rf"(?:(?:zt|ct)[ _]?)?({_NUMBER}) ?([a-z]*)\.?")
+_HOURS_IN = {
+    **dict.fromkeys(["", "h", "hr", "hrs", "hour", "hours"], 1.0),
+    **dict.fromkeys(["min", "mins", "minute", "minutes"], 1 / 60),
+    **dict.fromkeys(["d", "day", "days"], 24.0),
+}
+_CLOCK = re.compile(
+    r"(?:(?:zt|ct)[ _]?)?(?:(?P<days>-?\d+) days?,? \+?|day ?(?P<day>\d+),? |(?P<minus>-))?"
+    r"(?P<h>\d{1,4})(?:[:h.](?P<m>[0-5]\d)(?::(?P<s>[0-5]\d(?:[.,]\d+)?))?)?"
+    r" ?(?:(?P<half>[ap])\.?m\.?|h|hrs?)?"
+)
+_WORDS = {"noon": "12:00", "midday": "12:00", "midnight": "0:00"}
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_MONTH = rf"(?P<month>{'|'.join(_MONTHS)})[a-z]*\.?"
+_YEAR = r"(?P<year>\d{4}|\d\d)"
+_THEN_CLOCK = r"(?:(?:t|,? +)(?P<clock>\d.*?) ?(?:z|utc|[-+]\d\d:?\d\d)?)?"
+_DATES = [
+    re.compile(form + _THEN_CLOCK)
+    for form in (
+        r"(?P<year>\d{4})[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?)",
+        r"(?P<year>19\d\d|20\d\d)(?P<month>[01]\d)(?P<day>[0-3]\d)",
+        rf"(?P<day>\d\d?)\.(?P<month>\d\d?)\.{_YEAR}",
+        rf"(?P<day>\d\d?)[- /]?{_MONTH}[- /]?{_YEAR}",
+        rf"{_MONTH} (?P<day>\d\d?),? {_YEAR}",
+        rf"(?P<first>\d\d?)[-/](?P<second>\d\d?)[-/]{_YEAR}",
+    )
+]
+
+
+@dataclass(frozen=True)
+class Times:
+    """A column of times. Each array has an entry per sample.
+
+    Attributes
+    ----------
+    hours
+        The number as written, or the hours since midnight; NaN if there is none.
+    day
+        The date, as a count of days; NaN unless a full date was written.
+    on_clock
+        Whether the time was written as a time of day, such as 08:30.
+    unread
+        Whether the cell holds something that is not a time.
+    """
+
+    hours: np.ndarray
+    day: np.ndarray
+    on_clock: np.ndarray
+    unread: np.ndarray
+
+
+def read_times(column: pd.Series) -> Times:
+    """Read each distinct cell of a column once."""
+    if column.dtype.kind in "fiu":
+        hours = column.to_numpy(float, na_value=np.nan)
+        unread = np.isinf(hours)
+        blank = np.full(len(hours), np.nan)
+        return Times(np.where(unread, np.nan, hours), blank, np.zeros_like(unread), unread)
+    codes, cells = pd.factorize(column)
+    texts = [" ".join(str(cell).lower().replace("−", "-").split()) for cell in cells]
+    if any(re.fullmatch(r"0\d{3}", text) for text in texts):  # 0830, and so 2030 too
+        texts = [re.sub(r"^(\d\d?)(\d\d)$", r"\1:\2", text) for text in texts]
+    dates = [_as_date(text) for text in texts]
+    day_first = _is_day_first([found for found in dates if found], column.name)
+    rows = [_read(text, found, day_first) for text, found in zip(texts, dates, strict=True)]
+    hours, day, on_clock, unread = np.array([*rows, _read("", None, True)], float)[codes].T
+    if (on_clock * day > 0).any():  # beside full times, a bare date is how midnight is written
+        hours[np.isnan(hours) & (day > 0)] = 0
+    return Times(hours, day, on_clock > 0, unread > 0)
+
+
+def parse_times(column: pd.Series) -> np.ndarray:
+    """Times as decimal numbers; NaN where blank. Dates count from the first midnight."""
+    times = read_times(column)
+    refuse_unread(column, times)
+    return times.hours + 24 * np.nan_to_num(times.day - np.fmin.reduce(times.day, initial=np.inf))
+
+
+def refuse_unread(column: pd.Series, times: Times) -> None:
+    """Name the first cell that is not a time."""
+    if times.unread.any():
+        row = times.unread.argmax()
+        raise InputError(
+            f"Cannot read {str(column.iloc[row])!r}, the {column.name} of {column.index[row]}, as "
+            "a time. Write it like 8.5, 08:30, 8:30 PM, ZT8 or 2024-03-01 08:30, or leave it blank."
+        )
+
+
+def _as_date(text: str) -> dict[str, str] | None:
+    if len(text) < 6:
+        return None
+    return next((found.groupdict() for form in _DATES if (found := form.fullmatch(text))), None)
+
+
+def _is_day_first(dates: list[dict[str, str]], name: object) -> bool:
+    """Whether 3/4/2024 is in April. The column must show it, unless it makes no difference."""
+    either = {(int(d["first"]), int(d["second"]), d["year"]) for d in dates if "first" in d}
+    if any(first > 12 for first, _, _ in either):
+        return True
+    if len(either) > 1 and not any(second > 12 for _, second, _ in either):
+        first, second, year = max(either, key=lambda parts: abs(parts[0] - parts[1]))
+        if first != second:
+            raise InputError(
+                f"In the column {name!r}, {first}/{second}/{year} could have its day or its month "
+                "first. Write dates with the year first, as in 2024-03-01."
+            )
+    return False
+
+
+def _read(
+    text: str, dated: dict[str, str] | None, day_first: bool
+) -> tuple[float, float, bool, bool]:
+    """The fields of ``Times`` for one cell."""
+    if text in MISSING:
+        return np.nan, np.nan, False, False
+    if dated:
+        day, clock = _day(dated, day_first), dated["clock"]
+        hours = _clock(clock) if clock else np.nan
+        return hours, day, bool(clock), np.isnan(day) or bool(clock and np.isnan(hours))
+    amount = _AMOUNT.fullmatch(text)
+    if amount and amount[2] in _HOURS_IN:
+        hours = float(amount[1].replace(",", ".")) * _HOURS_IN[amount[2]]
+        return hours, np.nan, False, not np.isfinite(hours)
+    hours = _clock(_WORDS.get(text, text))
+    return hours, np.nan, 0 <= hours < 24 and text[:2] not in ("zt", "ct"), np.isnan(hours)
+
+
+def _clock(text: str) -> float:
+    found = _CLOCK.fullmatch(text)
+    if not found or (found["half"] and int(found["h"]) > 12):
+        return np.nan
+    hour = int(found["h"]) % 12 + 12 * (found["half"] == "p") if found["half"] else int(found["h"])
+    hours = hour + int(found["m"] or 0) / 60 + float((found["s"] or "0").replace(",", ".")) / 3600
+    return (-hours if found["minus"] else hours) + 24 * int(found["days"] or found["day"] or 0)
+
+
+def _day(parts: dict[str, str], day_first: bool) -> float:
+    if "first" in parts:
+        day, month = (parts["first"], parts["second"])[:: 1 if day_first else -1]
+    else:
+        day, month = parts["day"], parts["month"]
+    year = int(parts["year"])
+    if year < 100:
+        year += 2000 if year < 69 else 1900
+    number = int(month) if month.isdigit() else _MONTHS.index(month) + 1
+    try:
+        return date(year, number, int(day)).toordinal()
+    except ValueError:
+        return np.nan
