@@ -39,7 +39,7 @@ def simulate(
     Parameters
     ----------
     out
-        The folder for expression.tsv, samples.tsv and genes.tsv.
+        The folder for expression.tsv, samples.tsv and truth.tsv.
     subjects
         How many subjects at each level of `--knockdown`.
     times

@@ -4,21 +4,23 @@ import re
 
 import numpy as np
 import pandas as pd
+from scipy import special
 
 from genedial import circular
 from genedial.errors import InputError, listing
-from genedial.rhythm.cosinor import Estimate, describe, estimate
+from genedial.rhythm.cosinor import Estimate, between_subjects, describe, estimate, mahalanobis
 from genedial.rhythm.design import Design
 from genedial.rhythm.detection import fit, strongest, untested
 from genedial.rhythm.regression import CONSTANT, OK, TOO_FEW
 from genedial.rhythm.result import CHANGES, Rhythms, change_counts, hits, tabulate
-from genedial.rhythm.settings import FEWEST_IN_POPULATION, Settings
+from genedial.rhythm.settings import Settings
 from genedial.rhythm.significance import q_values
 
 _MOST_CONDITIONS = 24
+_FEW_SUBJECTS = "With so few subjects, a difference speaks for these series, not a population."
 _CONTROL = re.compile(
     r"(?<![a-z])(wt|wild.?type|control|ctr?l|normal|healthy|baseline|vehicle|untreated|sham|chow"
-    r"|young)(?![a-z])",
+    r"|young|nc)(?![a-z])",
     re.IGNORECASE,
 )
 
@@ -36,11 +38,16 @@ def contrast(design: Design, settings: Settings, column: str, reference: str | N
     tables = []
     for name in others:
         pair = np.isin(group, [reference, name])
-        difference, said = _difference(design.take(pair), group[pair] == name, settings)
+        fewest = min(courses[reference].design.subjects, courses[name].design.subjects)
+        if fewest > 1 and between_subjects(both := design.take(pair)):
+            difference = _across_subjects(both, group[pair] == name, settings)
+            caveats.append("Differences are judged against how much the subjects disagree.")
+        else:
+            difference = _across_samples(waves[reference], waves[name])
+            caveats += [_FEW_SUBJECTS] * (design.repeated and design.subjects > 1)
         rows = _rows(design.data.genes, waves[reference], waves[name], difference, settings)
         tables.append(rows)
         rows.insert(rows.columns.get_loc("change"), "condition", name)
-        caveats += said
     table = pd.concat(tables, ignore_index=True)
 
     counts = change_counts(table)
@@ -80,29 +87,27 @@ def _order(
     return reference, [name for name in names if name != reference]
 
 
-def _difference(
-    design: Design, other: np.ndarray, settings: Settings
-) -> tuple[Estimate, list[str]]:
-    """The test of condition × time, with a note on what it treats as independent."""
+def _across_subjects(design: Design, other: np.ndarray, settings: Settings) -> Estimate:
+    """Subjects differ in their rhythms anyway, so conditions must differ by more than they do.
+
+    One joint fit lets a subject who is in both conditions serve as its own control.
+    """
     terms = circular.harmonics(design.time, settings.harmonics, settings.period)
-    fewest = min(len(np.unique(design.subject[rows])) for rows in (other, ~other))
-    # Subjects differ in their rhythms anyway, so conditions must differ by more than they do.
-    between = design.repeated and fewest >= max(FEWEST_IN_POPULATION, terms.shape[1] + 1)
-    difference = estimate(
-        design,
-        terms * other[:, None],
-        nuisance=np.hstack([terms, design.covariates]),
-        between=between,
-        hotelling=between,
-        moderate=settings.moderate,
-    )
-    if between:
-        return difference, ["Differences are judged against how much the subjects disagree."]
-    note = (
-        "With so few subjects, samples count as independent. That is right for one animal per "
-        "sample; otherwise a difference speaks for these series, not for a population."
-    )
-    return difference, [note] if design.repeated else []
+    nuisance = np.hstack([terms, design.covariates])
+    return estimate(design, terms * other[:, None], nuisance=nuisance, between=True, hotelling=True)
+
+
+def _across_samples(before: Estimate, after: Estimate) -> Estimate:
+    """Welch's test, since a knock-out often changes a gene's noise along with its level."""
+    pair = (before, after)
+    old, new = (np.nan_to_num(wave.coefficients) for wave in pair)  # a constant gene is flat
+    covariances = np.nan_to_num([wave.covariance for wave in pair])
+    parts, covariance = np.einsum("wgii->wg", covariances) + 1e-100, covariances.sum(axis=0)
+    df = 1 / np.sum((parts / parts.sum(axis=0)) ** 2 / np.fmax([before.df, after.df], 0.5), axis=0)
+    size = old.shape[1]
+    p_value = special.fdtrc(size, df, mahalanobis(new - old, covariance) / size)
+    status = np.where((before.status == CONSTANT) & (after.status == CONSTANT), CONSTANT, OK)
+    return Estimate(new - old, covariance, df, p_value, after.level - before.level, status)
 
 
 def _rows(
@@ -126,7 +131,7 @@ def _rows(
         differs & has & ~had & (was < now / 2),
         differs & had & ~has & (now < was / 2),
         differs,
-        both & (_upper_bound(difference) < _size(before, after) / 2),
+        both & (p_value > settings.fdr) & (_upper_bound(difference) < _size(before, after) / 2),
         status == OK,
     ]
     shift = circular.difference(new["peak"], old["peak"], settings.period)

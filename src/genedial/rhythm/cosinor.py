@@ -11,7 +11,7 @@ from genedial.rhythm.regression import OK, TOO_FEW, Fit, regress
 from genedial.rhythm.significance import moderated
 
 CONFIDENCE = 0.95
-FEWEST_SUBJECTS = 5  # from here on, the subjects' disagreement is the error
+FEWEST_SUBJECTS = 3
 
 Columns = dict[str, np.ndarray]
 
@@ -78,14 +78,16 @@ def estimate(
 def _hotelling(fit: Fit) -> np.ndarray:
     size = fit.effects.shape[1]
     df = fit.df / size
-    used = df - size + 1 > 0.5
-    effects, df = fit.effects[used], df[used]
-    ridge = 1e-12 * (fit.variance + 1e-12 * fit.total)[used, None, None] * np.eye(size)
-    solved = np.linalg.solve(fit.scatter[used] + ridge, effects[..., None])[..., 0]
-    statistic = (effects * solved).sum(axis=1) * (df - size + 1) / (df * size)
-    p_value = np.full(len(used), np.nan)
-    p_value[used] = special.fdtrc(size, df - size + 1, statistic)
-    return p_value
+    left = np.where(df - size + 1 > 0.5, df - size + 1, np.nan)
+    return special.fdtrc(size, left, mahalanobis(fit.effects, fit.scatter) * left / (df * size))
+
+
+def mahalanobis(vectors: np.ndarray, covariance: np.ndarray) -> np.ndarray:
+    """The squared length of each vector in units of its covariance; NaN stays NaN."""
+    # Data without noise give a covariance of zero.
+    scale = np.einsum("gii->g", covariance) + 1e-12 * (vectors**2).sum(axis=1) + 1e-200
+    ridged = covariance + 1e-12 * scale[:, None, None] * np.eye(vectors.shape[1])
+    return (vectors * np.linalg.solve(ridged, vectors[..., None])[..., 0]).sum(axis=1)
 
 
 def cosinor(
@@ -101,7 +103,7 @@ def cosinor(
         design,
         circular.harmonics(design.time, harmonics, period),
         nuisance=design.covariates,
-        between=population or between_subjects(design),
+        between=between_subjects(design),
         hotelling=population,
         moderate=moderate,
     )

@@ -107,12 +107,12 @@ def design_of(
     data, time, notes = _complete(data, time, [*covariates, *groups])
 
     alone = ~_spans_times(_codes(data.samples, "study", "series", *groups), time)
-    draw = _codes(data.samples, "study", "series", *groups, *covariates)
+    draw = _codes(data.samples.assign(time=time), "study", "subject", "time", *groups, *covariates)
     unit = pd.factorize(np.where(alone, draw, -1 - np.arange(len(data))))[0]
     first = np.unique(unit, return_index=True)[1]
     if len(first) < len(data):
         # Counting a subject's replicates as subjects would overstate the evidence.
-        notes.append("Replicates of a series that was sampled at only one time were averaged.")
+        notes.append("Samples of one subject at its only time were averaged.")
         data = replace(data.take(first), values=means_by(data.values, unit))
         time = time[first]
 

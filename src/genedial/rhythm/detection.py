@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from genedial.errors import InputError, listing
-from genedial.rhythm.cosinor import FEWEST_SUBJECTS, Estimate, between_subjects, cosinor, describe
+from genedial.rhythm.cosinor import Estimate, between_subjects, cosinor, describe
 from genedial.rhythm.design import Design
 from genedial.rhythm.jtk import jtk
 from genedial.rhythm.regression import OK, TOO_FEW
@@ -84,13 +84,16 @@ def _pooling(design: Design, settings: Settings) -> list[str]:
     notes, sheet = [], design.data.samples
     if len(design.names) > 1:
         notes.append(f"Each of the {len(design.names):,} series has its own level.")
-    if settings.method == "population" or (settings.method != "jtk" and between_subjects(design)):
-        notes.append(f"Errors come from how much the {design.subjects:,} subjects disagree.")
-    elif settings.method == "cosinor" and design.repeated and design.subjects > 1:
-        notes.append(
-            f"With under {FEWEST_SUBJECTS} subjects, the tests and intervals speak for these "
-            "series, not for a population."
-        )
+    if design.repeated and design.subjects > 1:
+        if settings.method == "jtk":
+            notes.append(
+                "JTK takes a subject's samples to be independent, so slow drifts can pass for "
+                "rhythms; the cosinor does not."
+            )
+        elif between_subjects(design):
+            notes.append(f"Errors come from how much the {design.subjects:,} subjects disagree.")
+        else:
+            notes.append("The tests and intervals speak for these two subjects, not a population.")
     if "condition" in sheet and 1 < sheet["condition"].nunique() <= len(design.names):
         notes.append(
             f"The conditions {listing(sheet['condition'].dropna().unique())} share one fit; "

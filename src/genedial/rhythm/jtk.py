@@ -51,7 +51,7 @@ def _phases(design: Design, period: float) -> tuple[np.ndarray, np.ndarray, int]
         turns = np.round(turns * _MOST_PHASES) % _MOST_PHASES / _MOST_PHASES
     else:
         # Ordering times whole cycles apart, as a hair shorter period would, matches MetaCycle.
-        turns = design.time / period * (1 + 1e-6)
+        turns = (design.time + 1e-6 * (design.time - design.time.min())) / period
     return *np.unique(turns, return_inverse=True), count
 
 

@@ -15,9 +15,13 @@ FEWEST_TIMES = 8  # level, trend, amplitude, peak and period leave three to judg
 
 @dataclass(frozen=True, eq=False)
 class Periodogram:
-    """By gene: the best frequency, whether it is at an end of the grid, and the fit there."""
+    """By gene: the best frequency, whether it is at an end of the grid, and the fit there.
+
+    ``slowest`` is the lowest frequency that a likelihood-ratio test at 5% does not reject.
+    """
 
     frequency: np.ndarray
+    slowest: np.ndarray
     at_edge: np.ndarray
     p_value: np.ndarray
     level: np.ndarray
@@ -28,16 +32,20 @@ class Periodogram:
 def periodogram(values: np.ndarray, time: np.ndarray, grid: np.ndarray) -> Periodogram:
     """Search an even ``grid`` of frequencies for every gene, and correct p for the search."""
     genes = values.shape[1]
-    frequency, p_value, level = np.full((3, genes), np.nan)
+    frequency, slowest, p_value, level = np.full((4, genes), np.nan)
     coefficients, at_edge = np.full((genes, 2), np.nan), np.zeros(genes, bool)
     status = _status(values, time)
     usable = np.flatnonzero(status == OK)
     for columns, block, seen in batches(values[:, usable], 1 + 8 * len(grid) // len(time)):
         rows, block, seen = usable[columns], block.reshape(len(time), -1), seen[..., 0]
-        frequency[rows], at_edge[rows] = summit(_explained(block, seen, time, grid), grid)
+        curves = _explained(block, seen, time, grid)
+        frequency[rows], at_edge[rows] = summit(curves, grid)
+        df = seen.sum(axis=0) - 5
+        tolerated = (1 - curves.max(axis=1)).clip(0) * (1 + special.fdtri(1, df, 0.95) / df)
+        slowest[rows] = grid[np.argmax(curves >= (1 - tolerated - 1e-9)[:, None], axis=1)]
         share, level[rows], coefficients[rows] = _fit_at(block, seen, time, frequency[rows])
         p_value[rows] = _false_alarm(share, seen, time, np.ptp(grid))
-    return Periodogram(frequency, at_edge, p_value, level, coefficients, status)
+    return Periodogram(frequency, slowest, at_edge, p_value, level, coefficients, status)
 
 
 def spectrum(values: np.ndarray, time: np.ndarray, grid: np.ndarray) -> np.ndarray:

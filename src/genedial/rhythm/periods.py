@@ -32,7 +32,7 @@ def scan(design: Design, settings: Settings, band: Band) -> Rhythms:
     for code, name in enumerate(_unique(design.names)):
         series = design.take(design.series == code)
         grid = _grid(series.time, band)
-        table, courses[name] = _genes(series, grid)
+        table, courses[name] = _genes(series, grid, settings.fdr)
         row, curve = _whole(series, grid, table, settings.fdr)
         tables.append(table.assign(series=name))
         rows.append({"series": name, **row})
@@ -80,7 +80,7 @@ def _grid(time: np.ndarray, band: Band) -> np.ndarray:
     return np.linspace(low, high, max(int((high - low) * length * _OVERSAMPLING), 40))
 
 
-def _genes(series: Design, grid: np.ndarray) -> tuple[pd.DataFrame, Course]:
+def _genes(series: Design, grid: np.ndarray, alpha: float) -> tuple[pd.DataFrame, Course]:
     genes = series.data.genes
     if not len(grid):
         blank = np.full(len(genes), np.nan)
@@ -88,9 +88,10 @@ def _genes(series: Design, grid: np.ndarray) -> tuple[pd.DataFrame, Course]:
         course = Course(series, blank, blank, np.column_stack([blank, blank]))
         return tabulate(genes, blank, np.full(len(genes), TOO_SHORT), columns), course
     best = periodogram(series.values, series.time, grid)
-    status = np.where(
-        best.status == OK, _verdict(best.frequency, best.at_edge, series), best.status
+    verdict = np.where(
+        best.p_value > alpha, NO_RHYTHM, _verdict(best.slowest, best.at_edge, series)
     )
+    status = np.where(best.status == OK, verdict, best.status)
     period = np.where(status == OK, 1 / best.frequency, np.nan)
     wave = np.where((status == OK)[:, None], best.coefficients, np.nan)
     columns = {

@@ -37,11 +37,16 @@ def rank_genes(data: Data, time: ArrayLike | None = None, *, period: float = DAY
     if time.shape != (len(data),):
         raise InputError(f"There are {len(data):,} samples, but {time.size:,} times.")
     design = design_of(data, time)
-    wave, ranks = cosinor(design, period), jtk(design, period)
+    wave = cosinor(design, period)
+    if np.isnan(wave.p_value).all():
+        raise InputError(
+            "No gene can be tested for a rhythm, so none can be chosen. That takes four samples "
+            "or more, at three times of the cycle or more."
+        )
     table = pd.DataFrame(
         {
             "cosinor_p": wave.p_value,
-            "jtk_p": ranks["p_value"],
+            "jtk_p": jtk(design, period)["p_value"],
             "synchronicity": synchronicity(design, period),
             "amplitude": np.hypot(*wave.coefficients.T),
             "missing": np.isnan(design.values).mean(axis=0),

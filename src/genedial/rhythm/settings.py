@@ -9,7 +9,6 @@ from genedial.errors import InputError, listing
 from genedial.rhythm.design import Design
 
 Method = Literal["cosinor", "jtk", "population"]
-FEWEST_IN_POPULATION = 3
 _DAY_IN = {"hours": 24.0, "minutes": 1440.0, "seconds": 86400.0, "days": 1.0}
 _ABBREVIATIONS = {"h": "hours", "hr": "hours", "min": "minutes", "s": "seconds", "d": "days"}
 _MOST_HARMONICS = 6
@@ -59,9 +58,7 @@ class Settings:
                 f"{covered}, too little to tell a rhythm from a trend. "
                 "Check --period and --time-unit."
             )
-        if self.method == "population" and not (
-            design.repeated and design.subjects >= max(FEWEST_IN_POPULATION, needed)
-        ):
+        if self.method == "population" and not (design.repeated and design.subjects >= needed):
             raise InputError(
                 f"Population cosinor needs {needed} or more subjects, each sampled repeatedly. "
                 "Name them in the sheet's `subject` column, or use --method cosinor."

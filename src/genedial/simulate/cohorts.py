@@ -53,10 +53,18 @@ class Cohort:
         return as_dataset(self.expression, samples=self.samples, scale=scale, species="mouse")
 
     def write(self, folder: str | Path) -> None:
-        """Write ``expression.tsv`` and ``samples.tsv`` in a folder, as the commands read them."""
-        from genedial.io import write_folder
+        """Write ``expression.tsv``, ``samples.tsv`` and, from ``genes``, ``truth.tsv``.
 
+        An earlier simulation in the folder is replaced, but other data never are.
+        """
+        from genedial.io import table_bytes, write_files, write_folder
+
+        truth = Path(folder, "truth.tsv")
+        taken = [*truth.parent.glob("expression.*"), *truth.parent.glob("samples.*")]
+        if taken and not truth.exists():
+            raise InputError(f"{folder} already holds {taken[0].name}; name a new folder.")
         write_folder(folder, self.expression, self.samples)
+        write_files({truth: table_bytes(self.genes.reset_index())})
 
     def summary(self) -> dict[str, Any]:
         """The cohort's size."""
