@@ -29,7 +29,7 @@ def test_offset_and_interval_match_students_t():
     found = chronotypes(table, data, GENES).to_frame().iloc[2]
     offsets = (table["phase"] - data.time)[12:] % 24
     interval = stats.t.interval(0.9, 5, offsets.mean(), stats.sem(offsets))
-    assert circular.distance(found[["lower", "upper"]].astype(float), interval).max() < 0.01
+    assert circular.distance([found["lower"], found["upper"]], interval).max() < 0.01
     assert found["lower"] < found["offset"] < found["upper"]
     assert found["consistency"] == pytest.approx(1 - stats.circvar(offsets, 24))
 

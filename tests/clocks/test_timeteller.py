@@ -202,6 +202,12 @@ def test_within_series_carries_across_platforms():
     assert genedial.predict(test, model, draws=1).table[["phase", "theta"]].isna().all(axis=None)
 
 
+def test_a_series_may_lack_a_gene_in_one_draw_but_not_in_half():
+    test = with_cells(waves(subjects=2, seed=1), [0, 6, 7, 8], 1, np.nan)
+    status = genedial.predict(test, fit(waves(), normalise="series")).table["status"]
+    assert list(status) == [MISSING] + ["ok"] * 5 + [MISSING] * 6
+
+
 @given(st.lists(st.floats(0, 1, exclude_max=True), min_size=4, max_size=80), st.integers(3, 12))
 def test_bins_are_few_full_and_unbroken(share, most):
     label = bin_times(np.sort(share), most=most, least=4)

@@ -12,6 +12,7 @@ from genedial.clocks.timeteller.curves import GRID, STEPS
 
 STEADY_PER_DIMENSION = 2  # samples that one time needs for a covariance of its own
 _LEAST_VARIANCE = 1e-8
+_ROWS = 64  # a product this small stays in cache, and BLAS wakes no threads for it
 _LARGEST = 1e6  # standardised values are nowhere near it
 
 
@@ -105,10 +106,11 @@ class Cycle(Record):
         points = np.ones((views, dimensions + 1, len(standardised)))
         np.matmul(self.projections.mT, standardised.T, out=points[:, :-1])
         first, second = self._pairs
-        total = np.zeros((len(standardised), STEPS))
-        for view, quadratic in zip(points, self._quadratics, strict=True):
-            density = (view[first] * view[second]).T @ quadratic
-            total += np.maximum(density, floor, out=density)
+        products = (points[:, first] * points[:, second]).mT
+        total = np.empty((len(standardised), STEPS))
+        for start in range(0, len(total), _ROWS):
+            density = products[:, start : start + _ROWS] @ self._quadratics
+            np.maximum(density, floor, out=density).sum(axis=0, out=total[start : start + _ROWS])
         total *= 1 / views
         return total
 

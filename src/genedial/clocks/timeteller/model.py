@@ -18,7 +18,8 @@ MISSING = "panel gene missing: retrain with --genes set to those present"
 NO_VARIATION = "panel does not vary"
 FLAT = "flat likelihood: fits no time of the training cycle"
 _COLUMNS = ("phase", "theta", "max_loglik", "second_phase", "second_loglik")
-_BLOCK = 512  # rows whose curves stay in the processor's cache
+_LEAST_PRESENT = 0.75  # of a series' draws, for a gene's mean to stand for the whole day
+_BLOCK = 1024  # rows whose curves are held at once
 
 
 class TimeTellerModel(Model):
@@ -70,11 +71,10 @@ class TimeTellerModel(Model):
             for column, values in zip(columns.values(), found, strict=True):
                 column[block] = values
         phase = columns.pop("phase")
-        reasons = {
-            MISSING: np.isnan(draws.values).any(axis=1),
-            NO_VARIATION: np.isnan(columns["theta"]),
-            FLAT: np.isnan(phase),
-        }
+        unscored, lacking = np.isnan(columns["theta"]), np.isnan(draws.values).any(axis=1)
+        if self.normalise == "series":
+            lacking = unscored & np.isin(draws.group, draws.group[lacking])
+        reasons = {MISSING: lacking, NO_VARIATION: unscored, FLAT: np.isnan(phase)}
         return Estimate(phase, statuses(len(draws), reasons), columns)
 
     def to_frame(self) -> pd.DataFrame:
@@ -94,8 +94,8 @@ def standardise(draws: Draws, within: Normalise) -> np.ndarray:
     else:
         centred = draws.centred()
         counts = draws.sums(np.isfinite(centred).astype(np.int32))
-        variance = (draws.sums(np.nan_to_num(centred) ** 2) / np.maximum(counts - 1, 1))[
-            draws.group
-        ]
+        squares = draws.sums(np.nan_to_num(centred) ** 2)
+        squares[counts < _LEAST_PRESENT * draws.sizes[:, None]] = np.nan
+        variance = (squares / np.maximum(counts - 1, 1))[draws.group]
     centred /= np.sqrt(np.where(variance > 1e-18, variance, np.nan))
     return centred
