@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from genedial.data import Dataset
-from genedial.data.sheet import find_column
+from genedial.data import Dataset, Scale
+from genedial.data.annotated import log_base, record_of
+from genedial.data.columns import find_column
 from genedial.errors import InputError, listing
 from genedial.io.identifiers import with_symbols
 from genedial.io.limits import check
@@ -31,23 +32,34 @@ class Cells:
         """The matrix asked for, else X."""
         if layer is None and self.matrices:
             return next(iter(self.matrices))
-        if layer not in self.matrices:
+        if layer is None or layer not in self.matrices:
             raise InputError(
                 f"{self.name} has no layer {layer!r}; it has {listing(self.matrices)}."
             )
         return layer
 
-    def read(self, layer: str, rows: np.ndarray) -> Raw:
-        """These rows, which are in ascending order, as they are stored."""
+    def read(self, layer: str, rows: np.ndarray, scale: Scale) -> Raw:
+        """These rows, which are in ascending order. ``scale`` is what the user said."""
         matrix = self.matrices[layer][0]
         check("values", len(rows) * matrix.shape[1], self.name)
         values = np.empty((len(rows), matrix.shape[1]))
         for down, across, block in _blocks(matrix, rows):
             values[down, across] = block.toarray() if hasattr(block, "toarray") else block
         raw = self._raw(layer, values, self.obs.iloc[rows])
-        if layer == "X" and "log1p" in self.uns:
-            values *= np.log2(self.uns["log1p"].get("base") or np.e)
-            return replace(raw, scale="log2").noting("X was logged by log1p; it is now in base 2.")
+        if layer != "X" or scale != "auto":
+            return raw
+        if record := record_of(self):
+            return replace(
+                raw, scale=record.get("scale", scale), species=record.get("species") or None
+            )
+        # The mark of a log stays in uns when counts are put back in X.
+        if (
+            (base := log_base(self))
+            and (seen := self._sample(layer)).size
+            and (np.nanmax(seen) < 25 and (np.floor(seen) < seen).any())
+        ):
+            values *= np.log2(base)
+            return replace(raw, scale="log2").noting("scanpy's log1p was rescaled to base 2.")
         return raw
 
     def pseudobulk(self, by: str | Iterable[str], layer: str | None) -> Raw:
@@ -79,29 +91,27 @@ class Cells:
         unplaced = len(self.obs) - len(rows)
         return raw.noting(f"Left out {unplaced:,} cells with a blank there.") if unplaced else raw
 
-    @staticmethod
-    def sheet(obs: pd.DataFrame) -> pd.DataFrame:
-        """``obs`` as a sheet. Its column ``sample`` says where cells came from, not their names."""
-        sheet = obs.rename(columns=lambda title: "origin" if title.lower() == "sample" else title)
-        return sheet.set_axis(obs.index.astype(str))
-
     def _counts(self) -> str:
         """The matrix that holds counts. A sum of logged or scaled values would mean nothing."""
-        for layer in sorted(self.matrices, key=lambda name: (name != "counts", name != "X")):
-            matrix = self.matrices[layer][0]
-            block = next(_blocks(matrix, np.arange(min(1000, matrix.shape[0]))))[2]
-            values = block.data if hasattr(block, "toarray") else block
-            if layer in ("counts", "X", "raw") and ((values >= 0) & (values % 1 == 0)).all():
+        for layer in filter(self.matrices.__contains__, ("counts", "X", "raw")):
+            values = self._sample(layer)
+            if (values >= 0).all() and (values == np.floor(values)).all():
                 return layer
         raise InputError(
             f"Pseudobulk sums counts, and {self.name} has none in X, raw or a layer `counts`. "
             f"If one of {listing(self.matrices)} holds unlogged values, name it with --layer."
         )
 
+    def _sample(self, layer: str) -> np.ndarray:
+        """The first values of a matrix, less any zeros that it does not store."""
+        matrix = self.matrices[layer][0]
+        block = next(_blocks(matrix, np.arange(min(1000, matrix.shape[0]))))[2]
+        return block.data if hasattr(block, "toarray") else np.ravel(block)
+
     def _raw(self, layer: str, values: np.ndarray, obs: pd.DataFrame) -> Raw:
         var = self.matrices[layer][1]
         frame = pd.DataFrame(values, obs.index.astype(str), var.index.astype(str), copy=False)
-        raw = Raw(frame, samples=self.sheet(obs), genes_in="columns")
+        raw = Raw(frame, samples=obs.set_axis(frame.index), genes_in="columns")
         words = [title for title in var if var[title].dtype.kind == "O"]
         return with_symbols(raw, [(title, as_strings(var[title]).tolist()) for title in words])
 

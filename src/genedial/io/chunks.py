@@ -1,6 +1,6 @@
 """Read an .h5ad that is larger than memory, a piece at a time."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -8,12 +8,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from genedial.data import Dataset, Scale
-from genedial.data.scale import detect
+from genedial.data import Dataset
+from genedial.data.scale import resolve
+from genedial.data.sheet import complete
+from genedial.errors import InputError, listing
 from genedial.io.cells import Cells
 from genedial.io.formats import h5ad
 from genedial.io.identifiers import with_map
-from genedial.io.raw import Options
+from genedial.io.raw import Options, Raw
 from genedial.io.reader import read, settled
 from genedial.io.sheets import with_sheet
 from genedial.io.source import Source
@@ -27,9 +29,6 @@ def read_chunks(
     *,
     size: int = PIECE,
     where: Mapping[str, object] | None = None,
-    scale: Scale = "auto",
-    species: str | None = None,
-    housekeepers: Iterable[str] | None = None,
     **options: Any,
 ) -> Iterator[Dataset]:
     """Read data in pieces that never split a series. The options are those of ``read``.
@@ -46,14 +45,15 @@ def read_chunks(
         Keep only the samples that meet these conditions, as ``Dataset.where`` takes them.
     """
     path = Path(path).expanduser()
-    gate: dict[str, Any] = {"scale": scale, "species": species}
-    gate["housekeepers"] = None if housekeepers is None else list(housekeepers)
     how = Options(**options)
     if path.is_file() and not how.pseudobulk and h5ad.recognise(source := Source.at(path)):
         with h5ad.opened(source) as cells:
-            yield from _pieces(cells, settled(path, how), size, where, gate, path.name)
-    else:
-        yield _numbered(read(path, **gate, **options)).where(where)
+            layer = cells.choose(how.layer)
+            most = max(1, size // max(1, cells.matrices[layer][0].shape[1]))
+            if len(cells.obs) > most:
+                yield from _pieces(cells, layer, most, settled(path, how), where)
+                return
+    yield _numbered(read(path, **options)).where(where)
 
 
 def _numbered(data: Dataset) -> Dataset:
@@ -61,34 +61,36 @@ def _numbered(data: Dataset) -> Dataset:
 
 
 def _pieces(
-    cells: Cells,
-    options: Options,
-    size: int,
-    where: Mapping[str, object] | None,
-    gate: dict[str, Any],
-    study: str,
+    cells: Cells, layer: str, most: int, options: Options, where: Mapping[str, object] | None
 ) -> Iterator[Dataset]:
-    layer = cells.choose(options.layer)
-    height, width = cells.matrices[layer][0].shape
-    most = max(1, size // max(1, width))
-    spread = cells.read(layer, np.linspace(0, height - 1, min(height, most)).round().astype(int))
-    if gate["scale"] == "auto":
-        gate["scale"] = detect(spread.values.to_numpy()) if spread.scale == "auto" else spread.scale
-    # The whole sheet passes through the gate once, beside a stand-in for the values.
-    sheet = cells.sheet(cells.obs)
-    outline = replace(spread, values=pd.DataFrame(0.0, sheet.index, ["0"]), samples=sheet)
+    def raw(rows: np.ndarray) -> Raw:
+        found = cells.read(layer, rows, options.scale).told(options)
+        return replace(with_map(found, options.gene_map), samples=None, time_column=None)
+
+    outline = _outline(cells.obs, options, Path(str(cells.name)).name).where(where)
+    spread = raw(np.linspace(0, len(cells.obs) - 1, most).round().astype(int))
+    scale = resolve(spread.values.to_numpy(), spread.scale)
     del spread
-    outline = with_sheet(replace(outline, symbols=None, study=study, notes=()), options)
-    whole = _numbered(outline.to_dataset(scale="none", time_column=options.time_column))
-    whole = whole.where(where)
-    for chosen in _by_series(whole.series_codes(), most):
-        samples = whole.samples.iloc[chosen]
-        raw = replace(cells.read(layer, samples[POSITION].to_numpy()), samples=None)
-        if options.gene_map:
-            raw = with_map(raw, options.gene_map)
-        piece = raw.to_dataset(**gate)
-        del raw
-        yield replace(piece, samples=samples, notes=(*outline.notes, *piece.notes))
+    for chosen in _by_series(outline.series_codes(), most):
+        samples = outline.samples.iloc[chosen]
+        piece = replace(raw(samples[POSITION].to_numpy()), scale=scale).to_dataset()
+        notes = (*piece.notes, *outline.notes)
+        yield replace(piece, samples=samples, notes=notes, defaulted=outline.defaulted)
+
+
+def _outline(obs: pd.DataFrame, options: Options, study: str) -> Dataset:
+    """The whole file's sheet, with no genes: series, visits and elapsed times depend on it all."""
+    names = obs.index.astype(str)
+    raw = with_sheet(Raw(pd.DataFrame(index=names), samples=obs.set_axis(names)), options)
+    names = raw.values.index.rename("sample")
+    if names.has_duplicates:
+        raise InputError(f"More than one sample is named {listing(names[names.duplicated()])}.")
+    table, defaulted, notes = complete(
+        raw.samples, names, time_column=options.time_column, study=study
+    )
+    said = (*raw.notes, *notes)
+    nothing = np.empty((len(names), 0))
+    return _numbered(Dataset(nothing, pd.Index([]), table, notes=said, defaulted=defaulted))
 
 
 def _by_series(series: np.ndarray, most: int) -> Iterator[np.ndarray]:

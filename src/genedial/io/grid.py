@@ -213,14 +213,10 @@ def _find_header(rows: list[list[str]], numbers: list[int]) -> int:
 def _lacks_corner(header: list[str], body: list[list[str]], extent: list[int]) -> bool:
     """Whether the header has no cell above the rows' names, as R writes it."""
     width = len(trimmed(header))
-    return (
-        bool(header[0])
-        and max(extent, default=0) == width + 1
-        and (
-            all(len(row) > width for row in body)
-            and 2 * extent.count(width + 1) > len(body)
-            or all(len(row) == len(header) + 1 for row in body)
-        )
+    if not header[0] or max(extent, default=0) != width + 1:
+        return False
+    return all(len(row) == len(header) + 1 for row in body) or (
+        all(len(row) > width for row in body) and 2 * extent.count(width + 1) > len(body)
     )
 
 

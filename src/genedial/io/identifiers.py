@@ -20,6 +20,7 @@ from genedial.io.workbook import as_text
 
 _PROBE = re.compile(r".*_(at|st)|ILMN_\d+|A_\d+_P\d+|ENS[A-Z]*\d{11}.*|[NX][MR]_\d+.*", re.I)
 _SAMPLE_TOO = re.compile(r"[A-Za-z]?\d*[A-Za-z]?|([CZ]T|WT|KO)\d+")  # C3 is also a gene
+_SYMBOL_AND_PROBE = re.compile(r"([A-Za-z][^_]*)_\d+(_[a-z])?_at")
 _TRANSCRIPT = re.compile(r"ENS[A-Z]*T\d{11}")
 _VERSION = re.compile(r"\.\d+$")
 
@@ -54,14 +55,20 @@ def symbols_among(
 
 def with_symbols(raw: Raw, columns: Iterable[tuple[str, list[str]]]) -> Raw:
     """``raw`` with the symbols that one of its annotation columns holds, if any does."""
-    found = symbols_among(raw.values.columns.tolist(), columns)
-    if found is None:
+    ids = raw.values.columns.tolist()
+    if ids and _SYMBOL_AND_PROBE.fullmatch(ids[0]):  # as in MetaCycle's Per1_1449851_at
+        stems = [found[1] if (found := _SYMBOL_AND_PROBE.fullmatch(name)) else "" for name in ids]
+        columns = [*columns, ("symbols before the probes", stems)]
+    best = symbols_among(ids, columns)
+    if best is None:
         return raw
-    return replace(raw, symbols=found[1]).noting(f"Genes are matched by the column {found[0]!r}.")
+    return replace(raw, symbols=best[1]).noting(f"Genes are matched by {best[0]!r}.")
 
 
-def with_map(raw: Raw, path: str | Path) -> Raw:
+def with_map(raw: Raw, path: str | Path | None) -> Raw:
     """``raw`` with the genes that a map gives its probes; transcripts are summed to genes."""
+    if path is None:
+        return raw
     ids = raw.values.columns.tolist()
     genes = _read_map(path, ids)
     raw = raw.noting(f"{path} gives a gene for {sum(map(bool, genes)):,} of {len(ids):,} rows.")

@@ -44,9 +44,8 @@ def plan(header: list[str], top: list[list[str]], options: Options, name: object
     other = ANNOTATION if genes_in == "rows" else f"{DESIGN}|{SAMPLE}"
     text = {label, *wordy}
     for i, title in enumerate(header):
-        if named(title, f"{other}|ids?|index|unnamed0") or title == options.time_column:
-            text.add(i)
-        elif not title and (i == 0 or not any(columns[i])):
+        known = named(title, f"{other}|ids?|index|unnamed0") or title == options.time_column
+        if known or (not title and (i == 0 or not any(columns[i]))):
             text.add(i)
         elif not title and i not in text:
             raise InputError(f"{name}: column {i + 1} has values but no name in the header.")

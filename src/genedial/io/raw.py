@@ -1,7 +1,7 @@
 """What goes into every format's reader, and what comes out."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal, Self
 
@@ -21,8 +21,8 @@ class Options:
         A name in ``FORMATS``, in place of the guess.
     samples
         The sample sheet: a file or a table. Its columns replace those of the file's own sheet.
-    time_column
-        The sheet's column of sampling times, if it is not ``time``.
+    scale, time_column, species, housekeepers
+        As for ``read``.
     genes_in
         Whether a table has its genes in rows or in columns.
     decimal
@@ -40,7 +40,10 @@ class Options:
 
     format: str | None = None
     samples: str | Path | pd.DataFrame | None = None
+    scale: Scale = "auto"
     time_column: str | None = None
+    species: str | None = None
+    housekeepers: Iterable[str] | None = None
     genes_in: Literal["rows", "columns"] | None = None
     decimal: Literal["point", "comma"] | None = None
     layer: str | None = None
@@ -62,9 +65,9 @@ class Raw:
     values
         Samples × genes, named as the file spelled them. NaN is missing.
     samples
-        The sample sheet, indexed by sample, if there is one.
+        The sample sheet, if there is one. It may have other rows, in another order.
     scale
-        The scale, where the format fixes it; else ``auto``.
+        The scale, where the format or the user gives it; else ``auto``.
     symbols
         A gene's name for each column of ``values``, blank where unknown.
     housekeepers
@@ -78,6 +81,7 @@ class Raw:
     values: pd.DataFrame
     samples: pd.DataFrame | None = None
     scale: Scale = "auto"
+    time_column: str | None = None
     species: str | None = None
     symbols: list[str] | None = None
     housekeepers: list[str] | None = None
@@ -85,29 +89,34 @@ class Raw:
     format: str = "table"
     genes_in: str = "rows"
     study: str = "study"
-    notes: tuple[str, ...] = field(default=())
+    notes: tuple[str, ...] = ()
 
     def noting(self, *notes: str) -> Self:
         """The same, with more notes."""
         return replace(self, notes=(*self.notes, *notes))
 
-    def to_dataset(
-        self,
-        *,
-        scale: Scale = "auto",
-        time_column: str | None = None,
-        species: str | None = None,
-        housekeepers: Iterable[str] | None = None,
-    ) -> Dataset:
-        """Pass the values through the gate. What the caller says wins over what the file says."""
+    def to_dataset(self) -> Dataset:
+        """Pass the values through the gate, which checks them and brings them to log2."""
         return as_dataset(
             self.values,
             samples=self.samples,
-            scale=self.scale if scale == "auto" else scale,
-            time_column=time_column,
-            species=species or self.species,
+            scale=self.scale,
+            time_column=self.time_column,
+            species=self.species,
             study=self.study,
-            housekeepers=housekeepers or (None if scale == "none" else self.housekeepers),
+            housekeepers=self.housekeepers,
             symbols=self.symbols,
             notes=self.notes,
+        )
+
+    def told(self, options: Options) -> Self:
+        """The same, with what the user says in place of what the file says."""
+        named = options.housekeepers
+        own = None if options.scale == "none" else self.housekeepers
+        return replace(
+            self,
+            scale=self.scale if options.scale == "auto" else options.scale,
+            time_column=options.time_column,
+            species=options.species or self.species,
+            housekeepers=own if named is None else [named] if isinstance(named, str) else [*named],
         )

@@ -49,10 +49,8 @@ def read(
         ``format``, ``genes_in``, ``decimal``, ``layer``, ``pseudobulk``, ``gene_map`` and
         ``plate_map``: see ``Options``.
     """
-    raw = load(path, samples=samples, time_column=time_column, **options)
-    return raw.to_dataset(
-        scale=scale, time_column=time_column, species=species, housekeepers=housekeepers
-    )
+    options |= {"samples": samples, "scale": scale, "time_column": time_column}
+    return load(path, species=species, housekeepers=housekeepers, **options).to_dataset()
 
 
 def load(path: str | Path, **options: Any) -> Raw:
@@ -68,9 +66,8 @@ def load(path: str | Path, **options: Any) -> Raw:
         raw = folder.with_facts(_file(table, how), path)
     else:
         raw = folder.stack([_file(part, how) for part in folder.parts(path, how.format)], path)
-    if how.gene_map:
-        raw = with_map(raw, how.gene_map)
-    return with_sheet(replace(raw, study=path.resolve().name if path.is_dir() else path.name), how)
+    raw = replace(raw, study=path.resolve().name if path.is_dir() else path.name).told(how)
+    return with_sheet(with_map(raw, how.gene_map), how)
 
 
 def settled(path: Path, options: Options) -> Options:

@@ -30,7 +30,7 @@ def from_long(table: pd.DataFrame, options: Options, name: object) -> Raw:
     value = options.layer or (fitting[0] if len(fitting) == 1 else None)
     if not (gene and keys) or table.columns.has_duplicates:
         raise InputError(f"{name}: a long table needs one column each of sample, gene and value.")
-    if value not in header:
+    if value is None or value not in header:
         raise InputError(f"{name}: name the column of values with --layer, out of {fitting}.")
     values = table[value]
     if values.dtype.kind not in "fiu":
@@ -54,7 +54,7 @@ def from_long(table: pd.DataFrame, options: Options, name: object) -> Raw:
 def pivot(
     samples: pd.Series, genes: pd.Series, values: np.ndarray, others: pd.DataFrame, name: object
 ) -> Raw:
-    """The mean value of each sample and gene. Those ``others`` fixed by the sample are its sheet."""
+    """The mean for each sample and gene. Those ``others`` that the sample fixes are its sheet."""
     if (samples == "").any() or (genes == "").any():
         row = int(np.argmax((samples == "") | (genes == ""))) + 1
         raise InputError(f"{name}: row {row} of the table lacks its sample or its gene.")

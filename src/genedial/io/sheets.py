@@ -5,8 +5,9 @@ from pathlib import Path
 
 import pandas as pd
 
+from genedial.data.columns import as_text
 from genedial.errors import listing
-from genedial.io.columns import SAMPLE, TIME, find
+from genedial.io.columns import TIME, find
 from genedial.io.formats import geo_matrix
 from genedial.io.names import design, has_time
 from genedial.io.raw import Options, Raw
@@ -55,16 +56,14 @@ def _with_design(raw: Raw, spelled: pd.DataFrame) -> Raw:
 
 def _joined(given: pd.DataFrame, own: pd.DataFrame | None, names: pd.Index) -> pd.DataFrame:
     """``given`` with the other columns of ``own``. The gate reports samples that it lacks."""
+    if own is None or own.index.has_duplicates:
+        return given
     titles = list(map(str, given.columns))
-    keys = [given.index, *(cells for _, cells in given.items())]
-    titled = find(titles, "sample", SAMPLE)
-    if titled:
-        keys.insert(0, given.iloc[:, titles.index(titled)])
-    key = next((key for key in keys if key.dtype.kind == "O" and names.isin(key).all()), None)
+    columns = sorted(given.items(), key=lambda column: str(column[0]).lower() != "sample")
+    keys = (as_text(cells) for cells in [*(cells for _, cells in columns), given.index])
+    key = next((key for key in keys if names.isin(key).all()), None)
     if key is None:
         return given
-    if own is not None and own.index.is_unique:
-        taken = {title.lower() for title in titles}
-        rest = own[[title for title in own.columns if title.lower() not in taken]]
-        given = pd.concat([given, rest.reindex(key).set_axis(given.index)], axis=1)
-    return given if titled else given.assign(sample=list(key))
+    taken = {title.lower() for title in titles}
+    rest = own[[title for title in own.columns if title.lower() not in taken]]
+    return pd.concat([given, rest.reindex(key).set_axis(given.index)], axis=1)

@@ -19,7 +19,7 @@ def load(source: Source, options: Options) -> Raw:
     with opened(source) as cells:
         if options.pseudobulk:
             return cells.pseudobulk(options.pseudobulk, options.layer)
-        return cells.read(cells.choose(options.layer), np.arange(len(cells.obs)))
+        return cells.read(cells.choose(options.layer), np.arange(len(cells.obs)), options.scale)
 
 
 @contextmanager
@@ -39,5 +39,6 @@ def opened(source: Source) -> Iterator[Cells]:
                 if (stored := file.get(place)) is not None:
                     matrix = sparse_dataset(stored) if isinstance(stored, h5py.Group) else stored
                     matrices[name] = matrix, read_elem(file["raw/var"]) if name == "raw" else var
-            uns = {key: read_elem(file["uns"][key]) for key in ["log1p"] if f"uns/{key}" in file}
+            marks = [key for key in ("log1p", "genedial") if f"uns/{key}" in file]
+            uns = {key: read_elem(file["uns"][key]) for key in marks}
             yield Cells(source, read_elem(file["obs"]), matrices, uns)

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pandas as pd
 
+from genedial.data import Scale
 from genedial.errors import InputError
 from genedial.io.columns import find
 from genedial.io.grid import Grid, headers
@@ -32,7 +33,7 @@ def load(source: Source, options: Options) -> Raw:
     # The tools give every sample's file the same name, in a folder named after the sample.
     generic = source.stem.lower() in ("quant", "abundance", "quant.genes")
     sample = source.path.absolute().parent.name if generic else source.stem
-    scale = "linear" if layer == "tpm" else "counts"
+    scale: Scale = "linear" if layer == "tpm" else "counts"
     raw = Raw(values.set_axis([sample]), scale=scale, transcripts="genes" not in source.stem)
     return raw if options.gene_map else _by_gencode_name(raw)
 
