@@ -1,5 +1,7 @@
 """Models that read (cos, sin) of the phase as a weighted sum of genes."""
 
+from collections.abc import Callable
+from dataclasses import replace
 from typing import Annotated, Any, Self
 
 import numpy as np
@@ -10,6 +12,8 @@ from genedial.clocks.draws import Draws
 from genedial.clocks.model import Array, Shape
 from genedial.clocks.screening import Waves
 from genedial.clocks.weighted import WeightedModel
+
+_BLOCK = 2**16  # values
 
 
 class LinearModel(WeightedModel):
@@ -72,6 +76,16 @@ class ZScoredModel(LinearModel):
         mean = total / count
         sd = np.sqrt(np.maximum(squares / count - mean**2, 0))
         return z_scores(draws.values) * sd + mean - self.level
+
+
+def gene_by_gene(transform: Callable[[Draws], np.ndarray], draws: Draws) -> np.ndarray:
+    """``transform(draws)`` in Fortran order, a few genes at a time so that its copies are small."""
+    result = np.empty(draws.values.shape, order="F")
+    width = max(_BLOCK // len(draws), 1)
+    for start in range(0, result.shape[1], width):
+        genes = slice(start, start + width)
+        result[:, genes] = transform(replace(draws, values=draws.values[:, genes]))
+    return result
 
 
 def z_scores(values: np.ndarray) -> np.ndarray:

@@ -1,6 +1,7 @@
 """Partial least squares regression on z-scored samples, or on the difference of two."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Annotated, ClassVar
 
 import numpy as np
@@ -9,9 +10,9 @@ from pydantic import Field
 from genedial import circular
 from genedial.clocks.draws import Draws
 from genedial.clocks.estimator import Clock, Training
-from genedial.clocks.linear import ZScoredModel, z_scores
+from genedial.clocks.linear import ZScoredModel, gene_by_gene, z_scores
 from genedial.clocks.model import Card
-from genedial.clocks.screening import fit_waves, round_the_day, well_measured
+from genedial.clocks.screening import by_series, fit_waves, round_the_day, well_measured
 
 
 class PlsrModel(ZScoredModel):
@@ -91,9 +92,10 @@ class DifferentialPlsr(Plsr):
 
     def _fit(self, training: Training) -> ZScoredModel:
         training, limits = well_measured(training)
-        training, draws, more = round_the_day(training, self.period)
-        z, phase = z_scores(draws.values), training.phase
-        x = _less_opposite(replace(draws, values=z), self.period)
+        training, more = round_the_day(training, self.period)
+        z, phase = z_scores(training.data.values), training.phase
+        draws = replace(by_series(training), values=z)
+        x = gene_by_gene(partial(_less_opposite, period=self.period), draws)
         change = fit_waves(x, phase, self.period, means=len(x) // 2)  # each pair is there twice
         change.require_rhythm()
         coefficients, intercept = self._regress(x, phase)

@@ -7,13 +7,21 @@ import numpy as np
 from genedial import circular
 from genedial.clocks.draws import Draws
 from genedial.clocks.estimator import Training
-from genedial.clocks.prediction import MOST_BUNCHED
 from genedial.errors import InputError
 
+LEAST_GENES = 3
+MOST_BUNCHED = 0.5  # the mean resultant length of two draws 8 or 16 hours apart
+
 _MOST_MISSING = 0.05
-_LEAST_GENES = 3
 _LEAST_SAMPLES = 8
 _FALSE_DISCOVERY = 0.05
+
+
+def is_flat(values: np.ndarray) -> np.ndarray:
+    """Which rows have one value for every gene, as a failed assay does."""
+    same = np.fmax.reduce(values, axis=1) == np.fmin.reduce(values, axis=1)
+    same[same] = np.count_nonzero(~np.isnan(values[same]), axis=1) > 2  # two may tie by chance
+    return same
 
 
 def well_measured(training: Training) -> tuple[Training, tuple[str, ...]]:
@@ -22,43 +30,63 @@ def well_measured(training: Training) -> tuple[Training, tuple[str, ...]]:
     A gene may be missing in one sample or 5% of them, and there it gets its mean. A sample must
     have most of those genes.
     """
+    training, notes = _without_failed(training)
     missing = np.isnan(training.data.values)
     genes = missing.sum(axis=0) <= max(1, _MOST_MISSING * len(missing))
-    rows = missing.sum(axis=1, where=genes) * 2 < genes.sum()
-    if genes.sum() < _LEAST_GENES or rows.sum() < _LEAST_SAMPLES:
-        raise InputError(
-            f"Training needs {_LEAST_GENES} or more genes that have a value in 95% of the samples, "
-            f"and {_LEAST_SAMPLES} or more samples that have most of those genes."
-        )
-    training = training if genes.all() else training.keep(np.flatnonzero(genes))
-    training = training if rows.all() else training.take(rows)
-    gaps = np.isnan(training.data.values)
-    if gaps.any():
+    _require_genes(genes.sum())
+    if not genes.all():
+        training = training.keep(np.flatnonzero(genes))
+        notes += (f"Genes left out for missing over 5% of training values: {(~genes).sum():,}.",)
+    sparse = missing.sum(axis=1, where=genes) * 2 >= genes.sum()
+    training, more = _without(training, sparse, "lacking most genes")
+    if (gaps := np.isnan(training.data.values)).any():
         filled = np.where(gaps, np.nanmean(training.data.values, axis=0), training.data.values)
         training = replace(training, data=replace(training.data, values=filled))
-    counts = {
-        "Genes left out for being missing in over 5% of the training samples": (~genes).sum(),
-        "Training samples left out for lacking most genes": (~rows).sum(),
-        "Missing training values replaced by the gene's mean": gaps.sum(),
-    }
-    return training.complete(), tuple(f"{what}: {n:,}." for what, n in counts.items() if n)
+        more += (f"Missing training values replaced by the gene's mean: {gaps.sum():,}.",)
+    training = training.complete()
+    _require_genes(len(training.data.genes))
+    return training, notes + more
 
 
-def round_the_day(training: Training, period: float) -> tuple[Training, Draws, tuple[str, ...]]:
-    """The samples of the series that are spread round the cycle, and a sentence on any others."""
-    draws = Draws.pooled(training.data.values, training.phase, training.data.series_codes())
-    spread = draws.bunching(period) <= MOST_BUNCHED + 1e-9
-    if spread.all():
-        return training, draws, ()
-    if spread.sum() < _LEAST_SAMPLES:
+def round_the_day(training: Training, period: float) -> tuple[Training, tuple[str, ...]]:
+    """The samples of the series that are spread round the cycle, and sentences on any others."""
+    training, notes = _without_failed(training)
+    training, more = _without(
+        training,
+        by_series(training).bunching(period) > MOST_BUNCHED + 1e-9,
+        "lacking other draws of their series round the cycle",
+        " The sheet's subject or series column says which samples belong together.",
+    )
+    return training, notes + more
+
+
+def by_series(training: Training) -> Draws:
+    """The samples pooled by series. Their phases space them, so draw times are not needed."""
+    return Draws.pooled(training.data.values, training.phase, training.data.series_codes())
+
+
+def _without_failed(training: Training) -> tuple[Training, tuple[str, ...]]:
+    values = training.data.values
+    return _without(training, is_flat(values) | np.isnan(values).all(axis=1), "being flat or empty")
+
+
+def _without(
+    training: Training, rows: np.ndarray, reason: str, advice: str = ""
+) -> tuple[Training, tuple[str, ...]]:
+    if not rows.any():
+        return training, ()
+    note = f"Training samples left out for {reason}: {rows.sum():,} of {len(rows):,}."
+    if (~rows).sum() < _LEAST_SAMPLES:
+        raise InputError(f"{note} This method needs {_LEAST_SAMPLES} or more to remain.{advice}")
+    return training.take(~rows), (note,)
+
+
+def _require_genes(count: int) -> None:
+    if count < LEAST_GENES:
         raise InputError(
-            f"This method compares the draws of one series, so it needs {_LEAST_SAMPLES} or more "
-            f"samples in series that are spread round the cycle, and there are {spread.sum()}. "
-            "The sheet's subject or series column says which samples belong together."
+            f"This method needs {LEAST_GENES} or more genes that vary and have a value in 95% of "
+            f"the training samples, and there are {count}."
         )
-    training = training.take(spread)
-    note = f"Training samples left out, their series being short or bunched: {(~spread).sum():,}."
-    return training, round_the_day(training, period)[1], (note,)
 
 
 @dataclass(frozen=True)
@@ -74,10 +102,14 @@ class Waves:
     def take(self, genes: np.ndarray) -> "Waves":
         return Waves(*(row[genes] for row in vars(self).values()))
 
-    def require_rhythm(self) -> None:
-        """Refuse data in which no gene follows the phase more than chance allows (Simes 1986)."""
+    def rhythmic(self) -> int:
+        """How many genes follow the phase, at a false discovery rate of 5%."""
         ranked = np.sort(self.p_value[self.spread > 0])
-        if not (ranked * len(ranked) <= _FALSE_DISCOVERY * np.arange(1, len(ranked) + 1)).any():
+        ranks = np.arange(1, len(ranked) + 1)
+        return int(ranks[ranked * len(ranked) <= _FALSE_DISCOVERY * ranks].max(initial=0))
+
+    def require_rhythm(self) -> None:
+        if not self.rhythmic():
             raise InputError(
                 "No gene follows the training times more than chance allows, so there is nothing "
                 "to learn. Check the times and their unit, and that the samples match the sheet."

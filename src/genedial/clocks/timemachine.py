@@ -6,9 +6,8 @@ from typing import Annotated
 from pydantic import Field
 
 from genedial import circular
-from genedial.clocks.elastic_net import Alpha, ElasticNetClock
+from genedial.clocks.elastic_net import Alpha, ElasticNetClock, held_out_units
 from genedial.clocks.estimator import Training
-from genedial.clocks.folds import subject_codes
 from genedial.clocks.linear import ZScoredModel, z_scores
 from genedial.clocks.model import Card
 from genedial.clocks.screening import fit_waves, well_measured
@@ -51,7 +50,7 @@ class TimeMachine(ElasticNetClock):
         fit_waves(z_scores(training.data.values), training.phase, self.period).require_rhythm()
         training = self._panel(training)
         z, phase = z_scores(training.data.values), training.phase
-        fit = self._regress(z, phase, subject_codes(training.data))
+        fit = self._regress(z, phase, held_out_units(training.data))
         return TimeMachineModel.of(
             training.data.genes,
             fit_waves(z, phase, self.period),

@@ -10,20 +10,18 @@ from pydantic import Field
 
 from genedial import circular, parallel
 from genedial.clocks.draws import Draws
-from genedial.clocks.elastic_net import Alpha, ElasticNetClock
+from genedial.clocks.elastic_net import Alpha, ElasticNetClock, held_out_units
 from genedial.clocks.estimator import Training
-from genedial.clocks.folds import deal, subject_codes
-from genedial.clocks.linear import LinearModel
+from genedial.clocks.folds import deal
+from genedial.clocks.linear import LinearModel, gene_by_gene
 from genedial.clocks.model import Card
-from genedial.clocks.prediction import MOST_BUNCHED
-from genedial.clocks.screening import fit_waves, round_the_day
+from genedial.clocks.screening import MOST_BUNCHED, by_series, fit_waves, round_the_day
 from genedial.errors import InputError
 
 Share = Annotated[float, Field(gt=0, le=1)]
 
 _PAPER_RESAMPLES = 12
 _LEAST_SUBJECTS = 4
-_BLOCK = 2**16  # values
 
 
 class TimeSignatureModel(LinearModel):
@@ -88,9 +86,10 @@ class TimeSignature(ElasticNetClock):
     core: Share | None = None
 
     def _fit(self, training: Training) -> TimeSignatureModel:
-        training, draws, limits = round_the_day(training, self.period)
-        x, sparse = _predictors(draws, self.period)
-        genes, phase, subjects = training.data.genes, training.phase, subject_codes(training.data)
+        training, limits = round_the_day(training, self.period)
+        draws = by_series(training)
+        x, more = _predictors(draws, self.period)
+        genes, phase, subjects = training.data.genes, training.phase, held_out_units(training.data)
         waves = fit_waves(x, phase, self.period, means=len(draws.sizes))
         waves.require_rhythm()
         fit = self._regress(x, phase, subjects)
@@ -100,8 +99,6 @@ class TimeSignature(ElasticNetClock):
             core = self._core(frequency >= self.core)
             genes, waves = genes[core], waves.take(core)
             fit = self._regress(x[:, core], phase, subjects)
-        if sparse:
-            limits += (f"Genes left out for being missing in most training samples: {sparse:,}.",)
         return TimeSignatureModel.of(
             genes[fit.chosen],
             waves.take(fit.chosen),
@@ -110,7 +107,7 @@ class TimeSignature(ElasticNetClock):
             alpha=fit.alpha,
             penalty=fit.penalty,
             frequency=often.sort_values(ascending=False, kind="stable").to_dict(),
-            card=Card(limits=limits),
+            card=Card(limits=limits + more),
         )
 
     def _frequencies(self, x: np.ndarray, phase: np.ndarray, subjects: np.ndarray) -> np.ndarray:
@@ -158,15 +155,11 @@ def _centred(draws: Draws, period: float) -> np.ndarray:
     return centred
 
 
-def _predictors(draws: Draws, period: float) -> tuple[np.ndarray, int]:
-    """The centred genes with gaps as flat, and how many were too sparse to be anything else."""
-    x, sparse = np.empty(draws.values.shape, order="F"), 0
-    width = max(_BLOCK // len(draws), 1)
-    for start in range(0, x.shape[1], width):
-        genes = slice(start, start + width)
-        block = _centred(replace(draws, values=draws.values[:, genes]), period)
-        missing = np.isnan(block)
-        mostly = missing.sum(axis=0) * 2 > len(block)
-        block[missing | mostly] = 0
-        x[:, genes], sparse = block, sparse + mostly.sum()
-    return x, sparse
+def _predictors(draws: Draws, period: float) -> tuple[np.ndarray, tuple[str, ...]]:
+    """The centred genes with gaps as flat, and a sentence on any too sparse to learn from."""
+    x = gene_by_gene(partial(_centred, period=period), draws)
+    missing = np.isnan(x)
+    sparse = missing.sum(axis=0) * 2 > len(x)
+    np.copyto(x, 0, where=missing | sparse)
+    note = f"Genes left out for missing most training values: {sparse.sum():,}."
+    return x, (note,) if sparse.any() else ()

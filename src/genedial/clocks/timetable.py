@@ -10,12 +10,9 @@ from genedial import circular
 from genedial.clocks.draws import Draws
 from genedial.clocks.estimator import Clock, Training
 from genedial.clocks.model import Array, Card, Shape
-from genedial.clocks.screening import fit_waves, well_measured
+from genedial.clocks.screening import LEAST_GENES, fit_waves, well_measured
 from genedial.clocks.weighted import WeightedModel
 from genedial.errors import InputError
-
-_LEAST_GENES = 3
-_RHYTHMIC = 0.05  # a cosine's p-value
 
 
 class TimetableModel(WeightedModel):
@@ -59,7 +56,7 @@ class Timetable(Clock):
     Parameters
     ----------
     panel_size
-        The most genes to use: those that a cosine fits best, each with p ≤ 0.05.
+        The most genes to use: those that a cosine fits best, within a false discovery rate of 5%.
 
     References
     ----------
@@ -68,16 +65,16 @@ class Timetable(Clock):
 
     model_type = TimetableModel
 
-    panel_size: Annotated[int, Field(ge=_LEAST_GENES)] = 50
+    panel_size: Annotated[int, Field(ge=LEAST_GENES)] = 50
 
     def _fit(self, training: Training) -> TimetableModel:
         training, limits = well_measured(training)
         waves = fit_waves(training.data.values, training.phase, self.period)
         waves.require_rhythm()
-        rhythmic = np.count_nonzero(waves.p_value <= _RHYTHMIC)
-        if rhythmic < _LEAST_GENES:
+        rhythmic = waves.rhythmic()
+        if rhythmic < LEAST_GENES:
             raise InputError(
-                f"A timetable needs {_LEAST_GENES} or more rhythmic genes; these data have {rhythmic}."
+                f"A timetable needs {LEAST_GENES} or more rhythmic genes, not {rhythmic}."
             )
         panel = np.argsort(-waves.explained)[: min(self.panel_size, rhythmic)]
         return TimetableModel(

@@ -11,6 +11,7 @@ from pydantic import model_validator
 from genedial import circular
 from genedial.clocks.draws import Draws, Estimate, statuses
 from genedial.clocks.model import Array, Model, Shape
+from genedial.clocks.screening import is_flat
 
 FLAT = "flat sample"
 TOO_FEW = "too few of the model's genes"
@@ -57,7 +58,7 @@ class WeightedModel(Model):
         for rows in _blocks(draws):
             block = draws.take(rows)
             # A failed sample must not pass for a deep trough, here or in the rest of its series.
-            flat[rows] = _is_flat(block.values)
+            flat[rows] = is_flat(block.values)
             values = np.where(flat[rows, None], np.nan, block.values)
             phase[rows], used = self._read(replace(block, values=values))
             enough[rows] = (used @ shares > least).all(axis=1)
@@ -79,12 +80,6 @@ class WeightedModel(Model):
         """``gene``, its ``weight`` as a share of the model, and its ``peak`` in training."""
         importance = self._importance()
         return super().to_frame().assign(weight=importance / importance.sum(), peak=self.peak)
-
-
-def _is_flat(values: np.ndarray) -> np.ndarray:
-    same = np.fmax.reduce(values, axis=1) == np.fmin.reduce(values, axis=1)
-    same[same] = np.count_nonzero(~np.isnan(values[same]), axis=1) > 2  # two may tie by chance
-    return same
 
 
 def _blocks(draws: Draws) -> Iterator[np.ndarray]:

@@ -15,7 +15,7 @@ from genedial.clocks.weighted import WeightedModel
 from genedial.errors import InputError
 
 _GRID = 1440  # a minute apart in a day
-_LEAST_KNOTS, _MOST_KNOTS = 2, 23
+_MOST_KNOTS = 23
 _MOST_ROUNDS = 200
 _LEAST_SD = 1e-6
 
@@ -38,8 +38,9 @@ class ZeitZeigerModel(WeightedModel):
 
     @model_validator(mode="after")
     def _check_knots(self) -> Self:
-        if not _LEAST_KNOTS < self.curves.shape[1] <= _MOST_KNOTS + 1:
-            raise ValueError("curves has the wrong shape")
+        knots, components = self.curves.shape[1] - 1, self.loadings.shape[1]
+        if not 2 <= components <= knots <= _MOST_KNOTS:
+            raise ValueError("the number of knots or of components is out of range")
         return self
 
     def _importance(self) -> np.ndarray:
@@ -82,7 +83,7 @@ class ZeitZeiger(Clock):
 
     model_type = ZeitZeigerModel
 
-    knots: Annotated[int, Field(ge=_LEAST_KNOTS, le=_MOST_KNOTS)] = 3
+    knots: Annotated[int, Field(ge=2, le=_MOST_KNOTS)] = 3
     times: Annotated[int, Field(ge=3, le=100)] = 10
     sumabsv: Annotated[float, Field(ge=1)] = 2.0
     components: Annotated[int, Field(ge=2, le=_MOST_KNOTS)] = 2
@@ -130,9 +131,11 @@ def spline_basis(turn: np.ndarray, pieces: int) -> np.ndarray:
 
 def sparse_components(matrix: np.ndarray, count: int, bound: float) -> np.ndarray:
     """Columns × components: unit loadings of L1 norm at most ``bound``, with orthogonal scores."""
-    left = np.linalg.eigh(matrix @ matrix.T)[1][:, ::-1]
+    variances, left = np.linalg.eigh(matrix @ matrix.T)
+    if variances[-count] <= 1e-12 * variances[-1]:
+        raise InputError(f"The genes' curves have too few different shapes for {count} components.")
     found = []
-    for start in left.T[:count] @ matrix:
+    for start in left.T[::-1][:count] @ matrix:
         loading = start / np.linalg.norm(start)
         for _ in range(_MOST_ROUNDS):
             previous, loading = loading, _bounded(matrix @ loading @ matrix, bound)

@@ -8,7 +8,8 @@ from pydantic import Field
 
 from genedial import circular
 from genedial.clocks.estimator import Clock
-from genedial.clocks.folds import deal
+from genedial.clocks.folds import deal, subject_codes
+from genedial.data import Dataset
 from genedial.errors import InputError
 
 if TYPE_CHECKING:
@@ -43,11 +44,9 @@ class ElasticNetClock(Clock):
         from genedial.clocks.elastic_net.solver import Problem
         from genedial.clocks.elastic_net.tuning import best_fit
 
-        # With one subject, such as a mouse tissue, there are only samples to hold out.
-        units = subjects if np.ptp(subjects) else np.lexsort((x[:, 0], phase)).argsort()
         return best_fit(
             Problem(x, circular.to_unit(phase, self.period)),
-            deal(units, _FOLDS, self.rng),
+            deal(subjects, _FOLDS, self.rng),
             alphas=[self.alpha] if self.alpha else _ALPHAS,
             penalty=self.penalty,
             max_genes=self.max_genes,
@@ -64,4 +63,10 @@ class ElasticNetClock(Clock):
                 f"A penalty of {self.penalty:g} gives no model of {size} genes. "
                 "Change it, or leave it out to have it tuned."
             )
-        raise InputError(f"No penalty gives a model of {size} genes on these data.")
+        raise InputError(f"No model of {size} genes does better than chance on held-out subjects.")
+
+
+def held_out_units(data: Dataset) -> np.ndarray:
+    """The subjects, as integers; or with only one, such as a tissue of many mice, the samples."""
+    subjects = subject_codes(data)
+    return subjects if subjects.any() else data.samples.index.argsort().argsort()

@@ -35,8 +35,10 @@ def best_fit(
         errors = np.sum(parallel.run(task, folds, jobs=jobs, label="Tuning"), axis=0)
         if penalty:
             errors[:, :-1] = np.inf
-        elif max_genes:
-            errors[_sizes(problem, paths) > max_genes] = np.inf
+        else:
+            errors[errors >= errors[:, :1]] = np.inf  # no better than the fit without genes
+            if max_genes:
+                errors[_sizes(problem, paths) > max_genes] = np.inf
         grid = [(alpha, step) for alpha, path in paths.items() for step in path.tolist()]
         candidates = [grid[at] for at in errors.argsort(axis=None)[: np.isfinite(errors).sum()]]
     # The exact fit can have a gene or two more than the path showed.
