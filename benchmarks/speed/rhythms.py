@@ -80,13 +80,11 @@ def cases(size, folder):
     study.write(folder / "study")
     data, label = study.to_dataset(), f"{genes:,} genes × 60 samples of 10 subjects"
     treated = circular.to_unit(data.time) * ~data.has("condition", "control")[:, None]
-    command = ["rhythms", folder / "study", *out]
-    for job, option, value, extra in [
-        ("Population cosinor", "method", "population", []),
-        ("Compare rhythms", "compare", "condition", [treated]),
-    ]:
-        call, peer = partial(rhythms, data, **{option: value}), least_squares(data, *extra)
-        yield Case(job, label, call, [*command, f"--{option}", value], [peer])
+    population = partial(rhythms, data, method="population")
+    yield Case("Population cosinor", label, population, None, [least_squares(data)])
+    command = ["rhythms", folder / "study", "--compare", "condition", *out]
+    compare = partial(rhythms, data, compare="condition")
+    yield Case("Compare rhythms", label, compare, command, [least_squares(data, treated)])
 
     genes = genes * 2 // 5
     data = cohort(subjects=66, genes=genes).to_dataset()

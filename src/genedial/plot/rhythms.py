@@ -46,7 +46,8 @@ def curves(
         if group not in (None, name):
             continue
         time, label = course.design.time, style.label(name)
-        grid = np.linspace(*((0, result.period) if folded else (time.min(), time.max())), 200)
+        first, last = (0, result.period) if folded else (time.min(), time.max())
+        grid = np.linspace(first, last, 400)
         shown = circular.wrap(time, result.period) if folded else time
         ax.scatter(shown, course.points(position), label=label, **style.points(index, count))
         ax.plot(grid, course.curve(position, grid), **style.line(index))

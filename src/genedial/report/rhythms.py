@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 
+from matplotlib.artist import Artist
 from matplotlib.figure import Figure
 
 from genedial.errors import InputError
@@ -13,6 +14,8 @@ from genedial.rhythm import Rhythms
 from genedial.rhythm.result import change_counts
 
 _DEFAULT_CURVES, _MOST_CURVES, _CURVES_IN_A_ROW = 6, 24, 3
+
+Panels = Sequence[tuple[str, str | None]]
 
 
 def page(result: Rhythms, *, genes: Sequence[str] = ()) -> Page:
@@ -35,7 +38,7 @@ def page(result: Rhythms, *, genes: Sequence[str] = ()) -> Page:
     return Page(title, result.answer, exhibits, tables, result.caveats)
 
 
-def _panels(result: Rhythms, genes: Sequence[str]) -> list[tuple[str, str | None]]:
+def _panels(result: Rhythms, genes: Sequence[str]) -> Panels:
     """The gene of each panel and, in a scan, its series: waves of unlike periods do not overlay."""
     if len(genes) > _MOST_CURVES:
         raise InputError(f"A report draws at most {_MOST_CURVES} genes, not {len(genes):,}.")
@@ -50,11 +53,11 @@ def _panels(result: Rhythms, genes: Sequence[str]) -> list[tuple[str, str | None
     return list(zip(best["gene"], best["series"], strict=True))
 
 
-def _curves(result: Rhythms, panels: list[tuple[str, str | None]]) -> Figure:
+def _curves(result: Rhythms, panels: Panels) -> Figure:
     columns = min(len(panels), _CURVES_IN_A_ROW)
     rows = math.ceil(len(panels) / columns)
     figure = style.figure((2.4 * columns + 1, 2.2 * rows + 0.6))
-    keys = {}
+    keys: dict[str, Artist] = {}
     for index, (gene, series) in enumerate(panels):
         ax = figure.add_subplot(rows, columns, index + 1)
         plots.curves(result, gene, group=series, legend=False, ax=ax)

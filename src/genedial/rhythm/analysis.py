@@ -1,7 +1,7 @@
 """The one entry to rhythm detection, comparison and the period scan."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from numbers import Real
 from typing import Literal
 
@@ -109,6 +109,6 @@ def _period_or_band(period: Period) -> tuple[float, Band | None]:
     )
 
 
-def _refuse(job: str, options: dict[str, object]) -> None:
+def _refuse(job: str, options: Mapping[str, object]) -> None:
     if given := [name for name, value in options.items() if value]:
         raise InputError(f"{job} cannot take {' or '.join(given)}; a cosinor at one period can.")

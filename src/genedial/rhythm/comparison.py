@@ -73,7 +73,7 @@ def contrast(design: Design, settings: Settings, column: str, reference: str | N
 def _order(
     design: Design, column: str, group: np.ndarray, reference: str | None
 ) -> tuple[str, list[str]]:
-    """The reference (as asked, else the first named like a control, else the first) and the rest."""
+    """The reference (as asked, else one named like a control, else the first) and the rest."""
     names = list(dict.fromkeys(group))
     if not 2 <= len(names) <= _MOST_CONDITIONS:
         raise InputError(

@@ -26,7 +26,7 @@ def scan(design: Design, settings: Settings, band: Band) -> Rhythms:
     """Scan each series on its own, over the periods in ``band`` that its times can resolve."""
     if len(design.names) * len(design.data.genes) > _MOST_ROWS:
         raise InputError(
-            f"A scan takes at most {_MOST_ROWS:,} series × genes; pick some with --where or --genes."
+            f"A scan takes at most {_MOST_ROWS:,} series × genes; use --where or --genes."
         )
     tables, rows, courses, spectra = [], [], {}, {}
     for code, name in enumerate(_unique(design.names)):

@@ -95,7 +95,7 @@ class Rhythms:
 
     def position(self, gene: str) -> int:
         """Where a gene is in ``genes``; of several rows that measure it, the strongest."""
-        found = list(np.flatnonzero(self.genes == gene) if gene in self.genes else ())
+        found = np.flatnonzero(self.genes == gene).tolist()
         found = found or list(match([gene], self.genes).columns[0])
         if not found:
             raise InputError(f"There is no gene {gene!r}; the genes are {listing(self.genes)}.")

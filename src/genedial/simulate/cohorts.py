@@ -158,12 +158,12 @@ def cohort(
     """
     levels, planned = np.atleast_1d(np.asarray(knockdown, float)), np.asarray(times, float)
     draws = len(planned) if draws is None else draws
+    _within(-1e6, 1e6, times=planned, shift=shift)
     _within(1, np.inf, subjects=subjects, replicates=replicates, draws=draws)
     _within(len(clock.GENES), np.inf, genes=genes)
     _within(0, 1, knockdown=levels, driven_share=driven_share)
     _within(0, 24, chronotype_sd=chronotype_sd, jitter=jitter)
     _within(0, 4, platform_sd=platform_sd, noise_sd=noise_sd, subject_sd=subject_sd)
-    _within(-1e6, 1e6, times=planned, shift=shift)
     _within(1e-3, 1e6, period=period, hazard_ratio=1 if hazard_ratio is None else hazard_ratio)
     if subjects * len(levels) * draws * replicates * genes > MOST_VALUES:
         raise InputError(f"A cohort can hold at most {MOST_VALUES:,} values (samples × genes).")
@@ -199,7 +199,7 @@ def _within(low: float, high: float, **options: float | np.ndarray) -> None:
     for name, value in options.items():
         if not (np.size(value) and np.all((low <= value) & (value <= high))):
             bounds = f"at least {low:g}" if high == np.inf else f"from {low:g} to {high:g}"
-            raise InputError(f"{name} must be {bounds}, not {value}.")
+            raise InputError(f"{name} must be {bounds}, not {listing(np.ravel(value)) or 'empty'}.")
 
 
 def _schedule(times: np.ndarray, turn: np.ndarray, draws: int, period: float) -> np.ndarray:
