@@ -19,7 +19,7 @@ DESIGN = (
     "|dlmo.*|.*phase"
 )
 ANNOTATION = (
-    f"{GENE}|chr(om(osome)?)?|start|end|stop|strand|(gene|eff|effective)?(length|width)|locus"
+    f"{GENE}|chr(om(osome)?)?|start|end|stop|strand|(gene|eff|effective)?(length|width)(bp)?|locus|gc(content)?"
     "|(gene)?(description|title|type|biotype)|notes?|comments?|(row)?(total|sum|mean|average)"
     "|basemean|log2?(fc|foldchange)|(adj)?[pq]val(ue)?|padj|fdr|.*detectionpval(ue)?"
 )

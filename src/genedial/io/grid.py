@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 
 from genedial.errors import InputError
+from genedial.io.header import find_header, is_remark, lacks_corner, trimmed
 from genedial.io.limits import check
-from genedial.io.numbers import is_number, is_text
 
 # Rows are kept as strings with tabs between their cells, which most files already are.
 # This character stands for a tab inside a cell.
@@ -23,11 +23,6 @@ Row = tuple[int, str]  # a line's number, and its cells
 def split(row: str) -> list[str]:
     """The cells of a row, without the spaces around them."""
     return [cell.strip().replace(TAB, "\t") for cell in row.split("\t")]
-
-
-def trimmed(cells: list[str]) -> list[str]:
-    """The cells up to the last that is filled."""
-    return cells[: max((i + 1 for i, cell in enumerate(cells) if cell), default=0)]
 
 
 class Grid:
@@ -56,12 +51,11 @@ class Grid:
         if not rows:
             raise InputError(f"{name} is empty.")
         cells = [split(row) for _, row in rows]
-        self.skipped = 0 if at_header else _find_header(cells, [number for number, _ in rows])
+        self.skipped = 0 if at_header else find_header(cells, [number for number, _ in rows])
         self._rows = chain(rows[self.skipped + 1 :], self._rows)
-        body = [row for row in cells[self.skipped + 1 :] if not _is_remark(row)]
+        body = [row for row in cells[self.skipped + 1 :] if not is_remark(row)]
         self.header = trimmed(cells[self.skipped])
-        extent = [len(trimmed(row)) for row in body]
-        self.shifted = _lacks_corner(cells[self.skipped], body, extent)
+        self.shifted = lacks_corner(cells[self.skipped], body)
         if self.shifted:
             self.header.insert(0, "")
         width = len(self.header)
@@ -72,7 +66,7 @@ class Grid:
         tabs = len(self.header) - 1
         for number, row in self._rows:
             found = row.count("\t")
-            if tabs and (found < tabs or row[0] in "#`") and _is_remark(split(row)):
+            if tabs and (found < tabs or row[0] in "#`") and is_remark(split(row)):
                 continue
             if found > tabs:
                 row, *extra = row.rsplit("\t", found - tabs)
@@ -164,60 +158,6 @@ def _separator(lines: list[str]) -> str:
     if 3 * agreement(best) >= len(lines) or any(best in line for line in lines[:1]):
         return best
     return " " if 2 * sum(" " in line.strip() for line in lines) > len(lines) else "\t"
-
-
-def _is_remark(cells: list[str]) -> bool:
-    """Whether a row is a comment or a code fence."""
-    return (
-        cells[0].startswith(("#", "```"))
-        and sum(map(is_number, cells[1:])) == 0
-        and (cells[0][1:2] in " #`" or len(trimmed(cells)) == 1)
-    )
-
-
-def _find_header(rows: list[list[str]], numbers: list[int]) -> int:
-    """The first row that names the body's columns: not a title, export details or group names."""
-    body = rows[len(rows) // 2 :]
-    filled = Counter(i for row in body for i, cell in enumerate(row) if cell)
-    solid = {i for i, count in filled.items() if 2 * count > len(body)}
-    numeric = {i for i in solid if sum(is_number(row[i]) for row in body if i < len(row)) * 2
-               > filled[i]}  # fmt: skip
-
-    def gaps(row: list[str]) -> int:
-        return sum(i >= len(row) or not row[i] for i in solid)
-
-    def names(row: list[str]) -> bool:
-        """Whether the row is distinct words, where the body has numbers."""
-        cells = [row[i] for i in numeric if i < len(row) and row[i]]
-        distinct = len(set(cells)) == len(cells) > 0
-        return distinct and gaps(row) <= 1 and all(map(is_text, cells))
-
-    start = 0
-    for i, row in enumerate(rows[:-1]):  # `key, value` lines end at an empty one
-        if sum(map(bool, row)) > 2:
-            break
-        if numbers[i + 1] > numbers[i] + 1 and names(rows[i + 1]):
-            start = i + 1
-    for i, row in enumerate(rows[start:], start):
-        after = rows[i + 1] if i + 1 < len(rows) else []
-        words = [cell for cell in row if cell]
-        lone = len(words) == 1 and len(solid) > 1
-        doubtful = lone or gaps(row) or len(set(words)) < len(words) or row[0].startswith("#")
-        if gaps(row) > max(1, len(solid) // 4) or (lone and _is_remark(row)):
-            continue
-        if not (doubtful and names(after)) and not (lone and not numeric and not gaps(after)):
-            return i
-    return start
-
-
-def _lacks_corner(header: list[str], body: list[list[str]], extent: list[int]) -> bool:
-    """Whether the header has no cell above the rows' names, as R writes it."""
-    width = len(trimmed(header))
-    if not header[0] or max(extent, default=0) != width + 1:
-        return False
-    return all(len(row) == len(header) + 1 for row in body) or (
-        all(len(row) > width for row in body) and 2 * extent.count(width + 1) > len(body)
-    )
 
 
 def headers(lines: list[str]) -> Iterator[tuple[int, list[str]]]:

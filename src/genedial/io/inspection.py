@@ -17,9 +17,7 @@ from genedial.io.folder import write_folder
 from genedial.io.raw import Raw
 from genedial.io.reader import load
 
-CLOCK_GENES = (
-    "BMAL1", "CLOCK", "NPAS2", "PER1", "PER2", "PER3", "CRY1", "CRY2", "NR1D1", "NR1D2", "DBP", "TEF",
-)  # fmt: skip
+CLOCK_GENES = ("BMAL1", "NPAS2", "PER1", "PER2", "PER3", "CRY1", "CRY2", "NR1D1", "NR1D2", "DBP")
 _IDENTIFIERS = {
     "Ensembl genes": r"ENS[A-Z]*G\d+.*",
     "transcripts": r"ENS[A-Z]*T\d+.*|[NX][MR]_\d+.*",

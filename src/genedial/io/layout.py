@@ -67,12 +67,13 @@ def arrange(matrix: Matrix, layout: Layout, name: object) -> Raw:
         for i, cells in matrix.labels.items()
         if i != layout.label and any(cells)
     }
-    names = [label or f"row {i}" for i, label in enumerate(names, 1)]
     values, notes = matrix.values, []
-    summary = np.array([bool(_SUMMARY.fullmatch(label)) for label in names])
-    if summary.any():
-        notes.append(f"Left out the summary rows {listing(np.array(names)[summary])}.")
-        kept = np.flatnonzero(~summary)
+    if totals := dict.fromkeys(filter(_SUMMARY.fullmatch, names)):
+        notes.append(f"Left out the summary rows {listing(totals)}.")
+    void = {i for i, label in enumerate(names) if not label and np.isnan(values[i]).all()}
+    names = [label or f"row {i}" for i, label in enumerate(names, 1)]
+    if totals or void:
+        kept = [i for i, label in enumerate(names) if i not in void and label not in totals]
         values, names = values[kept], [names[i] for i in kept]
         others = {title: [cells[i] for i in kept] for title, cells in others.items()}
     if layout.genes_in == "rows":
@@ -148,7 +149,7 @@ def _orientation(
         return "columns"
     if named(corner, TIME):
         return "rows" if all(map(is_number, titles)) else "columns"
-    if any(named(title, DESIGN) for title in titles) or len(titles) > 10 * max(10, len(labels)):
+    if any(named(title, DESIGN) for title in titles) or len(titles) > 2000:
         raise InputError(
             f"In {name}, the genes could be the rows ({listing(labels, 3)}) or the columns "
             f"({listing(titles, 3)}). Say which: --genes-in rows or --genes-in columns."

@@ -28,9 +28,9 @@ class Matrix:
     names: list[str]
     labels: dict[int, list[str]]
 
-    def frame(self, label: int = 0) -> pd.DataFrame:
-        """The table turned on its side, with no copy: the column at ``label`` names its columns."""
-        return pd.DataFrame(self.values.T, self.names, self.labels[label], copy=False)
+    def frame(self) -> pd.DataFrame:
+        """The table turned on its side, with no copy: its first column names its columns."""
+        return pd.DataFrame(self.values.T, self.names, self.labels[0], copy=False)
 
 
 def read_matrix(grid: Grid, text: list[int], size: float, mark: numbers.Mark | None) -> Matrix:
@@ -78,7 +78,7 @@ def _jobs(
                 del cells[i]
             numeric += cells
         joined = "\t".join(numeric)
-        mark = mark or numbers.decimal_mark(joined, grid.name, semicolons=grid.separator == ";")
+        mark = mark or numbers.decimal_mark(joined, grid.name, points_group=grid.separator != ",")
         where = partial(_where, grid.name, [number for number, _ in block], names)
         yield partial(numbers.parse, joined, mark, where)
 

@@ -40,8 +40,10 @@ def _are_times(times: list[str], pattern: str) -> bool:
     if pattern == _LABELLED:
         return True
     if pattern == _BARE:
-        numbered = times == [str(i) for i in range(1, len(times) + 1)]
-        if numbered or min(map(float, times)) >= 100:
+        numbers = sorted(map(float, times))
+        counting = numbers[0] == 1 and numbers[-1] <= 1.25 * len(numbers)  # a few may be lost
+        whole = len({number for number in numbers if number.is_integer()}) == len(numbers)
+        if (counting and whole) or numbers[0] >= 100:
             return False
     return len(set(times)) >= 3
 

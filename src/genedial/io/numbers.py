@@ -4,6 +4,7 @@ import csv
 import io
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Literal
 
@@ -19,6 +20,7 @@ MISSING = frozenset(
 )
 _BLANKS = ["", "NA", "NaN", "nan", "null"]  # the usual ones, which need no tidying
 _NUMBER = re.compile(r"[-+−]?(([.,]?\d)[\d.,\s'’]*([eE][-+]?\d+)?|(?i:inf(inity)?))")
+_DECIMALS = re.compile(r"\.(\d\d?(\t|$)|\d{4})")
 _GROUPED = r"[-+−]?[1-9]\d{{0,2}}({0}\d{{3}})+"
 
 
@@ -32,25 +34,20 @@ def is_text(cell: str) -> bool:
     return not is_number(cell) and cell.lower() not in MISSING
 
 
-def decimal_mark(cells: str, name: object, *, semicolons: bool = False) -> Mark | None:
+def decimal_mark(cells: str, name: object, *, points_group: bool = False) -> Mark | None:
     """The decimal mark that tab-separated cells show, or None if they have neither.
 
-    ``1,234`` may be either kind of number. So may ``1.234`` beside ``567``, in the files with
-    semicolons that spreadsheets write where the comma is the decimal mark.
+    ``1,234`` may be either kind of number. With ``points_group`` so may ``1.234`` beside ``567``,
+    as a spreadsheet writes counts where the comma is the decimal mark.
     """
-    if "," not in cells and not semicolons:
+    if "," not in cells and ("." not in cells or not points_group or _DECIMALS.search(cells)):
         return "." if "." in cells else None
     numbers = [cell for cell in map(str.strip, cells.split("\t")) if is_number(cell)]
-    marks: tuple[Mark, Mark] = (",", ".")
-    for mark in marks:
-        grouped = re.compile(_GROUPED.format(re.escape(mark)) + r"([.,]\d*)?")
-        if any(mark in number and not grouped.fullmatch(number) for number in numbers):
-            return mark
-    for number in numbers:
-        if "," in number and "." in number:
-            return "," if number.rfind(",") > number.rfind(".") else "."
+    shown = Counter(filter(None, map(_mark_shown, numbers)))
+    if shown:
+        return shown.most_common()[0][0]
     doubt = next((number for number in numbers if "," in number), None)
-    if doubt is None and any(len(number) == 3 and number.isdigit() for number in numbers):
+    if doubt is None and points_group and any(re.fullmatch(r"\d{3}", n) for n in numbers):
         doubt = next((number for number in numbers if "." in number), None)
     if doubt:
         raise InputError(
@@ -58,6 +55,14 @@ def decimal_mark(cells: str, name: object, *, semicolons: bool = False) -> Mark 
             "Give the decimal mark: --decimal point or --decimal comma."
         )
     return "." if "." in cells else None
+
+
+def _mark_shown(number: str) -> Mark | None:
+    """The last mark in a number, unless it could be between thousands."""
+    last: Mark = "," if number.rfind(",") > number.rfind(".") else "."
+    if last not in number or re.fullmatch(_GROUPED.format(re.escape(last)), number):
+        return None
+    return last
 
 
 def parse(cells: str, mark: Mark | None, where: Callable[[int], str]) -> np.ndarray:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from genedial.errors import InputError
+from genedial.errors import InputError, listing
 from genedial.io.columns import DESIGN, GENE, SAMPLE, TIME, VALUE, find, named
 from genedial.io.identifiers import with_symbols
 from genedial.io.limits import check
@@ -14,10 +14,17 @@ from genedial.io.raw import Options, Raw
 
 
 def is_long(header: Sequence[str]) -> bool:
-    """Whether a header has a gene's column, and one for the sample or its time."""
-    gene = find(header, GENE)
-    timed = find(header, TIME) and find(header, VALUE)
-    return bool(gene and len(header) < 100 and (find(header, SAMPLE) or timed))
+    """Whether a header has columns for the gene, the sample or its time, and a value."""
+    if len(header) > 50 or not find(header, GENE):
+        return False
+    valued = find(header, VALUE) is not None
+    if find(header, SAMPLE):
+        return valued or 1 <= len(_spare(header)) <= 3
+    return valued and find(header, TIME) is not None
+
+
+def _spare(header: Sequence[str]) -> list[str]:
+    return [title for title in header if title and not named(title, f"{SAMPLE}|{GENE}|{DESIGN}")]
 
 
 def from_long(table: pd.DataFrame, options: Options, name: object) -> Raw:
@@ -25,18 +32,24 @@ def from_long(table: pd.DataFrame, options: Options, name: object) -> Raw:
     header = list(table.columns)
     gene = find(header, GENE)
     keys = [sample] if (sample := find(header, SAMPLE)) else [t for t in header if named(t, DESIGN)]
-    spare = [title for title in header if title and not named(title, f"{SAMPLE}|{GENE}|{DESIGN}")]
-    fitting = [title for title in spare if named(title, VALUE)] or spare
+    fitting = [title for title in header if named(title, VALUE)] or _spare(header)
     value = options.layer or (fitting[0] if len(fitting) == 1 else None)
     if not (gene and keys) or table.columns.has_duplicates:
         raise InputError(f"{name}: a long table needs one column each of sample, gene and value.")
     if value is None or value not in header:
-        raise InputError(f"{name}: name the column of values with --layer, out of {fitting}.")
+        raise InputError(
+            f"{name} looks like a long table. Name its column of values with --layer "
+            f"({listing(fitting)}) or, if it is a wide one, give --format table."
+        )
     values = table[value]
     if values.dtype.kind not in "fiu":
         values = parse_column(as_strings(values), options.mark, name, value)
     table = pd.DataFrame({title: as_strings(table[title]) for title in header if title != value})
     samples = table[keys[0]].str.cat(table[keys[1:]], sep="_") if keys[1:] else table[keys[0]]
+    if table[gene].is_unique and samples.nunique() > 1:
+        raise InputError(
+            f"No gene is in two samples of {name}. If it is wide, give --format table."
+        )
     twice = pd.DataFrame({"sample": samples, "gene": table[gene]}).duplicated()
     if twice.any():
         row = twice.idxmax()

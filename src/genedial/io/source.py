@@ -20,9 +20,9 @@ from genedial.errors import InputError
 from genedial.io.limits import LIMITS, check
 
 START = 2**16  # the bytes from which the encoding and the format are told
-UNPACKERS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh9": bz2.open, b"\xfd7zXZ": lzma.open}
+UNPACKERS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zXZ": lzma.open}
 ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]  # most telling first
-DAMAGE = (EOFError, gzip.BadGzipFile, lzma.LZMAError, zipfile.BadZipFile, zlib.error)
+DAMAGE = (EOFError, OSError, NotImplementedError, lzma.LZMAError, zipfile.BadZipFile, zlib.error)
 
 
 @dataclass(frozen=True)
@@ -115,7 +115,7 @@ class Source:
             stack.enter_context(packed)
             try:
                 yield packed, stack.enter_context(self._unpack(packed))
-            except (*DAMAGE, OSError) as error:
+            except DAMAGE as error:
                 raise InputError(f"{self} is damaged or cut short: {error}.") from None
 
     def _unpack(self, packed: IO[bytes]) -> IO[bytes]:
@@ -133,15 +133,15 @@ class Source:
 
 
 @contextmanager
-def library_errors(source: Source, kind: str, extra: str) -> Iterator[None]:
+def library_errors(source: Source, kind: str, extra: str = "") -> Iterator[None]:
     """Report a library's absence, or its failure on a damaged file, as bad input."""
     try:
         yield
     except InputError:
         raise
-    except ImportError:
-        raise InputError(f"To read {source}, install genedial's `{extra}` extra.") from None
     except Exception as error:  # parsers of binary formats raise anything
+        if extra and isinstance(error, ImportError):
+            raise InputError(f"To read {source}, install genedial's `{extra}` extra.") from None
         raise InputError(f"Cannot read {source} as {kind}: {error}") from None
 
 

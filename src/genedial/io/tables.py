@@ -29,7 +29,7 @@ def read_table(path: str | Path) -> pd.DataFrame:
     else:
         table = Grid(source.lines(), source).frame()
     names = list(table.columns)
-    if names[0] == "" and not find(names, SAMPLE):
+    if names[0] == "" and not find(names, SAMPLE) and (table.iloc[:, 0] != "").any():
         names[0] = "sample"  # R and pandas write the names of rows under a blank
     table.columns = pd.Index([name or f"column {i}" for i, name in enumerate(names, 1)])
     if table.columns.has_duplicates:

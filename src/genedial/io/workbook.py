@@ -2,15 +2,17 @@
 
 import re
 import zipfile
+from collections.abc import Iterable, Sequence
 from datetime import timedelta
 from functools import reduce
 from pathlib import Path
 from typing import IO, Any
 
 from genedial.errors import InputError, listing
-from genedial.io.limits import check
+from genedial.io.limits import LIMITS, check
 from genedial.io.source import Source, library_errors
 
+_FILLED = rb'<c r="([A-Z]+)(\d+)"[^>]*(?<!/)>'
 SAMPLE_SHEET = re.compile("sample|meta|pheno|design|clinical", re.IGNORECASE)
 
 
@@ -24,7 +26,7 @@ def as_text(source: Source, sheet: str | None = None, *, values: bool = False) -
     from python_calamine import CalamineWorkbook
 
     file = source.file()
-    with library_errors(source, "a spreadsheet (unpack an archive of several files)", "dev"):
+    with library_errors(source, "a spreadsheet (unpack an archive of several files)"):
         if source.start.startswith(b"PK"):
             _check_size(file, source)
         with CalamineWorkbook.from_object(file) as book:
@@ -33,8 +35,9 @@ def as_text(source: Source, sheet: str | None = None, *, values: bool = False) -
                     f"{source} has no sheet {sheet!r}; it has {listing(book.sheet_names)}."
                 )
             names = book.sheet_names if sheet is None else [sheet]
-            sheets = {name: book.get_sheet_by_name(name) for name in names}
-            rows = sheets[_choose(sheets, source, values)].to_python()
+            merged = b"opendocument" not in source.start[:100]  # the library cannot, for .ods
+            sheets = {n: book.get_sheet_by_name(n, load_merged_cells=merged) for n in names}
+            rows = _rows(sheets[_choose(sheets, source, values)])
     text = "\n".join("\t".join(map(_cell, row)) for row in rows)
     return Source(source.path, text.encode("utf-8-sig"))
 
@@ -45,13 +48,26 @@ def _check_size(file: Path | IO[bytes], source: Source) -> None:
         members = archive.infolist()
         check("bytes to unpack at once", sum(member.file_size for member in members), source)
         for member in members:
-            with archive.open(member) as stream:
-                corner = re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', stream.read(4096))
-            if corner:
-                width = reduce(lambda total, letter: 26 * total + letter - 64, corner[1], 0)
-                check("cells of text", width * int(corner[2]), source)
+            if member.filename.startswith("xl/worksheets/sheet"):
+                with archive.open(member) as stream:
+                    start = stream.read(4096)
+                    stated = _area(re.findall(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', start))
+                    # The stated size is quick to read, but it counts cells that are only styled.
+                    if not 0 < stated <= LIMITS["cells of text"]:
+                        cells = re.finditer(_FILLED, start + stream.read())
+                        check("cells of text", _area(cell.groups() for cell in cells), source)
     if not isinstance(file, Path):
         file.seek(0)
+
+
+def _area(cells: Iterable[Sequence[bytes]]) -> int:
+    """How many cells lie between A1 and the furthest of these (column letters, row)."""
+    letters, height = set(), 0
+    for column, row in cells:
+        letters.add(column)
+        height = max(height, int(row))
+    widths = (reduce(lambda total, letter: 26 * total + letter - 64, c, 0) for c in letters)
+    return height * max(widths, default=0)
 
 
 def _choose(sheets: dict[str, Any], source: Source, values: bool) -> str:
@@ -69,6 +85,17 @@ def _choose(sheets: dict[str, Any], source: Source, values: bool) -> str:
     if len(names) > 1 and values:
         raise InputError(f"{source} has several sheets: {listing(names)}. Name one with --layer.")
     return names[0]
+
+
+def _rows(sheet: Any) -> list[list[object]]:
+    """A sheet's cells. One that is merged down a column, as a subject's is, fills every row."""
+    rows = sheet.to_python()
+    for (top, column), (bottom, last) in sheet.merged_cell_ranges or ():
+        down, across = sheet.start or (0, 0)
+        if column == last and top >= down and 0 <= column - across < sheet.width:
+            for row in rows[top - down + 1 : bottom - down + 1]:
+                row[column - across] = rows[top - down][column - across]
+    return rows
 
 
 def _cell(value: object) -> str:

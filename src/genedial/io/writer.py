@@ -29,9 +29,7 @@ def write_files(files: Mapping[Path, bytes]) -> None:
             for path, draft in staged:
                 _swap(draft, _real(path), tidy, undo)
             for path in streams:
-                sys.stdout.flush()
-                with path.open("ab") as stream:
-                    stream.write(paths[path])
+                _send(path, paths[path])
             undo.pop_all()
     except BrokenPipeError:
         raise
@@ -43,10 +41,23 @@ def _real(path: Path) -> Path:
     return Path(os.path.realpath(path))
 
 
+def _descriptor(path: Path) -> int | None:
+    """The open file that a name such as /dev/stdout stands for."""
+    found = re.fullmatch(r"/(?:dev|proc/self)/fd/(\d+)", str(path))
+    return int(found[1]) if found else {"/dev/stdout": 1, "/dev/stderr": 2}.get(str(path))
+
+
 def _is_stream(path: Path) -> bool:
     """/dev/stdout counts even when the shell has sent it to a file, which must not be replaced."""
-    descriptor = re.fullmatch(r"/dev/std(out|err)|/(dev|proc/\w+)/fd/\d+", str(path))
-    return bool(descriptor) or (os.access(path, os.F_OK) and not (path.is_file() or path.is_dir()))
+    special = os.access(path, os.F_OK) and not (path.is_file() or path.is_dir())
+    return special or _descriptor(path) is not None
+
+
+def _send(path: Path, content: bytes) -> None:
+    sys.stdout.flush()
+    descriptor = _descriptor(path)
+    with path.open("wb") if descriptor is None else os.fdopen(os.dup(descriptor), "wb") as stream:
+        stream.write(content)
 
 
 def _beside(target: Path) -> Path:

@@ -7,14 +7,16 @@ from genedial.io.formats import table
 from genedial.io.raw import Options, Raw
 from genedial.io.source import Source
 
-_HEADER = re.compile(r"\W*geneid\W+chr\W+start\W+end\W+strand\W+length\W", re.IGNORECASE)
-_ENDING = re.compile(r"([._]?(Aligned|sortedByCoord|out|sorted|markdup))*\.(bam|sam|cram)$")
+_COLUMNS = {"geneid", "chr", "start", "end", "strand", "length"}
+_ENDING = re.compile(r"([._]?(Aligned|sortedByCoord|out|sorted|markdup))*\.(bam|sam|cram)$", re.I)
 
 
 def recognise(source: Source) -> bool:
     # The first line repeats the command, which can fill all of the head.
     first = source.start.startswith(b"# Program:featureCounts")
-    return first or any(map(_HEADER.match, source.head[:10]))
+    return first or any(
+        set(re.split(r"\W+", line.lower())) >= _COLUMNS for line in source.head[:10]
+    )
 
 
 def load(source: Source, options: Options) -> Raw:

@@ -9,6 +9,7 @@ from genedial.errors import InputError
 from genedial.io.columns import find
 from genedial.io.grid import Grid, headers
 from genedial.io.identifiers import summed
+from genedial.io.layout import Layout, arrange
 from genedial.io.matrix import read_matrix
 from genedial.io.raw import Options, Raw
 from genedial.io.source import Source
@@ -29,7 +30,9 @@ def load(source: Source, options: Options) -> Raw:
     if not (name and column):
         raise InputError(f"{source} lacks salmon's or kallisto's columns of names and {layer}.")
     text = [i for i in range(len(grid.header)) if i != grid.header.index(column)]
-    values = read_matrix(grid, text, source.size, options.mark).frame(grid.header.index(name))
+    matrix, label = read_matrix(grid, text, source.size, options.mark), grid.header.index(name)
+    matrix = replace(matrix, labels={label: matrix.labels[label]})
+    values = arrange(matrix, Layout(grid.header, label, text, "rows"), source).values
     # The tools give every sample's file the same name, in a folder named after the sample.
     generic = source.stem.lower() in ("quant", "abundance", "quant.genes")
     sample = source.path.absolute().parent.name if generic else source.stem
