@@ -9,7 +9,7 @@ from genedial.simulate import cohort
 
 R_SECONDS_PER_SAMPLE = 5e-3  # measured once elsewhere; no registry has the package
 SCORED = {"small": 100, "usual": 100_000, "large": 1_000_000}
-TRAINED = {"small": (10, 19), "usual": (10, 20_000), "large": (100, 20_000)}  # subjects, genes
+TRAINED = {"small": (10, 19), "usual": (10, 5_000), "large": (100, 5_000)}  # subjects, genes
 
 
 def resampled(source, count):

@@ -44,7 +44,7 @@ def test_many_groups_are_joined_and_no_sample_is_lost():
 
 def test_samples_without_a_phase_are_left_out():
     ax = timeteller.phase_against_theta([3, np.nan], [0.1, 1], ["a", "b"])
-    assert [dots.get_offsets().tolist() for dots in ax.collections] == [[[3, 0.1]]]
+    assert np.vstack([dots.get_offsets() for dots in ax.collections]).tolist() == [[3, 0.1]]
 
 
 def test_cycle_labels_each_training_time(model):

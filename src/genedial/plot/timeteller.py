@@ -91,8 +91,9 @@ def phase_against_theta(
     table = pd.DataFrame({"phase": np.asarray(phase), "theta": np.asarray(theta)})
     parts = _split(table, groups, len(style.COLOURS))
     for index, (name, part) in enumerate(parts.items()):
-        marks = style.points(index, len(table))
-        ax.scatter(part["phase"], part["theta"], label=style.label(name, 20), **marks)
+        ax.scatter(part["phase"], part["theta"], **style.points(index, len(table)))
+        # A large sample's dots are too faint for a legend.
+        ax.scatter([], [], label=style.label(name, 20), **style.points(index, 1))
     if threshold is not None:
         ax.axhline(threshold, color="black", ls="--", lw=1, label="Model's threshold")
     _phase_axis(ax, period)
