@@ -22,7 +22,8 @@ Row = tuple[int, str]  # a line's number, and its cells
 
 def split(row: str) -> list[str]:
     """The cells of a row, without the spaces around them."""
-    return [cell.strip().replace(TAB, "\t") for cell in row.split("\t")]
+    cells = list(map(str.strip, row.split("\t")))
+    return [cell.replace(TAB, "\t") for cell in cells] if TAB in row else cells
 
 
 class Grid:

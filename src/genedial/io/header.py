@@ -36,7 +36,7 @@ def find_header(rows: list[list[str]], lines: list[int]) -> int:
 
     ``lines`` are the rows' line numbers, which show where empty lines were.
     """
-    body = _Body(rows[len(rows) // 2 :][-30:])
+    body = _Body([row[:50] for row in rows[len(rows) // 2 :][-30:]])
     start = 0
     for i, row in enumerate(rows[:-1]):  # lines of `key, value` end at an empty one
         if sum(map(bool, row)) > 2:

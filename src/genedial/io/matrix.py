@@ -13,7 +13,7 @@ import pandas as pd
 
 from genedial.errors import InputError
 from genedial.io import numbers
-from genedial.io.grid import TAB, Grid
+from genedial.io.grid import Grid, split
 from genedial.io.limits import check
 
 BLOCK = 100_000  # cells parsed at once: few enough to stay in the processor's cache
@@ -46,18 +46,18 @@ def read_matrix(grid: Grid, text: list[int], size: float, mark: numbers.Mark | N
         expected = size * len(grid.top) / sum(len("\t".join(row)) + 1 for row in grid.top)
         check("values", expected * len(names), grid.name)
         check("rows", expected, grid.name)
-    labels: list[list[str]] = []
+    labels: list[list[str]] = [[] for _ in text]
     values = np.empty(0)
     for block in _in_threads(_jobs(grid, text, names, mark, labels)):
         check("values", len(values) + len(block), grid.name)
-        check("rows", len(labels), grid.name)
+        check("rows", len(values) / len(names), grid.name)
         values.resize(len(values) + len(block), refcheck=False)  # grows in place: no second copy
         values[-len(block) :] = block
     columns = {
-        position: [row[i].strip().replace(TAB, "\t") for row in labels]
-        for i, position in enumerate(text)
+        position: split("\t".join(cells)) if cells else []
+        for position, cells in zip(text, labels, strict=True)
     }
-    return Matrix(values.reshape(len(labels), len(names)), names, columns)
+    return Matrix(values.reshape(-1, len(names)), names, columns)
 
 
 def _jobs(
@@ -67,16 +67,15 @@ def _jobs(
     mark: numbers.Mark | None,
     labels: list[list[str]],
 ) -> Iterator[Callable[[], np.ndarray]]:
-    """A call that parses each block of rows. The rows' other cells are added to ``labels``."""
+    """A call that parses each block of rows. The other columns' cells go to ``labels``."""
     rows, splits = grid.rows(), max(text) + 1
     while block := list(islice(rows, 1 + BLOCK // len(names))):
-        numeric = []
-        for _, row in block:
-            cells = row.split("\t", splits)
-            labels.append([cells[i] for i in text])
-            for i in reversed(text):
-                del cells[i]
-            numeric += cells
+        numeric = [cell for _, row in block for cell in row.split("\t", splits)]
+        step = len(numeric) // len(block)
+        for position, cells in zip(reversed(text), reversed(labels), strict=True):
+            cells += numeric[position::step]
+            del numeric[position::step]
+            step -= 1
         joined = "\t".join(numeric)
         mark = mark or numbers.decimal_mark(joined, grid.name, points_group=grid.separator != ",")
         where = partial(_where, grid.name, [number for number, _ in block], names)

@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from genedial.errors import InputError
+from genedial.io.decimals import LONGEST, parse_plain
 
 Mark = Literal[".", ","]
 MISSING = frozenset(
@@ -68,8 +69,23 @@ def _mark_shown(number: str) -> Mark | None:
 def parse(cells: str, mark: Mark | None, where: Callable[[int], str]) -> np.ndarray:
     """Tab-separated cells as floats. ``where`` names the cell at a position, for a message.
 
-    Tidy or not, every number goes through the same parser, so its spelling cannot change it.
+    Only the cells that are not plain decimals take the slower, more forgiving way.
     """
+    if cells.count("\t", 0, 2000) * (LONGEST + 1) < min(len(cells), 2000):
+        return parse_any(cells, mark, where)  # most are too long
+    text = cells.encode()
+    values, others, edges = parse_plain(text, mark or ".")
+    if 3 * len(others) > len(values):
+        return parse_any(cells, mark, where)
+    if len(others):
+        spans = zip(edges[others].tolist(), edges[others + 1].tolist(), strict=True)
+        rest = b"\t".join([text[start : stop - 1] for start, stop in spans]).decode()
+        values[others] = parse_any(rest, mark, lambda position: where(int(others[position])))
+    return values
+
+
+def parse_any(cells: str, mark: Mark | None, where: Callable[[int], str]) -> np.ndarray:
+    """``parse`` for numbers in any spelling: pandas reads them, once tidied if need be."""
     if mark != "," or "." not in cells:
         values = _floats(cells.replace(",", ".") if mark == "," else cells)
         if values is not None:
