@@ -118,7 +118,8 @@ def _from_dataset(data: Dataset, scale: Scale) -> _Given:
 
 
 def _from_anndata(data: Any, scale: Scale) -> _Given:
-    values, record, notes = annotated.values_of(data), annotated.record_of(data), ()
+    values, record = annotated.values_of(data), annotated.record_of(data)
+    notes: tuple[str, ...] = ()
     if scale == "auto":
         scale = record.get("scale", scale)
     # The mark of a log stays in uns when counts are put back in X.

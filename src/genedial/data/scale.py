@@ -166,11 +166,11 @@ def _from_linear(values: np.ndarray) -> str:
     small = negative = 0
     for rows in blocks(values):
         block = values[rows]
-        negative += np.count_nonzero(block < 0)
+        negative += int(np.sum(block < 0))
         np.maximum(block, 0, out=block)
         mean = np.nansum(block, axis=1) / np.maximum(np.sum(~np.isnan(block), axis=1), 1)
         offset = np.clip(np.fmax(mean / 5, np.fmax.reduce(block, axis=1) / 500) - 1, 0, 1)
-        small += np.count_nonzero((offset < 1) & (mean > 0))
+        small += int(np.sum((offset < 1) & (mean > 0)))
         least = np.min(block, axis=1, where=block > 0, initial=2)
         block += offset[:, None]
         np.log2(np.maximum(block, least[:, None] / 2), out=block)
@@ -191,7 +191,7 @@ def _from_ct(values: np.ndarray) -> str:
         zeros = (block == 0) & (np.min(block, axis=1, where=abs(block) > 0, initial=99) > 10)[
             :, None
         ]
-        failed += np.count_nonzero(zeros)
+        failed += int(zeros.sum())
         block[:] = np.where(zeros, np.nan, 40 - block)
     said = "The values are Ct, converted to 40 − Ct so that more RNA is higher."
     return f"{said} {failed:,} zeros count as missing." if failed else said

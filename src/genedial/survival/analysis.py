@@ -1,0 +1,184 @@
+"""Set a score against survival."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from genedial.errors import InputError, listing
+from genedial.parallel import Rng
+from genedial.survival import fields, models
+from genedial.survival.classes import classify, log_rank_tests
+from genedial.survival.cohort import Cohort, Records, Repeats, gather
+from genedial.survival.curves import kaplan_meier
+from genedial.survival.response import associate
+from genedial.survival.result import Survival
+
+
+def analyse(
+    table: pd.DataFrame,
+    *,
+    duration: str,
+    event: str,
+    score: str = "score",
+    clinical: pd.DataFrame | None = None,
+    on: str | None = None,
+    where: Mapping[str, object] | None = None,
+    covariates: str | Sequence[str] = (),
+    categorical: str | Sequence[str] = (),
+    by: str | Sequence[str] = (),
+    cutoff: float | str | Sequence[float | str] | None = None,
+    at: float | Sequence[float | str] = (),
+    event_value: object = None,
+    response: str | None = None,
+    response_value: object = None,
+    patient: str | None = None,
+    repeats: Repeats = "refuse",
+    permutations: int = 1999,
+    rng: Rng = 0,
+    jobs: int = -1,
+) -> Survival:
+    """Set a score against survival, with Cox models, Kaplan–Meier curves and log-rank tests.
+
+    This is a research tool, not a diagnostic.
+
+    Parameters
+    ----------
+    table
+        A row per sample, named in a ``sample`` column or the index. Cells may be text.
+    duration, event, score
+        The columns of follow-up time (in any unit), of how it ended, and of the score.
+    clinical, on
+        A table with further columns, and the column that joins it if that is not ``sample``.
+    where
+        Keep only the rows with these values, as in ``{"sample_type": "Primary Tumor"}``.
+    covariates, categorical
+        Columns to adjust for, and those among them whose numbers are categories.
+    by
+        Columns whose subgroups each get their own fits.
+    cutoff
+        One or two cut-offs between the good, poor and worst classes: a number, ``median`` or,
+        as the last, ``search``. With none, the curves are split at the median.
+    at
+        Times at which to state survival, in the unit of ``duration``.
+    event_value, response_value
+        The values that mean the event, or a response, where the column does not make it plain.
+    response
+        A yes-or-no column of response to treatment.
+    patient, repeats
+        The column that names patients (by default ``patient`` or ``subject``), and whether one
+        with several rows is refused, or counts once with the first or the mean score.
+    permutations
+        How many shuffles correct the p-value of a searched cut-off.
+
+    References
+    ----------
+    Vlachou et al., TimeTeller: its analysis of survival in breast cancer.
+    """
+    records = Records(table, clinical, on)
+    cohort = gather(
+        records,
+        score=score,
+        duration=duration,
+        event=event,
+        event_value=_several(event_value),
+        where=where or {},
+        patient=patient,
+        repeats=repeats,
+    )
+    taken = [score, duration, event]
+    adjusters = _covariates(records, _several(covariates), _several(categorical), taken)
+    groups = _groups(records, _several(by))
+    classes = classify(cohort, _several(cutoff), permutations=permutations, rng=rng, jobs=jobs)
+    own = models.Variable(str(records.column(score, own_first=True).name), cohort.score)
+    fits = models.fit_all(cohort, groups, own, adjusters, classes if _several(cutoff) else None)
+    if classes.corrected_p_value is not None:
+        records.notes.append(
+            "The cut-off was searched for, so the classes' hazard ratios and curves overstate "
+            "their difference. Only the corrected p-value allows for that."
+        )
+    tests = [test for g in groups for test in log_rank_tests(cohort, classes, g.name, g.rows)]
+    members = {name: classes.codes == code for code, name in enumerate(classes.names)}
+    responded = _responded(records, response, _several(response_value)) if response else None
+    return Survival(
+        score=own.name,
+        duration=duration,
+        models=pd.DataFrame({k: [row.get(k, np.nan) for row in fits] for k in models.COLUMNS}),
+        patients=_patients(cohort, np.array(classes.names, object)[classes.codes]),
+        classes=classes,
+        curves={k: kaplan_meier(cohort.time[m], cohort.event[m]) for k, m in members.items()},
+        log_rank=pd.DataFrame(tests),
+        at=_times(_several(at)),
+        response=None
+        if responded is None
+        else associate(str(response), responded, cohort.score, classes),
+        left_out=records.left_out,
+        notes=(*records.notes, *models.caveats(fits)),
+    )
+
+
+def _several(given: Any) -> list:
+    if given is None:
+        return []
+    return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+
+
+def _times(given: list) -> tuple[float, ...]:
+    times = [pd.to_numeric(time, errors="coerce") for time in given]
+    if not all(0 <= time < np.inf for time in times):
+        raise InputError(f"--at takes times that are not negative, not {listing(given)}.")
+    return tuple(dict.fromkeys(map(float, times)))
+
+
+def _note_missing(records: Records, name: object, values: np.ndarray, effect: str) -> None:
+    if (missing := np.isnan(values)).any():
+        names = listing(records.names[missing])
+        records.notes.append(f"{missing.sum():,} have no {name} and are {effect}: {names}.")
+
+
+def _covariates(
+    records: Records, names: list[str], categorical: list[str], taken: list[str]
+) -> list[models.Variable]:
+    variables = {}
+    factors = [records.column(name).name for name in categorical]
+    for column in map(records.column, [*names, *categorical]):
+        name = str(column.name)
+        if name.casefold() in map(str.casefold, taken):
+            raise InputError(f"{name} is the score or the outcome, so it cannot be a covariate.")
+        if column.name not in factors and fields.is_numeric(column):
+            variables[name] = models.Variable(name, fields.numbers(column))
+        else:
+            variables[name] = models.Variable(name, *fields.factor(column))
+    for variable in variables.values():
+        if np.isnan(variable.values).all():
+            raise InputError(f"{variable.name} is blank for every patient.")
+        _note_missing(records, variable.name, variable.values, "left out of the models with it")
+    return list(variables.values())
+
+
+def _groups(records: Records, by: list[str]) -> list[models.Group]:
+    """Everyone, then each subgroup, which is named by its value where that is clear."""
+    groups = [models.Group("all", np.ones(len(records.names), bool))]
+    for column in map(records.column, by):
+        codes, levels = fields.factor(column)
+        _note_missing(records, column.name, codes, "in none of its subgroups")
+        prefix = f"{column.name}=" if len(by) > 1 or "all" in levels else ""
+        groups += [
+            models.Group(prefix + level, codes == code, str(column.name))
+            for code, level in enumerate(levels)
+        ]
+    if len(groups) > 2:
+        records.notes.append("The subgroups' p-values are not corrected for their number.")
+    return groups
+
+
+def _responded(records: Records, name: str, chosen: list) -> np.ndarray:
+    responded = fields.flags(records.column(name), fields.RESPONSE, chosen)
+    _note_missing(records, name, responded, "left out of the analysis of response")
+    return responded
+
+
+def _patients(cohort: Cohort, classes: np.ndarray) -> pd.DataFrame:
+    outcome = {"duration": cohort.time, "event": cohort.event, "class": classes}
+    return pd.DataFrame({"sample": cohort.records.names, "score": cohort.score, **outcome})

@@ -1,0 +1,145 @@
+"""The columns of a clinical table, as numbers, yes-or-no facts and categories."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from genedial.data.columns import as_text
+from genedial.errors import InputError, listing
+
+MOST_LEVELS = 30
+_MISSING = re.compile(
+    r"n/?a|#n/a|nan|null|'?-+|[.?]|\[.*\]|unknown|missing|not (available|reported|evaluated)", re.I
+)
+_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?|[-+]?inf", re.I)
+_THOUSANDS = re.compile(r"-?[1-9]\d{0,2},\d{3}")
+
+
+class Vocabulary(NamedTuple):
+    """The words for yes and for no in a kind of column, and the option that overrides them."""
+
+    option: str
+    yes: str
+    no: str
+    reversed_names: str
+
+
+EVENT = Vocabulary(
+    "--event-value",
+    "dead|deceased|died|death|event|relapsed?|recurrence|recurred|progression|progressed",
+    "alive|living|censored|no event|(disease|event|relapse|progression)[- ]?free",
+    "cens|alive|living|survived|survivor",
+)
+RESPONSE = Vocabulary(
+    "--response-value",
+    r"pcr\+?|response|responder|responded|sensitive",
+    r"rd|pcr-|non?[- ]?(pcr|response|responder)|resistant",
+    "resist|^non",
+)
+
+
+class Factor(NamedTuple):
+    """A categorical column: each row's level as a number (NaN if missing), and the levels."""
+
+    codes: np.ndarray
+    levels: list[str]
+
+
+def _distinct(column: pd.Series) -> tuple[np.ndarray, list[str | None]]:
+    """Each row's place among the distinct cells. Those are None where they mean missing."""
+    codes, cells = pd.factorize(column)
+    texts = [None if not text or _MISSING.fullmatch(text) else text for text in as_text(cells)]
+    return codes, [*texts, None]
+
+
+def is_numeric(column: pd.Series) -> bool:
+    """Whether a column is meant as numbers, though a cell such as ``>89`` may not be one."""
+    if column.dtype.kind in "fiu" or isinstance(column.dtype, pd.CategoricalDtype):
+        return column.dtype.kind in "fiu"
+    texts = list(filter(None, _distinct(column)[1]))
+    return sum(bool(_NUMBER.fullmatch(text)) for text in texts) >= 0.8 * len(texts)
+
+
+def numbers(column: pd.Series) -> np.ndarray:
+    """Numbers with a decimal point or comma; NaN where missing."""
+    if column.dtype.kind in "fiu":
+        values = column.to_numpy(float, na_value=np.nan)
+    else:
+        codes, texts = _distinct(column)
+        texts = [text and text.replace("−", "-") for text in texts]
+        commas = [text for text in texts if text and "," in text]
+        if commas and all(map(_THOUSANDS.fullmatch, commas)):
+            raise InputError(
+                f"In {column.name}, the comma of {commas[0]} could mark decimals or thousands. "
+                "Write the numbers with a decimal point and no thousands separator."
+            )
+        wrong = np.array([bool(text and not _NUMBER.fullmatch(text)) for text in texts])
+        _refuse(column, wrong[codes], "is not a number")
+        values = np.array([float(t.replace(",", ".")) if t else np.nan for t in texts])[codes]
+    _refuse(column, np.isinf(values), "is not finite")
+    return values
+
+
+def _refuse(column: pd.Series, wrong: np.ndarray, reason: str) -> None:
+    if wrong.any():
+        row = wrong.argmax()
+        raise InputError(
+            f"The {column.name} of {column.index[row]}, {str(column.iloc[row])!r}, {reason}."
+        )
+
+
+def flags(column: pd.Series, words: Vocabulary, chosen: Sequence[object] | None) -> np.ndarray:
+    """1 for yes, 0 for no and NaN where missing. ``chosen`` are the values that mean yes."""
+    codes, texts = _distinct(column)
+    keys = [text and _key(text) for text in texts]
+    present = listing(sorted(set(filter(None, texts))), 10)
+    if chosen:
+        yes = {_key(str(value).strip()) for value in chosen}
+        if absent := yes.difference(keys):
+            raise InputError(f"No {column.name} is {listing(sorted(absent))}; it has {present}.")
+        return np.array([key in yes if key else np.nan for key in keys], float)[codes]
+    # In a column named "censored" or "alive", 1 and yes do not mean the event.
+    doubtful = re.search(words.reversed_names, str(column.name), re.I)
+    plain = ("", "") if doubtful else ("|1|true|t|yes|y", "|0|false|f|no|n")
+    meanings = [(f"(1:)?({words.yes}){plain[0]}", 1), (f"(0:)?({words.no}){plain[1]}", 0)]
+    values = []
+    for key in keys:
+        found = [value for form, value in meanings if re.fullmatch(form, key)] if key else [np.nan]
+        if not found:
+            raise InputError(
+                f"{column.name} holds {present}. Say which of these count as yes with "
+                f"{words.option}; the rest then count as no."
+            )
+        values.append(found[0])
+    return np.array(values, float)[codes]
+
+
+def _key(text: str) -> str:
+    return re.sub(r"(?<=\d)[.,]0+$", "", text.casefold())
+
+
+def factor(column: pd.Series) -> Factor:
+    """Levels in natural order, or in a pandas Categorical's own. Letter case is ignored."""
+    codes, texts = _distinct(column)
+    spellings = {_key(text): text for text in reversed(texts) if text}
+    if len(spellings) > MOST_LEVELS:
+        raise InputError(
+            f"{column.name} has {len(spellings):,} different values ({listing(texts, 3)}), and a "
+            f"category may have {MOST_LEVELS}. Group them first."
+        )
+    keys = sorted(spellings, key=lambda key: re.sub(r"\d+", lambda n: n[0].zfill(12), key))
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        given = [_key(text or "") for text in as_text(column.cat.categories)]
+        keys.sort(key=given.index)
+    places = np.array([keys.index(_key(text)) if text else np.nan for text in texts], float)
+    return Factor(places[codes], [spellings[key] for key in keys])
+
+
+def labels(column: pd.Series) -> np.ndarray:
+    """Names without stray spaces; None where missing."""
+    texts = as_text(column)
+    texts[pd.Index(texts, object).isin(["NA", "N/A", "#N/A", "-", "?", "unknown"])] = None
+    return texts
