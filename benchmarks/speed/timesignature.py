@@ -1,7 +1,7 @@
 """TimeSignature's training beside glmnet and scikit-learn, and training and use of the rivals."""
 
-from dataclasses import replace
 from functools import partial
+from timeit import timeit
 
 import numpy as np
 import pandas as pd
@@ -44,18 +44,18 @@ def regression(data):
     return Draws.of(data).centred(), circular.to_unit(data.time), fold
 
 
-def glmnet_seconds(data, folder, alphas="0.5"):
+def glmnet_seconds(data, folder):
     x, y, fold = regression(data)
     np.column_stack([fold + 1, y, x]).T.tofile(folder / "matrix")
     return r_seconds(f"""
         library(glmnet)
         m <- matrix(readBin("{folder / "matrix"}", "double", {x.size + 3 * len(x)}), {len(x)})
         x <- m[, -(1:3)]
-        fit <- function(x, alpha) cv.glmnet(
-            x, m[, 2:3], family = "mgaussian", alpha = alpha, foldid = m[, 1],
+        fit <- function(x) cv.glmnet(
+            x, m[, 2:3], family = "mgaussian", alpha = 0.5, foldid = m[, 1],
             lambda.min.ratio = 0.01)
-        invisible(fit(x[, 1:20], 0.5))
-        cat(system.time(for (alpha in c({alphas})) fit(x, alpha))[["elapsed"]])
+        invisible(fit(x[, 1:20]))
+        cat(system.time(fit(x))[["elapsed"]])
     """)
 
 
@@ -66,7 +66,7 @@ def sklearn_seconds(data):
 
     x, y, fold = regression(data)
     model = MultiTaskElasticNetCV(l1_ratio=0.5, eps=0.01, cv=PredefinedSplit(fold))
-    return best_time(partial(model.fit, scale(x), y))
+    return timeit(partial(model.fit, scale(x), y), number=1)
 
 
 def sklearn_pls_seconds(data):
@@ -77,7 +77,7 @@ def sklearn_pls_seconds(data):
         weight = np.hypot(*PLSRegression(5, scale=False).fit(z, y).coef_)
         PLSRegression(5, scale=False).fit(z[:, np.argsort(-weight)[:100]], y)
 
-    return best_time(fit)
+    return best_time(fit, budget=0.5)
 
 
 def shape(data):
@@ -94,37 +94,42 @@ def training(job, data, source, folder, peers=(), *, method="timesignature", job
 
 def timesignature_cases(size, data, source, folder):
     job = "TimeSignature, 10 folds × 100 penalties, one core"
-    glmnet = Peer("cv.glmnet", partial(glmnet_seconds, data, folder))
-    peers = [glmnet, Peer("scikit-learn", partial(sklearn_seconds, data))]
-    if size == "usual":
-        peers[0] = replace(glmnet, floor=4, target=10)
-    peers = peers[:1] if size == "large" else peers
-    yield training(f"{job}, simulated", data, source, folder, peers, alpha=0.5, jobs=1)
+    glmnet = partial(glmnet_seconds, data, folder)
+    sklearn = Peer("scikit-learn", partial(sklearn_seconds, data))
+    peers = {
+        "small": [Peer("cv.glmnet", glmnet), sklearn],
+        "usual": [Peer("cv.glmnet", glmnet, 4, 10), sklearn],
+        "large": [],  # the peers would take minutes
+    }
+    yield training(f"{job}, simulated", data, source, folder, peers[size], alpha=0.5, jobs=1)
     if size == "usual" and SHARED.is_dir():
         wang = atlas()
-        peers = [Peer("cv.glmnet", partial(glmnet_seconds, wang, folder), 3, 8)]
-        files = written(wang, folder / "wang")
-        yield training(f"{job}, mouse-atlas-wang", wang, files, folder, peers, alpha=0.5, jobs=1)
-    three = Peer("cv.glmnet at three α", partial(glmnet_seconds, data, folder, "1, 0.5, 0.25"))
-    peers = [three] if size != "large" else []
-    yield training("TimeSignature, defaults (α tuned too)", data, source, folder, peers)
+        peer = Peer("cv.glmnet", partial(glmnet_seconds, wang, folder), 3, 8)
+        yield training(f"{job}, mouse-atlas-wang", wang, None, folder, [peer], alpha=0.5, jobs=1)
+    yield training("TimeSignature on the defaults, three α", data, source, folder)
+    model = genedial.train(data, method="timesignature", alpha=0.5, penalty=0.1)
+    genedial.save_model(model, folder / "model.json")
+    command = source and ["predict", *source, "--model", folder / "model.json"]
+    yield Case(
+        "TimeSignature, prediction", shape(data), lambda: genedial.predict(data, model), command
+    )
+
+
+def rival_cases(data, source, folder):
+    for method in RIVALS:
+        peers = [Peer("scikit-learn", partial(sklearn_pls_seconds, data))] * (method == "plsr")
+        yield training(f"Training {method}", data, source, folder, peers, method=method)
+    models = [genedial.train(data, method=method) for method in RIVALS]
+    yield Case(
+        "Prediction with those five in turn",
+        shape(data),
+        lambda: [genedial.predict(data, model) for model in models],
+    )
 
 
 def cases(size, folder):
     data = simulated(GENES[size])
-    # At ten times the size, a command only times the reader again.
+    # Past these sizes a command mostly times the reader, which has cases of its own.
     source = written(data, folder / "study") if size != "large" else None
     yield from timesignature_cases(size, data, source, folder)
-    for method in RIVALS:
-        pls = Peer("scikit-learn", partial(sklearn_pls_seconds, data))
-        peers = [pls] if method == "plsr" else []
-        yield training(f"Train {method}", data, source, folder, peers, method=method)
-    for method in ("timesignature", *RIVALS):
-        model = genedial.train(data, method=method)
-        genedial.save_model(model, folder / "model.json")
-        yield Case(
-            f"Predict with {method}",
-            shape(data),
-            partial(genedial.predict, data, model),
-            source and ["predict", *source, "--model", folder / "model.json"],
-        )
+    yield from rival_cases(data, source if size == "small" else None, folder)

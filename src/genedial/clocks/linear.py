@@ -10,7 +10,7 @@ import pandas as pd
 from genedial import circular
 from genedial.clocks.draws import Draws
 from genedial.clocks.model import Array, Shape
-from genedial.clocks.screening import Waves
+from genedial.clocks.screening import LEAST_GENES, Waves
 from genedial.clocks.weighted import WeightedModel
 
 _BLOCK = 2**16  # values
@@ -70,12 +70,11 @@ class ZScoredModel(LinearModel):
         # Without some genes, the rest no longer have mean 0 and SD 1. They are given the mean
         # and SD that they had in training, which needs most of them.
         present = ~np.isnan(draws.values)
-        about = [np.ones(len(self.genes)), self.level, self.level**2 + self.spread**2]
-        count, total, squares = (about @ present.T)[..., None]
-        count = np.where((count * 2 > len(self.genes)) & (count > 2), count, np.nan)
-        mean = total / count
-        sd = np.sqrt(np.maximum(squares / count - mean**2, 0))
-        return z_scores(draws.values) * sd + mean - self.level
+        count = present.sum(axis=1).astype(float)
+        count[(count * 2 <= len(self.genes)) | (count < LEAST_GENES)] = np.nan
+        mean = present @ self.level / count
+        sd = np.sqrt(np.maximum(present @ (self.level**2 + self.spread**2) / count - mean**2, 0))
+        return z_scores(draws.values) * sd[:, None] + mean[:, None] - self.level
 
 
 def gene_by_gene(transform: Callable[[Draws], np.ndarray], draws: Draws) -> np.ndarray:

@@ -7,10 +7,10 @@ import numpy as np
 from genedial import circular
 from genedial.clocks.draws import Draws
 from genedial.clocks.estimator import Training
+from genedial.clocks.prediction import MOST_BUNCHED
 from genedial.errors import InputError
 
 LEAST_GENES = 3
-MOST_BUNCHED = 0.5  # the mean resultant length of two draws 8 or 16 hours apart
 
 _MOST_MISSING = 0.05
 _LEAST_SAMPLES = 8

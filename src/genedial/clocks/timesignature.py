@@ -15,7 +15,8 @@ from genedial.clocks.estimator import Training
 from genedial.clocks.folds import deal
 from genedial.clocks.linear import LinearModel, gene_by_gene
 from genedial.clocks.model import Card
-from genedial.clocks.screening import MOST_BUNCHED, by_series, fit_waves, round_the_day
+from genedial.clocks.prediction import MOST_BUNCHED
+from genedial.clocks.screening import by_series, fit_waves, round_the_day
 from genedial.errors import InputError
 
 Share = Annotated[float, Field(gt=0, le=1)]

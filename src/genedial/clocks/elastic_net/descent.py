@@ -132,8 +132,8 @@ def _move(
     coefficients: np.ndarray,
     residual: np.ndarray,
     gene: int,
-    cos: float,
-    sin: float,
+    cos: np.floating,
+    sin: np.floating,
 ) -> None:
     """Add a step to one gene's coefficients."""
     coefficients[gene, 0] += cos
