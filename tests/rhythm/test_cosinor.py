@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from genedial import InputError, circular
+from genedial import InputError, as_dataset, circular
 from genedial.rhythm import rhythms
 
 DAY = np.arange(0, 24, 3.0)
@@ -109,6 +109,19 @@ def test_conditions_that_only_name_time_points_do_not_hide_the_rhythm(timed, rng
     values = wave(time, 6) + rng.normal(0, 0.1, (24, 1))
     table = rhythms(timed(values, time=time, condition=[f"ZT{t}" for t in time])).table
     assert table.peak[0] == pytest.approx(6, abs=0.3)
+
+
+def test_numbered_batches_are_categories(timed, rng):
+    values, batch = rng.normal(size=(24, 3)), rng.integers(1, 4, 24)
+    data = timed(values, time=DAY.repeat(3), number=batch, word=[f"run {b}" for b in batch])
+    a, b = (rhythms(data, covariates=name).table.p_value for name in ("number", "word"))
+    np.testing.assert_allclose(a, b)
+
+
+def test_probes_keep_their_names_and_show_their_symbols(timed, wave):
+    result = rhythms(as_dataset(timed(wave(DAY, [2, 9]), time=DAY), symbols=["Per1", "Arntl"]))
+    assert result.table[["gene", "symbol"]].to_numpy().tolist() == [["g0", "Per1"], ["g1", "Arntl"]]
+    assert result.position("Bmal1") == 1 and "Per1" in result.answer[0]
 
 
 def test_the_default_period_is_a_day_in_the_sheets_unit(timed, wave):

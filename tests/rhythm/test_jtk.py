@@ -31,6 +31,10 @@ def powers_of(*series):
     ]
 
 
+def tail(scores, powers):
+    return kendall.upper_tail(scores, powers[None], np.zeros(len(scores), int))
+
+
 def test_agrees_with_metacycle(study, shared):
     expected = pd.read_csv(shared / "expected/jtk-zhang-muscle.tsv", sep="\t", index_col=0)
     table = rhythms(study("mouse-muscle-zhang"), method="jtk").table.set_index("gene")
@@ -46,17 +50,17 @@ def test_the_null_is_that_of_all_orderings(series):
         null = np.add.outer(null, all_scores(np.repeat(np.arange(len(sizes)), sizes))).ravel()
     scores = np.unique(null[null >= 0])
     expected = [(null >= score).mean() for score in scores]
-    np.testing.assert_allclose(kendall.upper_tail(scores, powers_of(*series)), expected)
+    np.testing.assert_allclose(tail(scores, powers_of(*series)), expected)
 
 
 @pytest.mark.parametrize("series", [[[1] * 63], [[11] * 6], [[1] * 6] * 130, [[40, 2, 3, 30]]])
 def test_the_saddlepoint_takes_over_smoothly(monkeypatch, series):
     powers = powers_of(*series)
     scores = np.arange(kendall.pairs(powers) - 2, 0, -2)
-    exact = kendall.upper_tail(scores, powers)
+    exact = tail(scores, powers)
     monkeypatch.setattr(kendall, "MOST_EXACT_PAIRS", 0)
     close = exact > 1e-30
-    np.testing.assert_allclose(kendall.upper_tail(scores, powers)[close], exact[close], rtol=0.03)
+    np.testing.assert_allclose(tail(scores, powers)[close], exact[close], rtol=0.03)
 
 
 @pytest.mark.parametrize("few_comparisons", [0, 1e9], ids=["by sorting", "by pairs"])
@@ -74,6 +78,15 @@ def test_matches_enumeration_with_replicates_uneven_times_and_gaps(
             score = kendall_s(values[seen, gene], reference)
             tails.append(np.mean(abs(all_scores(reference)) >= abs(score)))
         assert found == pytest.approx(min(tails) * 5) and found < 1
+
+
+def test_a_genes_gaps_do_not_touch_the_others(timed, rng, wave):
+    time = rng.uniform(0, 24, 150)
+    values = wave(time, 3, 0.6) + rng.normal(size=(150, 5))
+    values[rng.random(values.shape) < [0.4, 0, 0.7, 0.1, 0.2]] = np.nan
+    together = rhythms(timed(values, time=time), method="jtk").table.p_value
+    alone = [rhythms(timed(gene, time=time), method="jtk").table.p_value[0] for gene in values.T]
+    np.testing.assert_allclose(together, alone, rtol=0.005)
 
 
 def test_sorting_and_pairs_agree_on_ties_and_series(timed, rng, monkeypatch):

@@ -8,6 +8,7 @@ import pandas as pd
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.colors import Normalize
+from matplotlib.patheffects import withStroke
 from matplotlib.projections.polar import PolarAxes
 from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator, ScalarFormatter
 
@@ -22,6 +23,7 @@ from genedial.rhythm.result import CHANGES, Course
 MOST_ROWS = 1000
 _MOST_NAMED_ROWS, _MOST_COLUMNS = 30, 24
 _PANEL_WIDTH = 0.96
+_HALO = [withStroke(linewidth=3.5, foreground="white")]  # keeps a line clear of dense points
 
 
 def curves(
@@ -50,13 +52,13 @@ def curves(
         grid = np.linspace(first, last, 400)
         shown = circular.wrap(time, result.period) if folded else time
         ax.scatter(shown, course.points(position), label=label, **style.points(index, count))
-        ax.plot(grid, course.curve(position, grid), **style.line(index))
+        ax.plot(grid, course.curve(position, grid), path_effects=_HALO, **style.line(index))
     if folded:
         ax.set_xticks(np.linspace(0, result.period, 5))
         ax.xaxis.set_major_formatter("{x:.4g}")
-    logged = next(iter(result.courses.values())).design.data.scale != "none"
+    logged = result.data.scale != "none"
     ax.set(xlabel=_time(result, "Time"), ylabel="Expression (log2)" if logged else "Expression")
-    ax.set_title(style.label(result.genes[position]), fontstyle="italic")
+    ax.set_title(style.label(result.data.names[position]), fontstyle="italic")
     if legend and len(result.courses) > 1:
         style.legend(ax)
     return ax
@@ -91,8 +93,8 @@ def heatmap(result: Rhythms, *, ax: Axes | None = None) -> Axes:
     _label_panels(ax, dict(zip(result.courses, (times for times, _ in panels), strict=True)))
     ax.set_xlabel(_time(result, "Time"))
     named = genes[: len(genes) * (len(genes) <= _MOST_NAMED_ROWS)]
-    ax.set_yticks(range(len(named)), [style.label(result.genes[g]) for g in named], size=8)
-    ax.set_ylabel(f"{len(genes):,} genes, by peak")
+    ax.set_yticks(range(len(named)), [style.label(result.data.names[g]) for g in named], size=8)
+    ax.set_ylabel(f"Genes by peak (n = {len(genes):,})")
     ax.spines[:].set_visible(False)
     ax.figure.colorbar(image, ax=ax, shrink=0.6, label="Departure from the mean (SD)")
     return ax

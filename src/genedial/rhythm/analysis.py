@@ -52,7 +52,8 @@ def rhythms(
     harmonics
         How many harmonics a wave has.
     covariates
-        Columns of the sheet to adjust for: numbers as slopes, anything else as categories.
+        Columns of the sheet to adjust for: words and a few whole numbers as categories, other
+        numbers as slopes.
     compare
         A column of the sheet. ``p_value`` then tests whether a group's rhythm differs from that of
         ``reference``, and ``change`` says how.

@@ -7,6 +7,7 @@ import pandas as pd
 from scipy import special
 
 from genedial import circular
+from genedial.data import Dataset
 from genedial.errors import InputError, listing
 from genedial.rhythm.cosinor import Estimate, between_subjects, describe, estimate, mahalanobis
 from genedial.rhythm.design import Design
@@ -45,7 +46,7 @@ def contrast(design: Design, settings: Settings, column: str, reference: str | N
         else:
             difference = _across_samples(waves[reference], waves[name])
             caveats += [_FEW_SUBJECTS] * (design.repeated and design.subjects > 1)
-        rows = _rows(design.data.genes, waves[reference], waves[name], difference, settings)
+        rows = _rows(design.data, waves[reference], waves[name], difference, settings)
         tables.append(rows)
         rows.insert(rows.columns.get_loc("change"), "condition", name)
     table = pd.concat(tables, ignore_index=True)
@@ -111,7 +112,7 @@ def _across_samples(before: Estimate, after: Estimate) -> Estimate:
 
 
 def _rows(
-    genes: pd.Index, before: Estimate, after: Estimate, difference: Estimate, settings: Settings
+    data: Dataset, before: Estimate, after: Estimate, difference: Estimate, settings: Settings
 ) -> pd.DataFrame:
     old, new = describe(before, settings.period), describe(after, settings.period)
     status = np.where(
@@ -147,7 +148,7 @@ def _rows(
         "reference_mesor": old["mesor"],
         "reference_q_value": q_before,
     }
-    return tabulate(genes, p_value, status, columns)
+    return tabulate(data, p_value, status, columns)
 
 
 def _size(*waves: Estimate) -> np.ndarray:

@@ -11,7 +11,7 @@ from scipy import sparse
 from genedial.data import Dataset
 from genedial.errors import InputError, listing
 
-_MOST_CATEGORIES = 200
+_MOST_CATEGORIES, _MOST_NUMBERED_CATEGORIES = 200, 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -176,13 +176,16 @@ def _covariates(data: Dataset, names: Sequence[str]) -> tuple[np.ndarray, list[s
     for name in names:
         column = data.column(name)
         numbers = pd.to_numeric(column.astype(object), errors="coerce").to_numpy(float)
-        if np.isfinite(numbers).all():
+        codes, categories = pd.factorize(column)
+        # Batches are often numbered 1, 2, 3, and categories are safe even if a slope was meant.
+        few = len(categories) <= min(_MOST_NUMBERED_CATEGORIES, len(data) / 4)
+        numeric = np.isfinite(numbers)
+        if numeric.all() and not (few and np.all(numbers % 1 == 0)):
             columns.append(numbers[:, None])
             notes.append(f"Adjusted for {name} as a number.")
             continue
-        codes, categories = pd.factorize(column)
-        if np.isfinite(numbers).mean() > 0.5 and len(categories) > len(data) / 4:
-            odd = listing(column[~np.isfinite(numbers)].unique())
+        if numeric.mean() > 0.5 and not few:
+            odd = listing(column[~numeric].unique())
             raise InputError(f"{name} holds numbers, but also {odd}. Mend or blank those cells.")
         if len(categories) > _MOST_CATEGORIES:
             raise InputError(

@@ -28,7 +28,7 @@ def detect(design: Design, settings: Settings) -> Rhythms:
     synchrony = synchronicity(design, settings.period)
     if not np.isnan(synchrony).all():
         columns["synchronicity"] = synchrony
-    table = tabulate(design.data.genes, p_value, wave.status, columns)
+    table = tabulate(design.data, p_value, wave.status, columns)
 
     found = hits(table, settings.fdr)
     answer = (
@@ -70,7 +70,8 @@ def fit(
 
 def strongest(found: pd.DataFrame) -> str:
     """A sentence that names the first genes, to follow another."""
-    return f" Strongest: {listing(found['gene'].unique()[:6])}." if len(found) else ""
+    names = found.get("symbol", found["gene"]).unique()[:6]
+    return f" Strongest: {listing(names)}." if len(names) else ""
 
 
 def untested(table: pd.DataFrame) -> list[str]:

@@ -85,11 +85,8 @@ def _tails(
     for lag, cosine in enumerate(reference):
         ties = np.unique(design.series + 1j * cosine, return_inverse=True)[1]
         nulls, null = _distinct(whole - kendall.factorial_powers(sums_by(seen, ties), longest))
-        order = np.argsort(null[pattern], kind="stable")
-        groups = np.split(order, np.bincount(null[pattern]).cumsum()[:-1])
-        for powers, genes in zip(nulls, groups, strict=True):
-            tail[lag, genes] = kendall.upper_tail(np.abs(score[lag, genes]), powers)
-            tau[lag, genes] = score[lag, genes] / max(kendall.pairs(powers), 1)
+        tail[lag] = kendall.upper_tail(np.abs(score[lag]), nulls, null[pattern])
+        tau[lag] = score[lag] / np.maximum(kendall.pairs(nulls), 1)[null[pattern]]
     return tail, tau
 
 

@@ -26,15 +26,21 @@ def pairs(powers: np.ndarray) -> np.ndarray:
     return powers @ np.arange(1, powers.shape[-1] + 1)
 
 
-def upper_tail(score: np.ndarray, powers: np.ndarray) -> np.ndarray:
-    """P(S ≥ score), for scores that are not negative."""
-    most = int(pairs(powers))
-    if most > MOST_EXACT_PAIRS:
-        return _saddlepoint(score, powers)
-    cumulative = _exact(tuple(np.trim_zeros(powers, "b").tolist()))
-    # Tied values can leave S between two values of the null; they get the mean of both.
-    discordant = most - score.astype(int)
-    return (cumulative[discordant // 2] + cumulative[(discordant + 1) // 2]) / 2
+def upper_tail(score: np.ndarray, nulls: np.ndarray, null: np.ndarray) -> np.ndarray:
+    """P(S ≥ score) for scores that are not negative, each under the row ``null`` of ``nulls``."""
+    most, tail = pairs(nulls), np.empty(len(score))
+    large = most > MOST_EXACT_PAIRS
+    if large.any():
+        rows = large[null]
+        tail[rows] = _saddlepoint(score[rows], nulls[large], large.cumsum()[null[rows]] - 1)
+    order, starts = np.argsort(null, kind="stable"), np.r_[0, np.bincount(null).cumsum()]
+    for index in np.flatnonzero(~large):
+        rows = order[starts[index] : starts[index + 1]]
+        cumulative = _exact(tuple(nulls[index].tolist()))
+        # Tied values can leave S between two values of the null; they get the mean of both.
+        discordant = most[index] - score[rows].astype(int)
+        tail[rows] = (cumulative[discordant // 2] + cumulative[(discordant + 1) // 2]) / 2
+    return tail
 
 
 @lru_cache(maxsize=4096)
@@ -52,18 +58,22 @@ def _exact(powers: tuple[int, ...]) -> np.ndarray:
     return mass.cumsum()
 
 
-def _saddlepoint(score: np.ndarray, powers: np.ndarray) -> np.ndarray:
+def _saddlepoint(score: np.ndarray, nulls: np.ndarray, null: np.ndarray) -> np.ndarray:
     """Barndorff-Nielsen's approximation, whose relative error stays small far into the tail."""
-    ks = np.flatnonzero(powers) + 1
-    power = powers[ks - 1]
-    spread = np.sqrt(power @ ks**2 / 3)
-    tilt = np.geomspace(0.05 / spread, 2, 160)
-    x = np.outer(tilt, ks)
+    ks, powers, most = np.arange(1, nulls.shape[1] + 1)[:, None], nulls.astype(float), pairs(nulls)
+    tilt = np.geomspace(0.05 / np.sqrt(np.max(powers @ ks**2) / 3), 2, 160)
+    x = ks * tilt
     rest = -np.expm1(-2 * x)
-    generating = (x + np.log(rest / (2 * x))) @ power
-    mean = (2 / rest - 1) @ (power * ks)
-    variance = -(4 * (1 - rest) / rest**2) @ (power * ks**2)
-    root = np.sqrt(2 * (tilt * mean - generating))
-    z = root + np.log(np.sinh(tilt) * np.sqrt(variance) / root) / root
-    # S moves in steps of 2, so the tail starts at score − 1.
-    return special.ndtr(-np.interp(score - 1, np.r_[0, mean], np.r_[0, z]))
+    generating = powers @ (x + np.log(rest / (2 * x)))
+    mean = powers @ (ks * (2 / rest - 1))
+    variance = powers @ (-4 * ks**2 * (1 - rest) / rest**2)
+    root = np.sqrt(np.maximum(2 * (tilt * mean - generating), 1e-12))
+    # Near the centre the correction is nothing but rounding error.
+    z = root + np.where(root > 0.03, np.log(np.sinh(tilt) * np.sqrt(variance) / root) / root, 0)
+
+    # Each null's curve of z is laid over [0, 1], so that one interpolation serves them all.
+    shares = np.pad(mean / most[:, None], [(0, 0), (1, 1)], constant_values=(0, 1))
+    shares += 2 * np.arange(len(nulls))[:, None]
+    z = np.column_stack([np.zeros(len(z)), z, z[:, -1]])
+    wanted = np.maximum(score - 1, 0) / most[null] + 2 * null  # S moves in steps of 2
+    return special.ndtr(-np.interp(wanted, shares.ravel(), z.ravel()))

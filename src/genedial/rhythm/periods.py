@@ -81,12 +81,12 @@ def _grid(time: np.ndarray, band: Band) -> np.ndarray:
 
 
 def _genes(series: Design, grid: np.ndarray, alpha: float) -> tuple[pd.DataFrame, Course]:
-    genes = series.data.genes
+    genes = len(series.data.genes)
     if not len(grid):
-        blank = np.full(len(genes), np.nan)
+        blank = np.full(genes, np.nan)
         columns = dict.fromkeys(["peak", "amplitude", "mesor", "period"], blank)
         course = Course(series, blank, blank, np.column_stack([blank, blank]))
-        return tabulate(genes, blank, np.full(len(genes), TOO_SHORT), columns), course
+        return tabulate(series.data, blank, np.full(genes, TOO_SHORT), columns), course
     best = periodogram(series.values, series.time, grid)
     verdict = np.where(
         best.p_value > alpha, NO_RHYTHM, _verdict(best.slowest, best.at_edge, series)
@@ -100,7 +100,9 @@ def _genes(series: Design, grid: np.ndarray, alpha: float) -> tuple[pd.DataFrame
         "mesor": np.where(status == OK, best.level, np.nan),
         "period": period,
     }
-    return tabulate(genes, best.p_value, status, columns), Course(series, period, best.level, wave)
+    return tabulate(series.data, best.p_value, status, columns), Course(
+        series, period, best.level, wave
+    )
 
 
 def _verdict(frequency: np.ndarray, at_edge: np.ndarray, series: Design) -> np.ndarray:

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from genedial import circular
+from genedial.data import Dataset
 from genedial.errors import InputError, listing
 from genedial.genes import match
 from genedial.rhythm.design import Design, means_by
@@ -82,8 +83,13 @@ class Rhythms:
         return (*self.caveats, *self.answer)
 
     @property
+    def data(self) -> Dataset:
+        """The samples of the first course, which have the genes and scale of them all."""
+        return next(iter(self.courses.values())).design.data
+
+    @property
     def genes(self) -> pd.Index:
-        return next(iter(self.courses.values())).design.data.genes
+        return self.data.genes
 
     def to_frame(self) -> pd.DataFrame:
         """A copy of ``table``."""
@@ -96,7 +102,7 @@ class Rhythms:
     def position(self, gene: str) -> int:
         """Where a gene is in ``genes``; of several rows that measure it, the strongest."""
         found = np.flatnonzero(self.genes == gene).tolist()
-        found = found or list(match([gene], self.genes).columns[0])
+        found = found or list(match([gene], self.data.names).columns[0])
         if not found:
             raise InputError(f"There is no gene {gene!r}; the genes are {listing(self.genes)}.")
         p_value = self.table["p_value"].fillna(2).to_numpy().reshape(-1, len(self.genes))
@@ -123,12 +129,13 @@ class Rhythms:
 
 
 def tabulate(
-    genes: pd.Index, p_value: np.ndarray, status: np.ndarray, columns: Mapping[str, Any]
+    data: Dataset, p_value: np.ndarray, status: np.ndarray, columns: Mapping[str, Any]
 ) -> pd.DataFrame:
-    """The standard columns, then the rest of ``columns``."""
-    standard = {"gene": genes, "p_value": p_value, "q_value": q_values(p_value)}
+    """The standard columns, then the rest of ``columns``, then any symbols that probes have."""
+    standard = {"gene": data.genes, "p_value": p_value, "q_value": q_values(p_value)}
     standard |= dict.fromkeys(["peak", "amplitude", "mesor"]) | {"status": status}
-    return pd.DataFrame({**standard, **columns})
+    named = {} if data.symbols is None else {"symbol": data.symbols}
+    return pd.DataFrame({**standard, **columns, **named})
 
 
 def hits(table: pd.DataFrame, fdr: float) -> pd.DataFrame:

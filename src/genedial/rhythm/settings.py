@@ -50,6 +50,7 @@ class Settings:
             raise InputError(
                 f"{samples} fall at {phases} distinct time{'s' * (phases > 1)} in {self.cycle}; "
                 f"{needed} are needed to fit {self.harmonics} harmonic{'s' * (self.harmonics > 1)}."
+                " Check --period and --time-unit."
             )
         coverage = design.coverage(self.period)
         covered = f"{samples} cover {coverage:.0%} of {self.cycle}"

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from genedial import circular
-from genedial.data import Dataset, as_dataset
+from genedial.data import Dataset, Scale, as_dataset
 from genedial.errors import InputError, listing
 from genedial.parallel import Rng
 from genedial.simulate import clock
@@ -36,12 +36,14 @@ class Cohort:
     genes
         By gene: its ``kind`` (``clock``, ``driven`` or ``flat``), and the ``peak`` (hours),
         ``amplitude`` and ``mesor`` (log2) that it has under a healthy clock.
+    scale
+        ``log2`` or ``counts``.
     """
 
     expression: pd.DataFrame
     samples: pd.DataFrame
     genes: pd.DataFrame
-    counts: bool
+    scale: Scale
 
     def to_frame(self) -> pd.DataFrame:
         """A copy of the expression values."""
@@ -49,8 +51,7 @@ class Cohort:
 
     def to_dataset(self) -> Dataset:
         """The cohort, ready for analysis."""
-        scale: Any = "counts" if self.counts else "log2"
-        return as_dataset(self.expression, samples=self.samples, scale=scale, species="mouse")
+        return as_dataset(self.expression, samples=self.samples, scale=self.scale, species="mouse")
 
     def write(self, folder: str | Path) -> None:
         """Write ``expression.tsv``, ``samples.tsv`` and, from ``genes``, ``truth.tsv``.
@@ -63,7 +64,7 @@ class Cohort:
         taken = [*truth.parent.glob("expression.*"), *truth.parent.glob("samples.*")]
         if taken and not truth.exists():
             raise InputError(f"{folder} already holds {taken[0].name}; name a new folder.")
-        write_folder(folder, self.expression, self.samples)
+        write_folder(folder, self.expression, self.samples, scale=self.scale, species="mouse")
         write_files({truth: table_bytes(self.genes.reset_index())})
 
     def summary(self) -> dict[str, Any]:
@@ -192,7 +193,7 @@ def cohort(
         people = people.assign(**_outcome(lost, hazard_ratio, fate))
     sheet = _sheet(people, time.repeat(replicates, axis=1), hours.repeat(replicates, axis=1))
     expression = pd.DataFrame(values, sheet.index, species.truth.index, copy=False)
-    return Cohort(expression, sheet, species.truth, counts)
+    return Cohort(expression, sheet, species.truth, "counts" if counts else "log2")
 
 
 def _within(low: float, high: float, **options: float | np.ndarray) -> None:
