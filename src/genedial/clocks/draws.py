@@ -64,11 +64,15 @@ class Draws:
         order = np.argsort(self.group, kind="stable")
         return np.add.reduceat(rows[order], np.cumsum(self.sizes) - self.sizes)
 
+    def means(self, rows: np.ndarray) -> np.ndarray:
+        """Each column's mean over the draws of each group that have it; NaN where none has."""
+        present = ~np.isnan(rows)
+        counts = self.sums(present.astype(np.int32))
+        return self.sums(np.where(present, rows, 0)) / np.where(counts, counts, np.nan)
+
     def centred(self) -> np.ndarray:
-        """Each gene less its mean over the group's draws that have it."""
-        present = ~np.isnan(self.values)
-        counts = np.maximum(self.sums(present.astype(np.int32)), 1)
-        return self.values - (self.sums(np.where(present, self.values, 0)) / counts)[self.group]
+        """Each gene less its mean in the group."""
+        return self.values - self.means(self.values)[self.group]
 
     def bunching(self, period: float) -> np.ndarray:
         """Per row, the mean resultant length of its group's times: 0 is balanced, 1 is one time."""
@@ -91,6 +95,19 @@ class Estimate:
     phase: np.ndarray
     status: np.ndarray
     columns: dict[str, np.ndarray] = field(default_factory=dict)
+
+    def take(self, rows: np.ndarray) -> "Estimate":
+        columns = {name: column[rows] for name, column in self.columns.items()}
+        return Estimate(self.phase[rows], self.status[rows], columns)
+
+    @staticmethod
+    def join(parts: "list[Estimate]") -> "Estimate":
+        """The rows of several estimates by one method, end to end."""
+        return Estimate(
+            np.concatenate([part.phase for part in parts]),
+            np.concatenate([part.status for part in parts]),
+            {name: np.concatenate([p.columns[name] for p in parts]) for name in parts[0].columns},
+        )
 
 
 def statuses(count: int, reasons: dict[str, np.ndarray]) -> np.ndarray:

@@ -1,5 +1,6 @@
 """The estimator that every method extends: ``fit`` checks the input, ``_fit`` computes."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, fields, replace
 from typing import Any, ClassVar, Self
 
@@ -137,14 +138,21 @@ class Clock:
         return [field.name for field in fields(cls) if field.name not in ("rng", "jobs")]
 
     @classmethod
+    def expect(cls, names: Iterable[str], also: Iterable[str] = ()) -> None:
+        """Refuse any name that is neither one of the method's settings nor in ``also``."""
+        if unknown := [name for name in names if name not in (*cls.setting_names(), *also)]:
+            raise InputError(
+                f"{cls.model_type.method} has no setting {listing(unknown)}; "
+                f"it has {listing(cls.setting_names(), 12)}."
+            )
+
+    @classmethod
     def _checked(cls, settings: dict[str, Any]) -> dict[str, Any]:
         """The settings, converted to their annotated types and held to their ranges."""
+        cls.expect(settings, also=("rng", "jobs"))
         types = {field.name: field.type for field in fields(cls)}
         checked = {}
         for name, value in settings.items():
-            if name not in types:
-                known = listing(cls.setting_names(), 12)
-                raise InputError(f"{cls.model_type.method} has no setting {name!r}, only {known}.")
             try:
                 adapter: TypeAdapter = TypeAdapter(types[name], config={"allow_inf_nan": False})
                 checked[name] = adapter.validate_python(value)

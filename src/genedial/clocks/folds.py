@@ -14,8 +14,8 @@ def subject_codes(data: Dataset) -> np.ndarray:
     since its samples may well be one person's.
     """
     sheet = data.samples
-    unnamed = (sheet["subject"].to_numpy() == sheet.index.to_numpy()).all()
-    column = "series" if unnamed and sheet["series"].nunique() > 1 else "subject"
+    several = not data.sheet_has("subject") and sheet["series"].nunique() > 1
+    column = "series" if several else "subject"
     return pd.factorize(sheet[column], sort=True)[0]
 
 

@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, PlainSerializer, PlainValidat
 
 from genedial.circular import DAY
 from genedial.clocks.draws import Draws, Estimate
+from genedial.errors import InputError
 
 
 def _frozen_array(numbers: Any) -> np.ndarray:
@@ -95,9 +96,31 @@ class Model(Record):
         """The phase of each row. Callers have matched the panel, and check the draws' spacing."""
         raise NotImplementedError
 
+    def estimate_with_clock(self, draws: Draws) -> Estimate:
+        """``estimate``, with the hour of each draw as a prior."""
+        raise InputError(f"--clock-prior needs a dial model, and this one is {self.method}.")
+
+    def for_cohort(self, draws: Draws) -> "tuple[Model, str]":
+        """This model moved onto the platform of one study's draws, and a note on how that went."""
+        raise InputError(f"--cohort needs a dial model, and this one is {self.method}.")
+
     def to_frame(self) -> pd.DataFrame:
         """The panel, a row per gene; methods add ``weight`` (its share of the model) and more."""
         return pd.DataFrame({"gene": self.genes})
+
+    def summary(self) -> dict[str, Any]:
+        """The model's card, with its method and panel."""
+        about = self.model_dump(include={"genes", "period", "species", "time_reference"})
+        return {"method": self.method, **about, **self.card.model_dump()}
+
+    def describe(self) -> list[str]:
+        """The model in words."""
+        card = self.card
+        made = (
+            f"A {self.method} model of {len(self.genes):,} genes, trained on {card.samples:,} "
+            f"samples of {card.subjects:,} subject{'s' * (card.subjects != 1)}."
+        )
+        return [made, *(f"{test}: {figure}." for test, figure in card.held_out.items())]
 
     def __repr_args__(self) -> list[tuple[str, Any]]:
         return [("genes", len(self.genes)), ("time_reference", self.time_reference)]

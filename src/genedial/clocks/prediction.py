@@ -1,6 +1,6 @@
 """From a model and a data set to a table of phases."""
 
-from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from genedial import circular
+from genedial.clocks.chronotype import Chronotypes, chronotypes
 from genedial.clocks.draws import OK, Draws, Estimate, statuses
 from genedial.clocks.model import Model
 from genedial.clocks.model_file import load_model
@@ -20,11 +21,21 @@ MOST_BUNCHED = 0.5  # two draws 8 or 16 hours apart
 
 @dataclass(frozen=True, eq=False)
 class Prediction:
-    """The phase of each sample."""
+    """The phase of each sample.
+
+    Attributes
+    ----------
+    samples
+        The sample sheet, in the order of the table.
+    data
+        The input, unless it came in pieces.
+    """
 
     table: pd.DataFrame
     samples: pd.DataFrame
+    data: Dataset | None
     model: Model
+    orthologues: bool
     notes: tuple[str, ...]
 
     @property
@@ -36,54 +47,140 @@ class Prediction:
         """``sample phase lower upper offset genes_used status``, and any that the method adds."""
         return self.table.copy()
 
+    def chronotypes(self) -> Chronotypes:
+        """Each subject's consistent offset, set against the peaks of its own genes."""
+        if self.data is None:
+            raise InputError("Chronotypes need all samples at once, and this input came in pieces.")
+        about = {"period": self.model.period, "species": self.model.species}
+        genes = self.model.genes
+        return chronotypes(self.table, self.data, genes, orthologues=self.orthologues, **about)
+
     def summary(self) -> dict[str, Any]:
         return {
             "method": self.model.method,
             "time_reference": self.model.time_reference,
             "samples": len(self.table),
-            "statuses": dict(Counter(self.table["status"])),
+            "statuses": self.table["status"].value_counts().to_dict(),
         }
 
 
 def predict(
-    data: Data,
+    data: Data | Iterator[Dataset],
     model: Model | str | Path,
     *,
     draws: int | None = None,
+    cohort: bool = False,
+    clock_prior: bool = False,
     orthologues: bool = False,
 ) -> Prediction:
-    """Tell the time in each sample."""
-    data, model = as_dataset(data), load_model(model)
-    values, notes = panel_of(data, model, orthologues=orthologues)
-    pooled = Draws.pooled(values, data.time, data.series_codes())
-    found = estimate(model, Draws.alone(values, data.time) if draws == 1 else pooled)
-    blank = np.full(len(data), np.nan)
-    columns = {"sample": data.samples.index, "phase": found.phase, "lower": blank, "upper": blank}
-    columns |= {
-        "offset": circular.difference(found.phase, data.time, model.period),
+    """Tell the time in each sample.
+
+    Parameters
+    ----------
+    data
+        The samples, or the pieces of a large file from ``genedial.io.read_chunks``.
+    model
+        A model, its file, or the name of a built-in one.
+    draws
+        1 reads each sample alone. By default the timed draws of each series are pooled.
+    cohort
+        Estimate each study's platform offsets from all its samples together (dial only).
+    clock_prior
+        Let the hour of the draw inform the phase (dial only).
+    orthologues
+        Accept data of another species than the model's, through one-to-one orthologues.
+    """
+    if draws not in (None, 1):
+        raise InputError("--draws can only be 1; without it, all draws of a series are pooled.")
+    model = load_model(model)
+    pieces = data if isinstance(data, Iterator) else [as_dataset(data)]
+    tables, sheets, notes = [], [], []
+    for piece in pieces:
+        if tables and cohort:
+            raise InputError("--cohort needs all samples at once, and this input comes in pieces.")
+        values, matching = panel_of(piece, model, orthologues=orthologues)
+        together = draws is None and piece.samples["time"].notna().any()
+        series = piece.series_codes() if together else np.arange(len(piece))
+        found, said = estimate_by_cohort(
+            model,
+            Draws.pooled(values, piece.time, series),
+            piece.samples["study"].to_numpy() if cohort else None,
+            clock_prior=clock_prior,
+        )
+        tables.append(_table(piece, values, found, model.period))
+        sheets.append(piece.samples)
+        notes += [*piece.notes, *matching, *said]
+    table, sheet = tables[0], sheets[0]
+    if len(tables) > 1:
+        sheet = pd.concat(sheets)
+        order = np.argsort(sheet.pop("file_order").to_numpy())
+        table, sheet = pd.concat(tables).iloc[order].reset_index(drop=True), sheet.iloc[order]
+    notes += blanks(table["status"])
+    whole = piece if len(tables) == 1 else None
+    return Prediction(table, sheet, whole, model, orthologues, tuple(dict.fromkeys(notes)))
+
+
+def _table(data: Dataset, values: np.ndarray, found: Estimate, period: float) -> pd.DataFrame:
+    columns = {
+        "sample": data.samples.index,
+        "phase": found.phase,
+        "lower": np.nan,
+        "upper": np.nan,
+        "offset": circular.difference(found.phase, data.time, period),
         "genes_used": np.count_nonzero(~np.isnan(values), axis=1),
         "status": found.status,
     }
-    return Prediction(pd.DataFrame(columns | found.columns), data.samples, model, notes)
+    return pd.DataFrame(columns | found.columns)
+
+
+def blanks(status: pd.Series, what: str = "phase") -> list[str]:
+    """A sentence for each reason why some samples have no answer."""
+    counts = status.value_counts().drop(OK, errors="ignore")
+    return [f"No {what} for {n:,} of {len(status):,} samples: {why}." for why, n in counts.items()]
 
 
 def panel_of(
     data: Dataset, model: Model, *, orthologues: bool = False
-) -> tuple[np.ndarray, tuple[str, ...]]:
+) -> tuple[np.ndarray, list[str]]:
     """The data's values for the model's genes, and notes on how they were matched."""
     species = data.find_species()
-    if species and model.species and species != model.species and not orthologues:
-        raise InputError(
-            f"The data are {species} and the model is for {model.species}. "
-            "Use a model of the same species, or map genes across with --orthologues."
+    notes = []
+    if species and model.species and species != model.species:
+        if not orthologues:
+            raise InputError(
+                f"The data are {species} and the model is for {model.species}. "
+                "Use a model of the same species, or map genes across with --orthologues."
+            )
+        notes.append(
+            f"Phases are on the {model.species} cycle, which is not {species} time of day."
         )
+    elif model.species and not species:
+        notes.append(f"The genes do not show a species; they were taken as {model.species}.")
     values, match = data.panel(model.genes, species=model.species, orthologues=orthologues)
-    return values, (match.describe(),)
+    return values, [match.describe(), *notes]
 
 
-def estimate(model: Model, draws: Draws, *, any_spacing: bool = False) -> Estimate:
+def estimate_by_cohort(
+    model: Model, draws: Draws, study: np.ndarray | None, **options: bool
+) -> tuple[Estimate, list[str]]:
+    """``estimate``, with the model first moved onto each row's ``study``, if given; and notes."""
+    if study is None:
+        return estimate(model, draws, **options), []
+    parts, places, notes = [], [], []
+    for name in pd.unique(study):
+        places.append(np.flatnonzero(study == name))
+        members = draws.take(places[-1])
+        moved, outcome = model.for_cohort(members)
+        parts.append(estimate(moved, members, **options))
+        notes.append(f"The study {name} {outcome}.")
+    return Estimate.join(parts).take(np.argsort(np.concatenate(places))), notes
+
+
+def estimate(
+    model: Model, draws: Draws, *, clock_prior: bool = False, any_spacing: bool = False
+) -> Estimate:
     """The model's estimate, with no phase for draws that the method cannot work from."""
-    found = model.estimate(draws)
+    found = model.estimate_with_clock(draws) if clock_prior else model.estimate(draws)
     status = found.status
     if model.draws_needed != 1:
         least = model.draws_needed or 3

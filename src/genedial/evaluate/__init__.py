@@ -1,1 +1,7 @@
-"""Held-out validation and its metrics."""
+"""Held-out validation of phase methods, and its metrics."""
+
+from genedial.evaluate.metrics import Accuracy, accuracy
+from genedial.evaluate.result import Evaluation
+from genedial.evaluate.validation import evaluate
+
+__all__ = ["Accuracy", "Evaluation", "accuracy", "evaluate"]

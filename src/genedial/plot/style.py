@@ -2,6 +2,7 @@
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.collections import PathCollection
 from matplotlib.figure import Figure
 
 # Okabe and Ito's palette, less its yellow. Markers and dashes repeat what colour says.
@@ -53,4 +54,7 @@ def points(index: int, count: int) -> dict:
 
 def legend(ax: Axes, title: str | None = None) -> None:
     """A legend beside the axes, where it covers no data."""
-    ax.legend(title=title, frameon=False, fontsize=9, loc="upper left", bbox_to_anchor=(1.01, 1))
+    box = ax.legend(title=title, frameon=False, fontsize=9, loc="upper left", bbox_to_anchor=(1, 1))
+    for handle in box.legend_handles:
+        if isinstance(handle, PathCollection):  # the faint dots of a crowded plot make a poor key
+            handle.set(alpha=1, sizes=[25], rasterized=False)

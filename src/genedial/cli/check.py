@@ -1,0 +1,65 @@
+"""``genedial check``"""
+
+from pathlib import Path
+
+from genedial import health, report
+from genedial.cli.inputs import DEFAULT_INPUT, Input, assignment, commas
+from genedial.cli.outputs import DEFAULT_OUTPUT, Output
+from genedial.cli.running import DEFAULT_RUNNING, Running
+from genedial.clocks.model_file import load_model, model_path
+
+
+def check(
+    data: Path,
+    /,
+    *,
+    model: str,
+    controls: str | None = None,
+    by: str | None = None,
+    strata: str | None = None,
+    orthologues: bool = False,
+    groups: Path | None = None,
+    input: Input = DEFAULT_INPUT,
+    output: Output = DEFAULT_OUTPUT,
+    running: Running = DEFAULT_RUNNING,
+) -> None:
+    """
+    Parameters
+    ----------
+    data
+        An expression file or folder.
+    model
+        A dial or timeteller model file, or mouse, human-tissue or human-blood.
+    controls
+        The healthy samples to anchor on, as COLUMN=VALUE[,VALUE].
+    by
+        The sheet's column of groups to compare; by default that of the controls, or `condition`.
+    strata
+        A column within whose values the groups are compared again.
+    orthologues
+        Accept data of another species than the model's.
+    groups
+        A file for the table of comparisons between groups.
+    """
+    loaded = load_model(model)
+    column, values = assignment(controls, "--controls") if controls is not None else ("", "")
+    with running.context():
+        result = health.check(
+            input.load(data),
+            loaded,
+            controls={column: commas(values)} if column else None,
+            by=by,
+            strata=strata,
+            orthologues=orthologues,
+            rng=running.seed,
+            jobs=running.jobs,
+        )
+    output.send(
+        result.table,
+        summary=result.summary(),
+        page=lambda: report.page_of(result),
+        notes=[*result.notes, *result.describe()],
+        inputs=input.files(data, model_path(model)),
+        seed=running.seed,
+        extra={groups: result.groups},
+    )

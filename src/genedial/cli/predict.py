@@ -1,0 +1,61 @@
+"""``genedial predict``"""
+
+from pathlib import Path
+
+from genedial import clocks, report
+from genedial.cli.inputs import DEFAULT_INPUT, Input
+from genedial.cli.outputs import DEFAULT_OUTPUT, Output
+from genedial.cli.running import DEFAULT_RUNNING, Running
+from genedial.clocks.model_file import model_path
+
+
+def predict(
+    data: Path,
+    /,
+    *,
+    model: str,
+    draws: int | None = None,
+    cohort: bool = False,
+    clock_prior: bool = False,
+    orthologues: bool = False,
+    chronotypes: Path | None = None,
+    input: Input = DEFAULT_INPUT,
+    output: Output = DEFAULT_OUTPUT,
+    running: Running = DEFAULT_RUNNING,
+) -> None:
+    """
+    Parameters
+    ----------
+    data
+        An expression file or folder.
+    model
+        A model file, or mouse, human-tissue or human-blood.
+    draws
+        1 reads each sample alone. By default the timed draws of each series are pooled.
+    cohort
+        Estimate the platform's offsets from all the samples together (dial only).
+    clock_prior
+        Let the hour of the draw inform the phase (dial only).
+    orthologues
+        Accept data of another species than the model's.
+    chronotypes
+        A file for the table of each subject's consistent offset.
+    """
+    loaded = clocks.load_model(model)
+    with running.context():
+        result = clocks.predict(
+            input.load_chunks(data),
+            loaded,
+            draws=draws,
+            cohort=cohort,
+            clock_prior=clock_prior,
+            orthologues=orthologues,
+        )
+    output.send(
+        result.table,
+        summary=result.summary(),
+        page=lambda: report.page_of(result),
+        notes=result.notes,
+        inputs=input.files(data, model_path(model)),
+        extra={chronotypes: result.chronotypes().to_frame()} if chronotypes else None,
+    )

@@ -1,0 +1,82 @@
+"""Cycles fitted with some subjects or studies held out, to learn how the model does on new ones."""
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from genedial import parallel
+from genedial.clocks.dial.cycle import Cycle
+from genedial.clocks.dial.fitting import Course, fit_cycle
+from genedial.clocks.dial.panel import prune, rank_by_signal
+from genedial.clocks.folds import deal
+from genedial.errors import InputError
+
+_SUBJECT_FOLDS = 5
+_STUDY_FOLDS = 10
+_MOST_HELD_OUT = 1000
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """How to make a cycle: from the best ``candidates`` genes, pruned to ``size`` if that is set."""
+
+    harmonics: int
+    candidates: int
+    size: int | None = None
+
+    def fit(self, course: Course) -> tuple[np.ndarray, Cycle]:
+        """The columns chosen, and their cycle."""
+        genes = rank_by_signal(course)[: self.candidates]
+        if len(genes) < 3:
+            raise InputError("Fewer than three genes vary and are measured in enough samples.")
+        if self.size and len(genes) > self.size:
+            genes = genes[prune(fit_cycle(course.keep(genes), self.harmonics), self.size)]
+        return genes, fit_cycle(course.keep(genes), self.harmonics)
+
+
+@dataclass(frozen=True)
+class Fold:
+    """Held-out samples, on the panel of a cycle that never saw them."""
+
+    cycle: Cycle
+    course: Course
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    """Folds of subjects, and folds of studies where there are several."""
+
+    subjects: list[Fold]
+    studies: list[Fold]
+
+
+def hold_out(
+    course: Course, subject: np.ndarray, recipe: Recipe, *, rng: parallel.Rng, jobs: int
+) -> HeldOut:
+    """Repeat the whole recipe, gene choice too, without each fold in turn."""
+    if len(np.unique(subject)) < 2:  # one tissue, say, with a different animal for each sample
+        subject = np.argsort(np.lexsort((np.nansum(course.draws.values, axis=1), course.phase)))
+    by_subject = deal(subject, _SUBJECT_FOLDS, rng)
+    by_study = deal(course.study, _STUDY_FOLDS, rng) if np.ptp(course.study) else []
+    task = partial(_fold, course, recipe)
+    folds = parallel.run(task, by_subject + by_study, jobs=jobs, label="Calibrating")
+    held = HeldOut(
+        [fold for fold in folds[: len(by_subject)] if fold],
+        [fold for fold in folds[len(by_subject) :] if fold],
+    )
+    if not held.subjects:
+        raise InputError("There are too few samples to hold some out and calibrate on them.")
+    return held
+
+
+def _fold(course: Course, recipe: Recipe, held: np.ndarray) -> Fold | None:
+    try:
+        genes, cycle = recipe.fit(course.take(~held))
+    except InputError:  # too little is left without this fold
+        return None
+    rows = np.flatnonzero(held)
+    rows = rows[np.argsort(course.draws.group[rows], kind="stable")[:_MOST_HELD_OUT]]
+    test = course.keep(genes).take(rows)
+    enough = (~np.isnan(test.draws.values)).sum(axis=1) >= 3
+    return Fold(cycle, test.take(enough)) if enough.any() else None

@@ -1,0 +1,129 @@
+"""Mahalanobis distances from the curves at every phase of the grid, and densities from them."""
+
+from dataclasses import dataclass
+from functools import reduce
+from math import lgamma
+from typing import Self
+
+import numpy as np
+
+from genedial import circular
+from genedial.clocks.dial.cycle import GRID, precision
+
+_TAILS = 4.0  # Student's degrees of freedom; with so few, the size of the noise is all but free
+
+
+@dataclass(frozen=True)
+class Misfit:
+    """At amplitude a the squared distance is ``own − 2a·cross + a²·swing``, a row per series.
+
+    Log-densities leave out a constant that depends only on the number of dimensions.
+    """
+
+    own: np.ndarray
+    cross: np.ndarray
+    swing: np.ndarray
+    log_det: float
+    dimensions: float
+
+    @classmethod
+    def of(cls, x: np.ndarray, curves: np.ndarray, covariance: np.ndarray) -> Self:
+        """For ``x`` (series × genes) and ``curves`` (series or 1 × terms × genes)."""
+        inverse, log_det = precision(covariance, np.ones(len(covariance), bool))
+        x, curves = x[:, None], curves[:, None]
+        weighed = _times(x, inverse), _times(curves, inverse)
+        return cls(*_products(x, curves, *weighed), log_det, len(covariance) - 1)
+
+    @classmethod
+    def from_zero(cls, x: np.ndarray, covariance: np.ndarray) -> Self:
+        """For ``x`` with no curve to follow. Use it at amplitude 0."""
+        return cls.of(x, np.zeros((1, 0, x.shape[1])), covariance)
+
+    def at(self, amplitude: float = 1.0) -> np.ndarray:
+        """Series × grid; or a column at amplitude 0, where phase has no effect."""
+        if not amplitude:
+            return self.own
+        return self.own + amplitude**2 * self.swing - 2 * amplitude * self.cross
+
+    def gaussian(self, amplitude: float = 1.0) -> np.ndarray:
+        return (self.log_det - self.at(amplitude)) / 2
+
+    def student(self, amplitude: float = 1.0, share: float = 1.0) -> np.ndarray:
+        """The heavy-tailed log-density, with the evidence cut to a ``share`` of its dimensions."""
+        half, dimensions = _TAILS / 2, share * self.dimensions / 2
+        constant = lgamma(half + dimensions) - lgamma(half) - dimensions * np.log(half)
+        distance = share / _TAILS * np.maximum(self.at(amplitude), 0)
+        return constant + share * self.log_det / 2 - (half + dimensions) * np.log1p(distance)
+
+
+@dataclass(frozen=True)
+class Split:
+    """Draws as two independent parts: their weighted mean, and their changes about it.
+
+    Offsets that the draws share reach only the mean, whose own noise has covariance ``noise``.
+    """
+
+    mean: np.ndarray
+    curves: np.ndarray
+    noise: np.ndarray
+    changes: Misfit
+
+    @classmethod
+    def of(cls, x: np.ndarray, curves: np.ndarray, present: np.ndarray, noise: np.ndarray) -> Self:
+        """For ``x`` (series × draws × genes), its ``curves`` and the mask (draws × genes)."""
+        weighed_x, weighed_curves = np.empty_like(x), np.empty_like(curves)
+        total, log_det = np.zeros_like(noise), 0.0
+        pattern = row_codes(present)
+        for same in (np.flatnonzero(pattern == code) for code in range(pattern.max() + 1)):
+            inverse, part = precision(noise, present[same[0]])
+            weighed_x[:, same] = _times(x[:, same], inverse)
+            weighed_curves[:, same] = _times(curves[:, same], inverse)
+            total += len(same) * inverse
+            log_det += len(same) * part
+        mean_noise = np.linalg.inv(total)
+        mean, mean_curves = (_times(w.sum(axis=1), mean_noise) for w in (weighed_x, weighed_curves))
+        changes = Misfit(
+            *_products(x - mean[:, None], curves - mean_curves[:, None], weighed_x, weighed_curves),
+            log_det - np.linalg.slogdet(total)[1],
+            present.sum() - present.any(axis=1).sum() - (len(noise) - 1),
+        )
+        return cls(mean, mean_curves, mean_noise, changes)
+
+
+def _products(
+    x: np.ndarray, curves: np.ndarray, weighed_x: np.ndarray, weighed_curves: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """``own``, ``cross`` and ``swing``: inner products over draws and genes."""
+    own = np.einsum("sng,sng->s", x, weighed_x)[:, None]
+    terms = curves.shape[2]
+    if not terms:
+        return own, own, own
+    basis = circular.harmonics(GRID, terms // 2, 1.0).T
+    cross = np.einsum("sng,sntg->st", x, weighed_curves) @ basis
+    swing = np.einsum("snug,sntg->sut", curves, weighed_curves).reshape(-1, terms**2)
+    return own, cross, swing @ (basis[:, None] * basis).reshape(terms**2, -1)
+
+
+def _times(stack: np.ndarray, matrix: np.ndarray) -> np.ndarray:
+    """``stack @ matrix`` as one matrix product, not one per item."""
+    return (stack.reshape(-1, len(matrix)) @ matrix).reshape(stack.shape)
+
+
+def row_codes(rows: np.ndarray) -> np.ndarray:
+    """0, 1, … for the distinct rows of a matrix."""
+    if (rows == rows[0]).all():
+        return np.zeros(len(rows), int)
+    whole = np.ascontiguousarray(rows).view(f"V{rows.shape[1] * rows.itemsize}")
+    return np.unique(whole.ravel(), return_inverse=True)[1]
+
+
+def log_sum(*logs: np.ndarray) -> np.ndarray:
+    """log Σ exp, several times quicker than ``np.logaddexp``."""
+    top = reduce(np.maximum, logs)
+    return top + np.log(sum(np.exp(log - top) for log in logs))
+
+
+def log_mean(logs: np.ndarray) -> np.ndarray:
+    """The log of each row's mean likelihood, as a column."""
+    top = logs.max(axis=1, keepdims=True)
+    return top + np.log(np.exp(logs - top).mean(axis=1, keepdims=True))

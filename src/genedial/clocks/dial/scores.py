@@ -1,0 +1,63 @@
+"""How badly a healthy cycle explains single samples."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from genedial import circular
+from genedial.clocks.dial.cycle import GRID, TIME_SD, Cycle
+from genedial.clocks.dial.likelihood import alike
+from genedial.clocks.dial.misfit import Misfit, log_mean
+from genedial.clocks.draws import Draws
+
+
+@dataclass(frozen=True)
+class Scores:
+    """Root-mean-square standardised residuals, about 1 if healthy; NaN with under three genes.
+
+    Attributes
+    ----------
+    untimed
+        At the best phase.
+    timed
+        At the best phase, with its distance from the expected one, if known, counted in.
+    free
+        At the best phase and the best amplitude, which are ``phase`` and ``amplitude``.
+    doubt
+        The log odds for a clock whose genes may be anywhere in their range, against a healthy one.
+    """
+
+    timed: np.ndarray
+    untimed: np.ndarray
+    free: np.ndarray
+    phase: np.ndarray
+    amplitude: np.ndarray
+    doubt: np.ndarray
+
+
+def score(cycle: Cycle, spread: np.ndarray, values: np.ndarray, expected: np.ndarray) -> Scores:
+    """Score each row. ``expected`` is its phase by the clock, as a fraction of the cycle, or NaN."""
+    found = np.full((6, len(values)), np.nan)
+    for block, present in alike(Draws.alone(values, expected)):
+        rows, genes = block[:, 0], np.flatnonzero(present[0])
+        if len(genes) >= 3:
+            part = cycle.keep(genes)
+            x = part.deviations(values[np.ix_(rows, genes)])
+            found[:, rows] = _score(part, spread[np.ix_(genes, genes)], x, expected[rows])
+    return Scores(*found)
+
+
+def _score(cycle: Cycle, spread: np.ndarray, x: np.ndarray, expected: np.ndarray) -> np.ndarray:
+    misfit = Misfit.of(x, cycle.curve[None], spread)
+    distance = misfit.at()
+    stray = np.nan_to_num(circular.distance(GRID, expected[:, None], 1.0) / TIME_SD) ** 2
+    gains = np.maximum(misfit.cross, 0) / (misfit.swing + 1e-12)
+    freed = misfit.own - gains * misfit.cross
+    least = [(distance + stray).min(axis=1), distance.min(axis=1), freed.min(axis=1)]
+    best = freed.argmin(axis=1)
+
+    anywhere = spread + cycle.curve.T @ cycle.curve / 2 + np.diag(2 * cycle.swing)
+    healthy = log_mean(misfit.student() - stray / 2) - log_mean(-stray / 2)
+    doubt = Misfit.from_zero(x, anywhere).student(0) - healthy
+    scores = np.sqrt(np.maximum(least, 1e-12) / misfit.dimensions)
+    return np.vstack([scores, GRID[best], gains[np.arange(len(x)), best], doubt.T])
