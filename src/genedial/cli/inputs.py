@@ -122,6 +122,8 @@ def _meeting(parts: list[Dataset], conditions: Mapping[str, list[str]]) -> list[
         return [part.where(conditions) for part in parts]
     keep = np.ones(sum(map(len, parts)), bool)
     for column, values in conditions.items():
+        if not any(spelling(part.samples, column) for part in parts):
+            raise InputError(f"No input's sample sheet has a column {column!r}.")
         keep &= has(
             pd.concat([_cells(part, column) for part in parts]).to_frame(column), column, values
         )

@@ -56,8 +56,7 @@ class Grid:
         self._rows = chain(rows[self.skipped + 1 :], self._rows)
         body = [row for row in cells[self.skipped + 1 :] if not is_remark(row)]
         self.header = trimmed(cells[self.skipped])
-        self.shifted = lacks_corner(cells[self.skipped], body)
-        if self.shifted:
+        if lacks_corner(cells[self.skipped], body, self.separator):
             self.header.insert(0, "")
         width = len(self.header)
         self.top = [(row + [""] * width)[:width] for row in body]

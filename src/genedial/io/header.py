@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from genedial.io.columns import GENE, SAMPLE, find
+from genedial.io.columns import DESIGN, GENE, LABEL, SAMPLE, find, named
 from genedial.io.numbers import is_number, is_text
 
 
@@ -21,11 +21,16 @@ def is_remark(cells: list[str]) -> bool:
     return cells[0][1:2] in " #`" or len(trimmed(cells)) == 1
 
 
-def lacks_corner(header: list[str], body: list[list[str]]) -> bool:
+def lacks_corner(header: list[str], body: list[list[str]], separator: str) -> bool:
     """Whether the header has no cell above the rows' names, as R writes it."""
     width, extents = len(trimmed(header)), [len(trimmed(row)) for row in body]
     if not header[0] or max(extents, default=0) != width + 1:
         return False
+    if named(header[0], f"{LABEL}|{DESIGN}"):
+        # The corner seems to be there, so a name is missing or a decimal comma has split a cell.
+        first = body[extents.index(width + 1)]
+        if is_text(first[0]) > is_text(first[1]) or (separator == "," and first[width].isdigit()):
+            return False
     return all(len(row) == len(header) + 1 for row in body) or (
         all(len(row) > width for row in body) and 2 * extents.count(width + 1) > len(body)
     )

@@ -16,7 +16,7 @@ from genedial.io import numbers
 from genedial.io.grid import Grid, split
 from genedial.io.limits import check
 
-BLOCK = 100_000  # cells parsed at once: few enough to stay in the processor's cache
+BLOCK = 30_000  # cells parsed at once: few enough to stay in the processor's cache
 THREADS = min(4, os.cpu_count() or 1)
 
 

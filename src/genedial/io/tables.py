@@ -10,6 +10,7 @@ from genedial.errors import InputError, listing
 from genedial.io.columns import GENE, SAMPLE, SYMBOL, find
 from genedial.io.formats import parquet
 from genedial.io.grid import Grid
+from genedial.io.records import as_strings
 from genedial.io.source import Source
 from genedial.io.workbook import as_text
 
@@ -24,8 +25,7 @@ def read_table(path: str | Path) -> pd.DataFrame:
     """
     source = as_text(Source.at(path))
     if parquet.recognise(source):
-        table = parquet.frame(source)
-        table = table.astype(str).astype(object).where(table.notna(), "")
+        table = parquet.frame(source).apply(as_strings)
     else:
         table = Grid(source.lines(), source).frame()
     names = list(table.columns)

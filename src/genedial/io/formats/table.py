@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import pandas as pd
 
-from genedial.errors import InputError, listing
-from genedial.io.columns import DESIGN, GENE, named
+from genedial.errors import listing
+from genedial.io.columns import DESIGN, named
 from genedial.io.grid import Grid
 from genedial.io.layout import arrange, plan
 from genedial.io.matrix import read_matrix
@@ -20,12 +20,6 @@ def recognise(source: Source) -> bool:
 
 def load(source: Source, options: Options) -> Raw:
     grid = Grid(source.lines(), source)
-    if (
-        grid.shifted
-        and named(grid.header[1], GENE)
-        and is_text(grid.top[0][0]) > is_text(grid.top[0][1])
-    ):
-        raise InputError(f"{source}: the rows have one more cell than the header has names.")
     described = grid.pop(_describing_rows(grid.top))
     layout = plan(grid.header, grid.top, options, source)
     raw = arrange(read_matrix(grid, layout.text, source.size, options.mark), layout, source)

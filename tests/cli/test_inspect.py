@@ -1,0 +1,103 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from genedial import InputError, read
+from genedial.cli.inputs import Input
+
+
+def described(outcome):
+    return outcome.table.set_index("property")["value"].to_dict()
+
+
+def test_a_study_is_described(cli, shared, tmp_path):
+    folder, summary, report = (
+        shared / "data/human-blood-moller",
+        tmp_path / "s.json",
+        tmp_path / "r",
+    )
+    outcome = cli("inspect", folder, "--summary", summary, "--report", report)
+    expected = {"samples": 438, "genes": 32, "scale": "log2", "subjects": 26, "genes_in": "rows"}
+    expected |= {"missing_values": 12 * 39, "identifiers": "symbols", "timed_samples": 438}
+    assert expected.items() <= json.loads(summary.read_text()).items()
+    assert described(outcome)["samples"] == "438"
+    assert "438 samples × 32 genes" in outcome.err
+    assert "GSM968833" in report.read_text()
+
+
+def test_an_ambiguous_scale_is_described_and_can_be_settled_for_good(cli, tmp_path):
+    (path := tmp_path / "ct.csv").write_text("gene,a,b\nPer1,24.5,26\nDbp,22,29.5\n")
+    outcome = cli("inspect", path)
+    assert described(outcome)["scale"] == "ambiguous"
+    assert "--scale" in outcome.err
+    assert cli("inspect", path, "--scale", "ct", "--folder", tmp_path / "clean").status == 0
+    assert read(tmp_path / "clean").values.tolist() == [[15.5, 18], [14, 10.5]]
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "GSE51280_family.soft.gz",
+        "GSE51280_series_matrix.txt.gz",
+        "featurecounts_multi.out",
+        "gct_v1.3_p100.gct",
+        "metacycle_replicates.csv",
+        "nanostring_single.RCC",
+        "qpcr_quantstudio.txt",
+        "salmon_Sample_1.sf",
+        "ejtk_ZT_headers.txt",
+    ],
+)
+def test_the_folder_reads_back_to_the_same_data(name, cli, shared, tmp_path):
+    path = shared / "formats" / name
+    assert cli("inspect", path, "--folder", tmp_path).status == 0
+    before, after = read(path), read(tmp_path)
+    np.testing.assert_allclose(after.values, before.values, rtol=1e-12)
+    assert (after.genes.tolist(), after.names.tolist()) == (list(before.genes), list(before.names))
+    assert (after.scale, after.species) == (before.scale, before.species)
+    pd.testing.assert_frame_equal(*(d.samples.drop(columns="study") for d in (before, after)))
+
+
+def test_the_folder_never_replaces_its_input_or_drops_genes(cli, tmp_path):
+    (path := tmp_path / "expression.tsv").write_text("gene\ta\nPer1\t5.5\nDbp\t7\n")
+    for data in path, tmp_path:
+        assert "holds an input" in cli("inspect", data, "--folder", tmp_path).error
+    assert "--genes" in cli("inspect", path, "--genes", "Dbp", "--folder", tmp_path / "new").error
+    assert list(tmp_path.iterdir()) == [path]
+
+
+@pytest.fixture
+def studies(tmp_path):
+    texts = [
+        "sample,condition,Per1,Dbp\na,WT,1.5,2\nb,KO,3,4\n",
+        "sample,condition,Per1\nc,wt,5.5\n",
+    ]
+    for name, text in zip("xy", texts, strict=True):
+        (tmp_path / name).write_text(text)
+    return [tmp_path / "x", tmp_path / "y"]
+
+
+def test_a_value_or_gene_may_be_absent_from_one_of_several_inputs(studies):
+    def names(**options):
+        data = Input(scale="log2", **options).load_all(studies)
+        return data.samples.index.tolist(), data.genes.tolist()
+
+    assert names(where=["condition=KO"]) == (["b"], ["Per1", "Dbp"])
+    assert names(where=["condition=WT,wt,KO"], genes="Dbp") == (["a", "b", "c"], ["Dbp"])
+    with pytest.raises(InputError, match="No condition is HET"):
+        names(where=["condition=HET"])
+    with pytest.raises(InputError, match="a column 'sex'"):
+        names(where=["sex=F"])
+
+
+def test_options_reach_the_reader(cli, studies, tmp_path):
+    (genes := tmp_path / "genes.txt").write_text("gene\r\nper1\r\n", encoding="utf-16")
+    options = "--genes", genes, "--where", "condition=KO", "--format", "table", "--scale", "log2"
+    seen = described(cli("inspect", studies[0], *options))
+    assert (seen["sample_names"], seen["gene_names"], seen["genes_in"]) == ("b", "Per1", "columns")
+    assert "no file" in cli("inspect", studies[0], "--genes", "absent.txt").error
+    assert "an input" in cli("inspect", studies[0], *options, "--out", genes).error
+    [piece] = Input(housekeepers="Dbp", genes="Per1", scale="log2").load_chunks(studies[0])
+    assert piece.values.tolist() == [[-0.5], [-1]]

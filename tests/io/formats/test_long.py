@@ -1,0 +1,37 @@
+import numpy as np
+import pytest
+
+from genedial import InputError, read
+from genedial.io import load
+
+
+def test_columns_fixed_by_the_sample_are_its_sheet(file):
+    text = "sample,time,gene,value\na,4,Per1,5.5\nb,16,Dbp,7.5\nb,16,Per1,6.5\n"
+    data = read(file(text))
+    np.testing.assert_array_equal(data.values, [[5.5, np.nan], [6.5, 7.5]])
+    assert data.time.tolist() == [4, 16]
+
+
+def test_samples_may_be_told_by_their_design(file):
+    data = read(file("gene,subject,time,tpm\nPer1,A,4,100\nPer1,B,4,200\nPer1,A,8,300\n"))
+    assert data.samples.index.tolist() == ["A_4", "B_4", "A_8"]
+    assert data.samples["subject"].tolist() == ["A", "B", "A"]
+
+
+def test_several_columns_of_values_ask_for_one(file):
+    path = file("sample,gene,count,tpm\na,Per1,1,2\nb,Per1,3,4\n")
+    with pytest.raises(InputError, match="--layer"):
+        load(path)
+    assert load(path, layer="tpm").values["Per1"].tolist() == [2, 4]
+
+
+def test_two_values_for_one_cell_are_refused(file):
+    with pytest.raises(InputError, match="more than one value of Per1 in sample a"):
+        load(file("sample,gene,value\na,Per1,1\na,Per1,2\n"))
+
+
+def test_a_wide_table_with_a_sample_called_sample_is_not_pivoted(file):
+    path = file("gene,sample,control\nPer1,1.5,2\nDbp,3.5,4\n")
+    with pytest.raises(InputError, match="--format table"):
+        load(path)
+    assert load(path, format="table").values.index.tolist() == ["sample", "control"]

@@ -1,0 +1,132 @@
+"""AnnData: whole, summed by group, and in pieces."""
+
+import tracemalloc
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import sparse
+
+from genedial import InputError, read
+from genedial.io import cells, load, pseudobulk, read_chunks
+
+anndata = pytest.importorskip("anndata")
+STORED = pytest.mark.parametrize("form", [np.array, sparse.csr_matrix, sparse.csc_matrix])
+COUNTS = np.random.default_rng(0).poisson([0.5, 3, 80, 400], (30, 4)).astype(np.float32)
+GENES = ["Per1", "Dbp", "Arntl", "Actb"]
+
+
+@pytest.fixture(autouse=True)
+def small_blocks(monkeypatch):
+    monkeypatch.setattr(cells, "BLOCK", 20)
+
+
+def annotated(values):
+    obs = pd.DataFrame(index=[f"c{i}" for i in range(30)])
+    obs["subject"] = pd.Categorical([f"m{i % 7}" for i in range(30)])
+    obs["time"] = np.arange(30) // 15 * 12.0
+    obs["sex"] = pd.Categorical(["F" if i % 7 < 3 else "M" for i in range(30)])
+    obs["depth"] = np.arange(30)
+    return anndata.AnnData(values, obs, pd.DataFrame(index=GENES))
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(adata):
+        adata.write_h5ad(tmp_path / "x.h5ad")
+        return tmp_path / "x.h5ad"
+
+    return save
+
+
+@STORED
+def test_layers_and_raw_with_its_own_genes(form, saved):
+    adata = annotated(form(COUNTS))
+    adata.raw = adata
+    adata = adata[:, :2].copy()
+    adata.layers["twice"] = form(2 * COUNTS[:, :2])
+    path = saved(adata)
+    np.testing.assert_array_equal(load(path).values, COUNTS[:, :2])
+    np.testing.assert_array_equal(load(path, layer="twice").values, 2 * COUNTS[:, :2])
+    assert load(path, layer="raw").values.columns.tolist() == GENES
+    with pytest.raises(InputError, match="it has X, twice, raw"):
+        load(path, layer="counts")
+
+
+def test_natural_logs_become_log2_once(saved):
+    adata = annotated(np.log1p(COUNTS))
+    adata.uns["log1p"] = {}
+    path = saved(adata)
+    np.testing.assert_allclose(read(path).values, np.log2(COUNTS + 1), rtol=1e-6)
+    np.testing.assert_array_equal(read(path, scale="none").values, adata.X)
+
+
+def test_a_dataset_survives_the_round_trip(saved):
+    data = read(saved(annotated(COUNTS)))
+    again = read(saved(data.to_anndata()))
+    np.testing.assert_array_equal(again.values, data.values)
+    assert again.time.tolist() == data.time.tolist()
+
+
+@STORED
+def test_pseudobulk_sums_the_counts_wherever_they_are(form, saved):
+    adata = annotated(form(np.log1p(COUNTS)))
+    adata.layers["counts"] = form(COUNTS)
+    adata.obs.loc["c3", "subject"] = None
+    keys = [adata.obs["subject"].astype(object).to_numpy(), adata.obs["time"].to_numpy()]
+    expected = pd.DataFrame(COUNTS).groupby(keys, sort=False).sum()
+    raw = load(saved(adata), pseudobulk=["subject", "Time"])
+    np.testing.assert_array_equal(raw.values, expected)
+    assert raw.values.index[0] == "m0_0"
+    assert raw.samples.columns.tolist() == ["subject", "time", "sex", "cells"]
+    assert raw.samples["cells"].sum() == 29
+    in_memory = pseudobulk(adata, ["subject", "time"])
+    np.testing.assert_array_equal(in_memory.values, raw.to_dataset().values)
+
+
+def test_pseudobulk_refuses_logged_values():
+    with pytest.raises(InputError, match="sums counts"):
+        pseudobulk(annotated(np.log1p(COUNTS)), "subject")
+
+
+@STORED
+def test_pieces_give_the_whole_and_never_split_a_series(form, saved):
+    path = saved(annotated(form(COUNTS)))
+    whole, pieces = read(path), list(read_chunks(path, size=40))
+    assert len(pieces) > 2
+    assert max(map(len, pieces)) <= 10
+    assert sum(piece.samples["series"].nunique() for piece in pieces) == 7
+    sheet = pd.concat([piece.samples for piece in pieces])
+    order = np.argsort(sheet.pop("file_order").to_numpy())
+    np.testing.assert_array_equal(np.vstack([p.values for p in pieces])[order], whole.values)
+    pd.testing.assert_frame_equal(sheet.iloc[order], whole.samples)
+
+
+def test_the_scale_is_decided_once_and_conditions_span_the_pieces(saved):
+    counts = COUNTS.copy()
+    counts[1::7] = 1  # alone, this series would look like values between 0 and 1
+    path = saved(annotated(counts))
+    assert {piece.scale for piece in read_chunks(path, size=20)} == {"counts"}
+    pieces = read_chunks(path, size=20, where={"subject": "m6"})
+    assert [piece.samples["file_order"].tolist() for piece in pieces] == [[6, 13, 20, 27]]
+
+
+def test_other_formats_are_one_piece(table, file):
+    [piece] = read_chunks(file(table.to_csv()), size=1, scale="none")
+    assert piece.samples["file_order"].tolist() == [0, 1, 2]
+
+
+@pytest.mark.parametrize("form", ["csr", "csc"])
+def test_a_sparse_matrix_is_never_dense(form, saved, monkeypatch):
+    monkeypatch.setattr(cells, "BLOCK", 200_000)
+    matrix = (sparse.random(2000, 3000, 0.01, form, rng=0) * 100).ceil()
+    adata = anndata.AnnData(matrix)
+    adata.obs["group"] = np.arange(2000) % 5
+    path = saved(adata)
+    tracemalloc.start()
+    total = load(path, pseudobulk="group").values.to_numpy().sum()
+    rows = sum(len(piece) for piece in read_chunks(path, size=200_000))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert (total, rows) == (matrix.sum(), 2000)
+    assert peak < 2000 * 3000 * 8 / 3

@@ -1,0 +1,58 @@
+import pytest
+
+from genedial import read
+from genedial.io.names import design
+
+
+@pytest.mark.parametrize(
+    ("names", "times", "replicates"),
+    [
+        ("ZT0_rep1 ZT0_rep2 zt4_rep1", "0 0 4", "1 2 1"),
+        ("CT18 CT18.5 CT19", "18 18.5 19", "1 1 1"),
+        ("ZT0.1 ZT0.2 ZT4.1", "0 0 4", "1 2 1"),
+        ("ZT00a ZT00b ZT04a", "00 00 04", "a b a"),
+        ("0 0 3 3 6", "0 0 3 3 6", "1 2 1 2 1"),
+        ("0 0.1 3 3.1 6", "0 0 3 3 6", "1 2 1 2 1"),
+        ("0 0,5 1 2.75", "0 0.5 1 2.75", "1 1 1 1"),
+        ("0h_1 4h_1 8h_2", "0 4 8", "1 1 2"),
+        ("08:00 12:30 20:00", "08:00 12:30 20:00", "1 1 1"),
+    ],
+)
+def test_times_and_replicates(names, times, replicates):
+    sheet = design(names.split())
+    assert sheet["time"].tolist() == times.split()
+    assert sheet["replicate"].tolist() == replicates.split()
+    assert sheet.index.is_unique
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        "1 2 3 4",
+        "1 2 4 5 6",
+        "001 004 008",
+        "101 205 309",
+        "T1 T2 T3",
+        "OCT4 SCT1 ACT2",
+        "a_24h b_24h c_24h",
+        "ZT0 ZT4 pool",
+    ],
+)
+def test_names_that_are_not_times(names):
+    assert design(names.split()) is None
+
+
+def test_the_rest_of_a_name_is_the_condition_as_in_a_real_sheet(shared, study):
+    data = read(shared / "data" / "mouse-liver-hfd" / "expression.tsv.gz")
+    sheet = study("mouse-liver-hfd").samples
+    assert data.time.tolist() == sheet["time"].tolist()
+    assert data.samples["replicate"].tolist() == sheet["replicate"].tolist()
+    assert (data.samples["condition"] == "HFD").equals(sheet["condition"] == "HFD")
+
+
+def test_a_sheets_times_win_over_the_names(file):
+    path = file("gene,ZT0,ZT4\nPer1,5.5,6.5\n")
+    timed, untimed = "sample,time\nZT0,7\nZT4,11\n", "sample,subject\nZT4,b\nZT0,a\n"
+    assert read(path, samples=file(timed, "s.csv")).time.tolist() == [7, 11]
+    data = read(path, samples=file(untimed, "s.csv"))
+    assert (data.time.tolist(), data.samples["subject"].tolist()) == ([0, 4], ["a", "b"])
