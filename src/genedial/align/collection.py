@@ -1,0 +1,188 @@
+"""Three or more series: their consensus, and their ranking against a query."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from genedial import parallel
+from genedial.align.options import Options
+from genedial.align.pair import Pair
+from genedial.align.pairwise import DRAWS, Alignment, align_series
+from genedial.align.selection import Weights, choose_genes
+from genedial.align.series import Series, gather
+from genedial.align.timemap import read_off
+from genedial.data import Data
+from genedial.errors import InputError, listing
+
+_ROUNDS = 10
+_MOST_CANDIDATES = 20  # for the series that seeds the consensus
+_RANKED = (
+    *("b", "normalised_score", "score", "genes", "correlation", "p_genes", "p_order"),
+    *("stretch", "stretch_lower", "stretch_upper", "shift", "shift_lower", "shift_upper", "status"),
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Ranking:
+    """Each series of a collection aligned with the query, closest first."""
+
+    alignments: tuple[Alignment, ...]
+    notes: tuple[str, ...]
+
+    @property
+    def sentence(self) -> str:
+        best = self.alignments[0]
+        count, query = len(self.alignments), best.pair.a.name
+        return f"Of {count} series, {best.pair.b.name} is closest to {query}. {best.sentence}"
+
+    def to_frame(self) -> pd.DataFrame:
+        """One row per series, with its scores, tests, stretch and shift against the query."""
+        table = pd.DataFrame([each.summary() for each in self.alignments], columns=_RANKED)
+        return table.rename(columns={"b": "series"})
+
+    def summary(self) -> dict[str, Any]:
+        """The order, and the answer in words."""
+        order = [each.pair.b.name for each in self.alignments]
+        return {"query": self.alignments[0].pair.a.name, "order": order, "sentence": self.sentence}
+
+
+@dataclass(frozen=True, eq=False)
+class MultipleAlignment:
+    """Several series on one time axis.
+
+    Attributes
+    ----------
+    consensus
+        The mean course, at the mean of the matched times.
+    members
+        Each series' path against the consensus, as a.
+    against_first
+        Each later series aligned with the first. Timing is read from these, since a series
+        always resembles a consensus that holds it.
+    """
+
+    consensus: Series
+    members: tuple[Alignment, ...]
+    against_first: Ranking
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return self.against_first.notes
+
+    @property
+    def sentence(self) -> str:
+        return " ".join(each.sentence for each in self.against_first.alignments)
+
+    def to_frame(self) -> pd.DataFrame:
+        """Every path: ``series time_a time_b time distance``, where a is the consensus."""
+        paths = {each.pair.b.name: each.to_frame() for each in self.members}
+        return pd.concat(paths, names=["series"]).reset_index(0).reset_index(drop=True)
+
+    def summary(self) -> dict[str, Any]:
+        """The total score and points, and each series' normalised score."""
+        return {
+            "score": sum(each.score for each in self.members),
+            "points": sum(len(each.path) for each in self.members),
+            "normalised_scores": {m.pair.b.name: m.normalised_score for m in self.members},
+            "sentence": self.sentence,
+        }
+
+
+def rank(
+    *data: Data,
+    query: str,
+    series: Sequence[str] | None = None,
+    weights: Weights = None,
+    draws: int = DRAWS,
+    rng: parallel.Rng = 0,
+    jobs: int = -1,
+    **options: Any,
+) -> Ranking:
+    """Rank a collection of series by their normalised score against the one named ``query``.
+
+    Each pair uses the genes that it shares. The other parameters are those of `align`; by
+    default the collection is every series in the data.
+    """
+    settings = Options(**options)
+    if series and len(data) == 1:
+        series = list(dict.fromkeys([query, *series]))
+    courses = {course.name: course for course in gather(data, series, settings)}
+    if query not in courses or len(courses) < 2:
+        raise InputError(f"The query must be one of two or more series: {listing(courses)}.")
+    first = courses.pop(query)
+    ranking = _against(first, list(courses.values()), settings, weights, draws, rng, jobs)
+    closest = sorted(ranking.alignments, key=lambda each: each.normalised_score)
+    return replace(ranking, alignments=tuple(closest))
+
+
+def align_many(
+    *data: Data,
+    series: Sequence[str] | None = None,
+    weights: Weights = None,
+    draws: int = DRAWS,
+    rng: parallel.Rng = 0,
+    jobs: int = -1,
+    **options: Any,
+) -> MultipleAlignment:
+    """Align several series with a consensus, built by warping and averaging in turn.
+
+    The parameters are those of `align`; by default every series in the data is used.
+
+    References
+    ----------
+    Petitjean, Ketterlin and Gançarski (2011), Pattern Recognition 44:678.
+    """
+    settings = Options(**options)
+    courses = gather(data, series, settings)
+    if len(courses) < 2:
+        raise InputError(f"Several series are needed, and there is only {courses[0].name}.")
+    courses, weight = choose_genes(courses, settings, weights)
+    consensus = _consensus(courses, weight, settings)
+    chosen = replace(settings, variance_filter=0.0, normalise="none")  # both are already done
+    members = (align_series(consensus, each, chosen, weights, 0, rng, jobs) for each in courses)
+    against_first = _against(courses[0], courses[1:], chosen, weights, draws, rng, jobs)
+    return MultipleAlignment(consensus, tuple(members), against_first)
+
+
+def _against(
+    query: Series,
+    others: list[Series],
+    options: Options,
+    weights: Weights,
+    draws: int,
+    rng: parallel.Rng,
+    jobs: int,
+) -> Ranking:
+    seed = parallel.seeds(rng, 1)[0]
+    task = partial(
+        align_series, query, options=options, weights=weights, draws=draws, rng=seed, jobs=1
+    )
+    alignments = parallel.run(task, others, jobs=jobs, label="Aligning")
+    notes = dict.fromkeys(note for each in alignments for note in each.notes)
+    return Ranking(tuple(alignments), tuple(notes))
+
+
+def _consensus(courses: list[Series], weights: np.ndarray, options: Options) -> Series:
+    """Start from the most central series; then average what is matched to each of its times."""
+
+    def pairs(centre: Series) -> list[Pair]:
+        return [Pair(centre, each, weights, options) for each in courses]
+
+    candidates = courses[:: -(-len(courses) // _MOST_CANDIDATES)]
+    centre = min(candidates, key=lambda c: sum(pair.warp().mean_distance for pair in pairs(c)))
+    for _ in range(_ROUNDS):
+        matched = [(pair, read_off(pair, pair.warp(), centre.time)) for pair in pairs(centre)]
+        values = sum(pair.b_at(times) for pair, times in matched) / len(courses)
+        settled = np.allclose(values, centre.values)
+        centre = Series("consensus", centre.time, np.asarray(values), centre.genes)
+        if settled:
+            break
+    time = np.mean([times for _, times in matched], axis=0)
+    too_long = options.ends == "cyclic" and np.ptp(time) >= options.period
+    if too_long or options.max_shift or (np.diff(time) <= 0).any():
+        return centre  # the mean times would not be a valid axis under these rules
+    return replace(centre, time=time)

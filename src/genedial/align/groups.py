@@ -1,0 +1,155 @@
+"""Superpositions: groups of genes that run on a different warp from the rest."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from genedial.align.correspondence import LEVEL, p_value
+from genedial.align.displacement import displacement
+from genedial.align.pair import Pair, repeat
+from genedial.align.pairwise import Alignment
+from genedial.align.selection import positions
+from genedial.align.series import standardised
+from genedial.align.timemap import for_mapping, matched_part, read_off
+from genedial.errors import InputError, listing
+from genedial.parallel import Rng
+
+Groups = Mapping[str, Sequence[str]]
+_FEWEST_GENES = 5
+_MOST_TIMES = 24
+_COLUMNS = ["group", "size", "lag", "statistic", "p_value", "q_value", "status", "genes"]
+
+
+@dataclass(frozen=True, eq=False)
+class Superpositions:
+    """Each group's test, and its own map from time in a to time in b (times × groups)."""
+
+    table: pd.DataFrame
+    maps: pd.DataFrame
+    notes: tuple[str, ...]
+
+    def to_frame(self) -> pd.DataFrame:
+        """One row per group. ``lag`` is how much later it runs in b than the other genes."""
+        return self.table.copy()
+
+    def summary(self) -> dict[str, Any]:
+        """The groups on a warp of their own, at a false-discovery rate of 5%."""
+        return {"superposed": self.table["group"][self.table["q_value"] <= LEVEL].tolist()}
+
+
+def superpositions(
+    alignment: Alignment,
+    groups: Groups | None = None,
+    *,
+    clusters: int = 8,
+    draws: int = 1000,
+    rng: Rng = 0,
+    jobs: int = -1,
+) -> Superpositions:
+    """Test whether groups of genes keep another time from the rest, against random groups.
+
+    Parameters
+    ----------
+    groups
+        Genes by group. By default, ``clusters`` groups of genes with like courses.
+
+    References
+    ----------
+    Proposed by Aach and Church (2001), Bioinformatics 17:495.
+    """
+    from scipy.stats import false_discovery_control
+
+    pair = alignment.pair.thinned(_MOST_TIMES)
+    known = ~np.isnan(alignment.map.time_b)
+    if known.sum() < 3:
+        why = "Superpositions were not sought: there is no common warp to depart from."
+        return Superpositions(pd.DataFrame(columns=_COLUMNS), pd.DataFrame(), (why,))
+    t, u = alignment.map.time_a[known], alignment.map.time_b[known]
+    times = pair.a.time[(pair.a.time >= t[0]) & (pair.a.time <= t[-1])]
+    a, b = pair.a.at(times), pair.b_at(np.interp(times, t, u))
+    members = _clustered(a, b, clusters, rng) if groups is None else _members(groups, pair)
+    tested = {name: m for name, m in members.items() if _FEWEST_GENES <= len(m) <= a.shape[1] / 2}
+
+    table = pd.DataFrame(
+        index=pd.Index(list(members), name="group"), columns=_COLUMNS[1:], dtype=float
+    )
+    table["size"] = [len(genes) for genes in members.values()]
+    table["genes"] = [",".join(pair.a.genes[genes]) for genes in members.values()]
+    table["status"] = f"needs from {_FEWEST_GENES} genes to half of all"
+    maps = pd.DataFrame({name: _own_map(pair, m, times) for name, m in tested.items()}, times)
+    if tested:
+        evidence = _evidence(a, b)
+        observed = [_statistics(evidence[m], [len(m)])[0] for m in tested.values()]
+        draw = partial(_random_groups, evidence, [len(m) for m in tested.values()])
+        null = np.transpose(repeat(draw, draws, rng, jobs, "Drawing groups"))
+        p = [p_value(-seen, -drawn) for seen, drawn in zip(observed, null, strict=True)]
+        lags = maps.sub(np.interp(times, t, u), axis=0)
+        if pair.options.ends == "cyclic":
+            lags -= pair.options.period * np.round(lags.median() / pair.options.period)
+            maps = lags.add(np.interp(times, t, u), axis=0)
+        results = np.transpose([lags.median(), observed, p, false_discovery_control(p)])
+        table.loc[list(tested), ["lag", "statistic", "p_value", "q_value"]] = results
+        table.loc[list(tested), "status"] = "ok"
+    found = table.index[table["q_value"] <= LEVEL]
+    note = f"Of {len(tested)} groups tested, {len(found)} run on a warp of their own (q ≤ 0.05)"
+    note += f": {listing(found)}." if len(found) else "."
+    return Superpositions(table.sort_values("p_value").reset_index(), maps, (note,))
+
+
+def _members(groups: Groups, pair: Pair) -> dict[str, np.ndarray]:
+    members = {str(name): positions(genes, pair.a.genes) for name, genes in groups.items()}
+    if not any(map(len, members.values())):
+        raise InputError("No gene of the groups is among those aligned.")
+    return members
+
+
+def _clustered(a: np.ndarray, b: np.ndarray, count: int, rng: Rng) -> dict[str, np.ndarray]:
+    """Clusters of the two series' sum, which tells nothing of their difference."""
+    from sklearn.cluster import KMeans
+
+    if count < 2:
+        raise InputError(f"The genes must be split into two clusters or more, not {count}.")
+    count = max(min(count, a.shape[1] // _FEWEST_GENES), 1)
+    seed = int(np.random.default_rng(rng).integers(2**31))
+    labels = KMeans(count, n_init=1, random_state=seed).fit_predict(standardised(a + b).T)
+    return {f"cluster {k + 1}": np.flatnonzero(labels == k) for k in range(count)}
+
+
+def _evidence(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """Per gene: its lag behind the common warp at each step, then how far it runs backwards."""
+    lag, information = displacement(a, b)
+    say = np.ones(lag.shape[1])
+    for _ in range(4):  # outlying genes lose their say, so a large group cannot drag the rest
+        common = (lag @ say) / np.maximum(information @ say, 1e-300)
+        own = lag - np.clip(common, -2, 2)[:, None] * information
+        size = (own**2).sum(axis=0)
+        say = 1 / (1 + (size / max(2 * np.median(size), 1e-300)) ** 2)
+    own[np.abs(own) <= 1e-9 * np.abs(information).max()] = 0  # rounding is no evidence
+    return np.column_stack([own.T, -information.sum(axis=0)])
+
+
+def _statistics(evidence: np.ndarray, sizes: list[int]) -> np.ndarray:
+    """For the first genes, as many as each size: how well their evidence agrees.
+
+    Sums are scaled by their own spread, so that strong or co-expressed groups, whose paths
+    wander more than those of random groups, are not favoured.
+    """
+    evidence, last = evidence[: max(sizes)], np.array(sizes) - 1
+    sums, squares = evidence.cumsum(axis=0)[last], (evidence**2).cumsum(axis=0)[last]
+    sums[:, -1] = np.maximum(sums[:, -1], 0)  # in antiphase there is no lag, only reversal
+    return (sums**2 / np.maximum(squares, 1e-300)).sum(axis=1)
+
+
+def _random_groups(
+    evidence: np.ndarray, sizes: list[int], generator: np.random.Generator
+) -> np.ndarray:
+    return _statistics(evidence[generator.choice(len(evidence), max(sizes), False)], sizes)
+
+
+def _own_map(pair: Pair, genes: np.ndarray, times: np.ndarray) -> np.ndarray:
+    group, noise = for_mapping(pair.with_genes(genes))
+    return read_off(group, matched_part(group, noise), times)

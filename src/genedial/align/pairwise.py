@@ -1,0 +1,183 @@
+"""Align two time courses: the path, the map between their times, and the answer in words."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from genedial.align import sentences
+from genedial.align.correspondence import Correspondence, correspondence
+from genedial.align.options import UNNAMED_UNIT, Options
+from genedial.align.pair import Pair
+from genedial.align.selection import Weights, choose_genes
+from genedial.align.series import Series, gather, halves
+from genedial.align.timemap import TimeMap, time_map
+from genedial.align.warping import Warp
+from genedial.data import Data
+from genedial.errors import InputError, listing
+from genedial.parallel import Rng
+
+DRAWS = 200
+_FEWEST_GENES = 5  # fewer have too few permutations for a p-value under 0.05
+_WEAK_CORRELATION = 0.2
+
+
+@dataclass(frozen=True, eq=False)
+class Alignment:
+    """Two series, lined up.
+
+    Attributes
+    ----------
+    pair
+        The series as they were aligned: ``pair.a`` and ``pair.b``.
+    path
+        The cheapest path and its score.
+    map
+        Time in b for each time in a, with its band. Blank unless ``status`` is ``ok``.
+    correspondence
+        The tests of whether the series follow the same course; None if none were run.
+    sentence
+        The answer in words, or why there is none. Its ranges are 95% intervals.
+    """
+
+    pair: Pair
+    path: Warp
+    map: TimeMap
+    correspondence: Correspondence | None
+    sentence: str
+    status: str
+    notes: tuple[str, ...]
+
+    @property
+    def score(self) -> float:
+        return self.path.score
+
+    @property
+    def normalised_score(self) -> float:
+        """A typical gene's difference at a matched time, whatever the length or gene count."""
+        return self.path.mean_distance / float(np.sqrt(self.pair.weights.sum()))
+
+    def to_frame(self) -> pd.DataFrame:
+        """The path: ``time_a time_b time distance``."""
+        return self.path.to_frame()
+
+    def summary(self) -> dict[str, Any]:
+        """The score, the shift and stretch with their intervals, and the tests."""
+        facts: dict[str, Any] = {
+            "a": self.pair.a.name,
+            "b": self.pair.b.name,
+            "score": self.score,
+            "points": len(self.path),
+            "normalised_score": self.normalised_score,
+            "genes": len(self.pair.weights),
+        }
+        for name, estimate in (("stretch", self.map.stretch), ("shift", self.map.shift)):
+            keys = (name, f"{name}_lower", f"{name}_upper")
+            facts.update(zip(keys, map(float, estimate), strict=True))
+        for name in ("correlation", "p_genes", "p_order"):
+            facts[name] = getattr(self.correspondence, name, np.nan)
+        return facts | {
+            "stalls": [stall._asdict() for stall in self.map.stalls],
+            "time_unit": self.pair.options.time_unit,
+            "status": self.status,
+            "sentence": self.sentence,
+        }
+
+
+def align(
+    *data: Data,
+    series: Sequence[str] | str | None = None,
+    weights: Weights = None,
+    draws: int = DRAWS,
+    rng: Rng = 0,
+    jobs: int = -1,
+    **options: Any,
+) -> Alignment:
+    """Line up two time courses, and say how the second runs against the first.
+
+    Parameters
+    ----------
+    *data
+        One data set that holds both series, or two that hold one each.
+    series
+        The two series' names. ``NAME@FROM:TO`` is part of one. Replicates are averaged.
+    weights
+        Weights on genes' squared differences; a gene that is not listed has 1.
+    draws
+        How many resamples make the band, and how many permutations each test. 0 gives the path
+        and score alone.
+    **options
+        The fields of `Options`: ``method``, ``ends``, ``time_unit`` and the rest. Times stay in
+        the sheet's own unit.
+
+    References
+    ----------
+    Aach and Church (2001), Bioinformatics 17:495.
+    """
+    settings = Options(**options)
+    courses = gather(data, series, settings)
+    if settings.halves:
+        if len(courses) != 1 or settings.ends == "cyclic":
+            raise InputError("--halves needs one series, named with --series, and no cyclic ends.")
+        courses = halves(courses[0])
+    if len(courses) != 2:
+        raise InputError(
+            f"Two series are needed, and there are {len(courses)}: "
+            f"{listing(s.name for s in courses)}. Name two with --series A,B, or the column that "
+            "tells them apart with --by."
+        )
+    return align_series(courses[0], courses[1], settings, weights, draws, rng, jobs)
+
+
+def align_series(
+    a: Series, b: Series, options: Options, weights: Weights, draws: int, rng: Rng, jobs: int
+) -> Alignment:
+    """`align`, for series that are already gathered."""
+    (a, b), weight = choose_genes([a, b], options, weights)
+    pair = Pair(a, b, weight, options)
+    path, tests, timing = pair.warp(), None, None
+    if not draws:
+        doubt: str | None = "no resamples were asked for"
+    elif len(weight) < _FEWEST_GENES:
+        doubt = f"it takes {_FEWEST_GENES} genes or more to tell a match from chance"
+    else:
+        tests = correspondence(pair, draws, rng, jobs)
+        doubt = tests.doubt
+    if not doubt:
+        timing = time_map(pair, draws, rng, jobs)
+        if sentences.too_vague(pair, timing):
+            doubt = "they overlap too little, or resampled genes disagree too much, to fix it"
+    notes = _notes(pair, tests, bool(doubt))
+    if doubt or timing is None:
+        why = doubt or ""
+        blank = TimeMap.blank(a.time, why)
+        return Alignment(pair, path, blank, tests, sentences.refusal(pair, why), why, notes)
+    return Alignment(pair, path, timing, tests, sentences.describe(pair, timing), "ok", notes)
+
+
+def _notes(pair: Pair, tests: Correspondence | None, refused: bool) -> tuple[str, ...]:
+    a, b, options = pair.a, pair.b, pair.options
+    notes = [*a.notes, *b.notes]
+    if options.ends == "cyclic":
+        notes.append(f"Times were folded at a period of {options.period:g}; --period sets it.")
+    offset = np.nanmean(a.values, axis=0) - np.nanmean(b.values, axis=0)
+    spread = np.nanvar(a.values, axis=0) + np.nanvar(b.values, axis=0)
+    if pair.weights @ offset**2 > pair.weights @ spread:
+        notes.append(
+            "The genes' levels differ more between the series than over time, which can bend the "
+            "path. If both cover the same stretch of the process, use --normalise centre."
+        )
+    if tests and not refused:
+        if tests.correlation < _WEAK_CORRELATION:
+            notes.append(
+                f"Matched samples correlate at only {tests.correlation:.2f}: the timing rests on "
+                "a small part of the variation. --variance-filter may sharpen it."
+            )
+        if min(len(a), len(b)) < 5:
+            notes.append("With under five times, the order of the samples is hardly tested.")
+        notes.append("Ranges are 95% intervals from resampling genes, not subjects.")
+        if options.time_unit == UNNAMED_UNIT:
+            notes.append("Times are in the sheet's own unit; --time-unit names it.")
+    return tuple(dict.fromkeys(notes))

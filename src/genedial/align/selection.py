@@ -1,0 +1,79 @@
+"""Which genes an alignment uses, and how much each counts."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from genedial.align.options import Options
+from genedial.align.series import Series, standardised
+from genedial.align.warping import check_weights
+from genedial.errors import InputError, listing
+from genedial.genes import match
+
+Weights: TypeAlias = Mapping[str, float] | pd.Series | None
+
+
+def choose_genes(
+    courses: Sequence[Series], options: Options, weights: Weights = None
+) -> tuple[list[Series], np.ndarray]:
+    """The series on the genes that all of them measure and the filters keep, and their weights."""
+    genes = courses[0].genes
+    weight = _weights(weights, genes)
+    least = [len(series) if options.complete else 2 for series in courses]
+    counts = [(~np.isnan(series.values)).sum(axis=0) for series in courses]
+    measured = (np.array(counts) >= np.array(least)[:, None]).all(axis=0)
+    kept = np.flatnonzero(measured & (weight > 0))
+    if not len(kept):
+        how = "at every time" if options.complete else "at two times or more"
+        names = listing(series.name for series in courses)
+        raise InputError(f"The series share no genes: none is measured {how} in each of {names}.")
+    notes = []
+    if not measured.all():
+        notes.append(f"{(~measured).sum():,} genes were left out for their missing values.")
+    if options.variance_filter:
+        kept = kept[_varying([s.values[:, kept] for s in courses], options.variance_filter)]
+        notes.append(f"The variance filter kept {len(kept):,} genes.")
+    chosen = [_normalised(series.with_genes(kept), options) for series in courses]
+    if any(np.isnan(series.values).any() for series in chosen):
+        notes.append("Where values are missing, distances are scaled up from the other genes.")
+    return [replace(series, notes=(*series.notes, *notes)) for series in chosen], weight[kept]
+
+
+def positions(names: Sequence[str], genes: pd.Index) -> np.ndarray:
+    """Where these genes are among a series' genes; those absent are passed over."""
+    return np.unique([k for found in match(names, genes).columns for k in found]).astype(int)
+
+
+def _weights(weights: Weights, genes: pd.Index) -> np.ndarray:
+    """A weight per gene; one that is not listed has 1."""
+    result = np.ones(len(genes))
+    if weights is None:
+        return result
+    given = pd.to_numeric(pd.Series(weights), errors="coerce")
+    found = match([str(name) for name in given.index], genes)
+    if len(found.missing) == len(given):
+        raise InputError(f"No gene with a weight is in the data: {listing(given.index)}.")
+    for columns, weight in zip(found.columns, given, strict=True):
+        result[list(columns)] = weight
+    return check_weights(result, len(genes))
+
+
+def _varying(blocks: list[np.ndarray], quantile: float) -> np.ndarray:
+    """The paper's filter, whose ranks are cut to three decimals."""
+    variances = pd.DataFrame([np.nanvar(block, axis=0) for block in (*blocks, np.vstack(blocks))])
+    ranks = (variances.rank(axis=1).to_numpy() - 1) / max(variances.shape[1] - 1, 1)
+    keep = (np.floor(ranks * 1000) / 1000 > quantile).all(axis=0)
+    if not keep.any():
+        raise InputError(f"No gene passes a variance filter of {quantile:g} in every series.")
+    return keep
+
+
+def _normalised(series: Series, options: Options) -> Series:
+    if options.normalise == "centre":
+        return replace(series, values=series.values - np.nanmean(series.values, axis=0))
+    if options.normalise == "standardise":
+        return replace(series, values=standardised(series.values))
+    return series

@@ -1,0 +1,75 @@
+"""A time map in plain words."""
+
+import math
+
+import numpy as np
+
+from genedial.align.pair import Pair
+from genedial.align.timemap import Estimate, TimeMap
+
+_WIDEST_STRETCH = 3.0  # the interval's upper end over its lower
+
+
+def refusal(pair: Pair, reason: str) -> str:
+    """Why there is no answer."""
+    text = f"No timing is given for {pair.b.name} against {pair.a.name}: {reason}."
+    if pair.options.ends == "closed":
+        text += " If one is shifted far against the other, try --ends open or --ends cyclic."
+    return text
+
+
+def too_vague(pair: Pair, timing: TimeMap) -> bool:
+    """Whether the intervals are so wide that they say nothing."""
+    shift, stretch = timing.shift, timing.stretch
+    if pair.options.ends == "cyclic":
+        return not shift.upper - shift.lower < pair.options.period / 2
+    return not stretch.upper < _WIDEST_STRETCH * stretch.lower
+
+
+def describe(pair: Pair, timing: TimeMap) -> str:
+    """For example: b runs 1.8 times slower than a and starts 12 minutes later."""
+    a, b, unit = pair.a.name, pair.b.name, pair.options.time_unit
+    shift, stretch = timing.shift, timing.stretch
+    if shift.lower <= 0 <= shift.upper:
+        lag = None
+    else:
+        size = shift if shift.value > 0 else Estimate(-shift.value, -shift.upper, -shift.lower)
+        than = f" than {a}" if pair.options.ends == "cyclic" else ""
+        lag = _amount(size, f"{unit} {'later' if shift.value > 0 else 'earlier'}{than}")
+    level = f"(shift {_range(shift)} {unit})"
+    if pair.options.ends == "cyclic":
+        text = f"{b} runs {lag}." if lag else f"{b} shows no clear shift from {a} {level}."
+    else:
+        start = f"starts {lag}" if lag else f"has no clear difference in its start {level}"
+        text = f"{b} runs {_pace(stretch, a)} and {start}."
+    for stall in timing.stalls:
+        text += f" {stall.series} stalls from {stall.start:.4g} to {stall.end:.4g} {unit}."
+    if timing.stalls or timing.departure > max(1.5 * pair.b.step, 0.05 * np.ptp(pair.b.time)):
+        text += (
+            " The pace is uneven, so that is an average: the map strays from it by up to "
+            f"{timing.departure:.3g} {unit}."
+        )
+    return text
+
+
+def _pace(stretch: Estimate, a: str) -> str:
+    if stretch.lower <= 1 <= stretch.upper:
+        return f"at about the pace of {a} (stretch {_range(stretch)})"
+    if stretch.value > 1:
+        return _amount(stretch, f"times slower than {a}")
+    speed = Estimate(1 / stretch.value, 1 / stretch.upper, 1 / stretch.lower)
+    return _amount(speed, f"times faster than {a}")
+
+
+def _amount(estimate: Estimate, words: str) -> str:
+    return f"{estimate.value:.{_decimals(estimate)}f} {words} ({_range(estimate)})"
+
+
+def _range(estimate: Estimate) -> str:
+    decimals = _decimals(estimate)
+    return f"{estimate.lower:z.{decimals}f} to {estimate.upper:z.{decimals}f}"
+
+
+def _decimals(estimate: Estimate) -> int:
+    """As many as the interval's width supports."""
+    return max(0, -math.floor(math.log10((estimate.upper - estimate.lower) / 2)))

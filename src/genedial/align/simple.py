@@ -1,0 +1,67 @@
+"""Simple warping: the cheapest path from sample to sample (Aach and Church 2001)."""
+
+import numpy as np
+from numba import njit
+
+CLOSED, OPEN, LOCAL, LOOP = range(4)
+_START, _BOTH, _ONLY_A, _ONLY_B = range(4)
+
+
+@njit(cache=True, nogil=True)
+def is_free(ends: int, on_border: bool) -> bool:
+    """Whether a path may start or stop at a point, and pay for the time that it leaves out."""
+    return ends == LOCAL or (ends == OPEN and on_border)
+
+
+@njit(cache=True, nogil=True)
+def simple_path(
+    distance: np.ndarray, t: np.ndarray, u: np.ndarray, ends: int, price: float
+) -> tuple[float, np.ndarray]:
+    """The score and the path, as rows of positions in a, positions in b and distances.
+
+    A step costs ½(Δt + Δu) · ½(d + d′). Time before a free start or after a free stop costs as
+    if its distance were ``price``.
+    """
+    n, m = distance.shape
+    moves = np.empty((n, m), np.uint8)
+    above, here = np.full(m, np.inf), np.full(m, np.inf)  # totals, times four
+    best, last_i, last_j = np.inf, n - 1, m - 1
+    for i in range(n):
+        above, here = here, above
+        before = max(i - 1, 0)
+        dt = t[i] - t[before]
+        for j in range(m):
+            d = distance[i, j]
+            total, move = np.inf, _START
+            if i == j == 0 or is_free(ends, i == 0 or j == 0):
+                total = 2 * price * (t[i] - t[0] + u[j] - u[0]) if d < np.inf else d
+            if i and j:
+                step = above[j - 1] + (dt + u[j] - u[j - 1]) * (distance[before, j - 1] + d)
+                if step <= total:
+                    total, move = step, _BOTH
+            if i:
+                step = above[j] + dt * (distance[before, j] + d)
+                if step < total:
+                    total, move = step, _ONLY_A
+            if j:
+                step = here[j - 1] + (u[j] - u[j - 1]) * (distance[i, j - 1] + d)
+                if step < total:
+                    total, move = step, _ONLY_B
+            here[j], moves[i, j] = total, move
+            if (i == n - 1 and j == m - 1) or is_free(ends, i == n - 1 or j == m - 1):
+                total += 2 * price * (t[-1] - t[i] + u[-1] - u[j])
+                if total <= best:
+                    best, last_i, last_j = total, i, j
+    return best / 4, _trace(moves, distance, last_i, last_j)
+
+
+@njit(cache=True, nogil=True)
+def _trace(moves: np.ndarray, distance: np.ndarray, i: int, j: int) -> np.ndarray:
+    path = np.empty((3, i + j + 1))
+    k = i + j
+    while True:
+        path[0, k], path[1, k], path[2, k] = i, j, distance[i, j]
+        move = moves[i, j]
+        if move == _START:
+            return path[:, k:]
+        i, j, k = i - (move != _ONLY_B), j - (move != _ONLY_A), k - 1

@@ -1,0 +1,95 @@
+"""The paper's rival to warping: match the times by clustering them."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from genedial.align.distances import squared_distances
+from genedial.align.pairwise import Alignment
+from genedial.errors import InputError
+
+_AGREEMENTS = ("same", "adjacent", "a cycle away", "different")
+
+
+@dataclass(frozen=True, eq=False)
+class WardComparison:
+    """Each time of a, with its nearest time of b in Ward's tree and on the path.
+
+    ``linkage`` is SciPy's, over the times of a and then those of b, which ``leaves`` names.
+    """
+
+    table: pd.DataFrame
+    linkage: np.ndarray
+    leaves: tuple[str, ...]
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        near = self.table["agreement"].isin(_AGREEMENTS[:2]).sum()
+        return (
+            f"Ward clustering matches {near} of {len(self.table)} times to the warp's match or "
+            "its neighbour.",
+        )
+
+    def to_frame(self) -> pd.DataFrame:
+        """One row per time of a: ``time_a cluster_match warp_match agreement``."""
+        return self.table.copy()
+
+    def summary(self) -> dict[str, Any]:
+        """How many times agree in each way."""
+        return {
+            "ward": {kind: int((self.table["agreement"] == kind).sum()) for kind in _AGREEMENTS}
+        }
+
+
+def compare_with_ward(alignment: Alignment, *, cycle: float | None = None) -> WardComparison:
+    """Cluster the times of both series with Ward's method, and set its matches beside the warp's.
+
+    Parameters
+    ----------
+    cycle
+        The period of b, if it cycles, so that matches a cycle away can be told from wrong ones.
+
+    References
+    ----------
+    Aach and Church (2001), Bioinformatics 17:495, Figure 3.
+    """
+    from scipy.cluster.hierarchy import cophenet, linkage
+    from scipy.spatial.distance import squareform
+
+    if cycle is not None and not cycle > 0:
+        raise InputError(f"The cycle must be above 0, not {cycle:g}.")
+    pair = alignment.pair.thinned().with_options(method="simple", midpoints=False)
+    a, b, path = pair.a, pair.b, pair.warp()
+    both = np.vstack([a.values, b.values])
+    distances = np.sqrt(squared_distances(both, both, pair.weights))
+    tree = linkage(squareform(distances, checks=False), "ward")
+    heights = squareform(cophenet(tree))[: len(a), len(a) :]
+    on_path = path.time_b % pair.options.period if pair.options.ends == "cyclic" else path.time_b
+    columns = np.abs(on_path[:, None] - b.time).argmin(axis=1)
+    rows = [
+        _compare(
+            time, b.time, np.flatnonzero(row == row.min()), columns[path.time_a == time], cycle
+        )
+        for time, row in zip(a.time, heights, strict=True)
+    ]
+    table = pd.DataFrame(rows, columns=["time_a", "cluster_match", "warp_match", "agreement"])
+    leaves = tuple(f"{series.name} {time:.4g}" for series in (a, b) for time in series.time)
+    return WardComparison(table, tree, leaves)
+
+
+def _compare(
+    time: float, u: np.ndarray, clustered: np.ndarray, warped: np.ndarray, cycle: float | None
+) -> tuple[float, float, float, str]:
+    """The closest of the tree's matches to any of the path's, and how close that is."""
+    if not len(warped):
+        return time, u[clustered[0]], np.nan, "different"
+    steps = np.abs(clustered[:, None] - warped)
+    i, j = np.unravel_index(steps.argmin(), steps.shape)
+    agreement = _AGREEMENTS[steps[i, j]] if steps[i, j] < 2 else "different"
+    if agreement == "different" and cycle:
+        off = np.abs(np.abs(u[clustered][:, None] - u[warped]) - cycle)
+        if off.min() <= 1.5 * np.median(np.diff(u)):
+            (i, j), agreement = np.unravel_index(off.argmin(), off.shape), "a cycle away"
+    return time, u[clustered[i]], u[warped[j]], agreement
