@@ -72,7 +72,7 @@ def main(arguments=None):
 
     training = data.where(study=TRAINING, train=1)
     model = genedial.train(training, method="timesignature")
-    # The paper split by visit. People who gave a training visit are no fair test, so list them apart.
+    # The paper split by visit. People who gave a training visit are listed apart.
     seen = data.column("subject").isin(training.column("subject")) & data.has("study", TRAINING)
     test_sets = data.column("study").where(~seen, f"{TRAINING}, people seen in training")
     rows = []

@@ -85,6 +85,12 @@ def test_rows_of_one_gene_are_grouped():
     assert genes.tolist() == ["Per1", "Tex19.1", "Tex19.2", "x", "x.1", *MOUSE]
 
 
+def test_one_id_among_shared_symbols_is_read_in_its_own_species():
+    mixed = ["Arntl", "ENSMUSG00000020893.17", "Actb", "Dbp"]
+    assert match(["Bmal1", "Per1"], mixed).columns == ((0,), (1,))
+    assert match(mixed, ["Bmal1", "Per1"]).columns == ((0,), (1,), (), ())
+
+
 def test_unknown_names_that_differ_in_case_stay_apart():
     assert match(["dpy", "Dpy", "DPY"], ["Dpy", "dpy"]).columns == ((1,), (0,), ())
 

@@ -1,6 +1,7 @@
 """The columns of a table that a person typed: finding them, tidying them and filtering by them."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
@@ -35,14 +36,15 @@ def as_text(cells: pd.Series | pd.Index) -> np.ndarray:
     """
     if cells.dtype.kind in "iu" and not cells.hasnans:
         return np.array(list(map(str, cells.tolist())), object)
-    texts = [
-        (cell.strip() or None) if isinstance(cell, str) else _written(cell)
-        for cell in cells.tolist()
-    ]
-    return np.array(texts, object)
+    listed = cells.tolist()
+    with suppress(TypeError):  # a column that is all text needs no test of each cell
+        return np.array([text or None for text in map(str.strip, listed)], object)
+    return np.array(list(map(_written, listed)), object)
 
 
 def _written(cell: object) -> str | None:
+    if isinstance(cell, str):
+        return cell.strip() or None
     if isinstance(cell, float):
         return None if cell != cell else str(cell).removesuffix(".0")
     return None if pd.isna(cell) is True else str(cell)

@@ -51,8 +51,11 @@ def _labels(column: pd.Series, notes: list[str]) -> np.ndarray:
 def _within_condition(subject: np.ndarray, table: pd.DataFrame) -> np.ndarray:
     if "condition" not in table:
         return subject
-    pairs = zip(subject, as_text(table["condition"]), strict=True)
-    return np.array([f"{who} {state}" if state else who for who, state in pairs], object)
+    states = as_text(table["condition"])
+    codes = _codes(subject, np.where(pd.isna(states), "", states))
+    first = np.unique(codes, return_index=True)[1]
+    pairs = zip(subject[first], states[first], strict=True)
+    return np.array([f"{who} {state}" if state else who for who, state in pairs], object)[codes]
 
 
 def _days(table: pd.DataFrame, times: Times, splits: bool, notes: list[str]) -> np.ndarray:
@@ -73,9 +76,10 @@ def _days(table: pd.DataFrame, times: Times, splits: bool, notes: list[str]) -> 
     return day
 
 
-def _codes(series: np.ndarray, studies: np.ndarray) -> np.ndarray:
-    study, distinct = pd.factorize(studies)
-    return pd.factorize(pd.factorize(series)[0] * len(distinct) + study)[0]
+def _codes(labels: np.ndarray, within: np.ndarray) -> np.ndarray:
+    """Number the distinct pairs of a label and what it is within."""
+    outer, distinct = pd.factorize(within)
+    return pd.factorize(pd.factorize(labels)[0] * len(distinct) + outer)[0]
 
 
 def _visits(

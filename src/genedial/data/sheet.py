@@ -66,9 +66,12 @@ def _rows(sheet: pd.DataFrame, names: pd.Index, notes: list[str]) -> pd.DataFram
             twice = listed[listed.duplicated()].unique()
             raise InputError(f"The sample sheet lists {listing(twice)} more than once.")
         sheet = sheet.iloc[listed.get_indexer(names)]
-    columns = {name: tidied(column).array for name, column in sheet.items()}
-    if (label := columns.pop("sample", None)) is not None and key != "sample":
-        columns["sample_label"] = label  # a single cell's obs names the sample that it came from
+    # A single cell's obs has a `sample` column too, for the sample that the cell came from.
+    columns = {
+        "sample_label" if name == "sample" else name: tidied(column).array
+        for name, column in sheet.items()
+        if not name == key == "sample"
+    }
     return pd.DataFrame(columns, index=names)
 
 

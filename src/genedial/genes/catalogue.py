@@ -50,23 +50,34 @@ def species_of(names: Iterable[str]) -> str | None:
     return species_shown(Names(names))
 
 
-@lru_cache(64)
 def species_shown(names: Names) -> str | None:
-    """``species_of``, remembered."""
+    """``species_of``, for a cache key."""
+    species, clear = _poll(names)
+    return species if clear else None
+
+
+def species_hinted(names: Names) -> str | None:
+    """The species with more evidence, however little. It only chooses a table to read in."""
+    return _poll(names)[0]
+
+
+@lru_cache(64)
+def _poll(names: Names) -> tuple[str | None, bool]:
+    """The species that more names point to, and whether its lead is clear."""
     polled = names.stripped[:: 1 + len(names.stripped) // _NAMES_POLLED]
     kinds = {species: reading.read_exactly(polled, species).kind for species in table.SPECIES}
     keys = table.as_keys(polled)
-    votes = {}
+    votes, familiar = {}, {}
     for species, kind in kinds.items():
         ensembl = np.strings.startswith(keys, table.ENSEMBL_PREFIX[species] + b"0")
         own = (kind <= Kind.SYMBOL) & (kinds[table.other(species)] == Kind.NONE)
+        votes[species] = np.sum(ensembl | own)
         # Yeast and flies have some of these symbols by chance, among many unknown ones.
-        familiar = np.sum(ensembl | (kind <= Kind.FORMER)) >= len(polled) / 4
-        votes[species] = np.sum(ensembl | own) if familiar else 0
-    species = max(votes, key=votes.__getitem__)
+        familiar[species] = np.sum(ensembl | (kind <= Kind.FORMER)) >= len(polled) / 4
+    first, second = sorted(votes, key=votes.__getitem__, reverse=True)
     enough = max(min(3, len(polled) / 2), len(polled) / 100)
-    clear = votes[species] >= enough and votes[species] > 3 * votes[table.other(species)]
-    return species if clear else None
+    clear = familiar[first] and votes[first] >= enough and votes[first] > 3 * votes[second]
+    return first if votes[first] > votes[second] else None, bool(clear)
 
 
 def gene_share(names: Iterable[str]) -> float:
@@ -155,7 +166,9 @@ def _loose(name: str) -> str:
     return _ENSEMBL_VERSION.sub(r"\1", name) if name.startswith("ENS") else name
 
 
-@lru_cache(16)
-def catalogue(names: Names, species: str | None, guess: str = "human") -> Catalogue:
+def catalogue(names: Names, species: str | None, guess: str | None = None) -> Catalogue:
     """The catalogue of names of ``species``; if that is unknown, read them as ``guess``."""
-    return Catalogue(names, species or guess, borrow=species is None)
+    return _catalogue(names, species or guess or species_hinted(names) or "human", species is None)
+
+
+_catalogue = lru_cache(16)(Catalogue)

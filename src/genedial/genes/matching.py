@@ -11,7 +11,7 @@ import pandas as pd
 
 from genedial.errors import InputError, listing
 from genedial.genes import reading, table
-from genedial.genes.catalogue import Catalogue, Names, catalogue, species_shown
+from genedial.genes.catalogue import Catalogue, Names, catalogue, species_hinted, species_shown
 from genedial.genes.table import AMBIGUOUS, Kind
 
 _ROUTES = {
@@ -147,8 +147,10 @@ def _match(
         return Match(genes, ((),) * len(genes), blank, blank, obstacle=obstacle)
     if orthologues or not theirs:
         ours = ours or species_shown(wanted)
-    guess = table.other(ours) if ours and orthologues else ours or "human"
-    held = catalogue(available, theirs) if theirs else catalogue(available, None, guess)
+    guess = table.other(ours) if ours and orthologues else ours
+    held = catalogue(
+        available, theirs, guess or species_hinted(available) or species_hinted(wanted)
+    )
 
     asked, crossed = _read_wanted(wanted, held.species, ours, orthologues)
     columns, how = [], []

@@ -62,8 +62,9 @@ def fetch(
     server = Server.at(mirror, cache, refresh)
     matrices = server.matrices(series, platform and _accession(platform, "GPL"))
     folder = Path(series if folder is None else folder).expanduser()
+    notes: list[str] = []
     if file:
-        tables, notes = {folder: _from_supplement(server, series, file, matrices)}, []
+        tables = {folder: _from_supplement(server, series, file, matrices)}
     else:
         tables, notes = _from_matrices(server, series, matrices, folder)
     fresh = [place for place, raw in tables.items() if not _already_holds(place, raw)]
