@@ -81,7 +81,7 @@ def gene_by_gene(transform: Callable[[Draws], np.ndarray], draws: Draws) -> np.n
     """``transform(draws)`` in Fortran order, a few genes at a time so that its copies are small."""
     result = np.empty(draws.values.shape, order="F")
     width = max(_BLOCK // len(draws), 1)
-    for start in range(0, result.shape[1], width):
+    for start in range(0, draws.values.shape[1], width):
         genes = slice(start, start + width)
         result[:, genes] = transform(replace(draws, values=draws.values[:, genes]))
     return result
