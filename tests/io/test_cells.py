@@ -8,7 +8,7 @@ import pytest
 from scipy import sparse
 
 from genedial import InputError, read
-from genedial.io import cells, load, pseudobulk, read_chunks
+from genedial.io import blocks, load, pseudobulk, read_chunks
 
 anndata = pytest.importorskip("anndata")
 STORED = pytest.mark.parametrize("form", [np.array, sparse.csr_matrix, sparse.csc_matrix])
@@ -18,7 +18,7 @@ GENES = ["Per1", "Dbp", "Arntl", "Actb"]
 
 @pytest.fixture(autouse=True)
 def small_blocks(monkeypatch):
-    monkeypatch.setattr(cells, "BLOCK", 20)
+    monkeypatch.setattr(blocks, "BLOCK", 20)
 
 
 def annotated(values):
@@ -118,15 +118,15 @@ def test_other_formats_are_one_piece(table, file):
 
 @pytest.mark.parametrize("form", ["csr", "csc"])
 def test_a_sparse_matrix_is_never_dense(form, saved, monkeypatch):
-    monkeypatch.setattr(cells, "BLOCK", 200_000)
-    matrix = (sparse.random(2000, 3000, 0.01, form, rng=0) * 100).ceil()
+    monkeypatch.setattr(blocks, "BLOCK", 100_000)
+    matrix = (sparse.random(4000, 1000, 0.01, form, rng=0) * 100).ceil()
     adata = anndata.AnnData(matrix)
-    adata.obs["group"] = np.arange(2000) % 5
+    adata.obs["group"] = np.arange(4000) % 5
     path = saved(adata)
     tracemalloc.start()
     total = load(path, pseudobulk="group").values.to_numpy().sum()
     rows = sum(len(piece) for piece in read_chunks(path, size=200_000))
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert (total, rows) == (matrix.sum(), 2000)
-    assert peak < 2000 * 3000 * 8 / 3
+    assert (total, rows) == (matrix.sum(), 4000)
+    assert peak < 4000 * 1000 * 8 / 2

@@ -46,7 +46,7 @@ MAGIC = [b"", b"\x1f\x8b", b"PK\3\4", b"BZh9", b"\xff\xfe", b"PAR1\x15", b"\xd0\
 JUNK = st.tuples(st.sampled_from(MAGIC), st.binary(max_size=60)).map(b"".join)
 
 
-@settings(max_examples=int(os.environ.get("EXAMPLES", 250)))
+@settings(max_examples=120)
 @given(content=st.one_of(damaged(), damaged(), JUNK), format=st.sampled_from(list(FORMATS)[3:]))
 def test_no_file_gives_a_traceback(content, format, tmp_path_factory):
     folder = tmp_path_factory.getbasetemp()

@@ -1,6 +1,6 @@
-"""An AnnData's matrices, in memory or on disk, read a block at a time."""
+"""An AnnData, in memory or on disk: its rows as they are, or summed by group."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -11,12 +11,11 @@ from genedial.data import Dataset, Scale
 from genedial.data.annotated import log_base, record_of
 from genedial.data.columns import find_column
 from genedial.errors import InputError, listing
+from genedial.io.blocks import blocks, dense, dense_pieces
 from genedial.io.identifiers import with_symbols
 from genedial.io.limits import check
 from genedial.io.raw import Raw
 from genedial.io.records import as_strings
-
-BLOCK = 8_000_000  # values read at once, counting the zeros
 
 
 @dataclass(frozen=True)
@@ -38,29 +37,21 @@ class Cells:
             )
         return layer
 
-    def read(self, layer: str, rows: np.ndarray, scale: Scale) -> Raw:
-        """These rows, which are in ascending order. ``scale`` is what the user said."""
+    def read(self, layer: str, pieces: Sequence[np.ndarray], scale: Scale) -> Iterator[Raw]:
+        """The rows of each piece, which are in ascending order. ``scale`` is what the user said."""
         matrix = self.matrices[layer][0]
-        check("values", len(rows) * matrix.shape[1], self.name)
-        values = np.empty((len(rows), matrix.shape[1]))
-        for down, across, block in _blocks(matrix, rows):
-            values[down, across] = block.toarray() if hasattr(block, "toarray") else block
-        raw = self._raw(layer, values, self.obs.iloc[rows])
-        if layer != "X" or scale != "auto":
-            return raw
-        if record := record_of(self):
-            return replace(
-                raw, scale=record.get("scale", scale), species=record.get("species") or None
-            )
-        # The mark of a log stays in uns when counts are put back in X.
-        if (
-            (base := log_base(self))
-            and (seen := self._sample(layer)).size
-            and (np.nanmax(seen) < 25 and (np.floor(seen) < seen).any())
-        ):
-            values *= np.log2(base)
-            return replace(raw, scale="log2").noting("scanpy's log1p was rescaled to base 2.")
-        return raw
+        check("values", max(map(len, pieces)) * matrix.shape[1], self.name)
+        marked = layer == "X" and scale == "auto"
+        record = record_of(self) if marked else {}
+        base = self._log_base() if marked and not record else None
+        for rows, values in zip(pieces, dense_pieces(matrix, pieces), strict=True):
+            if base:
+                values *= np.log2(base)
+            raw = self._raw(layer, values, self.obs.iloc[rows])
+            if base:
+                raw = replace(raw, scale="log2").noting("scanpy's log1p was rescaled to base 2.")
+            species = record.get("species") or None
+            yield replace(raw, scale=record.get("scale", raw.scale), species=species)
 
     def pseudobulk(self, by: str | Iterable[str], layer: str | None) -> Raw:
         """The counts of each group of cells, summed. A sparse matrix stays sparse."""
@@ -77,10 +68,10 @@ class Cells:
         check("values", len(names) * matrix.shape[1], self.name)
         members = csc_array((np.ones(len(rows)), groups, np.arange(len(rows) + 1)))
         sums = np.zeros((len(names), matrix.shape[1]))
-        for down, across, block in _blocks(matrix, rows):
+        for down, across, block in blocks(matrix, rows):
             present = np.unique(groups[down])
             part = members[:, down][present] @ block
-            sums[present, across] += part.toarray() if hasattr(part, "toarray") else part
+            sums[present, across] += dense(part)
         grouped = self.obs.iloc[rows].groupby(groups)
         sheet = grouped.first().loc[:, (grouped.nunique(dropna=False) == 1).all()]
         sheet = sheet.assign(cells=np.bincount(groups)).set_axis(["_".join(n) for n in names])
@@ -102,10 +93,17 @@ class Cells:
             f"If one of {listing(self.matrices)} holds unlogged values, name it with --layer."
         )
 
+    def _log_base(self) -> float | None:
+        """The base that X is logged to. The mark stays in uns when counts are put back in X."""
+        if not (base := log_base(self)):
+            return None
+        values = self._sample("X")
+        return base if (np.floor(values) < values).any() and np.nanmax(values) < 25 else None
+
     def _sample(self, layer: str) -> np.ndarray:
         """The first values of a matrix, less any zeros that it does not store."""
         matrix = self.matrices[layer][0]
-        block = next(_blocks(matrix, np.arange(min(1000, matrix.shape[0]))))[2]
+        block = next(blocks(matrix, np.arange(min(1000, matrix.shape[0]))))[2]
         return block.data if hasattr(block, "toarray") else np.ravel(block)
 
     def _raw(self, layer: str, values: np.ndarray, obs: pd.DataFrame) -> Raw:
@@ -135,20 +133,3 @@ def pseudobulk(adata: Any, by: str | Iterable[str], *, layer: str | None = None)
     if adata.raw is not None:
         matrices["raw"] = adata.raw.X, adata.raw.var
     return Cells("the AnnData", adata.obs, matrices, adata.uns).pseudobulk(by, layer).to_dataset()
-
-
-def _blocks(matrix: Any, rows: np.ndarray) -> Iterator[tuple[slice, slice, Any]]:
-    """Pieces of ``matrix[rows]``, and where in it each lies, cut the way the matrix is stored."""
-    height, width = matrix.shape
-    if getattr(matrix, "format", None) == "csc":
-        step = 1 + BLOCK // max(1, height)
-        for start in range(0, width, step):
-            across = slice(start, min(width, start + step))
-            yield slice(None), across, matrix[:, across][rows]
-        return
-    step = 1 + BLOCK // max(1, width)
-    for start in range(0, len(rows), step):
-        down = slice(start, start + step)
-        first, last = int(rows[down][0]), int(rows[down][-1])
-        whole = last - first + 1 == len(rows[down])  # a slice is far quicker to read than a list
-        yield down, slice(None), matrix[first : last + 1] if whole else matrix[rows[down]]

@@ -63,19 +63,20 @@ def _numbered(data: Dataset) -> Dataset:
 def _pieces(
     cells: Cells, layer: str, most: int, options: Options, where: Mapping[str, object] | None
 ) -> Iterator[Dataset]:
-    def raw(rows: np.ndarray) -> Raw:
-        found = cells.read(layer, rows, options.scale).told(options)
-        return replace(with_map(found, options.gene_map), samples=None, time_column=None)
+    def raws(pieces: list[np.ndarray]) -> Iterator[Raw]:
+        for raw in cells.read(layer, pieces, options.scale):
+            mapped = with_map(raw.told(options), options.gene_map)
+            yield replace(mapped, samples=None, time_column=None)
 
     outline = _outline(cells.obs, options, Path(str(cells.name)).name).where(where)
-    spread = raw(np.linspace(0, len(cells.obs) - 1, most).round().astype(int))
+    spread = next(raws([np.linspace(0, len(cells.obs) - 1, most).round().astype(int)]))
     scale = resolve(spread.values.to_numpy(), spread.scale)
     del spread
-    for chosen in _by_series(outline.series_codes(), most):
-        samples = outline.samples.iloc[chosen]
-        piece = replace(raw(samples[POSITION].to_numpy()), scale=scale).to_dataset()
+    sheets = [outline.samples.iloc[chosen] for chosen in _by_series(outline.series_codes(), most)]
+    for sheet, raw in zip(sheets, raws([s[POSITION].to_numpy() for s in sheets]), strict=True):
+        piece = replace(raw, scale=scale).to_dataset()
         notes = (*piece.notes, *outline.notes)
-        yield replace(piece, samples=samples, notes=notes, defaulted=outline.defaulted)
+        yield replace(piece, samples=sheet, notes=notes, defaulted=outline.defaulted)
 
 
 def _outline(obs: pd.DataFrame, options: Options, study: str) -> Dataset:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import takewhile
 from pathlib import Path
 
 import numpy as np
@@ -98,7 +99,8 @@ def _symbol(cell: str) -> str:
 def _read_map(path: str | Path, ids: list[str]) -> list[str]:
     """The gene of each id, or a blank. The map may be a GEO platform, or have no header."""
     source = as_text(Source.at(path))
-    lines = (line for line in source.lines() if not line.startswith(("!", "^")))
+    first = takewhile(lambda line: not line.startswith("!platform_table_end"), source.lines())
+    lines = (line for line in first if not line.startswith(("!", "^")))
     table = Grid(lines, source).frame()
     header = table.columns.tolist()
     columns = [[name, *table.iloc[:, i]] for i, name in enumerate(header)]

@@ -21,6 +21,7 @@ MISSING = frozenset(
 )
 _BLANKS = ["", "NA", "NaN", "nan", "null"]  # the usual ones, which need no tidying
 _NUMBER = re.compile(r"[-+−]?(([.,]?\d)[\d.,\s'’]*([eE][-+]?\d+)?|(?i:inf(inity)?))")
+_PLAIN = re.compile(r"[-+]?((\d{1,99}(\.\d*)?|\.\d+)(e(-\d?|\+?0?)\d\d?)?|inf(inity)?)", re.ASCII)
 _DECIMALS = re.compile(r"\.(\d\d?(\t|$)|\d{4})")
 _GROUPED = r"[-+−]?[1-9]\d{{0,2}}({0}\d{{3}})+"
 
@@ -115,7 +116,7 @@ def parse_column(
 def _floats(cells: str) -> np.ndarray | None:
     """Read the cells as one long column, which spares pandas its work per column."""
     column = pd.read_csv(
-        io.BytesIO(f"0\t{cells}\t".encode()),  # the 0 stops True and False passing as a type
+        io.BytesIO(f"0.0\t{cells}\t".encode()),  # the 0.0 rules out integers, True and False
         sep="\0",
         lineterminator="\t",
         quoting=csv.QUOTE_NONE,
@@ -125,7 +126,7 @@ def _floats(cells: str) -> np.ndarray | None:
         skip_blank_lines=False,
         low_memory=False,
     )["value"]
-    return column.to_numpy(np.float64)[1:] if column.dtype.kind in "if" else None
+    return column.to_numpy(np.float64)[1:] if column.dtype.kind == "f" else None
 
 
 def _tidy(cell: str, mark: str) -> str:
@@ -139,7 +140,4 @@ def _tidy(cell: str, mark: str) -> str:
     if mark == "," and "." in whole:
         return "?"
     cell = f"{whole}.{fraction}" if fraction else whole
-    if re.fullmatch(r"[-+]?[0-9]+", cell):
-        return f"{cell}.0"  # as an integer it could overflow
-    number = r"[-+]?(([0-9]+\.?[0-9]*|\.[0-9]+)(e(-[0-9]{1,3}|\+?[012]?[0-9]{1,2}))?|inf(inity)?)"
-    return cell if re.fullmatch(number, cell) else "?"
+    return cell if _PLAIN.fullmatch(cell) else "?"

@@ -19,7 +19,8 @@ def load(source: Source, options: Options) -> Raw:
     with opened(source) as cells:
         if options.pseudobulk:
             return cells.pseudobulk(options.pseudobulk, options.layer)
-        return cells.read(cells.choose(options.layer), np.arange(len(cells.obs)), options.scale)
+        rows = np.arange(len(cells.obs))
+        return next(cells.read(cells.choose(options.layer), [rows], options.scale))
 
 
 @contextmanager
