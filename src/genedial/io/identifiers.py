@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import takewhile
+from itertools import islice, takewhile
 from pathlib import Path
 
 import numpy as np
@@ -40,7 +40,7 @@ def symbols_among(
 ) -> tuple[str, list[str]] | None:
     """The annotation column, as (name, cells), that names genes better than the ids do."""
     table = {name: [_symbol(cell) for cell in cells] for name, cells in columns}
-    table = {name: cells for name, cells in table.items() if any(cells)}
+    table = {name: cells for name, cells in table.items() if _are_words(cells)}
     if not table:
         return None
     own = known_share(ids)
@@ -87,6 +87,12 @@ def summed(raw: Raw, genes: Sequence[str]) -> Raw:
     values = raw.values.T.groupby(np.array(names, dtype=object), sort=False).sum(min_count=1).T
     raw = replace(raw, values=values, symbols=None, transcripts=False)
     return raw.noting("Transcripts are summed to genes.")
+
+
+def _are_words(cells: list[str]) -> bool:
+    """Whether a column has single words: `gene name` may also head descriptions."""
+    filled = list(islice(filter(None, cells), 200))
+    return 2 * sum(" " not in cell or "///" in cell for cell in filled) > len(filled)
 
 
 def _symbol(cell: str) -> str:

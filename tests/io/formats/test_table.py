@@ -159,6 +159,13 @@ def test_a_column_of_symbols_matches_genes_while_ids_stay(file):
     assert data.panel(["PER1"])[0].item() == 6.5
 
 
+def test_descriptions_do_not_displace_entrez_ids(file):
+    data = read(
+        file("entrez,gene name,a\n5187,period 1,5.5\n1628,D-box binding,7.5\n406,ARNT like,9\n")
+    )
+    assert data.panel(["PER1"])[0].item() == 5.5
+
+
 def test_a_fault_in_a_late_block_is_named_by_its_line(file, monkeypatch):
     monkeypatch.setattr(matrix, "BLOCK", 10)
     rows = [f"g{i},1.5,{'x' if i == 500 else 2}" for i in range(600)]
