@@ -1,5 +1,7 @@
 """Reading and writing tables, beside pandas."""
 
+from timeit import timeit
+
 import numpy as np
 import pandas as pd
 
@@ -24,7 +26,10 @@ def read_csv(path, **goals):
     def call():
         return pd.read_csv(path, sep="\t", index_col=0)
 
-    return Peer("pandas.read_csv", lambda: best_time(call), **goals)
+    once = path.stat().st_size > 1e9
+    return Peer(
+        "pandas.read_csv", lambda: timeit(call, number=1) if once else best_time(call), **goals
+    )
 
 
 def cases(size, folder):
@@ -32,8 +37,9 @@ def cases(size, folder):
     label = f"{genes:,} × {samples:,}"
     logs = write(folder / "log2.tsv", rng.normal(8, 2, (500, samples)).round(4), genes)
     goals = {} if size == "small" else {"floor": 0.7, "target": 1}
+    command = None if size == "large" else ["inspect", logs]
     peers = [read_csv(logs, **goals)]
-    yield Case("Read log2 values", label, lambda: genedial.read(logs), ["inspect", logs], peers)
+    yield Case("Read log2 values", label, lambda: genedial.read(logs), command, peers)
     logs.unlink()
     if size != "large":
         means = rng.lognormal(3, 2, (500, 1))

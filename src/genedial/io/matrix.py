@@ -13,6 +13,7 @@ import pandas as pd
 
 from genedial.errors import InputError
 from genedial.io import numbers
+from genedial.io.decimals import LONGEST
 from genedial.io.grid import Grid, split
 from genedial.io.limits import check
 
@@ -69,7 +70,9 @@ def _jobs(
 ) -> Iterator[Callable[[], np.ndarray]]:
     """A call that parses each block of rows. The other columns' cells go to ``labels``."""
     rows, splits = grid.rows(), max(text) + 1
-    while block := list(islice(rows, 1 + BLOCK // len(names))):
+    # Numbers that are too long to be plain go to pandas, which does better with larger blocks.
+    long = grid.top and len("".join(grid.top[0])) > LONGEST * len(grid.header)
+    while block := list(islice(rows, 1 + BLOCK * (5 if long else 1) // len(names))):
         numeric = [cell for _, row in block for cell in row.split("\t", splits)]
         step = len(numeric) // len(block)
         for position, cells in zip(reversed(text), reversed(labels), strict=True):

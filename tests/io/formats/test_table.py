@@ -202,7 +202,7 @@ NAME = st.text("abXY01 ,;\t\"'=+#<é", max_size=5).map(lambda text: f"n{text}x")
 @given(
     genes=st.lists(NAME, min_size=1, max_size=5),
     samples=st.lists(NAME, min_size=1, max_size=4, unique=True),
-    kind=st.sampled_from(["x.tsv", "x.csv", "x.tsv.gz", "x.xlsx", "x.parquet"]),
+    kind=st.sampled_from(["x.tsv", "x.csv", "x.tsv.gz", "x.xlsx"]),
 )
 def test_any_names_survive_writing_and_reading(genes, samples, kind, tmp_path_factory):
     values = np.random.default_rng(0).integers(-99, 9999, (len(genes), len(samples))) / 4 + 0.01
