@@ -78,6 +78,7 @@ def test_only_full_dates_split_visits():
     assert series(subject="a", Date=dates) == [0, 0, 1, 1]
     assert series(subject="a", time=[f"{day} 08:00" for day in dates]) == [0, 0, 1, 1]
     assert series(subject="a", date=[dates[0], None, dates[2], None]) == [0, 1, 2, 3]
+    assert series(subject="a", date=[45352, 45355, 45359, 45359]) == [0, 0, 1, 1]
     assert series(subject="a", date=dates, series="one") == [0, 0, 0, 0]
     assert series(subject="a", time=[0, 100, 200, 300]) == [0, 0, 0, 0]
     assert series(subject="a", date=[1, 10, 20, 30]) == [0, 0, 0, 0]

@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from genedial.genes import species_of
+from genedial.genes import gene_share, species_of
 
 CLOCK = ["Per1", "Per2", "Per3", "Cry1", "Cry2", "Dbp", "Tef", "Hlf", "Nr1d1", "Clock"]
 
@@ -25,6 +25,10 @@ CLOCK = ["Per1", "Per2", "Per3", "Cry1", "Cry2", "Dbp", "Tef", "Hlf", "Nr1d1", "
 )
 def test_the_species_comes_from_identifiers_not_letter_case(names, species):
     assert species_of(names) == species
+
+
+def test_symbols_and_ensembl_ids_count_as_genes_and_numbers_do_not():
+    assert gene_share(["Arntl", "ENSG00000133794.18", "406", "liver 1"]) == 0.5
 
 
 @pytest.mark.parametrize(

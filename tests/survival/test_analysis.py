@@ -115,6 +115,7 @@ def test_fits_that_cannot_be_made_are_blank_and_named():
         ({"dead": 0}, {}, "None of the 120"),
         ({"years": "soon"}, {}, "years of s0, 'soon', is not a number"),
         ({"years": "1,250"}, {}, "decimals or thousands"),
+        ({"years": ["1.250", "980"] * 60}, {}, "decimals or thousands"),
         ({"score": np.inf}, {}, "not finite"),
         ({"age": [">89", *map(str, range(119))]}, {"covariates": "age"}, "'>89'"),
         ({}, {"covariates": "sample"}, "120 different values"),

@@ -1,6 +1,7 @@
 """Who each sample came from, which time course it belongs to, and when in it it was taken."""
 
 from contextlib import suppress
+from datetime import date
 
 import numpy as np
 import pandas as pd
@@ -63,6 +64,8 @@ def _days(table: pd.DataFrame, times: Times, splits: bool, notes: list[str]) -> 
     if "date" not in table or not np.isnan(times.day).all():
         return times.day
     column = pd.Series(as_text(table["date"]), table.index, name="date")
+    if column.dropna().str.fullmatch(r"[3-6]\d{4}").all():  # a spreadsheet's day numbers
+        return column.astype(float).to_numpy() + date(1899, 12, 30).toordinal()
     if not splits:  # the dates then settle nothing that is worth stopping for
         with suppress(InputError):
             return read_times(column).day

@@ -28,8 +28,10 @@ class Records:
 
     def __init__(self, table: pd.DataFrame, clinical: pd.DataFrame | None, on: str | None) -> None:
         for given in [table] if clinical is None else [table, clinical]:
-            if not isinstance(given, pd.DataFrame) or given.empty or not given.columns.is_unique:
-                raise InputError("Each table must be a DataFrame with rows and distinct headers.")
+            if not isinstance(given, pd.DataFrame) or not given.columns.is_unique:
+                raise InputError("Each table must be a DataFrame with distinct headers.")
+            if given.empty:
+                raise InputError(f"The {'' if given is table else 'clinical '}table has no rows.")
         self.left_out: dict[str, list[str]] = {}
         self.notes: list[str] = []
         names = _names(table, "sample")

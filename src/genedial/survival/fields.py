@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -15,7 +16,7 @@ _MISSING = re.compile(
     r"n/?a|#n/a|nan|null|'?-+|[.?]|\[.*\]|unknown|missing|not (available|reported|evaluated)", re.I
 )
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?|[-+]?inf", re.I)
-_THOUSANDS = re.compile(r"-?[1-9]\d{0,2},\d{3}")
+_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}[.,]\d{3}")
 
 
 class Vocabulary(NamedTuple):
@@ -70,17 +71,23 @@ def numbers(column: pd.Series) -> np.ndarray:
     else:
         codes, texts = _distinct(column)
         texts = [text and text.replace("−", "-") for text in texts]
-        commas = [text for text in texts if text and "," in text]
-        if commas and all(map(_THOUSANDS.fullmatch, commas)):
-            raise InputError(
-                f"In {column.name}, the comma of {commas[0]} could mark decimals or thousands. "
-                "Write the numbers with a decimal point and no thousands separator."
-            )
+        _refuse_thousands(column.name, list(filter(None, texts)))
         wrong = np.array([bool(text and not _NUMBER.fullmatch(text)) for text in texts])
         _refuse(column, wrong[codes], "is not a number")
         values = np.array([float(t.replace(",", ".")) if t else np.nan for t in texts])[codes]
     _refuse(column, np.isinf(values), "is not finite")
     return values
+
+
+def _refuse_thousands(name: object, texts: list[str]) -> None:
+    """1,250 may be over a thousand, and so may 1.250 beside whole numbers such as 980."""
+    marked = [text for text in texts if "," in text or "." in text]
+    doubtful = marked and all(map(_THOUSANDS.fullmatch, marked))
+    if doubtful and ("," in marked[0] or any(t.isdigit() and len(t) == 3 for t in texts)):
+        raise InputError(
+            f"In {name}, the mark in {marked[0]} could stand for decimals or thousands. "
+            "Write the numbers with a decimal point and no thousands separator."
+        )
 
 
 def _refuse(column: pd.Series, wrong: np.ndarray, reason: str) -> None:
@@ -118,7 +125,7 @@ def flags(column: pd.Series, words: Vocabulary, chosen: Sequence[object] | None)
 
 
 def _key(text: str) -> str:
-    return re.sub(r"(?<=\d)[.,]0+$", "", text.casefold())
+    return re.sub(r"(?<=\d)[.,]0+$", "", normalize("NFKC", text).casefold()).removesuffix(".")
 
 
 def factor(column: pd.Series) -> Factor:
