@@ -35,8 +35,8 @@ def download(url: str, path: Path, *, refresh: bool = False) -> Path:
                 _transfer(url, draft)
                 break
             except (OSError, EOFError, HTTPException, zlib.error) as error:
-                # NCBI answers 403 for some files that it does not have.
-                if isinstance(error, HTTPError) and error.code in (403, 404, 410):
+                # Asking again cannot help with these; NCBI uses 403 for some missing files.
+                if isinstance(error, HTTPError) and error.code in (400, 403, 404, 410):
                     raise Absent(f"{url} answered {error.code} {error.reason}.") from None
                 if pause is None:
                     tries = len(PAUSES) + 1
