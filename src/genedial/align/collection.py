@@ -37,6 +37,8 @@ class Ranking:
     def sentence(self) -> str:
         best = self.alignments[0]
         count, query = len(self.alignments), best.pair.a.name
+        if best.status != "ok":
+            return f"None of the {count} series was shown to correspond to {query}."
         return f"Of {count} series, {best.pair.b.name} is closest to {query}. {best.sentence}"
 
     def to_frame(self) -> pd.DataFrame:
@@ -104,8 +106,9 @@ def rank(
 ) -> Ranking:
     """Rank a collection of series by their normalised score against the one named ``query``.
 
-    Each pair uses the genes that it shares. The other parameters are those of `align`; by
-    default the collection is every series in the data.
+    Series that correspond to the query come before those that do not, since a flat series is
+    near to anything. Each pair uses the genes that it shares. The other parameters are those of
+    `align`; by default the collection is every series in the data.
     """
     settings = Options(**options)
     if series and len(data) == 1:
@@ -115,7 +118,7 @@ def rank(
         raise InputError(f"The query must be one of two or more series: {listing(courses)}.")
     first = courses.pop(query)
     ranking = _against(first, list(courses.values()), settings, weights, draws, rng, jobs)
-    closest = sorted(ranking.alignments, key=lambda each: each.normalised_score)
+    closest = sorted(ranking.alignments, key=lambda a: (a.status != "ok", a.normalised_score))
     return replace(ranking, alignments=tuple(closest))
 
 
@@ -134,7 +137,7 @@ def align_many(
 
     References
     ----------
-    Petitjean, Ketterlin and Gançarski (2011), Pattern Recognition 44:678.
+    Proposed by Aach and Church (2001), Bioinformatics 17:495.
     """
     settings = Options(**options)
     courses = gather(data, series, settings)

@@ -11,12 +11,15 @@ from genedial.align.warping import Grid, solve
 from genedial.parallel import Rng
 
 LEVEL = 0.05
+_GENE_LEVEL = 0.01  # stricter, as passing it is what lets unrelated series get an answer
+_FEWEST_DRAWS = 200
 _TIE = 1e-6
+_FEWEST_FOR_CHAIN = 10  # with fewer times, long chains arise by chance
 
 
 @dataclass(frozen=True)
 class Correspondence:
-    """Two permutation tests of the best path through the samples' correlations.
+    """Two permutation tests on the correlations between the two series' samples.
 
     Genes are standardised first: levels and spreads agree between any two series of one tissue,
     whatever their timing.
@@ -40,13 +43,13 @@ class Correspondence:
     in_order: bool
 
     @property
-    def doubt(self) -> str | None:
-        """Why the series cannot be said to correspond, if they cannot."""
-        if self.p_genes > LEVEL:
-            return f"genes paired at random match as well (p = {self.p_genes:.2g})"
+    def doubt(self) -> str:
+        """Why the series cannot be said to correspond; empty if they can."""
+        if self.p_genes > _GENE_LEVEL:
+            return f"genes paired at random match about as well (p = {self.p_genes:.2g})"
         if not self.in_order:
-            return f"samples shuffled in time match as well (p = {self.p_order:.2g})"
-        return None
+            return f"samples shuffled in time match about as well (p = {self.p_order:.2g})"
+        return ""
 
 
 def p_value(observed: float, null: np.ndarray) -> float:
@@ -64,12 +67,13 @@ def correspondence(pair: Pair, draws: int, rng: Rng, jobs: int) -> Correspondenc
     correlations = a @ b_rows
     observed = solve(_grid(times, correlations), pair.options)
     draw = partial(_null_scores, times, a, b_rows, correlations)
-    genes, order = np.transpose(repeat(draw, draws, rng, jobs, "Permuting"))
+    genes, order = np.transpose(repeat(draw, max(draws, _FEWEST_DRAWS), rng, jobs, "Permuting"))
+    disorder = _disorder(times, correlations)
     return Correspondence(
         1 - observed.mean_distance,
         p_value(observed.score, genes),
-        p_value(observed.score, order),
-        bool(np.mean(order < observed.score * (1 - _TIE)) <= LEVEL),
+        p_value(disorder, order),
+        bool(np.mean(order < disorder - _TIE) <= LEVEL),
     )
 
 
@@ -96,4 +100,18 @@ def _null_scores(
 ) -> list[float]:
     mismatched = a @ b_rows.take(generator.permutation(len(b_rows)), 0)
     shuffled = generator.permutation(correlations, axis=int(len(pair.b) >= len(pair.a)))
-    return [solve(_grid(pair, null), pair.options).score for null in (mismatched, shuffled)]
+    return [solve(_grid(pair, mismatched), pair.options).score, _disorder(pair, shuffled)]
+
+
+def _disorder(pair: Pair, correlations: np.ndarray) -> float:
+    """Low if the samples match in order.
+
+    A path can hide a shuffle by waiting at one sample, so longer series are judged by their best
+    chain of one-to-one matches instead.
+    """
+    if pair.options.ends == "cyclic" or min(correlations.shape) < _FEWEST_FOR_CHAIN:
+        return solve(_grid(pair, correlations), pair.options).score / np.ptp(pair.a.time)
+    chain = np.zeros(correlations.shape[1] + 1)
+    for row in correlations:
+        chain[1:] = np.maximum.accumulate(np.maximum(chain[1:], chain[:-1] + row))
+    return -chain[-1]

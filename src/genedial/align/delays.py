@@ -171,7 +171,8 @@ def _p_and_q(seen: np.ndarray, null: np.ndarray) -> tuple[np.ndarray, np.ndarray
 
 def _steady_lag(x: np.ndarray, y: np.ndarray, lags: int) -> np.ndarray:
     """The constant delay, in steps, that fits each pair of columns best."""
-    misfits = [((x[:-lag] - y[lag:]) ** 2).mean(axis=0) for lag in range(1, lags + 1)]
+    times = len(x) - lags
+    misfits = [((x[:times] - y[k : k + times]) ** 2).sum(axis=0) for k in range(1, lags + 1)]
     return 1 + np.argmin(misfits, axis=0)
 
 

@@ -21,15 +21,20 @@ from genedial.parallel import Rng
 Groups = Mapping[str, Sequence[str]]
 _FEWEST_GENES = 5
 _MOST_TIMES = 24
+_LEAST_LAG = 0.25  # of a sampling step
 _COLUMNS = ["group", "size", "lag", "statistic", "p_value", "q_value", "status", "genes"]
 
 
 @dataclass(frozen=True, eq=False)
 class Superpositions:
-    """Each group's test, and its own map from time in a to time in b (times × groups)."""
+    """Each group's test, and its own map from time in a to time in b (times × groups).
+
+    The ``superposed`` groups have q ≤ 0.05 and a lag of a quarter of a sampling step or more.
+    """
 
     table: pd.DataFrame
     maps: pd.DataFrame
+    superposed: tuple[str, ...]
     notes: tuple[str, ...]
 
     def to_frame(self) -> pd.DataFrame:
@@ -37,8 +42,8 @@ class Superpositions:
         return self.table.copy()
 
     def summary(self) -> dict[str, Any]:
-        """The groups on a warp of their own, at a false-discovery rate of 5%."""
-        return {"superposed": self.table["group"][self.table["q_value"] <= LEVEL].tolist()}
+        """The groups on a warp of their own."""
+        return {"superposed": list(self.superposed)}
 
 
 def superpositions(
@@ -61,43 +66,46 @@ def superpositions(
     ----------
     Proposed by Aach and Church (2001), Bioinformatics 17:495.
     """
-    from scipy.stats import false_discovery_control
-
-    pair = alignment.pair.thinned(_MOST_TIMES)
-    known = ~np.isnan(alignment.map.time_b)
-    if known.sum() < 3:
+    if (~np.isnan(alignment.map.time_b)).sum() < 3:
         why = "Superpositions were not sought: there is no common warp to depart from."
-        return Superpositions(pd.DataFrame(columns=_COLUMNS), pd.DataFrame(), (why,))
-    t, u = alignment.map.time_a[known], alignment.map.time_b[known]
-    times = pair.a.time[(pair.a.time >= t[0]) & (pair.a.time <= t[-1])]
-    a, b = pair.a.at(times), pair.b_at(np.interp(times, t, u))
+        return Superpositions(pd.DataFrame(columns=_COLUMNS), pd.DataFrame(), (), (why,))
+    pair, timing = alignment.pair.thinned(_MOST_TIMES), alignment.map.to_frame().dropna()
+    t = pair.a.time[pd.Series(pair.a.time).between(*timing["time_a"].iloc[[0, -1]])]
+    common = pd.Series(np.interp(t, timing["time_a"], timing["time_b"]), t)
+    a, b = pair.a.at(t), pair.b_at(common.to_numpy())
     members = _clustered(a, b, clusters, rng) if groups is None else _members(groups, pair)
     tested = {name: m for name, m in members.items() if _FEWEST_GENES <= len(m) <= a.shape[1] / 2}
-
-    table = pd.DataFrame(
-        index=pd.Index(list(members), name="group"), columns=_COLUMNS[1:], dtype=float
-    )
+    maps = pd.DataFrame({name: _own_map(pair, m, common) for name, m in tested.items()}, t)
+    table = _tests(_evidence(a, b), tested, draws, rng, jobs).reindex(list(members))
     table["size"] = [len(genes) for genes in members.values()]
+    table["lag"] = maps.sub(common, axis=0).median()
+    untested = f"needs from {_FEWEST_GENES} genes to half of all"
+    table["status"] = np.where(table["p_value"].isna(), untested, "ok")
     table["genes"] = [",".join(pair.a.genes[genes]) for genes in members.values()]
-    table["status"] = f"needs from {_FEWEST_GENES} genes to half of all"
-    maps = pd.DataFrame({name: _own_map(pair, m, times) for name, m in tested.items()}, times)
-    if tested:
-        evidence = _evidence(a, b)
-        observed = [_statistics(evidence[m], [len(m)])[0] for m in tested.values()]
-        draw = partial(_random_groups, evidence, [len(m) for m in tested.values()])
-        null = np.transpose(repeat(draw, draws, rng, jobs, "Drawing groups"))
-        p = [p_value(-seen, -drawn) for seen, drawn in zip(observed, null, strict=True)]
-        lags = maps.sub(np.interp(times, t, u), axis=0)
-        if pair.options.ends == "cyclic":
-            lags -= pair.options.period * np.round(lags.median() / pair.options.period)
-            maps = lags.add(np.interp(times, t, u), axis=0)
-        results = np.transpose([lags.median(), observed, p, false_discovery_control(p)])
-        table.loc[list(tested), ["lag", "statistic", "p_value", "q_value"]] = results
-        table.loc[list(tested), "status"] = "ok"
-    found = table.index[table["q_value"] <= LEVEL]
-    note = f"Of {len(tested)} groups tested, {len(found)} run on a warp of their own (q ≤ 0.05)"
-    note += f": {listing(found)}." if len(found) else "."
-    return Superpositions(table.sort_values("p_value").reset_index(), maps, (note,))
+    # Genes that are regulated together share their noise, so a small p-value is not enough.
+    apart = (table["q_value"] <= LEVEL) & (table["lag"].abs() >= _LEAST_LAG * pair.b.step)
+    unit, lags = pair.options.time_unit, table["lag"][apart]
+    note = f"Of {len(tested)} groups tested, {len(lags)} run on a warp of their own"
+    found = listing(f"{name} (lag {lag:+.3g} {unit})" for name, lag in lags.items())
+    table = table.sort_values("p_value", kind="stable").reset_index(names="group")[_COLUMNS]
+    return Superpositions(
+        table, maps, tuple(lags.index), (f"{note}: {found}." if found else f"{note}.",)
+    )
+
+
+def _tests(
+    evidence: np.ndarray, groups: dict[str, np.ndarray], draws: int, rng: Rng, jobs: int
+) -> pd.DataFrame:
+    from scipy.stats import false_discovery_control
+
+    if not groups:
+        return pd.DataFrame(columns=["statistic", "p_value", "q_value"], dtype=float)
+    observed = [_statistics(evidence[genes], [len(genes)])[0] for genes in groups.values()]
+    draw = partial(_random_groups, evidence, [len(genes) for genes in groups.values()])
+    null = np.transpose(repeat(draw, draws, rng, jobs, "Drawing groups"))
+    p = [p_value(-seen, -drawn) for seen, drawn in zip(observed, null, strict=True)]
+    results = {"statistic": observed, "p_value": p, "q_value": false_discovery_control(p)}
+    return pd.DataFrame(results, list(groups))
 
 
 def _members(groups: Groups, pair: Pair) -> dict[str, np.ndarray]:
@@ -150,6 +158,9 @@ def _random_groups(
     return _statistics(evidence[generator.choice(len(evidence), max(sizes), False)], sizes)
 
 
-def _own_map(pair: Pair, genes: np.ndarray, times: np.ndarray) -> np.ndarray:
+def _own_map(pair: Pair, genes: np.ndarray, common: pd.Series) -> np.ndarray:
     group, noise = for_mapping(pair.with_genes(genes))
-    return read_off(group, matched_part(group, noise), times)
+    own = read_off(group, matched_part(group, noise), common.index.to_numpy())
+    if pair.options.ends == "cyclic":  # on the lap nearest to the common map
+        own -= pair.options.period * np.round(np.median(own - common) / pair.options.period)
+    return own

@@ -1,6 +1,7 @@
 """A hidden Markov alignment: the probability of each match."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ import pandas as pd
 from genedial.align.distances import squared_distances
 from genedial.align.pair import Pair
 from genedial.align.pairwise import Alignment
+from genedial.align.warping import Warp
 from genedial.parallel import Rng
 
 _SPLITS = 8
@@ -41,27 +43,28 @@ class MatchProbabilities:
 def match_probabilities(alignment: Alignment, *, rng: Rng = 0) -> MatchProbabilities:
     """The posterior of a hidden Markov model whose state, at each time of a, is a time of b.
 
-    The state starts anywhere and never goes back. A sample is emitted with Gaussian noise about
-    its state's values. The likelihood is tempered until the posterior from half of the genes
+    The state starts near the path's start and never goes back. A sample is emitted with Gaussian
+    noise about its state's values. The likelihood is tempered until the posterior from half of the genes
     best predicts the matches of the other half.
 
     References
     ----------
-    Durbin, Eddy, Krogh and Mitchison (1998), Biological Sequence Analysis.
+    Proposed by Aach and Church (2001), Bioinformatics 17:495.
     """
     pair = alignment.pair.thinned(100)
     stretch = alignment.map.stretch.value
     if np.isnan(stretch):
         stretch = np.ptp(pair.b.time) / np.ptp(pair.a.time)
-    moves, generator = _transitions(pair, stretch), np.random.default_rng(rng)
+    posterior = partial(_posterior, _start(pair, alignment.path), _transitions(pair, stretch))
+    generator = np.random.default_rng(rng)
     fits, rows = np.zeros(len(_TEMPERATURES)), np.arange(len(pair.a))
     for _ in range(_SPLITS):
         taught, held_out = map(_log_likelihoods, pair.random_halves(generator))
-        matches = _posterior(held_out, moves).argmax(axis=1)
+        matches = posterior(held_out).argmax(axis=1)
         for k, temperature in enumerate(_TEMPERATURES):
-            fits[k] += np.log(_posterior(taught / temperature, moves)[rows, matches] + 1e-9).sum()
+            fits[k] += np.log(posterior(taught / temperature)[rows, matches] + 1e-9).sum()
     temperature = float(_TEMPERATURES[fits.argmax()])
-    probability = _posterior(_log_likelihoods(pair) / temperature, moves)
+    probability = posterior(_log_likelihoods(pair) / temperature)
     sure = (probability.max(axis=1) >= 0.9).sum()
     notes = [f"{sure} of {len(pair.a)} times of {pair.a.name} have one match at 90% or more."]
     if alignment.status != "ok":
@@ -79,6 +82,13 @@ def _log_likelihoods(pair: Pair) -> np.ndarray:
     return result
 
 
+def _start(pair: Pair, path: Warp) -> np.ndarray:
+    """The prior of the first state, which keeps a rhythm from slipping by a whole cycle."""
+    if pair.options.ends == "cyclic":
+        return np.ones(len(pair.b))
+    return np.exp(-np.abs(pair.b.time - path.time_b[0]) / (np.ptp(pair.b.time) / 20))
+
+
 def _transitions(pair: Pair, stretch: float) -> np.ndarray:
     """For each step of a, the chance of each advance in b: highest at the overall pace."""
     advance = pair.b.time - pair.b.time[:, None]
@@ -90,10 +100,11 @@ def _transitions(pair: Pair, stretch: float) -> np.ndarray:
     return chance / chance.sum(axis=2, keepdims=True)
 
 
-def _posterior(log_likelihoods: np.ndarray, moves: np.ndarray) -> np.ndarray:
+def _posterior(start: np.ndarray, moves: np.ndarray, log_likelihoods: np.ndarray) -> np.ndarray:
     """The forward–backward algorithm, rescaled at each step."""
     emitted = np.exp(np.maximum(log_likelihoods, _WORST_LOG_LIKELIHOOD))
     forward, backward = emitted.copy(), np.ones_like(emitted)
+    forward[0] *= start
     for i, move in enumerate(moves):
         forward[i + 1] *= forward[i] @ move / forward[i].sum()
     for i in reversed(range(len(moves))):

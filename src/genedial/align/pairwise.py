@@ -20,7 +20,7 @@ from genedial.errors import InputError, listing
 from genedial.parallel import Rng
 
 DRAWS = 200
-_FEWEST_GENES = 5  # fewer have too few permutations for a p-value under 0.05
+_FEWEST_GENES = 6  # fewer have too few permutations for a small p-value
 _WEAK_CORRELATION = 0.2
 
 
@@ -106,8 +106,7 @@ def align(
     weights
         Weights on genes' squared differences; a gene that is not listed has 1.
     draws
-        How many resamples make the band, and how many permutations each test. 0 gives the path
-        and score alone.
+        How many resamples make the band. 0 gives the path and score alone.
     **options
         The fields of `Options`: ``method``, ``ends``, ``time_unit`` and the rest. Times stay in
         the sheet's own unit.
@@ -137,9 +136,9 @@ def align_series(
     """`align`, for series that are already gathered."""
     (a, b), weight = choose_genes([a, b], options, weights)
     pair = Pair(a, b, weight, options)
-    path, tests, timing = pair.warp(), None, None
+    path, tests = pair.warp(), None
     if not draws:
-        doubt: str | None = "no resamples were asked for"
+        doubt = "no resamples were asked for"
     elif len(weight) < _FEWEST_GENES:
         doubt = f"it takes {_FEWEST_GENES} genes or more to tell a match from chance"
     else:
@@ -150,10 +149,9 @@ def align_series(
         if sentences.too_vague(pair, timing):
             doubt = "they overlap too little, or resampled genes disagree too much, to fix it"
     notes = _notes(pair, tests, bool(doubt))
-    if doubt or timing is None:
-        why = doubt or ""
-        blank = TimeMap.blank(a.time, why)
-        return Alignment(pair, path, blank, tests, sentences.refusal(pair, why), why, notes)
+    if doubt:
+        blank = TimeMap.blank(a.time, doubt)
+        return Alignment(pair, path, blank, tests, sentences.refusal(pair, doubt), doubt, notes)
     return Alignment(pair, path, timing, tests, sentences.describe(pair, timing), "ok", notes)
 
 
@@ -169,6 +167,8 @@ def _notes(pair: Pair, tests: Correspondence | None, refused: bool) -> tuple[str
             "The genes' levels differ more between the series than over time, which can bend the "
             "path. If both cover the same stretch of the process, use --normalise centre."
         )
+    if tests and refused and options.ends == "closed":
+        notes.append("If one series is shifted far, try --ends open or --ends cyclic.")
     if tests and not refused:
         if tests.correlation < _WEAK_CORRELATION:
             notes.append(

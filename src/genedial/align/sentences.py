@@ -12,10 +12,7 @@ _WIDEST_STRETCH = 3.0  # the interval's upper end over its lower
 
 def refusal(pair: Pair, reason: str) -> str:
     """Why there is no answer."""
-    text = f"No timing is given for {pair.b.name} against {pair.a.name}: {reason}."
-    if pair.options.ends == "closed":
-        text += " If one is shifted far against the other, try --ends open or --ends cyclic."
-    return text
+    return f"No timing is given for {pair.b.name} against {pair.a.name}: {reason}."
 
 
 def too_vague(pair: Pair, timing: TimeMap) -> bool:

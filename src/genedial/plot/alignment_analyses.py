@@ -1,0 +1,116 @@
+"""Figures of the analyses that follow an alignment, of collections and of the delay search."""
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from genedial.align import (
+    Alignment,
+    Delays,
+    MatchProbabilities,
+    MultipleAlignment,
+    Ranking,
+    Significance,
+    Stability,
+    Superpositions,
+    WardComparison,
+)
+from genedial.align.series import standardised
+from genedial.plot import style
+from genedial.plot.alignment import grid_axes, time_label
+
+_MOST_LINES = len(style.COLOURS)
+_MOST_BARS = 30
+
+
+def nulls(result: Significance, ax: Axes | None = None) -> Axes:
+    """The score against those with permuted genes and with shuffled times."""
+    ax = style.axes(ax)
+    bins = np.histogram_bin_edges([result.permuted, result.shuffled], 40).tolist()
+    ax.hist(result.permuted, bins, histtype="step", label="genes permuted", **style.line(0))
+    ax.hist(result.shuffled, bins, histtype="step", label="times shuffled", **style.line(1))
+    ax.axvline(result.score, color="black", linewidth=2, label="observed")
+    ax.set(xlabel="score", ylabel="draws")
+    style.legend(ax)
+    return ax
+
+
+def areas(result: Stability, ax: Axes | None = None) -> Axes:
+    """The areas between the paths of random halves of the genes."""
+    ax = style.axes(ax)
+    ax.hist(result.areas, 15, color=style.COLOURS[0])
+    ax.set(xlabel="area between the two paths (cells)", ylabel="trials")
+    return ax
+
+
+def tree(result: WardComparison, ax: Axes | None = None) -> Axes:
+    """Ward's tree of the times of both series."""
+    from scipy.cluster.hierarchy import dendrogram
+
+    ax = style.axes(ax, size=(5.6, 1 + 0.14 * len(result.leaves)))
+    labels = [style.label(leaf) for leaf in result.leaves]
+    plain = {"color_threshold": 0, "above_threshold_color": style.GREY, "leaf_font_size": 8}
+    drawn = dendrogram(result.linkage, orientation="right", labels=labels, ax=ax, **plain)
+    for text, leaf in zip(ax.get_yticklabels(), drawn["leaves"], strict=True):
+        text.set_color(style.COLOURS[leaf >= len(result.table)])
+    ax.set_xlabel("Ward distance")
+    return ax
+
+
+def probabilities(alignment: Alignment, result: MatchProbabilities, ax: Axes | None = None) -> Axes:
+    """The probability of each match."""
+    ax = grid_axes(alignment.pair, ax)
+    grid = result.time_a, result.time_b, result.probability.T
+    mesh = ax.pcolormesh(*grid, cmap="Blues", vmin=0, vmax=1, rasterized=True)
+    ax.figure.colorbar(mesh, ax=ax, label="probability")
+    return ax
+
+
+def group_maps(alignment: Alignment, result: Superpositions, ax: Axes | None = None) -> Axes:
+    """The maps of the groups with the lowest p-values, beside that of all genes."""
+    ax = grid_axes(alignment.pair, ax)
+    ax.plot(alignment.map.time_a, alignment.map.time_b, color="black", lw=2.5, label="all genes")
+    for index, row in enumerate(result.table.dropna().head(5).itertuples()):
+        label = style.label(row.group) + (" *" if row.group in result.superposed else "")
+        ax.plot(result.maps[row.group], label=label, **style.line(index))
+    style.legend(ax)
+    return ax
+
+
+def paths(result: MultipleAlignment, ax: Axes | None = None) -> Axes:
+    """Each series' time against that of the consensus."""
+    ax, unit = style.axes(ax), result.members[0].pair.options.time_unit
+    for index, member in enumerate(result.members):
+        look = {"color": style.GREY, "alpha": 0.4}
+        if len(result.members) <= _MOST_LINES:
+            look = {"label": style.label(member.pair.b.name), **style.line(index)}
+        ax.plot(member.path.time_a, member.path.time_b, **look)
+    ax.set(xlabel=time_label("consensus", unit), ylabel=time_label("each series", unit))
+    if len(result.members) <= _MOST_LINES:
+        style.legend(ax)
+    return ax
+
+
+def ranks(result: Ranking, ax: Axes | None = None) -> Axes:
+    """The normalised scores of the closest series; hollow where one does not correspond."""
+    shown = result.alignments[:_MOST_BARS]
+    ax, colour = style.axes(ax, size=(5.6, 1.2 + 0.25 * len(shown))), style.COLOURS[0]
+    fills = [colour if each.status == "ok" else "white" for each in shown]
+    scores, rows = [each.normalised_score for each in shown], range(len(shown))
+    ax.barh(rows, scores, color=fills, edgecolor=colour)
+    ax.set_yticks(rows, [style.label(each.pair.b.name) for each in shown])
+    ax.invert_yaxis()
+    ax.set_xlabel(f"normalised score against {style.label(shown[0].pair.a.name)}")
+    return ax
+
+
+def delayed_pair(result: Delays, row: int = 0, ax: Axes | None = None) -> Axes:
+    """The courses of the leader and the follower in one row of the table."""
+    ax, series, pair = style.axes(ax), result.series, result.table.iloc[row]
+    for index, role in enumerate(("leader", "follower")):
+        values = standardised(series.values[:, series.genes.get_loc(pair[role])])
+        ax.plot(
+            series.time, values, label=f"{style.label(pair[role])}, {role}", **style.line(index)
+        )
+    ax.set(xlabel=time_label(series.name, result.time_unit), ylabel="expression (SDs)")
+    style.legend(ax)
+    return ax
