@@ -77,6 +77,10 @@ def test_probe_maps(text, file):
     assert load(path, gene_map=file(text, "map.txt")).symbols == ["PER1", "DBP", ""]
 
 
+def test_a_first_row_with_a_word_like_a_headers_is_not_the_header(file):
+    assert read_table(file("id,platform,time\na,array,4\nb,array,8\n")).shape == (2, 3)
+
+
 def test_a_map_of_another_platform_is_refused(file):
     with pytest.raises(InputError, match="none of the data's identifiers"):
         load(file("probe,a\n1_at,5.5\n"), gene_map=file("probe,gene\nILMN_1,PER1\n", "map.csv"))

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from genedial.io.columns import DESIGN, GENE, LABEL, SAMPLE, find, named
+from genedial.io.columns import DESIGN, GENE, LABEL, SAMPLE, named
 from genedial.io.numbers import is_number, is_text
 
 
@@ -70,14 +70,14 @@ class _Body:
         return sum(i >= len(row) or not row[i] for i in self.columns)
 
     def is_named_by(self, row: list[str]) -> bool:
-        """Whether a row has distinct words above the numbers, or says `gene` or `sample`."""
+        """Whether a row has distinct words above the numbers, or starts `gene` or `sample`."""
         cells = [row[i] for i in self.numeric if i < len(row) and row[i]]
         words = len(set(cells)) == len(cells) > 0 and all(map(is_text, cells))
         return self.gaps(row) <= 1 and (words or _is_titled(row))
 
 
 def _is_titled(row: list[str]) -> bool:
-    return find(row[:10], f"{GENE}|{SAMPLE}") is not None
+    return named(next(filter(None, row), ""), f"{GENE}|{SAMPLE}")
 
 
 def _is_above_header(row: list[str], after: list[str], body: _Body, apart: bool) -> bool:

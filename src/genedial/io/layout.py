@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from genedial.errors import InputError, listing
-from genedial.io.columns import ANNOTATION, DESIGN, GENE, LABEL, SAMPLE, TIME, named
+from genedial.io.columns import ANNOTATION, DESIGN, GENE, LABEL, SAMPLE, TIME, find, named
 from genedial.io.identifiers import known_share, with_symbols
 from genedial.io.matrix import Matrix
 from genedial.io.names import has_time
@@ -41,11 +41,12 @@ def plan(header: list[str], top: list[list[str]], options: Options, name: object
     label = _label(header, columns, wordy, name)
     rest = [title for i, title in enumerate(header) if i != label and i not in wordy]
     genes_in = options.genes_in or _orientation(header[label], rest, columns[label], options, name)
-    other = ANNOTATION if genes_in == "rows" else f"{DESIGN}|{SAMPLE}"
+    other = ANNOTATION if genes_in == "rows" else f"{DESIGN}|{SAMPLE}|total|sum|mean"
     text = {label, *wordy}
     for i, title in enumerate(header):
         known = named(title, f"{other}|ids?|index|unnamed0") or title == options.time_column
-        if known or (not title and (i == 0 or not any(columns[i]))):
+        numbering = i == 0 and (named(title, LABEL) or _counts_up(columns[0]))
+        if known or numbering or not (title or any(columns[i])):
             text.add(i)
         elif not title and i not in text:
             raise InputError(f"{name}: column {i + 1} has values but no name in the header.")
@@ -81,11 +82,28 @@ def arrange(matrix: Matrix, layout: Layout, name: object) -> Raw:
         if others and list(others) != ["symbol"]:
             raw = raw.noting(f"Read as annotation, not as samples: {listing(others, 12)}.")
         return with_symbols(raw, others.items())
-    raw = Raw(pd.DataFrame(values, names, matrix.names, copy=False), genes_in="columns")
-    if others:
-        notes.append(f"Read as the sample sheet, not as genes: {listing(others, 12)}.")
-        raw = replace(raw, samples=pd.DataFrame(others, index=names))
-    return raw.noting("Genes are in columns.", *notes)
+    return _by_sample(values, names, matrix.names, others, layout).noting(*notes)
+
+
+def _by_sample(
+    values: np.ndarray,
+    names: list[str],
+    genes: list[str],
+    others: dict[str, list[str]],
+    layout: Layout,
+) -> Raw:
+    """A table with a row for each sample, which may be told only by its subject and time."""
+    title, time = layout.header[layout.label], find(others, TIME)
+    if named(title, DESIGN):
+        others = {title: names, **others}
+        if time and len(set(names)) < len(names):
+            names = [f"{name}_{at}" for name, at in zip(names, others[time], strict=True)]
+    raw = Raw(pd.DataFrame(values, names, genes, copy=False), genes_in="columns")
+    raw = raw.noting("Genes are in columns.")
+    if not others:
+        return raw
+    raw = replace(raw, samples=pd.DataFrame(others, index=names))
+    return raw.noting(f"Read as the sample sheet, not as genes: {listing(others, 12)}.")
 
 
 def _is_wordy(cells: tuple[str, ...]) -> bool:
@@ -106,7 +124,8 @@ def _label(
     if sum(map(is_text, first)) * 2 >= len(first):
         described = named(header[0], f"{ANNOTATION}|{DESIGN}")
         return titled[0] if titled and described and not named(header[0], TIME) else 0
-    for i in [*titled, *wordy]:
+    designed = [0] if named(header[0], DESIGN) and not named(header[0], TIME) else []
+    for i in [*titled, *designed, *wordy]:
         if not _has_fractions(columns[i]):
             return i
     if named(header[0], TIME) or (named(header[0], LABEL) and not _has_fractions(first)):
@@ -115,6 +134,10 @@ def _label(
         f"{name} has no column of gene or sample names: the first, {header[0]!r}, holds numbers. "
         "If they are identifiers, call it `gene` or `sample`."
     )
+
+
+def _counts_up(cells: tuple[str, ...]) -> bool:
+    return len(cells) > 2 and cells == tuple(map(str, range(1, len(cells) + 1)))
 
 
 def _has_fractions(cells: tuple[str, ...]) -> bool:

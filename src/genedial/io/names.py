@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-_TIME = r"(?P<time>\d{1,5}(?:[.,]\d+)?)"
+_TIME = r"(?P<time>\d{1,3}(?:[.,]\d+)?)"
 _REPLICATE = r"(?:[ _.-]*(?:rep(?:licate)?|r)[ _.-]?|[ _.-]+|(?=[a-f]$))(?P<replicate>\d+|[a-f])"
 _LABELLED = rf"(?P<before>.*?)(?<![a-z])[zc]t[ _.]?{_TIME}(?!\d)(?P<after>.*)"
 _HOURS = rf"(?P<before>|.*?[ _-]){_TIME} ?(?:h|hrs?|hours?)(?![a-z])(?P<after>.*)"
@@ -51,7 +51,8 @@ def _are_times(times: list[str], pattern: str) -> bool:
 def _without_counters(times: list[str]) -> list[str]:
     """Undo ``3, 3.1, 3.2``, which is how R and pandas tell replicates apart."""
     endings = {time.partition(".")[2] for time in times} - {""}
-    counters = endings == {str(i) for i in range(1, len(endings) + 1)} and len(endings) < 9
+    counters = endings == {str(i) for i in range(1, len(endings) + 1)} and len(endings) != 9
+    # Nine endings, .1 to .9, are tenths of an hour.
     return [time.partition(".")[0] for time in times] if counters else times
 
 

@@ -45,6 +45,12 @@ def test_undetermined_and_omitted_wells_are_missing_not_zero(file):
     np.testing.assert_array_equal(raw.values["Per1"], [20.5, np.nan])
 
 
+def test_only_controls_are_left_out_by_their_type(file):
+    wells = "Well,Sample,Target,Type,Cq,Time\nA1,a,Per1,post-op,20,4\nA2,b,Per1,Pos Ctrl-1,9,\n"
+    data = read(file(wells))
+    assert data.samples["time"].to_dict() == {"a": 4}
+
+
 def test_a_sample_may_be_spread_over_plates(file):
     file("Well,Sample,Target,Cq\nA1,a,Per1,20\n", "run/1.csv")
     folder = file("Well,Sample,Target,Cq\nA1,a,Dbp,25\n", "run/2.csv").parent

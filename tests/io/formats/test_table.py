@@ -33,6 +33,9 @@ SAVED = {
     "R's write.table": lambda t: t.to_csv(sep=" ", index_label=False, quoting=2, na_rep="NA"),
     "no first name": lambda t: t.to_csv(sep="\t", index_label=False),
     "row numbers": lambda t: t.reset_index().to_csv(),
+    "numbered rows": lambda t: (
+        t.reset_index().rename(index=lambda i: i + 1).to_csv(index_label="No")
+    ),
     "header ends in a tab": lambda t: tsv(t).replace("\n", "\t\n", 1),
     "no first name, last tab": lambda t: tsv(t).replace("\n", "\t\n", 1).removeprefix("gene\t"),
     "rows end in a tab": lambda t: tsv(t).replace("\n", "\t\n"),
@@ -134,6 +137,18 @@ def test_samples_in_rows_bring_their_own_sheet(file):
     assert data.genes.tolist() == ["Per1", "Dbp"]
     assert data.time.tolist() == [8.5, 20]
     assert data.samples["subject"].tolist() == ["007", "007"]
+
+
+@pytest.mark.parametrize("subject", ["A", "7"])
+def test_subject_and_time_can_stand_for_a_samples_name(subject, file):
+    data = read(file(f"subject,time,Per1,Dbp\n{subject},0,5.5,6\n{subject},12,7,8.5\n"))
+    assert data.samples["subject"].to_dict() == {f"{subject}_0": subject, f"{subject}_12": subject}
+    assert data.time.tolist() == [0, 12]
+
+
+def test_rows_may_be_named_by_their_times(file):
+    data = read(file("Time,Per1,Dbp\n0,5.5,6\n0,5,6\n0.5,7,8.5\n12,7,8\n"))
+    assert (data.time.tolist(), data.genes.tolist()) == ([0, 0, 0.5, 12], ["Per1", "Dbp"])
 
 
 def test_the_sheet_shows_the_orientation_of_unknown_names(file):

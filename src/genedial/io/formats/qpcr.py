@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from genedial.errors import InputError, listing
-from genedial.io.columns import GENE, SAMPLE, VALUE, WELL, find, named
+from genedial.io.columns import DESIGN, GENE, SAMPLE, VALUE, WELL, find, named
 from genedial.io.grid import Grid, headers
 from genedial.io.numbers import parse_column
 from genedial.io.raw import Options, Raw
@@ -19,8 +19,7 @@ from genedial.io.workbook import as_text
 
 CT = "(cq|ct|cp|crt|cт)(value)?"
 DYE = "fluor(ophore)?|dye|reporter"
-_CONTROL = re.compile("ntc|nrt|std|standard|neg|pos|-rt|blank|empty", re.IGNORECASE)
-_MACHINE = f"{CT}|{WELL}|{DYE}|(c[qtp]|sq|quantity).*|.*(quantity|threshold|baseline).*"
+_CONTROL = r"(ntc|nrt|std|standard|(neg|pos)(ative|itive)?(ctrl|control)|blank|empty)\d*"
 
 
 def recognise(source: Source) -> bool:
@@ -33,10 +32,7 @@ def load(source: Source, options: Options) -> Raw:
     table = _results(source)
     wells = _roles(table, sample=f"{SAMPLE}|name")
     wells["ct"] = table[find(table.columns, CT)]
-    about = table[[title for title in table if named(title, "biologicalsetname|biogroupname")]]
-    if "well" not in wells:  # a table made by hand: its other columns describe the samples
-        about = table[[t for t in table if not named(t, f"{_MACHINE}|{SAMPLE}|{GENE}")]]
-    wells = wells.join(about.add_prefix("about "))[~_left_out(table)]
+    wells = wells.join(table[_about(table)].add_prefix("about "))[~_left_out(table)]
     if options.plate_map:
         wells = _mapped(wells, options.plate_map)
     for role in ("gene", "sample"):
@@ -89,13 +85,21 @@ def _roles(table: pd.DataFrame, sample: str) -> pd.DataFrame:
     return wells
 
 
+def _about(table: pd.DataFrame) -> list[str]:
+    """The columns that may describe samples: few of a machine's, and most of a person's."""
+    titles = [title for title in table if not named(title, f"{CT}|{SAMPLE}|{GENE}")]
+    if find(titles, WELL):
+        return [title for title in titles if named(title, f"bio.*(set|group)name|{DESIGN}")]
+    return titles
+
+
 def _left_out(table: pd.DataFrame) -> pd.Series:
     """The wells that hold controls or standards, or that the user has struck out."""
     out = pd.Series(False, table.index)
     for title in table:
         cells = table[title].map(str.lower)
         if named(title, "task|content|(sample)?type"):
-            out |= cells.map(lambda cell: bool(_CONTROL.match(cell))).astype(bool)
+            out |= cells.map(lambda cell: cell == "-rt" or named(cell, _CONTROL)).astype(bool)
         elif named(title, SAMPLE):
             out |= cells.isin(["ntc", "nrt", "water", "h2o", "blank"])
         elif named(title, "omit|include"):
