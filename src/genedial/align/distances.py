@@ -18,7 +18,8 @@ def squared_distances(
     Where genes are missing, the sum over the rest is scaled up to the whole weight.
     """
     roots = np.ones(a.shape[1]) if weights is None else np.sqrt(weights)
-    x, y = np.empty(a.shape, precision), np.empty(b.shape, precision)
+    x: np.ndarray = np.empty(a.shape, precision)
+    y: np.ndarray = np.empty(b.shape, precision)
     origin = a[len(a) // 2]  # any point among the data keeps the norms small
     norms_a, norms_b = _move(a, origin, roots, x), _move(b, origin, roots, y)
     if not norms_a.sum() + norms_b.sum() < 1e30:  # NaN, or too large for single precision

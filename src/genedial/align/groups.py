@@ -71,20 +71,31 @@ def superpositions(
         return Superpositions(pd.DataFrame(columns=_COLUMNS), pd.DataFrame(), (), (why,))
     pair, timing = alignment.pair.thinned(_MOST_TIMES), alignment.map.to_frame().dropna()
     t = pair.a.time[pd.Series(pair.a.time).between(*timing["time_a"].iloc[[0, -1]])]
+    if pair.options.ends != "cyclic" and len(t) > 5:
+        t = t[1:-1]  # the map is least true at its ends, and its errors differ between groups
     common = pd.Series(np.interp(t, timing["time_a"], timing["time_b"]), t)
     a, b = pair.a.at(t), pair.b_at(common.to_numpy())
     members = _clustered(a, b, clusters, rng) if groups is None else _members(groups, pair)
     tested = {name: m for name, m in members.items() if _FEWEST_GENES <= len(m) <= a.shape[1] / 2}
     maps = pd.DataFrame({name: _own_map(pair, m, common) for name, m in tested.items()}, t)
-    table = _tests(_evidence(a, b), tested, draws, rng, jobs).reindex(list(members))
+
+    def against(rest: np.ndarray, timing: pd.Series) -> pd.DataFrame:
+        table = _tests(_evidence(a, b, rest), tested, draws, rng, jobs).reindex(list(members))
+        lag = maps.sub(timing, axis=0).median().reindex(table.index)
+        # Genes that are regulated together share their noise, so a small p-value is not enough.
+        apart = (table["q_value"] <= LEVEL) & (lag.abs() >= _LEAST_LAG * pair.b.step)
+        return table.assign(lag=lag, apart=apart)
+
+    rest = np.ones(a.shape[1], bool)
+    table = against(rest, common)
+    if table["apart"].any():  # the clearest group pulls the common warp its way: measure without it
+        rest[tested[table["statistic"][table["apart"]].idxmax()]] = False
+        table = against(rest, pd.Series(_own_map(pair, np.flatnonzero(rest), common), t))
     table["size"] = [len(genes) for genes in members.values()]
-    table["lag"] = maps.sub(common, axis=0).median()
     untested = f"needs from {_FEWEST_GENES} genes to half of all"
     table["status"] = np.where(table["p_value"].isna(), untested, "ok")
     table["genes"] = [",".join(pair.a.genes[genes]) for genes in members.values()]
-    # Genes that are regulated together share their noise, so a small p-value is not enough.
-    apart = (table["q_value"] <= LEVEL) & (table["lag"].abs() >= _LEAST_LAG * pair.b.step)
-    unit, lags = pair.options.time_unit, table["lag"][apart]
+    unit, lags = pair.options.time_unit, table["lag"][table["apart"]]
     note = f"Of {len(tested)} groups tested, {len(lags)} run on a warp of their own"
     found = listing(f"{name} (lag {lag:+.3g} {unit})" for name, lag in lags.items())
     table = table.sort_values("p_value", kind="stable").reset_index(names="group")[_COLUMNS]
@@ -127,17 +138,18 @@ def _clustered(a: np.ndarray, b: np.ndarray, count: int, rng: Rng) -> dict[str, 
     return {f"cluster {k + 1}": np.flatnonzero(labels == k) for k in range(count)}
 
 
-def _evidence(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    """Per gene: its lag behind the common warp at each step, then how far it runs backwards."""
+def _evidence(a: np.ndarray, b: np.ndarray, rest: np.ndarray) -> np.ndarray:
+    """Per gene: its lag behind the ``rest``, that lag's trend, and how far it runs backwards."""
     lag, information = displacement(a, b)
-    say = np.ones(lag.shape[1])
+    say = rest.astype(float)
     for _ in range(4):  # outlying genes lose their say, so a large group cannot drag the rest
         common = (lag @ say) / np.maximum(information @ say, 1e-300)
         own = lag - np.clip(common, -2, 2)[:, None] * information
         size = (own**2).sum(axis=0)
-        say = 1 / (1 + (size / max(2 * np.median(size), 1e-300)) ** 2)
+        say = rest / (1 + (size / max(2 * np.median(size), 1e-300)) ** 2)
     own[np.abs(own) <= 1e-9 * np.abs(information).max()] = 0  # rounding is no evidence
-    return np.column_stack([own.T, -information.sum(axis=0)])
+    trend = np.linspace(-1, 1, len(own)) @ own
+    return np.column_stack([own.sum(axis=0), trend, -information.sum(axis=0)])
 
 
 def _statistics(evidence: np.ndarray, sizes: list[int]) -> np.ndarray:

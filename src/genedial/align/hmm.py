@@ -44,8 +44,8 @@ def match_probabilities(alignment: Alignment, *, rng: Rng = 0) -> MatchProbabili
     """The posterior of a hidden Markov model whose state, at each time of a, is a time of b.
 
     The state starts near the path's start and never goes back. A sample is emitted with Gaussian
-    noise about its state's values. The likelihood is tempered until the posterior from half of the genes
-    best predicts the matches of the other half.
+    noise about its state's values. The likelihood is tempered until the posterior from half of
+    the genes best predicts the matches of the other half.
 
     References
     ----------

@@ -125,12 +125,12 @@ def time_map(pair: Pair, draws: int, rng: Rng, jobs: int) -> TimeMap:
     turn = 0.0 if pair.options.ends == "cyclic" else slack / np.ptp(path.time_a)
     stretch = Estimate(line[0], *_interval(line[0], stretches, turn))
     shift = Estimate(line[1], *_interval(line[1], shifts, slack))
+    # A single point lacks the line's averaging over the errors of interpolation.
+    lower, upper = _interval(mapped, maps, 3 * slack)
     straight = times[0] + shift.value + stretch.value * (times - times[0])
     departure = float(np.fmax.reduce(np.abs(mapped - straight)))
     stalls = _stalls(pair, path, paths)
-    return TimeMap(
-        times, mapped, *_interval(mapped, maps, slack), stretch, shift, departure, stalls
-    )
+    return TimeMap(times, mapped, lower, upper, stretch, shift, departure, stalls)
 
 
 def _interval(value: np.ndarray, draws: np.ndarray, slack: float) -> tuple:

@@ -80,7 +80,7 @@ def paths(result: MultipleAlignment, ax: Axes | None = None) -> Axes:
     """Each series' time against that of the consensus."""
     ax, unit = style.axes(ax), result.members[0].pair.options.time_unit
     for index, member in enumerate(result.members):
-        look = {"color": style.GREY, "alpha": 0.4}
+        look: dict = {"color": style.GREY, "alpha": 0.4}
         if len(result.members) <= _MOST_LINES:
             look = {"label": style.label(member.pair.b.name), **style.line(index)}
         ax.plot(member.path.time_a, member.path.time_b, **look)

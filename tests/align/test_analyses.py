@@ -1,0 +1,128 @@
+"""Each test's calibration and power, the hidden Markov model, and collections of series."""
+
+import itertools
+
+import numpy as np
+import pytest
+
+from genedial.align import (
+    align,
+    align_many,
+    match_probabilities,
+    rank,
+    significance,
+    superpositions,
+)
+from genedial.align.hmm import _posterior
+from genedial.align.scores import _warp_test
+
+T = np.arange(0, 48, 4.0)
+FINE = np.arange(0, 48, 2.0)
+
+
+def assert_calibrated(p):
+    """About 5% under 0.05, and centred: both within three standard errors."""
+    assert np.mean(np.less_equal(p, 0.05)) == pytest.approx(0.05, abs=0.66 / np.sqrt(len(p)))
+    assert np.mean(p) == pytest.approx(0.5, abs=0.02 + 0.87 / np.sqrt(len(p)))
+
+
+def test_permutation_tests_are_calibrated(dataset):
+    rng, found = np.random.default_rng(0), []
+    levels, spreads = rng.uniform(0, 12, 30), rng.uniform(0.1, 2, 30)
+    for seed in range(60):
+        a, b = rng.normal(levels, spreads, (2, len(T), 30))
+        alignment = align(dataset(a=(T, a), b=(T, b)), draws=20, rng=seed, jobs=1)
+        tests = significance(alignment, draws=39, rng=seed, jobs=1)
+        found.append([tests.p_genes, tests.p_shuffle, alignment.correspondence.p_order])
+    for p in np.transpose(found):
+        assert_calibrated(p)
+
+
+def test_the_warp_test_is_calibrated(dataset, process):
+    p = []
+    for seed in range(60):
+        genes = process(seed)
+        data = dataset(a=(T, genes(T, 0.3)), b=(T, genes((T - 3) / 1.2, 0.3)))
+        p.append(_warp_test(align(data, draws=20, jobs=1), np.random.default_rng(seed)))
+    assert_calibrated(p)
+
+
+def test_a_bent_warp_beats_the_line(dataset, process):
+    genes = process(0)
+    found = align(dataset(a=(T, genes(T)), b=(T, genes(T + 2 * np.sin(T / 7)))))
+    assert significance(found, draws=20).p_warp < 0.001
+
+
+def test_superpositions_are_calibrated_for_co_expressed_groups(dataset, process):
+    p = []
+    for seed in range(10):
+        genes = process(seed, 300)
+        genes.phase, genes.speed = np.repeat(genes.phase[:20], 15), np.repeat(genes.speed[:20], 15)
+        found = align(dataset(a=(FINE, genes(FINE, 0.3)), b=(FINE, genes(FINE - 2, 0.3))), draws=20)
+        groups = {str(k): found.pair.a.genes[15 * k : 15 * k + 15] for k in range(20)}
+        p += list(superpositions(found, groups, draws=99, jobs=1).table["p_value"])
+    assert_calibrated(p)
+
+
+@pytest.mark.parametrize("lag", [3, 12])
+def test_a_late_group_is_found(dataset, process, lag):
+    clock, t = process(0, 300, (24, 24)), FINE[:12]
+    late = np.arange(300) < 30
+    data = dataset(a=(t, clock(t)), b=(t, clock(t[:, None] - lag * late)))
+    groups = {"late": data.genes[:30], "other": data.genes[30:60], "tiny": data.genes[:2]}
+    found = superpositions(align(data, ends="cyclic", draws=20), groups)
+    table = found.to_frame().set_index("group")
+    assert found.superposed == ("late",) and abs(table["lag"]["late"]) == pytest.approx(
+        lag, abs=0.75
+    )
+    assert table["q_value"]["other"] > 0.05 and table["status"]["tiny"] != "ok"
+
+
+def test_forward_backward_sums_over_every_sequence():
+    rng = np.random.default_rng(0)
+    start, moves, logs = rng.random(3), rng.random((3, 3, 3)), -rng.random((4, 3))
+    expected = np.zeros((4, 3))
+    for states in itertools.product(range(3), repeat=4):
+        steps = np.prod([moves[k, i, j] for k, (i, j) in enumerate(itertools.pairwise(states))])
+        expected[range(4), states] += (
+            start[states[0]] * steps * np.exp(logs[range(4), states].sum())
+        )
+    assert _posterior(start, moves, logs) == pytest.approx(expected / expected[0].sum())
+
+
+def test_match_probabilities_follow_the_noise(dataset, process):
+    def chance_of_truth(noise):
+        genes = process(0)
+        data = dataset(a=(FINE[2:], genes(FINE[2:], noise)), b=(FINE, genes(FINE, noise)))
+        probability = match_probabilities(align(data, draws=20)).probability
+        assert probability.sum(axis=1) == pytest.approx(1)
+        return np.diagonal(probability, 2).mean()
+
+    assert chance_of_truth(0.05) > 0.99 and 0.2 < chance_of_truth(1.0) < 0.8
+
+
+def test_the_consensus_is_truer_than_any_series(dataset, process):
+    genes, paces = process(0), {"a": 1, "b": 0.5, "c": 1.5, "d": 1}
+    data = dataset(**{name: (FINE * pace, genes(FINE, 0.3)) for name, pace in paces.items()})
+    found = align_many(data, draws=20)
+    assert (found.consensus.values - genes(FINE, 0)).std() < 0.2
+    assert found.consensus.time == pytest.approx(FINE, abs=1)
+    assert found.against_first.to_frame()["stretch"].tolist() == pytest.approx(
+        [0.5, 1.5, 1], rel=0.05
+    )
+    assert set(found.to_frame()["series"]) == set(paces)
+
+
+def test_ranking_ignores_length_and_gene_count(dataset, process):
+    genes = process(0, 200)
+    half = np.where(np.arange(200) < 100, genes(FINE), np.nan)
+    data = dataset(
+        query=(FINE, genes(FINE)),
+        unrelated=(FINE, process(1, 200)(FINE)),
+        noisy=(FINE, genes(FINE, 0.5)),
+        long=(10 * FINE, genes(FINE)),
+        half=(FINE, half),
+    )
+    table = rank(data, query="query", draws=20).to_frame().set_index("series")
+    assert list(table.index[2:]) == ["noisy", "unrelated"]
+    assert table["normalised_score"][:2].tolist() == pytest.approx([0.2 * 2**0.5] * 2, rel=0.05)

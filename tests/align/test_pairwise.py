@@ -1,0 +1,136 @@
+"""Series from samples, the map, its band and the sentence."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import genedial
+from genedial.align import align
+from genedial.errors import InputError
+
+T = np.arange(0, 48, 2.0)
+
+
+@pytest.fixture(scope="module")
+def slower(dataset, process):
+    genes = process(0)
+    return dataset(a=(T, genes(T)), b=(T, genes((T - 6) / 1.5)))
+
+
+def test_the_sentence_gives_the_stretch_and_shift(slower):
+    found = align(slower, time_unit="minutes")
+    assert found.sentence.startswith("b runs 1.5") and "times slower than a" in found.sentence
+    assert "starts 6 minutes later" in found.sentence
+    back = align(slower, series=["b", "a"])
+    assert back.map.stretch.value == pytest.approx(1 / found.map.stretch.value)
+    assert "times faster" in back.sentence and back.score == pytest.approx(found.score)
+    table = found.map.to_frame()
+    assert (table["status"][T < 27] == "ok").all() and table["time_b"][T > 29].isna().all()
+
+
+def test_the_band_covers_the_truth(dataset, process):
+    covered = []
+    for seed in range(12):
+        genes = process(seed)
+        data = dataset(a=(T, genes(T, 0.5)), b=(T, genes((T - 3) / 1.3, 0.5)))
+        table = align(data, draws=60, jobs=1).map.to_frame().dropna()
+        covered += list((3 + 1.3 * table["time_a"]).between(table["lower"], table["upper"]))
+        assert (table["upper"] - table["lower"]).median() < 6
+    assert np.mean(covered) > 0.9
+
+
+def test_a_stall_is_named(dataset, process):
+    genes, state = process(0), np.minimum(T, np.maximum(20, T - 10))
+    found = align(dataset(a=(T, genes(T)), b=(T, genes(state))))
+    (stall,) = found.map.stalls
+    assert (stall.start, stall.end) == pytest.approx((20, 30), abs=2)
+    assert "b stalls from 20 to" in found.sentence
+
+
+@pytest.mark.parametrize("ends", ["closed", "open", "local"])
+@pytest.mark.parametrize("kind", ["unrelated", "levels only", "shuffled", "reversed", "flat"])
+def test_no_timing_for_series_that_do_not_correspond(dataset, process, kind, ends):
+    genes, levels = process(0), np.linspace(0, 12, 100)
+    a, b = {
+        "unrelated": (genes(T), process(1)(T)),
+        "levels only": (levels + genes(T), levels + process(1)(T)),
+        "shuffled": (genes(T), genes(genes.rng.permutation(T))),
+        "reversed": (genes(T), genes(T[::-1])),
+        "flat": (genes(T), np.ones((len(T), 100))),
+    }[kind]
+    found = align(dataset(a=(T, a), b=(T, b)), ends=ends)
+    assert found.sentence.startswith("No timing") and found.status != "ok"
+    assert np.isnan(found.map.time_b).all() and np.isnan(found.summary()["shift"])
+
+
+def test_the_mouse_runs_ahead(study):
+    found = align(study("neural-human-mouse", scale="none"), series=["human", "mouse"])
+    assert found.map.stretch.upper < 0.6 and "times faster than human" in found.sentence
+
+
+def test_cyclic_ends_fold_days_and_report_a_small_shift(dataset, process):
+    clock, t = process(0, 200, (24, 24)), np.arange(0, 49, 4.0)
+    found = align(dataset(a=(t, clock(t)), b=(t, clock(t + 1))), ends="cyclic", time_unit="hours")
+    assert found.map.shift.value == pytest.approx(-1, abs=0.2) and len(found.pair.a) == 6
+    assert "hours earlier than a" in found.sentence
+
+
+def test_replicates_are_averaged_round_missing_values(dataset):
+    a = np.array([[0, 1], [2, np.nan], [4, 4]])
+    found = align(dataset(a=([0, 0, 5], a), b=([5, 0], [[4, 4], [1, 1]])), draws=0)
+    assert found.score == 0 and found.pair.a.values.tolist() == [[1, 1], [4, 4]]
+
+
+def test_cells_along_a_pseudotime(dataset, process):
+    genes = process(0, periods=(0.8, 3))
+    t, u = genes.rng.uniform(size=(2, 3000))
+    found = align(dataset(a=(t, genes(t, 1)), b=(u, genes(u**2, 1))))
+    table = found.map.to_frame().dropna().query("time_a > 0.1")
+    assert len(found.pair.a) == 100 and "uneven" in found.sentence
+    assert table["time_b"].to_numpy() == pytest.approx(np.sqrt(table["time_a"]), abs=0.05)
+
+
+def test_without_a_series_column_the_condition_or_the_file_is_meant(slower):
+    values, sheet = slower.to_frame(), slower.samples[["series", "time"]]
+    by_condition = sheet.rename(columns={"series": "condition"})
+    expected = align(slower, draws=0).score
+    for table in (by_condition, by_condition.assign(subject=sheet.index)):
+        data = genedial.as_dataset(values, samples=table, scale="none")
+        assert align(data, draws=0).score == expected
+    a, b = (
+        genedial.as_dataset(part, samples=sheet[["time"]], scale="none")
+        for part in (values[:24], values[24:].iloc[:, ::-1])
+    )
+    assert align(a, b, draws=0).score == pytest.approx(expected)
+
+
+def test_weights_windows_and_normalising(slower, dataset):
+    weights = pd.Series(0.0, slower.genes[10:])
+    few = align(slower.select(slower.genes[:10]), draws=0)
+    assert align(slower, weights=weights, draws=0).score == pytest.approx(few.score)
+    parts = align(slower, series=["a@:10", "a@20:30"], draws=0).pair
+    assert (parts.a.time[-1], parts.b.time[0], parts.b.time[-1]) == (10, 20, 30)
+    a = slower.values[:24]
+    scaled = dataset(a=(T, a), b=(T, 3 * a + 5))
+    assert align(scaled, normalise="standardise", draws=0).score == pytest.approx(0, abs=1e-9)
+    assert any("--normalise" in note for note in align(scaled, draws=0).notes)
+
+
+def test_jobs_do_not_change_the_result(slower):
+    assert align(slower, jobs=1).summary() == align(slower, jobs=2).summary()
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"series": ["a", "c"]}, "no series 'c'"),
+        ({"series": ["a@0:1", "b"]}, "two different times"),
+        ({"series": "a"}, "Two series are needed"),
+        ({"ends": "cyclic", "period": 500}, "--period"),
+        ({"weights": {"g1": "heavy"}}, "weight"),
+        ({"variance_filter": 50}, "quantile"),
+    ],
+)
+def test_bad_input(slower, options, message):
+    with pytest.raises(InputError, match=message):
+        align(slower, **options)
