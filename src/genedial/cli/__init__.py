@@ -10,19 +10,41 @@ from genedial import __version__
 from genedial.cli.invocation import ARGUMENTS
 from genedial.errors import InputError
 
+# Each command's summary and example. They stand here so that --help imports no command.
 COMMANDS = {
-    "demo": "Answer all three questions on simulated data.",
-    "predict": "Tell the time in each sample, with a built-in model or your own.",
-    "train": "Fit a phase model to timed samples.",
-    "evaluate": "Measure methods on subjects or studies that they never saw.",
-    "models": "Show the built-in models.",
-    "check": "Test whether each sample's clock is working.",
-    "survival": "Set a score against survival.",
-    "rhythms": "Find the genes that cycle, and those that differ between conditions.",
-    "align": "Line up two or more time courses.",
-    "inspect": "Show how a file is understood.",
-    "fetch": "Download a GEO series.",
-    "simulate": "Write a simulated cohort.",
+    "demo": ("Answer all three questions on simulated data.", "--out demo"),
+    "predict": (
+        "Tell the time in each sample, with a built-in model or your own.",
+        "counts.tsv --model mouse --report phases.html",
+    ),
+    "train": (
+        "Fit a phase model to timed samples.",
+        "counts.tsv --samples sheet.csv --out model.json",
+    ),
+    "evaluate": (
+        "Measure methods on subjects or studies that they never saw.",
+        "blood/ --method dial,timesignature --draws 2 --gap 12",
+    ),
+    "models": ("Show the cards of the built-in models, or of your own.", "mouse"),
+    "check": (
+        "Test whether each sample's clock is working.",
+        "lung/ --model human-tissue --controls condition=normal",
+    ),
+    "survival": (
+        "Set a score against survival.",
+        "scores.tsv --clinical patients.xlsx --duration days --event died",
+    ),
+    "rhythms": (
+        "Find the genes that cycle, and those that differ between conditions.",
+        "liver/ --compare condition --report changes.html",
+    ),
+    "align": (
+        "Line up two or more time courses.",
+        "yeast/ --series alpha,cdc15 --time-unit minutes",
+    ),
+    "inspect": ("Show how a file is understood.", "counts.xlsx --samples sheet.csv"),
+    "fetch": ("Download a GEO series.", "GSE39445"),
+    "simulate": ("Write a simulated cohort.", "--out cohort --knockdown 0,0.8"),
 }
 
 app = App(
@@ -33,9 +55,9 @@ app = App(
     result_action="return_value",
 )
 app.register_install_completion_command()
-for rank, (name, summary) in enumerate(COMMANDS.items()):
-    # Named by path, a command is imported only when it runs.
-    app.command(f"genedial.cli.{name}:{name}", name=name, help=summary, sort_key=rank)
+for rank, (name, (summary, example)) in enumerate(COMMANDS.items()):
+    text = f"{summary}\n\nExample: `genedial {name} {example}`"
+    app.command(f"genedial.cli.{name}:{name}", name=name, help=text, sort_key=rank)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

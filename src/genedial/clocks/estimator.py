@@ -150,7 +150,7 @@ class Clock:
     def _checked(cls, settings: dict[str, Any]) -> dict[str, Any]:
         """The settings, converted to their annotated types and held to their ranges."""
         cls.expect(settings, also=("rng", "jobs"))
-        types = {field.name: field.type for field in fields(cls)}
+        types: dict[str, Any] = {field.name: field.type for field in fields(cls)}
         checked = {}
         for name, value in settings.items():
             try:

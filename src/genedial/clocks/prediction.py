@@ -51,9 +51,8 @@ class Prediction:
         """Each subject's consistent offset, set against the peaks of its own genes."""
         if self.data is None:
             raise InputError("Chronotypes need all samples at once, and this input came in pieces.")
-        about = {"period": self.model.period, "species": self.model.species}
-        genes = self.model.genes
-        return chronotypes(self.table, self.data, genes, orthologues=self.orthologues, **about)
+        about = self.model.model_dump(include={"genes", "period", "species"})
+        return chronotypes(self.table, self.data, orthologues=self.orthologues, **about)
 
     def summary(self) -> dict[str, Any]:
         return {
@@ -94,7 +93,8 @@ def predict(
         raise InputError("--draws can only be 1; without it, all draws of a series are pooled.")
     model = load_model(model)
     pieces = data if isinstance(data, Iterator) else [as_dataset(data)]
-    tables, sheets, notes = [], [], []
+    tables: list[pd.DataFrame] = []
+    sheets, notes = [], []
     for piece in pieces:
         if tables and cohort:
             raise InputError("--cohort needs all samples at once, and this input comes in pieces.")

@@ -36,14 +36,10 @@ def _tests(rows: pd.DataFrame, column: str) -> list[tuple[str, str, float]]:
     for a, b in combinations(wide.columns, 2) if wide.shape[1] <= _MOST_PAIRED_GROUPS else ():
         change = (wide[a] - wide[b]).dropna()
         if 2 * len(change) > min(wide[a].count(), wide[b].count()):  # mostly the same subjects
-            name, p_value = (
-                "Wilcoxon signed-rank",
-                stats.wilcoxon(change).pvalue if change.any() else 1.0,
-            )
+            name = "Wilcoxon signed-rank"
+            p_value = stats.wilcoxon(change).pvalue if change.any() else 1.0
         else:
-            name, p_value = (
-                "Wilcoxon rank-sum",
-                stats.mannwhitneyu(wide[a].dropna(), wide[b].dropna()).pvalue,
-            )
+            name = "Wilcoxon rank-sum"
+            p_value = stats.mannwhitneyu(wide[a].dropna(), wide[b].dropna()).pvalue
         tests.append((f"{a} against {b}", name, p_value))
     return tests

@@ -7,6 +7,7 @@ import numpy as np
 from genedial import circular
 from genedial.clocks.draws import Draws
 from genedial.data import Dataset
+from genedial.errors import InputError
 
 WHOLE_SERIES = 0
 _BLOCK = 256
@@ -18,6 +19,19 @@ class Design:
 
     draws: int
     gap: float | None = None
+
+    @classmethod
+    def asked(cls, draws: int | None, gap: float | None) -> "Design | None":
+        """The design that these options name, or None if neither is given."""
+        if draws is not None and not 0 <= draws <= 100:
+            raise InputError(f"--draws must be from 1 to 100, or 0 for whole series, not {draws}.")
+        if gap is not None and not 0 < gap < np.inf:
+            raise InputError(
+                f"The gap between draws must be a positive number of hours, not {gap}."
+            )
+        if gap is not None and draws in (0, 1):
+            raise InputError("--gap needs two or more draws.")
+        return None if draws is gap is None else cls(2 if draws is None else draws, gap)
 
     def arrange(self, data: Dataset, period: float) -> tuple[np.ndarray, Draws]:
         """The samples in each row, and their groups. Row i is sample i; its partners follow."""

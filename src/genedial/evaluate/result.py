@@ -78,7 +78,7 @@ class Evaluation:
     def describe(self) -> list[str]:
         """The result in words, a sentence per method."""
         return [
-            f"{method} ({self.designs[method]}): median error {found.median_error:.2f} h, "
-            f"mean {found.mean_error:.2f} h, {found.within_2h:.0%} within 2 h, nAUC {found.nauc:.3f}."
-            for method, found in self.accuracies.items()
+            f"{method} ({self.designs[method]}): median error {a.median_error:.2f} h, "
+            f"mean {a.mean_error:.2f} h, {a.within_2h:.0%} within 2 h, nAUC {a.nauc:.3f}."
+            for method, a in self.accuracies.items()
         ]

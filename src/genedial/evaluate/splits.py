@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from genedial.clocks.folds import deal, subject_codes
-from genedial.data import Dataset
-from genedial.errors import InputError
+from genedial.data import Dataset, combine
+from genedial.errors import InputError, listing
 from genedial.parallel import Rng
 
 _FOLDS = 5
@@ -52,3 +52,14 @@ def make_splits(
     if max(shared):
         notes.append(f"A subject with a held-out {name} was left out of that fold's training too.")
     return splits, notes
+
+
+def with_test_set(train: Dataset, test: Dataset) -> tuple[Dataset, list[Split], list[str]]:
+    """Both sets as one, the split between them, and a note on what was done."""
+    both = combine([train, test]).merged()
+    held = np.arange(len(both)) >= len(train)
+    who = pd.MultiIndex.from_frame(both.samples[["study", "subject"]])
+    if len(shared := who[held].intersection(who[~held])):
+        names = listing(shared.get_level_values("subject"))
+        raise InputError(f"The training and test data share subjects of one study: {names}.")
+    return both, [Split(~held, held)], ["Trained once, and tested on separate data."]

@@ -17,9 +17,10 @@ from genedial.health.swing import compare_swing
 
 COLUMNS = (
     *("stratum", "group", "reference", "n", "median_score", "disrupted", "auroc", "p_value"),
-    *("amplitude_ratio", "amplitude_lower", "amplitude_upper", "shift", "shift_lower", "shift_upper"),
+    *("amplitude_ratio", "amplitude_lower", "amplitude_upper"),
+    *("shift", "shift_lower", "shift_upper"),
     *("ccd", "ccd_expected", "ccd_p_value", "panel_effect", "random_effect", "random_p_value"),
-)  # fmt: skip
+)
 _LEAST_SAMPLES = 5
 _LEAST_SUBJECTS = 4
 _MOST_COMPARISONS = 100
@@ -90,23 +91,17 @@ class _Comparison:
         case = np.arange(len(rows)) < len(cases)
         samples, cycle = self.samples.take(rows), self.model.reference.cycle
         unit = _units(subject_codes(self.data.take(rows)), case)
-        phase = self.table["phase"].to_numpy()[rows] / self.model.period
-        timed = not np.isnan(samples.expected).any()
+        phase = samples.expected
+        if np.isnan(phase).any():
+            phase = self.table["phase"].to_numpy()[rows] / self.model.period
         measured = np.flatnonzero(~np.isnan(samples.values).any(axis=0))
-        strongest = measured[np.argsort(-cycle.shares()[measured])[:_CCD_GENES]]
+        strongest = samples.values[:, measured[np.argsort(-cycle.shares()[measured])[:_CCD_GENES]]]
         seeds = parallel.seeds(self.seed, 3)
         return (
             _rank_test(self.table["score"].to_numpy()[rows], case, unit)
             | compare_swing(samples, cycle, case, unit, self.model.period, seeds[0], self.jobs)
-            | correlation_distance(
-                samples.values[:, strongest],
-                case,
-                unit,
-                samples.expected if timed else phase,
-                seeds[1],
-                self.jobs,
-            )
-            | against_random_panels(self.data.values[rows], samples, case, seeds[2])
+            | correlation_distance(strongest, case, unit, phase, seeds[1], self.jobs)
+            | against_random_panels(self.data.values[rows], samples.values, case, phase, seeds[2])
         )
 
 

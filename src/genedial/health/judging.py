@@ -24,7 +24,7 @@ _DRIVERS = 3
 
 @dataclass(frozen=True)
 class Samples:
-    """The panel's values, and each sample's phase by the clock as a fraction of the cycle, or NaN."""
+    """The panel's values, and each phase by the clock as a fraction of the cycle, or NaN."""
 
     genes: Sequence[str]
     values: np.ndarray
@@ -85,7 +85,7 @@ def _anchored(samples: Samples, cycle: Cycle, task: tuple[np.ndarray, np.ndarray
     anchors, scored = samples.take(task[0]), samples.take(task[1])
     genes = np.flatnonzero(~np.isnan(anchors.values).all(axis=0))
     moved = adapt(cycle.keep(genes), anchors.values[:, genes], anchors.expected).cycle
-    names = [samples.genes[gene] for gene in genes]
+    names = [samples.genes[gene] for gene in genes.tolist()]
     scored = Samples(names, scored.values[:, genes], scored.expected)
     return _measure(scored, moved, moved.spread()).set_axis(task[1])
 

@@ -3,7 +3,6 @@
 import numpy as np
 
 from genedial import circular
-from genedial.health.judging import Samples
 
 _PANELS = 999
 _NEIGHBOURS = 100  # a stand-in is drawn from this many genes of the nearest mean expression
@@ -11,15 +10,15 @@ _LEAST_POOL = 10  # times the panel
 
 
 def against_random_panels(
-    everything: np.ndarray, panel: Samples, case: np.ndarray, seed: int
+    everything: np.ndarray, panel: np.ndarray, case: np.ndarray, phase: np.ndarray, seed: int
 ) -> dict[str, float]:
     """The panel's effect, the median effect of random panels of like expression, and a p-value.
 
-    A gene's effect is how far the cases lie from the healthy group's values for their time of day,
+    A gene's effect is how far the cases lie from the healthy group's values for their phase,
     in that group's SDs. A panel's is the geometric mean over its genes.
     """
-    own_level, own = _effects(panel.values, panel.expected, case)
-    level, effect = _effects(everything, panel.expected, case)
+    own_level, own = _effects(panel, phase, case)
+    level, effect = _effects(everything, phase, case)
     others = ~np.isin(level.round(9), own_level.round(9))
     if not len(own) or others.sum() < _LEAST_POOL * len(own):
         return {}
@@ -37,13 +36,11 @@ def against_random_panels(
 
 
 def _effects(
-    values: np.ndarray, expected: np.ndarray, case: np.ndarray
+    values: np.ndarray, phase: np.ndarray, case: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """The healthy level and the log effect of each gene that is complete and varies."""
     values = values[:, (np.ptp(values[~case], axis=0) > 0) & ~np.isnan(values).any(axis=0)]
-    design = np.ones((len(values), 1))
-    if not np.isnan(expected).any():
-        design = np.column_stack([design, circular.to_unit(expected, 1.0)])
+    design = np.column_stack([np.ones(len(values)), np.nan_to_num(circular.to_unit(phase, 1.0))])
     fit = np.linalg.pinv(design[~case], rtol=0.05) @ values[~case]
     squares = (values - design @ fit) ** 2
     variance = squares[~case].sum(axis=0) / ((~case).sum() - design.shape[1])

@@ -1,7 +1,9 @@
 """What all figures share: colours that the colour-blind can tell apart, and plain axes."""
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.collections import PathCollection
 from matplotlib.figure import Figure
 
@@ -58,3 +60,22 @@ def legend(ax: Axes, title: str | None = None) -> None:
     for handle in box.legend_handles:
         if isinstance(handle, PathCollection):  # the faint dots of a crowded plot make a poor key
             handle.set(alpha=1, sizes=[25], rasterized=False)
+
+
+def cycle_axis(axis: Axis, period: float, name: str) -> None:
+    """Ticks at each sixth of the cycle."""
+    axis.set_ticks(np.linspace(0, period, 7), [f"{t:.3g}" for t in np.linspace(0, period, 7)])
+    axis.set_label_text(name)
+
+
+def scatter_samples(ax: Axes, x: np.ndarray, y: np.ndarray, samples: pd.DataFrame) -> None:
+    """A point per sample, marked by its study or condition if there are a few of those."""
+    for column in samples.columns.intersection(["study", "condition"]).sort_values()[::-1]:
+        groups = samples.groupby(column, sort=False, dropna=False).indices
+        if 1 < len(groups) <= len(COLOURS):
+            for index, (name, rows) in enumerate(groups.items()):
+                look = points(index, len(x))
+                ax.scatter(x[rows], y[rows], label=label(name), clip_on=False, **look)
+            legend(ax, column)
+            return
+    ax.scatter(x, y, clip_on=False, **points(0, len(x)))

@@ -15,6 +15,12 @@ _PAGES = {
     "Prediction": "prediction",
     "Evaluation": "evaluation",
     "Check": "check",
+    "Rhythms": "rhythms",
+    "Survival": "survival",
+    "Alignment": "align",
+    "MultipleAlignment": "align",
+    "Ranking": "align",
+    "Delays": "align",
 }
 
 

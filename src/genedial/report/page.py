@@ -30,7 +30,7 @@ class Exhibit:
         figure = self.drawing.get_figure(root=True)
         assert figure is not None
         buffer = io.BytesIO()
-        style = {"svg.fonttype": "none", "svg.hashsalt": self.name, "pdf.fonttype": 42}
+        style: dict = {"svg.fonttype": "none", "svg.hashsalt": self.name, "pdf.fonttype": 42}
         with matplotlib.rc_context(style):
             figure.savefig(buffer, format=format, dpi=150 if format == "svg" else 300)
         return buffer.getvalue()

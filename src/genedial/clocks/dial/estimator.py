@@ -1,5 +1,6 @@
 """Dial's estimator."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated, ClassVar
 
@@ -7,8 +8,8 @@ import numpy as np
 from pydantic import Field
 
 from genedial.clocks.dial.calibration import calibrate
-from genedial.clocks.dial.fitting import Course
-from genedial.clocks.dial.folds import HeldOut, Recipe, hold_out
+from genedial.clocks.dial.fitting import Course, fit_cycle
+from genedial.clocks.dial.folds import Recipe, hold_out
 from genedial.clocks.dial.model import DialModel
 from genedial.clocks.dial.reference import Reference
 from genedial.clocks.estimator import Clock, Training
@@ -37,32 +38,28 @@ class Dial(Clock):
     harmonics: Annotated[int, Field(ge=1, le=6)] = 2
 
     def _fit(self, training: Training) -> DialModel:
-        recipe = Recipe(
-            _visible(self.harmonics, training.phase / self.period),
-            max(_CANDIDATES, self.panel_size or 0),
-            self.panel_size,
-        )
-        genes, reference, held = _learn(self, training, recipe)
+        course = Course.of(training, self.period)
+        candidates = max(_CANDIDATES, self.panel_size or 0)
+        recipe = Recipe(_visible(self.harmonics, course.phase), candidates, self.panel_size)
+        genes, cycle = recipe.fit(course, np.arange(len(course.phase)))
+        held = hold_out(course, subject_codes(training.data), recipe, rng=self.rng, jobs=self.jobs)
         return DialModel(
             genes=tuple(training.data.genes[genes]),
-            reference=reference,
+            reference=Reference.of(cycle, held, training, self.period),
             calibration=calibrate(held),
         )
 
 
-def healthy_reference(clock: Clock, panel: Training) -> tuple[np.ndarray, Reference]:
-    """A reference for ``check`` on another method's panel, and the order of genes that it has."""
-    recipe = Recipe(_visible(Dial.harmonics, panel.phase / clock.period), len(panel.data.genes))
-    return _learn(clock, panel, recipe)[:2]
+def healthy_reference(clock: Clock, training: Training, panel: Sequence[str]) -> Reference:
+    """A reference for ``check`` on another method's panel.
 
-
-def _learn(
-    clock: Clock, training: Training, recipe: Recipe
-) -> tuple[np.ndarray, Reference, HeldOut]:
+    Each fold chooses as many genes for itself, so that held-out scores owe nothing to that panel.
+    """
     course = Course.of(training, clock.period)
-    genes, cycle = recipe.fit(course)
+    recipe = Recipe(_visible(Dial.harmonics, course.phase), len(panel))
+    cycle = fit_cycle(course.keep(training.data.genes.get_indexer(panel)), recipe.harmonics)
     held = hold_out(course, subject_codes(training.data), recipe, rng=clock.rng, jobs=clock.jobs)
-    return genes, Reference.of(cycle, held, training, clock.period), held
+    return Reference.of(cycle, held, training, clock.period)
 
 
 def _visible(harmonics: int, phase: np.ndarray) -> int:

@@ -11,6 +11,7 @@ from genedial.clocks.dial.cycle import GRID, Cycle, covariance_of, shrunk
 from genedial.clocks.draws import Draws
 from genedial.clocks.estimator import Training
 
+RIDGE = 0.05  # zeroes any harmonic that the sampling times cannot see
 _ROUNDS = 4
 _NOISE_SHRINKAGE = 0.2
 _OFFSET_VARIANCE_SHRINKAGE = 0.5
@@ -60,14 +61,13 @@ class Course:
         return (1 - between) * self.within_series(rows) + between * self.within_study(rows)
 
 
-def regress(basis: np.ndarray, values: np.ndarray, weights: np.ndarray) -> np.ndarray:
+def _regress(basis: np.ndarray, values: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """Weighted least squares for each gene on the samples that have it; terms × genes."""
     terms = basis.shape[1]
     weighted = basis * weights[:, None]
     pairs = (weighted[:, :, None] * basis[:, None, :]).reshape(len(basis), -1)
     normal = ((~np.isnan(values)).T @ pairs).reshape(-1, terms, terms)
-    # A light ridge zeroes any harmonic that the sampling times cannot see.
-    normal += 0.05 * np.eye(terms)
+    normal += RIDGE * np.eye(terms)
     return np.linalg.solve(normal, (np.nan_to_num(values).T @ weighted)[..., None])[..., 0].T
 
 
@@ -98,7 +98,7 @@ def _fit_curves(course: Course, harmonics: int) -> tuple[np.ndarray, np.ndarray,
     phase, weights = course.phase, np.ones(len(sizes))
     for remaining in reversed(range(_ROUNDS)):
         basis = course.levelled(circular.harmonics(phase, harmonics, 1.0))
-        curve = regress(basis, values, weights[series])
+        curve = _regress(basis, values, weights[series])
         squares = (values - basis @ curve) ** 2
         variance = _mean(squares.T * weights[series]) + 1e-8
         weights = (sizes + 1) / (np.bincount(series, _mean(squares)) / variance.mean() + 1)

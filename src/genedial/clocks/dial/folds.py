@@ -19,20 +19,22 @@ _MOST_HELD_OUT = 1000
 
 @dataclass(frozen=True)
 class Recipe:
-    """How to make a cycle: from the best ``candidates`` genes, pruned to ``size`` if that is set."""
+    """How to make a cycle: from the best ``candidates`` genes, pruned to any ``size``."""
 
     harmonics: int
     candidates: int
     size: int | None = None
 
-    def fit(self, course: Course) -> tuple[np.ndarray, Cycle]:
-        """The columns chosen, and their cycle."""
-        genes = rank_by_signal(course)[: self.candidates]
+    def fit(self, course: Course, rows: np.ndarray) -> tuple[np.ndarray, Cycle]:
+        """The columns chosen from these rows alone, and their cycle."""
+        genes = rank_by_signal(course, rows)[: self.candidates]
         if len(genes) < 3:
             raise InputError("Fewer than three genes vary and are measured in enough samples.")
+        cycle = fit_cycle(course.keep(genes).take(rows), self.harmonics)
         if self.size and len(genes) > self.size:
-            genes = genes[prune(fit_cycle(course.keep(genes), self.harmonics), self.size)]
-        return genes, fit_cycle(course.keep(genes), self.harmonics)
+            genes = genes[prune(cycle, self.size)]
+            cycle = fit_cycle(course.keep(genes).take(rows), self.harmonics)
+        return genes, cycle
 
 
 @dataclass(frozen=True)
@@ -72,7 +74,7 @@ def hold_out(
 
 def _fold(course: Course, recipe: Recipe, held: np.ndarray) -> Fold | None:
     try:
-        genes, cycle = recipe.fit(course.take(~held))
+        genes, cycle = recipe.fit(course, np.flatnonzero(~held))
     except InputError:  # too little is left without this fold
         return None
     rows = np.flatnonzero(held)

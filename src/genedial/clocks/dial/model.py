@@ -16,8 +16,8 @@ from genedial.clocks.draws import Draws, Estimate, statuses
 
 _LEAST_COHORT = 8
 _MOST_BUNCHED = 0.5
-# Mean resultant lengths of the posterior, below which the arc is the whole day, and there is no phase.
-_VAGUE, _FLAT = 0.05, 0.001
+_VAGUE = 0.05  # a posterior with a shorter mean resultant has the whole day as its arc
+_FLAT = 0.001  # and below this it has no phase
 _OFF_SCHEDULE = 0.05  # the clock prior's allowance for night workers and travellers
 
 

@@ -4,26 +4,44 @@ import numpy as np
 
 from genedial import circular
 from genedial.clocks.dial.cycle import Cycle, precision
-from genedial.clocks.dial.fitting import Course, regress
+from genedial.clocks.dial.fitting import RIDGE, Course
 
-_BLOCK = 1000
+_BLOCK_CELLS = 2**17
 _LEAST_SHARE = 0.25
 
 
-def rank_by_signal(course: Course) -> np.ndarray:
-    """The usable genes, best first, by their swing against noise and differences between series."""
-    basis = course.levelled(circular.to_unit(course.phase, 1.0))
-    across = course.within_study(circular.to_unit(course.phase, 1.0))
-    scores = []
-    for start in range(0, course.draws.values.shape[1], _BLOCK):
-        values = course.draws.values[:, start : start + _BLOCK]
-        curve = regress(basis, course.levelled(values), np.ones(len(values)))
-        left = np.nansum((course.within_study(values) - across @ curve) ** 2, axis=0)
-        seen = (~np.isnan(values)).sum(axis=0)
-        usable = (seen >= max(_LEAST_SHARE * len(values), 6)) & (left > 1e-12)
-        scores.append(usable * (curve**2).sum(axis=0) * seen**2 / (left + 1e-12))
-    score = np.concatenate(scores)
+def rank_by_signal(course: Course, rows: np.ndarray) -> np.ndarray:
+    """The usable genes, best first, by their swing against all other variation within studies.
+
+    Only ``rows`` are looked at. A gene that many samples lack is marked down in proportion.
+    """
+    values, hand = course.draws.values, circular.to_unit(course.phase, 1.0)
+    studies = [rows[course.study[rows] == study] for study in np.unique(course.study[rows])]
+    step = max(64, _BLOCK_CELLS // len(rows))
+    blocks = [
+        sum(_scatter(values[own, start : start + step], hand[own]) for own in studies)
+        for start in range(0, values.shape[1], step)
+    ]
+    seen, cc, cs, ss, xc, xs, xx = np.hstack(blocks)
+    cc, ss = cc + RIDGE, ss + RIDGE
+    cos, sin = np.array([ss * xc - cs * xs, cc * xs - cs * xc]) / (cc * ss - cs**2)
+    left = xx - cos * xc - sin * xs
+    usable = (seen >= max(_LEAST_SHARE * len(rows), 6)) & (left > 1e-8 * seen)
+    score = np.where(usable, (cos**2 + sin**2) * seen**2, 0) / np.maximum(left, 1e-12)
     return np.argsort(-score, kind="stable")[: np.count_nonzero(score)]
+
+
+def _scatter(values: np.ndarray, hand: np.ndarray) -> np.ndarray:
+    """Per gene: its count, and the centred sums of products of cos, sin and its own values."""
+    missing = np.isnan(values)
+    x = np.where(missing, 0, values)
+    c, s = hand.T
+    terms = np.array([np.ones(len(c)), c, s, c * c, c * s, s * s])
+    n, sc, ss, scc, scs, sss = terms @ ~missing
+    sx, sxc, sxs = terms[:3] @ x
+    pairs = [(scc, sc, sc), (scs, sc, ss), (sss, ss, ss), (sxc, sx, sc), (sxs, sx, ss)]
+    pairs.append((np.einsum("ij,ij->j", x, x), sx, sx))
+    return np.array([n, *(product - a * b / np.maximum(n, 1) for product, a, b in pairs)])
 
 
 def prune(cycle: Cycle, size: int) -> np.ndarray:

@@ -55,7 +55,7 @@ class Reference(Record):
         steps = np.linspace(0, 1, count)
         timed, untimed, free = np.sort(np.vstack([np.quantile(p, steps, axis=1) for p in parts]).T)
         return cls(
-            cycle=dict(cycle),
+            cycle=Cycle(**dict(cycle)),
             lead=lead,
             lead_sd=np.sqrt(np.mean(circular.distance(ahead, lead, 1.0) ** 2)),
             across_studies=across,

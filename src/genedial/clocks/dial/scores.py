@@ -36,7 +36,7 @@ class Scores:
 
 
 def score(cycle: Cycle, spread: np.ndarray, values: np.ndarray, expected: np.ndarray) -> Scores:
-    """Score each row. ``expected`` is its phase by the clock, as a fraction of the cycle, or NaN."""
+    """Score each row. ``expected`` is its phase by the clock (a fraction of the cycle) or NaN."""
     found = np.full((6, len(values)), np.nan)
     for block, present in alike(Draws.alone(values, expected)):
         rows, genes = block[:, 0], np.flatnonzero(present[0])

@@ -9,6 +9,7 @@ import numpy as np
 from pydantic import Field
 
 from genedial import circular, parallel
+from genedial.clocks.dial.estimator import healthy_reference
 from genedial.clocks.draws import Draws
 from genedial.clocks.estimator import Clock, Training
 from genedial.clocks.folds import deal, subject_codes
@@ -64,6 +65,8 @@ class TimeTeller(Clock):
 
     def _fit(self, training: Training) -> TimeTellerModel:
         model = self._model(training)
+        reference = healthy_reference(self, training, model.genes)
+        model = TimeTellerModel(**dict(model), reference=reference)
         units, unit, limits = subject_codes(training.data), "subjects", model.card.limits
         if units.max() == 0 and self.normalise == "sample":
             units, unit = np.arange(len(units)), "samples"
@@ -104,7 +107,7 @@ class TimeTeller(Clock):
         return np.array([theta, np.nan_to_num(error, nan=self.period / 4)])[:, ~np.isnan(theta)]
 
     def _model(self, training: Training) -> TimeTellerModel:
-        """A model without a threshold, whose card lists what limits it."""
+        """A model without a threshold or a reference, whose card lists what limits it."""
         panel, dropped = choose_panel(training, self.panel_size, self.period)
         genes = tuple(panel.data.genes)
         if len(genes) <= self.dimensions:
@@ -120,7 +123,7 @@ class TimeTeller(Clock):
         )
         design = np.column_stack([circular.to_unit(phase, self.period), np.ones(len(phase))])
         cosinors = np.linalg.lstsq(design, panel.data.values[usable])[0]
-        return TimeTellerModel(
+        return TimeTellerModel.model_construct(
             genes=genes,
             period=self.period,
             normalise=self.normalise,

@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 from pydantic import Field, model_validator
 
+from genedial.clocks.dial.reference import Checkable
 from genedial.clocks.draws import Draws, Estimate, statuses
-from genedial.clocks.model import Array, Model, Shape
+from genedial.clocks.model import Array, Shape
 from genedial.clocks.timeteller.curves import Curves
 from genedial.clocks.timeteller.cycle import Cycle
 
@@ -22,7 +23,7 @@ _LEAST_PRESENT = 0.75  # of a series' draws, for a gene's mean to stand for the 
 _BLOCK = 1024  # rows whose curves are held at once
 
 
-class TimeTellerModel(Model):
+class TimeTellerModel(Checkable):
     """The healthy cycle of a panel, from which one sample gets a phase and Θ.
 
     Attributes

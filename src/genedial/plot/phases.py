@@ -1,0 +1,66 @@
+"""Figures of a model's panel, and of the phases that it gives."""
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from genedial import circular
+from genedial.clocks import Model, Prediction
+from genedial.plot import style
+
+MOST_GENES = 30
+MOST_ARCS = 40
+
+
+def panel(model: Model, *, ax: Axes | None = None) -> Axes:
+    """The genes of most weight, each at the hour of its peak where the model knows that."""
+    genes = model.to_frame().nlargest(MOST_GENES, "weight")[::-1]
+    ax = style.axes(ax, size=(5.6, 1.0 + 0.2 * len(genes)))
+    bars = ax.barh(range(len(genes)), genes["weight"], color=style.COLOURS[0])
+    if "peak" in genes:
+        peaks = genes["peak"].round() % model.period
+        ax.bar_label(bars, [f"{peak:.0f} h" for peak in peaks], padding=3, fontsize=8)
+    ax.set_yticks(range(len(genes)), [style.label(gene) for gene in genes["gene"]], fontsize=9)
+    ax.set(xlabel="Share of the model's weight", ylim=(-0.7, len(genes) - 0.3))
+    ax.margins(x=0.1)
+    return ax
+
+
+def arcs(result: Prediction, *, ax: Axes | None = None) -> Axes:
+    """The first samples' phases with their 90% arcs, beside the times at which they were taken."""
+    table, period = result.table.head(MOST_ARCS), result.model.period
+    ax, rows = style.axes(ax, size=(7.0, 1.2 + 0.2 * len(table))), np.arange(len(table))
+    if table["lower"].notna().any():
+        end = table["lower"] + circular.arc_length(table["lower"], table["upper"], period)
+        for turn, name in ((0, "90% interval"), (period, "")):
+            ax.hlines(rows, table["lower"] - turn, end - turn, style.COLOURS[5], lw=4, label=name)
+    ax.plot(table["phase"], rows, "o", color=style.COLOURS[0], label="phase", clip_on=False)
+    time = result.samples["time"].head(MOST_ARCS) % period
+    if time.notna().any():
+        ax.plot(time, rows, "x", color=style.COLOURS[1], label="time taken", clip_on=False)
+    ax.set_yticks(rows, [style.label(name, 24) for name in table["sample"]], fontsize=9)
+    style.cycle_axis(ax.xaxis, period, "Phase (h)")
+    ax.set(xlim=(0, period), ylim=(len(table) - 0.3, -0.7))
+    style.legend(ax)
+    return ax
+
+
+def offsets(result: Prediction, *, ax: Axes | None = None) -> Axes:
+    """How far each sample's clock is ahead of the time at which it was taken."""
+    ax, period = style.axes(ax, size=(6.4, 4.0)), result.model.period
+    time, offset = result.samples["time"].to_numpy() % period, result.table["offset"].to_numpy()
+    ax.axhline(0, color=style.GREY, lw=0.8)
+    style.scatter_samples(ax, time, offset, result.samples)
+    style.cycle_axis(ax.xaxis, period, "Time taken (h)")
+    ax.set(xlim=(0, period), ylabel="Phase − time (h); above 0 is early")
+    return ax
+
+
+def histogram(result: Prediction, *, ax: Axes | None = None) -> Axes:
+    """How many samples fall in each hour of the cycle."""
+    ax, period = style.axes(ax), result.model.period
+    ax.hist(
+        result.table["phase"].dropna(), 24, range=(0, period), color=style.COLOURS[0], rwidth=0.9
+    )
+    style.cycle_axis(ax.xaxis, period, "Phase (h)")
+    ax.set(xlim=(0, period), ylabel="Samples")
+    return ax
