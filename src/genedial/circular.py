@@ -34,7 +34,7 @@ def from_unit(point: np.ndarray, period: float = DAY) -> np.ndarray:
 
 def harmonics(time: ArrayLike, count: int, period: float = DAY) -> np.ndarray:
     """cos ωt, sin ωt, cos 2ωt, sin 2ωt, … in a new last axis."""
-    angle = np.multiply.outer(time, np.arange(1, count + 1) * (2 * np.pi / period))
+    angle = np.multiply.outer(np.asarray(time), np.arange(1, count + 1) * (2 * np.pi / period))
     return np.stack([np.cos(angle), np.sin(angle)], axis=-1).reshape(*angle.shape[:-1], 2 * count)
 
 

@@ -134,3 +134,10 @@ def test_jobs_do_not_change_the_result(slower):
 def test_bad_input(slower, options, message):
     with pytest.raises(InputError, match=message):
         align(slower, **options)
+
+
+@pytest.mark.parametrize(("unit", "shift"), [("minutes", 6), ("hours", 0.1), ("time units", 0.1)])
+def test_times_that_spell_their_unit_are_converted(slower, unit, shift):
+    sheet = slower.samples[["series"]].assign(time=[f"{t:g} min" for t in slower.time])
+    data = genedial.as_dataset(slower.to_frame(), samples=sheet, scale="none")
+    assert align(data, time_unit=unit).map.shift.value == pytest.approx(shift, rel=0.1)

@@ -124,8 +124,9 @@ def test_probes_keep_their_names_and_show_their_symbols(timed, wave):
     assert result.position("Bmal1") == 1 and "Per1" in result.answer[0]
 
 
-def test_the_default_period_is_a_day_in_the_sheets_unit(timed, wave):
-    result = rhythms(timed(wave(DAY, 6), time=DAY * 60), time_unit="min")
+@pytest.mark.parametrize("time", [DAY * 60, [f"{60 * hour} min" for hour in DAY]])
+def test_the_default_period_is_a_day_in_the_sheets_unit(timed, wave, time):
+    result = rhythms(timed(wave(DAY, 6), time=time), time_unit="min")
     assert (result.period, result.table.peak[0]) == pytest.approx((1440, 360))
 
 

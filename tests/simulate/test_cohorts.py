@@ -28,7 +28,7 @@ def test_the_seed_changes_the_subjects_but_not_the_genes():
 
 
 def test_a_platform_adds_one_offset_to_each_gene():
-    offsets = cohort(platform_sd=1.5).expression - cohort().expression
+    offsets = cohort(study="simulated", platform_sd=1.5).expression - cohort().expression
     assert offsets.std().max() < 1e-3
     assert offsets.mean().std() == pytest.approx(1.5, abs=0.2)
 

@@ -54,7 +54,8 @@ class Options(Rules):
     """The rules of the warp, and how samples become series."""
 
     time_unit: str = UNNAMED_UNIT
-    """What the sheet's times are in: minutes, days, µM, pseudotime. Nothing is converted."""
+    """What the sheet's times are in: minutes, days, µM, pseudotime. Only times that spell a
+    unit of their own, such as `30 min`, are converted."""
     by: str | None = None
     """The sheet's column that tells the series apart. By default `series`, else `condition`."""
     halves: bool = False

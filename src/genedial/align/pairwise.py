@@ -179,5 +179,5 @@ def _notes(pair: Pair, tests: Correspondence | None, refused: bool) -> tuple[str
             notes.append("With under five times, the order of the samples is hardly tested.")
         notes.append("Ranges are 95% intervals from resampling genes, not subjects.")
         if options.time_unit == UNNAMED_UNIT:
-            notes.append("Times are in the sheet's own unit; --time-unit names it.")
+            notes.append("--time-unit names the unit of the times.")
     return tuple(dict.fromkeys(notes))

@@ -80,7 +80,7 @@ def gather(
     With no names, one data set gives all its series. ``NAME@FROM:TO`` names part of one.
     """
     names = [names] if isinstance(names, str) else [str(name) for name in names or ()]
-    sets = _on_same_genes([as_dataset(part) for part in data])
+    sets = _on_same_genes([as_dataset(part).timed_in(options.time_unit) for part in data])
     if len(sets) == 1:
         found = _series_of(sets[0], names, options)
     else:

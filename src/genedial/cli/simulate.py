@@ -21,7 +21,7 @@ def simulate(
     chronotype_sd: float = 1.0,
     platform_sd: float = 0.0,
     counts: bool = False,
-    study: str = "simulated",
+    study: str | None = None,
     draws: int | None = None,
     replicates: int = 1,
     jitter: float = 0.0,

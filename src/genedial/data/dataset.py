@@ -9,6 +9,7 @@ import pandas as pd
 
 from genedial.data import annotated, columns, matrix
 from genedial.data.times import parse_times
+from genedial.data.units import DAY_IN, unit_name
 from genedial.errors import InputError, listing
 from genedial.genes import Match, match, same_gene, species_of
 
@@ -36,6 +37,8 @@ class Dataset:
         A gene's name for each column, where a probe map or an annotation gave them.
     defaulted
         Which of ``time``, ``subject``, ``series`` and ``study`` the sheet did not give.
+    in_hours
+        Whether the sheet spelled the unit of its times, as in ``30 min``; they are then in hours.
     """
 
     values: np.ndarray
@@ -46,6 +49,7 @@ class Dataset:
     notes: tuple[str, ...] = ()
     symbols: pd.Index | None = None
     defaulted: frozenset[str] = frozenset()
+    in_hours: bool = False
 
     def __post_init__(self) -> None:
         view = self.values.view()
@@ -88,6 +92,15 @@ class Dataset:
     def hours(self, name: str) -> np.ndarray:
         """A column of the sample sheet, read as times; NaN where blank."""
         return parse_times(self.column(name))
+
+    def timed_in(self, unit: str) -> Self:
+        """With times in this unit. Bare numbers are taken to be in it already."""
+        if not self.in_hours:
+            return self
+        name = unit_name(unit) if unit_name(unit) in DAY_IN else "hours"
+        time = (self.time * DAY_IN[name] / 24).round(9)
+        notes = (*self.notes, f"The sheet spells out its times; they are given in {name}.")
+        return replace(self, samples=self.samples.assign(time=time), notes=notes, in_hours=False)
 
     def series_codes(self) -> np.ndarray:
         """An integer per sample, 0, 1, …, shared by the samples of one series of one study."""

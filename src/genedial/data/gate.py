@@ -75,7 +75,8 @@ def as_dataset(
     if empty.any():
         said.append(f"Every value is blank in {listing(names[empty])}.")
     kept = tuple(dict.fromkeys([*said, *table.notes]))
-    result = Dataset(given.values, genes, table.table, found, species, kept, named, table.defaulted)
+    about = (found, species, kept, named, table.defaulted, table.in_hours)
+    result = Dataset(given.values, genes, table.table, *about)
     converted = isinstance(data, Dataset) and data.scale != "none"
     return replace(result, scale=data.scale) if converted else result
 

@@ -14,11 +14,12 @@ STANDARD = ("time", "subject", "series", "study")
 
 
 class Sheet(NamedTuple):
-    """A completed sheet, the standard columns that it lacked, and notes for the user."""
+    """A completed sheet, the standard columns that it lacked, notes, and ``Times.in_hours``."""
 
     table: pd.DataFrame
     defaulted: frozenset[str]
     notes: list[str]
+    in_hours: bool
 
 
 def complete(
@@ -31,7 +32,7 @@ def complete(
     given = {name for name in STANDARD if name in table and table[name].notna().any()}
     given = given - {"time"} if np.isnan(times.hours).all() else given | {"time"}
     design.fill(table, times, given, study, notes)
-    return Sheet(table, frozenset(STANDARD) - given, notes)
+    return Sheet(table, frozenset(STANDARD) - given, notes, times.in_hours)
 
 
 def mentions(sheet: pd.DataFrame, name: str) -> bool:

@@ -43,6 +43,7 @@ def combine(parts: Sequence[Dataset]) -> Dataset:
         species=species,
         notes=tuple(dict.fromkeys(notes)),
         defaulted=frozenset.intersection(*(part.defaulted for part in parts)),
+        in_hours=all(part.in_hours for part in parts),
     )
 
 

@@ -54,12 +54,15 @@ class Times:
         Whether the time was written as a time of day, such as 08:30.
     unread
         Whether the cell holds something that is not a time.
+    in_hours
+        Whether any cell spells its unit, as in ``30 min`` or ``ZT8``, so that ``hours`` are hours.
     """
 
     hours: np.ndarray
     day: np.ndarray
     on_clock: np.ndarray
     unread: np.ndarray
+    in_hours: bool = False
 
 
 def read_times(column: pd.Series) -> Times:
@@ -79,7 +82,8 @@ def read_times(column: pd.Series) -> Times:
     hours, day, on_clock, unread = np.array([*rows, _read("", None, True)], float)[codes].T
     if (on_clock * day > 0).any():  # beside full times, a bare date is how midnight is written
         hours[np.isnan(hours) & (day > 0)] = 0
-    return Times(hours, day, on_clock > 0, unread > 0)
+    in_hours = any(text not in MISSING and not re.fullmatch(_NUMBER, text) for text in texts)
+    return Times(hours, day, on_clock > 0, unread > 0, in_hours)
 
 
 def parse_times(column: pd.Series) -> np.ndarray:

@@ -20,6 +20,7 @@ _KINDS = ("timed", "untimed", "free")
 _FOLDS = 20
 _DAMPED = 0.6
 _DRIVERS = 3
+_STRESS = 4.0  # controls fix the study's gain and hour, so departures from those say more
 
 
 @dataclass(frozen=True)
@@ -87,12 +88,14 @@ def _anchored(samples: Samples, cycle: Cycle, task: tuple[np.ndarray, np.ndarray
     moved = adapt(cycle.keep(genes), anchors.values[:, genes], anchors.expected).cycle
     names = [samples.genes[gene] for gene in genes.tolist()]
     scored = Samples(names, scored.values[:, genes], scored.expected)
-    return _measure(scored, moved, moved.spread()).set_axis(task[1])
+    return _measure(scored, moved, moved.spread(), _STRESS).set_axis(task[1])
 
 
-def _measure(samples: Samples, cycle: Cycle, spread: np.ndarray) -> pd.DataFrame:
+def _measure(
+    samples: Samples, cycle: Cycle, spread: np.ndarray, stress: float = 1.0
+) -> pd.DataFrame:
     """The scores, and the genes furthest from where they should be."""
-    scores = score(cycle, spread, samples.values, samples.expected)
+    scores = score(cycle, spread, samples.values, samples.expected, stress)
     phase = np.nan_to_num(np.where(np.isnan(samples.expected), scores.phase, samples.expected))
     gaps = pd.DataFrame(samples.values - cycle.at(phase))
     z = gaps.sub(gaps.median(axis=1), axis=0).fillna(0).to_numpy() / np.sqrt(np.diag(spread))

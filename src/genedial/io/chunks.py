@@ -86,7 +86,7 @@ def _outline(obs: pd.DataFrame, options: Options, study: str) -> Dataset:
     names = raw.values.index.rename("sample")
     if names.has_duplicates:
         raise InputError(f"More than one sample is named {listing(names[names.duplicated()])}.")
-    table, defaulted, notes = complete(
+    table, defaulted, notes, _ = complete(
         raw.samples, names, time_column=options.time_column, study=study
     )
     said = (*raw.notes, *notes)

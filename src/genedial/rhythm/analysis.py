@@ -8,13 +8,14 @@ from typing import Literal
 import pandas as pd
 
 from genedial.data import Data, as_dataset
+from genedial.data.units import unit_name
 from genedial.errors import InputError
 from genedial.rhythm.comparison import contrast
 from genedial.rhythm.design import design_of
 from genedial.rhythm.detection import detect
 from genedial.rhythm.periods import Band, scan
 from genedial.rhythm.result import Rhythms
-from genedial.rhythm.settings import Method, Settings, day_in, unit_name
+from genedial.rhythm.settings import Method, Settings, day_in
 
 Period = float | Band | Literal["scan"] | None
 
@@ -75,7 +76,7 @@ def rhythms(
     Cornelissen (2014), Theor Biol Med Model 11:16, for the cosinor; Hughes, Hogenesch and
     Kornacker (2010), J Biol Rhythms 25:372, for JTK_CYCLE.
     """
-    data, unit = as_dataset(data, samples=samples), unit_name(time_unit)
+    data, unit = as_dataset(data, samples=samples).timed_in(time_unit), unit_name(time_unit)
     covariates = [covariates] if isinstance(covariates, str) else list(covariates)
     fixed, band = _period_or_band(day_in(unit) if period is None else period)
     settings = Settings(

@@ -5,12 +5,11 @@ from typing import Literal, get_args
 
 import numpy as np
 
+from genedial.data.units import DAY_IN
 from genedial.errors import InputError, listing
 from genedial.rhythm.design import Design
 
 Method = Literal["cosinor", "jtk", "population"]
-_DAY_IN = {"hours": 24.0, "minutes": 1440.0, "seconds": 86400.0, "days": 1.0}
-_ABBREVIATIONS = {"h": "hours", "hr": "hours", "min": "minutes", "s": "seconds", "d": "days"}
 _MOST_HARMONICS = 6
 
 
@@ -67,15 +66,8 @@ class Settings:
         return [f"{covered}, so a trend can pass for a rhythm."] if coverage < 0.499 else []
 
 
-def unit_name(unit: str) -> str:
-    """The usual spelling of a unit of time; any other unit as it was given."""
-    word = unit.strip().lower()
-    word = _ABBREVIATIONS.get(word) or _ABBREVIATIONS.get(word.removesuffix("s"), word)
-    return next((name for name in _DAY_IN if name in (word, word + "s")), unit.strip())
-
-
 def day_in(unit: str) -> float:
     """The default period."""
-    if unit not in _DAY_IN:
+    if unit not in DAY_IN:
         raise InputError(f"The length of a day in {unit} is unknown; give --period.")
-    return _DAY_IN[unit]
+    return DAY_IN[unit]

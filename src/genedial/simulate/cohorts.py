@@ -97,7 +97,7 @@ def cohort(
     chronotype_sd: float = 1.0,
     platform_sd: float = 0.0,
     counts: bool = False,
-    study: str = "simulated",
+    study: str | None = None,
     draws: int | None = None,
     replicates: int = 1,
     jitter: float = 0.0,
@@ -135,7 +135,8 @@ def cohort(
     counts
         Give read counts in place of log2 values.
     study
-        The study's name, which also starts the names of its subjects.
+        The study's name, which also starts the names of its subjects. By default ``simulated``,
+        with a number for its platform if it has one of its own.
     draws
         Sample each subject at only this many of ``times``, evenly spaced; subjects take turns.
     replicates
@@ -185,6 +186,7 @@ def cohort(
     values = species.express(readouts.repeat(replicates, axis=1).reshape(-1, readouts.shape[2]))
     by_subject = values.reshape(len(lost), -1, genes)
     by_subject += platform.normal(0, platform_sd, genes)
+    study = study or (f"simulated{platform.integers(10**4)}" if platform_sd else "simulated")
     by_subject += subject_sd * body.standard_normal((len(lost), 1, genes), np.float32)
     values = _measure(values, noise_sd, counts, assay)
 

@@ -147,5 +147,8 @@ def _shifts(
     )
     known = (draws.sizes > 2) & (np.einsum("sii->s", spread) > 1)
     shift = GRID[fit.argmax(axis=1)]
-    centre = circular.from_unit((known * weights) @ circular.to_unit(shift, 1.0), 1.0)
+    hands, say = circular.to_unit(shift, 1.0), known * weights
+    # A series far from the rest may be mislabelled, and must not move the hour for all.
+    say = say * np.exp(2 * hands @ circular.to_unit(circular.from_unit(say @ hands, 1.0), 1.0))
+    centre = circular.from_unit(say @ hands, 1.0)
     return np.where(known, shift - centre, 0)

@@ -35,25 +35,33 @@ class Scores:
     doubt: np.ndarray
 
 
-def score(cycle: Cycle, spread: np.ndarray, values: np.ndarray, expected: np.ndarray) -> Scores:
-    """Score each row. ``expected`` is its phase by the clock (a fraction of the cycle) or NaN."""
+def score(
+    cycle: Cycle, spread: np.ndarray, values: np.ndarray, expected: np.ndarray, stress: float = 1.0
+) -> Scores:
+    """Score each row. ``expected`` is its phase by the clock (a fraction of the cycle) or NaN.
+
+    Timing and loss of amplitude are two dimensions among many; each counts ``stress`` times.
+    """
     found = np.full((6, len(values)), np.nan)
     for block, present in alike(Draws.alone(values, expected)):
         rows, genes = block[:, 0], np.flatnonzero(present[0])
         if len(genes) >= 3:
             part = cycle.keep(genes)
             x = part.deviations(values[np.ix_(rows, genes)])
-            found[:, rows] = _score(part, spread[np.ix_(genes, genes)], x, expected[rows])
+            found[:, rows] = _score(part, spread[np.ix_(genes, genes)], x, expected[rows], stress)
     return Scores(*found)
 
 
-def _score(cycle: Cycle, spread: np.ndarray, x: np.ndarray, expected: np.ndarray) -> np.ndarray:
+def _score(
+    cycle: Cycle, spread: np.ndarray, x: np.ndarray, expected: np.ndarray, stress: float
+) -> np.ndarray:
     misfit = Misfit.of(x, cycle.curve[None], spread)
-    distance = misfit.at()
     stray = np.nan_to_num(circular.distance(GRID, expected[:, None], 1.0) / TIME_SD) ** 2
     gains = np.maximum(misfit.cross, 0) / (misfit.swing + 1e-12)
     freed = misfit.own - gains * misfit.cross
-    least = [(distance + stray).min(axis=1), distance.min(axis=1), freed.min(axis=1)]
+    lost = np.minimum(misfit.cross - misfit.swing, 0) ** 2 / (misfit.swing + 1e-12)
+    distance = misfit.at() + (stress - 1) * lost
+    least = [(distance + stress * stray).min(axis=1), distance.min(axis=1), freed.min(axis=1)]
     best = freed.argmin(axis=1)
 
     anywhere = spread + cycle.curve.T @ cycle.curve / 2 + np.diag(2 * cycle.swing)
