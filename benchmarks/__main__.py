@@ -1,4 +1,4 @@
-"""Time every feature and print a Markdown table.
+"""Time every feature. A run at all sizes writes its tables in docs/speed.md.
 
 Each module of ``benchmarks.speed`` has ``cases(size, folder)``, which yields its jobs at one size;
 ``large`` is ten times ``usual``, and ``folder`` is for the files that commands read.
@@ -8,11 +8,13 @@ import argparse
 import importlib
 import pkgutil
 import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
 from benchmarks import speed
 from benchmarks.harness import SIZES, best_time, command, peak_memory
+from benchmarks.manual import markdown, publish
 
 
 def duration(seconds):
@@ -25,22 +27,41 @@ def against(peer, ours):
     except (ImportError, FileNotFoundError, subprocess.CalledProcessError):
         return f"{peer.name}: not installed"
     ratio = seconds / ours
-    text = f"{peer.name} {duration(seconds)}: **{ratio:,.{1 if ratio < 100 else 0}f}×**"
+    text = f"{peer.name} {duration(seconds)}: **{ratio:,.{(ratio < 1) + (ratio < 100)}f}×**"
     if peer.floor:
         missed = ", MISSED" if ratio < peer.floor else ""
-        text += f" (floor {peer.floor:g}{missed}; target {peer.target:g})"
+        target = f"; target {peer.target:g}" if peer.target else ""
+        text += f" (floor {peer.floor:g}{missed}{target})"
     return text
 
 
+def whole_process(case):
+    if case.cold:
+        with tempfile.TemporaryDirectory() as empty:
+            return command(case.command, NUMBA_CACHE_DIR=empty)
+    runs = [command(case.command)]
+    while sum(seconds for seconds, _ in runs) < 3:
+        runs.append(command(case.command))
+    return min(runs)
+
+
 def row(case):
-    ours = best_time(case.python)
-    cells = [case.job, case.size, f"{duration(ours)}, {peak_memory(case.python):,.0f} MiB", ""]
-    if case.command:
-        seconds, memory = command(case.command)
-        if seconds < 3:
-            seconds, memory = min((seconds, memory), command(case.command))
-        cells[-1] = f"{duration(seconds)}, {memory:,.0f} MiB"
-    return "| " + " | ".join([*cells, "; ".join(against(p, ours) for p in case.peers)]) + " |"
+    called = case.python and (best_time(case.python), peak_memory(case.python))
+    run = case.command and whole_process(case)
+    cells = [f"{duration(cost[0])}, {cost[1]:,.0f} MiB" if cost else "" for cost in (called, run)]
+    peers = "; ".join(against(peer, (called or run)[0]) for peer in case.peers)
+    print(case.job, case.size, *cells, peers, sep=" | ", file=sys.stderr)
+    return [case.job, case.size, *cells, peers]
+
+
+def rows(area, sizes):
+    """An area's rows, with the sizes of each job together."""
+    found, module = {}, importlib.import_module(f"benchmarks.speed.{area}")
+    for size in sizes:
+        with tempfile.TemporaryDirectory() as folder:
+            for case in module.cases(size, Path(folder)):
+                found.setdefault(case.job, []).append(row(case))
+    return [line for lines in found.values() for line in lines]
 
 
 def main():
@@ -49,14 +70,11 @@ def main():
     parser.add_argument("areas", nargs="*", default=areas, help=f"any of {', '.join(areas)}")
     parser.add_argument("--sizes", nargs="+", choices=SIZES, default=SIZES)
     options = parser.parse_args()
-    print("| Job | Size | Python | Command | Peer, and how many times faster the Python call is |")
-    print("|---|---|---|---|---|")
+    header = ["Job", "Size", "Python", "Command", "Peer's time, and its ratio to ours"]
     for area in options.areas:
-        for size in options.sizes:
-            with tempfile.TemporaryDirectory() as folder:
-                module = importlib.import_module(f"benchmarks.speed.{area}")
-                for case in module.cases(size, Path(folder)):
-                    print(row(case), flush=True)
+        table = markdown(header, rows(area, options.sizes))
+        if set(options.sizes) == set(SIZES):
+            publish("speed.md", area, table)
 
 
 main()

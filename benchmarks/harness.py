@@ -27,13 +27,17 @@ class Peer:
 
 @dataclass
 class Case:
-    """One job at one size: a Python call and, where there is one, the same job as a command."""
+    """One job at one size: a Python call, the same job as a command, or both.
+
+    ``cold`` runs the command with nothing compiled. Peers are set against the call, if any.
+    """
 
     job: str
     size: str
-    python: Callable[[], object]
+    python: Callable[[], object] | None
     command: Sequence[object] | None = None
     peers: Sequence[Peer] = field(default_factory=list)
+    cold: bool = False
 
 
 def best_time(call, budget=1.5):

@@ -1,4 +1,4 @@
-"""Run the manual's examples: each page's ``sh`` and ``python`` blocks, in order, in a new folder."""
+"""Run each page's ``sh`` and ``python`` blocks, in order, in a new folder."""
 
 import os
 import re

@@ -13,7 +13,7 @@ from genedial.align import (
     significance,
     superpositions,
 )
-from genedial.align.hmm import _posterior
+from genedial.align.hmm import _MOVE, _visits
 from genedial.align.scores import _warp_test
 
 T = np.arange(0, 48, 4.0)
@@ -78,27 +78,46 @@ def test_a_late_group_is_found(dataset, process, lag):
     assert table["q_value"]["other"] > 0.05 and table["status"]["tiny"] != "ok"
 
 
-def test_forward_backward_sums_over_every_sequence():
-    rng = np.random.default_rng(0)
-    start, moves, logs = rng.random(3), rng.random((3, 3, 3)), -rng.random((4, 3))
-    expected = np.zeros((4, 3))
-    for states in itertools.product(range(3), repeat=4):
-        steps = np.prod([moves[k, i, j] for k, (i, j) in enumerate(itertools.pairwise(states))])
-        expected[range(4), states] += (
-            start[states[0]] * steps * np.exp(logs[range(4), states].sum())
-        )
-    assert _posterior(start, moves, logs) == pytest.approx(expected / expected[0].sum())
+@pytest.mark.parametrize("ends", ["closed", "open", "local"])
+def test_forward_backward_sums_over_every_path(ends):
+    rng, price, rate = np.random.default_rng(0), 0.4, 3.0
+    d, t, u = rng.random((3, 4)), rng.random(3).cumsum(), rng.random(4).cumsum()
+
+    def free(on_corner, on_border):
+        return on_corner or ends == "local" or (ends == "open" and on_border)
+
+    def paths(points):
+        i, j = points[-1]
+        if free((i, j) == (2, 3), i == 2 or j == 3):
+            yield points
+        for after in ((i + 1, j), (i, j + 1), (i + 1, j + 1)):
+            if after[0] < 3 and after[1] < 4:
+                yield from paths([*points, after])
+
+    expected, total = np.zeros_like(d), 0
+    for start in itertools.product(range(3), range(4)):
+        for points in paths([start]) if free(start == (0, 0), 0 in start) else ():
+            i, j = np.transpose(points)
+            time = (t[i] + u[j]) / 2
+            score = np.trapezoid(d[i, j], time) + price * (
+                (np.ptp(t) + np.ptp(u)) / 2 - np.ptp(time)
+            )
+            weight = np.exp(_MOVE * np.ptp(i + j) - rate * score)
+            expected[i, j] += weight
+            total += weight
+    assert _visits(d, t, u, ends, price, np.array([rate]))[0] == pytest.approx(expected / total)
 
 
-def test_match_probabilities_follow_the_noise(dataset, process):
+@pytest.mark.parametrize("ends", ["closed", "open", "cyclic"])
+def test_match_probabilities_follow_the_noise(dataset, process, ends):
     def chance_of_truth(noise):
-        genes = process(0)
-        data = dataset(a=(FINE[2:], genes(FINE[2:], noise)), b=(FINE, genes(FINE, noise)))
-        probability = match_probabilities(align(data, draws=20)).probability
-        assert probability.sum(axis=1) == pytest.approx(1)
-        return np.diagonal(probability, 2).mean()
+        genes = process(0, periods=(48, 48) if ends == "cyclic" else (20, 80))
+        data = dataset(a=(FINE, genes(FINE + 4, noise)), b=(FINE, genes(FINE, noise)))
+        probability = match_probabilities(align(data, ends=ends, period=48, draws=20)).probability
+        assert probability.sum(axis=1)[1:20] == pytest.approx(1, abs=0.05)
+        return np.diagonal(probability, 2)[1:20].mean()
 
-    assert chance_of_truth(0.05) > 0.99 and 0.2 < chance_of_truth(1.0) < 0.8
+    assert chance_of_truth(0.05) > 0.99 and 0.15 < chance_of_truth(1.0) < 0.8
 
 
 def test_the_consensus_is_truer_than_any_series(dataset, process):

@@ -6,7 +6,14 @@ import numpy as np
 import pytest
 from scipy.stats import ttest_ind
 
-from genedial.align import align, compare_with_ward, significance, stability, warp
+from genedial.align import (
+    align,
+    compare_with_ward,
+    match_probabilities,
+    significance,
+    stability,
+    warp,
+)
 
 path_of = partial(align, series=["alpha", "cdc15"], draws=0)
 
@@ -80,6 +87,12 @@ def test_the_halves_of_one_cycle_do_not(yeast):
 def test_the_stretch_is_the_ratio_of_the_periods(yeast):
     stretch = align(yeast, series=["alpha", "cdc15"]).map.stretch
     assert 1.4 < stretch.lower < 119 / 67.5 < stretch.upper < 2.2
+
+
+def test_probable_matches_stay_in_the_cycle_of_the_path(yeast):
+    found = path_of(yeast)
+    chances, path = match_probabilities(found), found.to_frame().groupby("time_a")["time_b"].mean()
+    assert chances.probability @ chances.time_b == pytest.approx(path.to_numpy(), abs=20)
 
 
 def test_ward_clustering_blurs_the_matches(yeast):

@@ -96,7 +96,7 @@ def superpositions(
     table["status"] = np.where(table["p_value"].isna(), untested, "ok")
     table["genes"] = [",".join(pair.a.genes[genes]) for genes in members.values()]
     unit, lags = pair.options.time_unit, table["lag"][table["apart"]]
-    note = f"Of {len(tested)} groups tested, {len(lags)} run on a warp of their own"
+    note = f"A warp of its own was found for {len(lags)} of {len(tested)} groups tested"
     found = listing(f"{name} (lag {lag:+.3g} {unit})" for name, lag in lags.items())
     table = table.sort_values("p_value", kind="stable").reset_index(names="group")[_COLUMNS]
     return Superpositions(

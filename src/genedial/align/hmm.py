@@ -1,26 +1,32 @@
 """A hidden Markov alignment: the probability of each match."""
 
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from genedial import circular
 from genedial.align.distances import squared_distances
 from genedial.align.pair import Pair
 from genedial.align.pairwise import Alignment
-from genedial.align.warping import Warp
+from genedial.align.warping import default_price
 from genedial.parallel import Rng
 
 _SPLITS = 8
-_TEMPERATURES = 2.0 ** np.arange(0, 14)  # as multiples of the one for independent genes
-_WORST_LOG_LIKELIHOOD = -60.0  # so that one wild sample cannot rule a path out
+_MOST_TIMES = 60
+_TEMPERATURES = 2.0 ** np.arange(0, 12)  # as multiples of the one for independent genes
+# The log chance of a move in one series. With its square for a move in both, the three sum to 1.
+_MOVE = np.log(np.sqrt(2) - 1)
+_NEVER = -1e300
 
 
 @dataclass(frozen=True, eq=False)
 class MatchProbabilities:
-    """``probability[i, j]`` that time i of a matches time j of b. Each row sums to 1."""
+    """``probability[i, j]`` that time i of a matches time j of b.
+
+    A row sums to 1, less the chance that open or local ends leave that time unmatched.
+    """
 
     time_a: np.ndarray
     time_b: np.ndarray
@@ -41,74 +47,91 @@ class MatchProbabilities:
 
 
 def match_probabilities(alignment: Alignment, *, rng: Rng = 0) -> MatchProbabilities:
-    """The posterior of a hidden Markov model whose state, at each time of a, is a time of b.
+    """The posterior of a pair hidden Markov model over all the paths of simple warping.
 
-    The state starts near the path's start and never goes back. A sample is emitted with Gaussian
-    noise about its state's values. The likelihood is tempered until the posterior from half of
+    A path's log-likelihood falls with its score. It is tempered until the posterior from half of
     the genes best predicts the matches of the other half.
 
     References
     ----------
     Proposed by Aach and Church (2001), Bioinformatics 17:495.
     """
-    pair = alignment.pair.thinned(100)
-    stretch = alignment.map.stretch.value
-    if np.isnan(stretch):
-        stretch = np.ptp(pair.b.time) / np.ptp(pair.a.time)
-    posterior = partial(_posterior, _start(pair, alignment.path), _transitions(pair, stretch))
-    generator = np.random.default_rng(rng)
-    fits, rows = np.zeros(len(_TEMPERATURES)), np.arange(len(pair.a))
+    pair, generator = alignment.pair.thinned(_MOST_TIMES), np.random.default_rng(rng)
+    shift = float(np.median(alignment.path.time_b - alignment.path.time_a))
+    fits = np.zeros(len(_TEMPERATURES))
     for _ in range(_SPLITS):
-        taught, held_out = map(_log_likelihoods, pair.random_halves(generator))
-        matches = posterior(held_out).argmax(axis=1)
-        for k, temperature in enumerate(_TEMPERATURES):
-            fits[k] += np.log(posterior(taught / temperature)[rows, matches] + 1e-9).sum()
-    temperature = float(_TEMPERATURES[fits.argmax()])
-    probability = posterior(_log_likelihoods(pair) / temperature)
+        taught, held_out = pair.random_halves(generator)
+        matches = _matches(held_out, shift, _TEMPERATURES[:1])
+        fits += (matches * np.log(_matches(taught, shift, _TEMPERATURES) + 1e-9)).sum(axis=(1, 2))
+    temperature = _TEMPERATURES[[fits.argmax()]]
+    probability = _matches(pair, shift, temperature)[0]
     sure = (probability.max(axis=1) >= 0.9).sum()
     notes = [f"{sure} of {len(pair.a)} times of {pair.a.name} have one match at 90% or more."]
     if alignment.status != "ok":
         notes.append("The probabilities assume that the series correspond, which was not shown.")
-    return MatchProbabilities(pair.a.time, pair.b.time, probability, temperature, tuple(notes))
+    return MatchProbabilities(
+        pair.a.time, pair.b.time, probability, temperature.item(), tuple(notes)
+    )
 
 
-def _log_likelihoods(pair: Pair) -> np.ndarray:
+def _matches(pair: Pair, shift: float, temperatures: np.ndarray) -> np.ndarray:
+    """Temperatures × times of a × times of b. A time that a path matches twice is shared out."""
+    rules, t, u = pair.options, pair.a.time, pair.b.time
     squared = squared_distances(pair.a.values, pair.b.values, pair.weights)
-    nearest = squared.min(axis=1, keepdims=True)
-    variance = max(np.median(nearest), 1e-9 * squared.mean(), 1e-300) / len(pair.weights)
-    result = (nearest - squared) / (2 * variance)
-    if pair.options.max_shift and pair.options.ends != "cyclic":
-        result[np.abs(pair.b.time - pair.a.time[:, None]) > pair.options.max_shift] = -np.inf
-    return result
+    price, distance = rules.gap_cost or default_price(squared), np.sqrt(squared)
+    # Gaussian noise on independent genes, as large as the closest matches show it to be.
+    noise = max(np.median(distance.min(axis=1)), 1e-3 * distance.mean(), 1e-100)
+    rates = len(pair.weights) / noise / (pair.a.step + pair.b.step) * 2 / temperatures
+    n, m = distance.shape
+    columns = np.arange(m)
+    if rules.ends == "cyclic":  # three laps, so that the middle one does not feel the ends
+        start = circular.distance(u, t[0] + shift, rules.period).argmin()
+        laps, columns = np.divmod(start + np.arange(3 * m), m)
+        laps -= round((u[start] - t[0] - shift) / rules.period)
+        t, u = (t + rules.period * np.arange(3)[:, None]).ravel(), u[columns] + rules.period * laps
+        distance = np.tile(distance, (3, 1))[:, columns]
+    if rules.gaps:
+        distance = np.minimum(distance, price)
+    if rules.max_shift:
+        beyond = np.abs(u - t[:, None]) > rules.max_shift * (1 + 1e-9)
+        distance[beyond] = 100 * distance.max()
+    visits = _visits(distance, t, u, rules.ends, price, rates)
+    if rules.ends == "cyclic":
+        visits = visits[:, n : 2 * n] @ (columns[:, None] == np.arange(m))
+    return visits / np.maximum(visits.sum(axis=2, keepdims=True), 1)
 
 
-def _start(pair: Pair, path: Warp) -> np.ndarray:
-    """The prior of the first state, which keeps a rhythm from slipping by a whole cycle."""
-    if pair.options.ends == "cyclic":
-        return np.ones(len(pair.b))
-    return np.exp(-np.abs(pair.b.time - path.time_b[0]) / (np.ptp(pair.b.time) / 20))
+def _visits(
+    distance: np.ndarray, t: np.ndarray, u: np.ndarray, ends: str, price: float, rates: np.ndarray
+) -> np.ndarray:
+    """For each rate, the chance that the path passes through each point of the grid."""
+    free = np.full(distance.shape, ends == "local")
+    free[0], free[:, 0] = (ends in ("open", "local"),) * 2
+    free[0, 0] = True
+
+    def starts(t: np.ndarray, u: np.ndarray) -> np.ndarray:
+        left_out = (t[:, None] - t[0] + u - u[0]) / 2
+        return np.where(free, -np.multiply.outer(rates, price * left_out), _NEVER)
+
+    back = -t[::-1], -u[::-1]
+    forward = _forward(distance, t, u, starts(t, u), rates)
+    backward = _forward(distance[::-1, ::-1], *back, starts(*back), rates)[:, ::-1, ::-1]
+    total = np.logaddexp.reduce(forward + starts(*back)[:, ::-1, ::-1], axis=(1, 2), keepdims=True)
+    return np.exp(forward + backward - total)
 
 
-def _transitions(pair: Pair, stretch: float) -> np.ndarray:
-    """For each step of a, the chance of each advance in b: highest at the overall pace."""
-    advance = pair.b.time - pair.b.time[:, None]
-    if pair.options.ends == "cyclic":
-        advance %= pair.options.period
-    expected = stretch * np.diff(pair.a.time)[:, None, None]
-    surprise = np.abs(advance - expected) / np.maximum(expected, pair.b.step)
-    chance = np.exp(np.maximum(-surprise, _WORST_LOG_LIKELIHOOD)) * (advance >= 0)
-    return chance / chance.sum(axis=2, keepdims=True)
-
-
-def _posterior(start: np.ndarray, moves: np.ndarray, log_likelihoods: np.ndarray) -> np.ndarray:
-    """The forward–backward algorithm, rescaled at each step."""
-    emitted = np.exp(np.maximum(log_likelihoods, _WORST_LOG_LIKELIHOOD))
-    forward, backward = emitted.copy(), np.ones_like(emitted)
-    forward[0] *= start
-    for i, move in enumerate(moves):
-        forward[i + 1] *= forward[i] @ move / forward[i].sum()
-    for i in reversed(range(len(moves))):
-        backward[i] = moves[i] @ (emitted[i + 1] * backward[i + 1])
-        backward[i] /= backward[i].max()
-    joint = forward * backward + 1e-300
-    return joint / joint.sum(axis=1, keepdims=True)
+def _forward(
+    distance: np.ndarray, t: np.ndarray, u: np.ndarray, starts: np.ndarray, rates: np.ndarray
+) -> np.ndarray:
+    """The log weight of all paths to each point: `simple_path` with sums in place of minima."""
+    logs, rate, du = starts.copy(), rates[:, None] / 4, np.diff(u)
+    for i, d in enumerate(distance):
+        row = logs[:, i]
+        if i:
+            above, before, dt = logs[:, i - 1], distance[i - 1], t[i] - t[i - 1]
+            both = above[:, :-1] + 2 * _MOVE - rate * (dt + du) * (before[:-1] + d[1:])
+            row[:, 1:] = np.logaddexp(row[:, 1:], both)
+            row[:] = np.logaddexp(row, above + _MOVE - rate * dt * (before + d))
+        along = np.cumsum(_MOVE - rate * np.append(0, du * (d[:-1] + d[1:])), axis=1)
+        row[:] = np.logaddexp.accumulate(row - along, axis=1) + along
+    return logs

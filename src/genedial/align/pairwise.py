@@ -171,9 +171,10 @@ def _notes(pair: Pair, tests: Correspondence | None, refused: bool) -> tuple[str
         notes.append("If one series is shifted far, try --ends open or --ends cyclic.")
     if tests and not refused:
         if tests.correlation < _WEAK_CORRELATION:
+            advice = "" if options.variance_filter else " --variance-filter may sharpen it."
             notes.append(
                 f"Matched samples correlate at only {tests.correlation:.2f}: the timing rests on "
-                "a small part of the variation. --variance-filter may sharpen it."
+                f"a small part of the variation.{advice}"
             )
         if min(len(a), len(b)) < 5:
             notes.append("With under five times, the order of the samples is hardly tested.")

@@ -230,7 +230,7 @@ def _check_size(n: int, m: int, rules: Rules) -> None:
 def solve(grid: Grid, rules: Rules) -> Warp:
     """The cheapest path that the rules allow; interpolative if the grid has lengths."""
     free = rules.ends in ("open", "local")
-    price = (rules.gap_cost or _default_price(grid.squared)) if free or rules.gaps else 0.0
+    price = (rules.gap_cost or default_price(grid.squared)) if free or rules.gaps else 0.0
     if rules.ends == "cyclic":
         path = min((_search(g, rules, price) for g in _turns(grid)), key=lambda p: p.score)
         path = path.take(slice(-1))  # the last point is the first again
@@ -249,7 +249,8 @@ def solve(grid: Grid, rules: Rules) -> Warp:
     return path
 
 
-def _default_price(squared: np.ndarray) -> float:
+def default_price(squared: np.ndarray) -> float:
+    """The charge for unmatched time: halfway between a close match and a typical pair."""
     nearest = np.sort(np.concatenate([squared.min(axis=0), squared.min(axis=1)]))
     return (math.sqrt(nearest[len(nearest) // 4]) + math.sqrt(squared.mean())) / 2
 

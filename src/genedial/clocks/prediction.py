@@ -14,7 +14,7 @@ from genedial.clocks.draws import OK, Draws, Estimate, statuses
 from genedial.clocks.model import Model
 from genedial.clocks.model_file import load_model
 from genedial.data import Data, Dataset, as_dataset
-from genedial.errors import InputError
+from genedial.errors import InputError, listing
 
 MOST_BUNCHED = 0.5  # two draws 8 or 16 hours apart
 
@@ -157,6 +157,8 @@ def panel_of(
     elif model.species and not species:
         notes.append(f"The genes do not show a species; they were taken as {model.species}.")
     values, match = data.panel(model.genes, species=model.species, orthologues=orthologues)
+    if len(match.missing) == len(model.genes):
+        notes.append(f"The data have {listing(data.names, 3)}. Probes need a --gene-map.")
     return values, [match.describe(), *notes]
 
 

@@ -69,6 +69,11 @@ class Check:
                 f"{row.group}{where} scores {verdict if row.p_value <= LEVEL else 'much like'} "
                 f"{row.reference} (AUROC {row.auroc:.2f}, p = {row.p_value:.2g})."
             )
+            if np.isfinite(row.amplitude_ratio):
+                sentences[-1] += (
+                    f" Its clock has {row.amplitude_ratio:.0%} of the amplitude "
+                    f"({row.amplitude_lower:.0%} to {row.amplitude_upper:.0%})."
+                )
         return sentences
 
 

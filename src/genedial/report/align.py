@@ -85,7 +85,7 @@ def _exhibits(result: Alignment, analysis: Analysis) -> list[Exhibit]:
             caption = "Clustering ignores the order of the times, and often groups a series alone."
             return [Exhibit("ward", more.tree(analysis), caption)]
         case MatchProbabilities():
-            caption = "The probability of each match. Each column sums to 1."
+            caption = "The probability of each match. A column sums to 1 at most."
             return [Exhibit("probabilities", more.probabilities(result, analysis), caption)]
         case Superpositions() if not analysis.maps.empty:
             caption = "Each group aligned alone. A star marks a warp of its own."

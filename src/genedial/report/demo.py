@@ -34,7 +34,9 @@ def tour(rng: int = 0) -> Demo:
     slow = cohort(subjects=3, times=np.arange(0, 37, 3), period=36, study="slow", rng=rng + 3)
 
     model = train(healthy.to_dataset(), time_reference="ZT", rng=rng)
-    held_out = evaluate(healthy.to_dataset(), methods="dial,timesignature", gap=12, rng=rng)
+    held_out = evaluate(
+        healthy.to_dataset(), methods="dial,timesignature", gap=12, target="phase", rng=rng
+    )
     intact = patients.to_dataset().where(knockdown=0.0)
     error = circular.distance(predict(intact, model).phase, intact.hours("phase"))
     controls = {"condition": intact.column("condition").iloc[0]}
@@ -48,8 +50,9 @@ def tour(rng: int = 0) -> Demo:
     answer = [
         "All data here are simulated.",
         f"What time is it? From one sample each, {len(error)} new subjects get their phase with a "
-        f"median error of {np.nanmedian(error):.1f} h. With subjects held out: "
-        + " ".join(held_out.describe()),
+        f"median error of {np.nanmedian(error):.1f} h. From two draws 12 h apart, it is "
+        + ", ".join(f"{a.median_error:.1f} h by {m}" for m, a in held_out.accuracies.items())
+        + ".",
         "Is the clock working? Half of a second cohort have lost 80% of Bmal1. "
         + " ".join(checked.describe()),
         "Does that matter? Their hazard was simulated to be higher. " + outcome.describe()[0],

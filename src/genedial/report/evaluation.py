@@ -3,6 +3,7 @@
 import pandas as pd
 
 from genedial.evaluate import Evaluation
+from genedial.evaluate.result import WALL_CLOCK
 from genedial.plot import accuracy
 from genedial.report import timeteller
 from genedial.report.page import Exhibit, Page
@@ -57,7 +58,11 @@ def _verdict(result: Evaluation) -> str:
     bounds = best.intervals.get("mean_error")
     interval = f" (95% interval {bounds[0]:.2f} to {bounds[1]:.2f} h)" if bounds else ""
     chance = "better than" if best.p_value <= 0.05 else "not shown to be better than"
+    tests = result.comparisons.set_index("groups")["p_value"]
+    no_gain = method == WALL_CLOCK or tests.get(f"{method} against {WALL_CLOCK}", 0) > 0.05
     return (
         f"{lead} {best.mean_error:.2f} h{interval} on held-out samples. "
         f"That is {chance} chance (p = {best.p_value:.2g})."
+        + " No method is shown to beat the wall clock."
+        * bool(no_gain)
     )
