@@ -5,6 +5,7 @@ Each module of ``benchmarks.speed`` has ``cases(size, folder)``, which yields it
 """
 
 import argparse
+import compileall
 import importlib
 import pkgutil
 import subprocess
@@ -12,6 +13,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import genedial
 from benchmarks import speed
 from benchmarks.harness import SIZES, best_time, command, peak_memory
 from benchmarks.manual import markdown, publish
@@ -70,6 +72,7 @@ def main():
     parser.add_argument("areas", nargs="*", default=areas, help=f"any of {', '.join(areas)}")
     parser.add_argument("--sizes", nargs="+", choices=SIZES, default=SIZES)
     options = parser.parse_args()
+    compileall.compile_dir(genedial.__path__[0], quiet=1)  # as pip does on install
     header = ["Job", "Size", "Python", "Command", "Peer's time, and its ratio to ours"]
     for area in options.areas:
         table = markdown(header, rows(area, options.sizes))

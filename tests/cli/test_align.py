@@ -64,9 +64,9 @@ def test_delays(cli, yeast, tmp_path):
 
 def test_two_inputs_and_weights(cli, tmp_path):
     both = "align", course(tmp_path / "a"), course(tmp_path / "b", power=2), "--scale", "none"
-    (tmp_path / "w.csv").write_text("Gene,Weight\n" + "".join(f"{g},4\n" for g in "ABCDEFGH"))
+    (tmp_path / "w.csv").write_text("Gene;Weight\n" + "".join(f"{g};2,25\n" for g in "ABCDEFGH"))
     plain, weighted = cli(*both).table, cli(*both, "--weights", tmp_path / "w.csv").table
-    assert weighted["distance"].tolist() == pytest.approx((2 * plain["distance"]).tolist())
+    assert weighted["distance"].tolist() == pytest.approx((1.5 * plain["distance"]).tolist())
 
 
 @pytest.mark.parametrize(

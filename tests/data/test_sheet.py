@@ -118,5 +118,25 @@ def test_samples_are_filtered_by_value():
     data = load(time=[8, 8, 12, 16], group=["WT", " KO", None, "ko"], litter=[1, np.nan, 2, 2])
     assert data.where(time="8").samples.index.tolist() == NAMES[:2]
     assert data.where(Group=["wt", "KO"], litter=1).samples.index.tolist() == NAMES[:1]
-    with pytest.raises(InputError, match="No group is het; it has WT, KO, ko"):
+    with pytest.raises(InputError, match=r"No group is het; it has WT, KO\."):
         data.where(group="het")
+
+
+def _sheet_of(names=("a1", "a2", "a3"), **columns):
+    values = pd.DataFrame({"g": [1.0, 2, 3], "h": [5.0, 4, 2]}, ["a1", "a2", "a3"])
+    return as_dataset(values, samples=pd.DataFrame({"sample": names, **columns}))
+
+
+@pytest.mark.parametrize("slip", ["wt", "WT.", "ＷＴ"])
+def test_a_label_typed_another_way_stays_in_its_group(slip):
+    data = _sheet_of(subject=["m1", "M1", "m1"], condition=[slip, "WT", "WT"], time=[0, 4, 8])
+    assert len(data.where(condition="WT")) == 3 and not data.series_codes().any()
+    assert f"In the column condition, read {slip!r} as 'WT'." in data.notes
+
+
+def test_genotypes_that_differ_by_case_stay_apart():
+    assert _sheet_of(condition=["AA", "Aa", "aa"]).column("condition").nunique() == 3
+
+
+def test_samples_are_matched_in_another_letter_case():
+    assert _sheet_of(["A3", "A1", "a2"], time=[3, 1, 2]).time.tolist() == [1, 2, 3]

@@ -1,3 +1,5 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import pandas as pd
 import pytest
 from hypothesis import given
@@ -150,3 +152,11 @@ def test_real_studies_have_the_clock_under_its_present_names(study, name):
     )
     assert [name.split(".")[0] for name in found.found_as[2:]] == ["Nr1d1", "Per2", "Bhlhe41"]
     assert not found.missing
+
+
+def test_threads_can_share_a_list_of_genes():
+    for attempt in range(8):  # each list is new to the cache
+        names = ["Per1", *(f"probe{attempt}_{i}" for i in range(20_000))]
+        with ThreadPoolExecutor(8) as pool:
+            found = pool.map(lambda _, names=names: match(["PER1"], names).columns, range(8))
+        assert [tuple(columns) for columns in found] == [((0,),)] * 8

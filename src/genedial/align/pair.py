@@ -1,5 +1,6 @@
 """Two series ready to be warped, and the resampling that every analysis of them shares."""
 
+import timeit
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
@@ -15,6 +16,7 @@ from genedial.errors import InputError
 
 _MOST_RESAMPLED_TIMES = 60
 _CHUNK = 50
+_QUICK_SECONDS = 3e-4
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,6 +73,9 @@ def repeat(
         raise InputError(f"At least 20 resamples are needed, not {count}.")
     sizes = [min(_CHUNK, count - start) for start in range(0, count, _CHUNK)]
     chunks = list(zip(parallel.seeds(rng, len(sizes)), sizes, strict=True))
+    # A draw this quick is spent in the interpreter, where threads only get in each other's way.
+    if min(timeit.repeat(partial(_chunk, draw, (0, 1)), number=1, repeat=2)) < _QUICK_SECONDS:
+        jobs = 1
     results = parallel.run(partial(_chunk, draw), chunks, jobs=jobs, label=label)
     return [result for chunk in results for result in chunk]
 

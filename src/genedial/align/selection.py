@@ -21,7 +21,8 @@ def choose_genes(
 ) -> tuple[list[Series], np.ndarray]:
     """The series on the genes that all of them measure and the filters keep, and their weights."""
     genes = courses[0].genes
-    weight = _weights(weights, genes)
+    notes: list[str] = []
+    weight = _weights(weights, genes, notes)
     least = [len(series) if options.complete else 2 for series in courses]
     counts = [(~np.isnan(series.values)).sum(axis=0) for series in courses]
     measured = (np.array(counts) >= np.array(least)[:, None]).all(axis=0)
@@ -30,7 +31,6 @@ def choose_genes(
         how = "at every time" if options.complete else "at two times or more"
         names = listing(series.name for series in courses)
         raise InputError(f"The series share no genes: none is measured {how} in each of {names}.")
-    notes = []
     if not measured.all():
         notes.append(f"{(~measured).sum():,} genes were left out for their missing values.")
     if options.variance_filter:
@@ -47,15 +47,19 @@ def positions(names: Sequence[str], genes: pd.Index) -> np.ndarray:
     return np.unique([k for found in match(names, genes).columns for k in found]).astype(int)
 
 
-def _weights(weights: Weights, genes: pd.Index) -> np.ndarray:
+def _weights(weights: Weights, genes: pd.Index, notes: list[str]) -> np.ndarray:
     """A weight per gene; one that is not listed has 1."""
     result = np.ones(len(genes))
     if weights is None:
         return result
     given = pd.to_numeric(pd.Series(weights), errors="coerce")
+    if given.isna().any():
+        raise InputError(f"The weight of {listing(given.index[given.isna()])} is not a number.")
     found = match([str(name) for name in given.index], genes)
     if len(found.missing) == len(given):
-        raise InputError(f"No gene with a weight is in the data: {listing(given.index)}.")
+        raise InputError("No gene with a weight is in the data.")
+    if found.missing:
+        notes.append(f"These have a weight but are not in the data: {listing(found.missing)}.")
     for columns, weight in zip(found.columns, given, strict=True):
         result[list(columns)] = weight
     return check_weights(result, len(genes))

@@ -15,6 +15,7 @@ from genedial.cli.running import DEFAULT_RUNNING, Running
 from genedial.data.columns import find_column, spelling
 from genedial.errors import InputError
 from genedial.io import read_table
+from genedial.io.numbers import parse_column
 
 if TYPE_CHECKING:
     from genedial.report.page import Page
@@ -106,7 +107,7 @@ def align(
     random: dict[str, Any] = {"rng": running.seed, "jobs": running.jobs}
     common = {"series": names, **asdict(options), **random}
     if not search.delays:
-        common |= {"weights": _by_gene(weights, "weight") if weights else None, "draws": draws}
+        common |= {"weights": _weights(weights) if weights else None, "draws": draws}
     groups = _groups(analyses.groups) if analyses.groups else None
     result: Any
     further: list[Any] = []
@@ -203,6 +204,11 @@ def _by_gene(path: Path, *names: str) -> pd.Series:
         return table.set_index(find_column(table, "gene"))[find_column(table, column)]
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
+
+
+def _weights(path: Path) -> pd.Series:
+    cells = _by_gene(path, "weight")
+    return pd.Series(parse_column(cells.fillna(""), None, path, "weight"), cells.index)
 
 
 def _groups(path: Path) -> dict[str, list[str]]:

@@ -35,6 +35,11 @@ class Training:
         values, genes = self.data.values[:, columns], self.data.genes[columns]
         return replace(self, data=replace(self.data, values=values, genes=genes, symbols=None))
 
+    def columns(self, genes: Iterable[str]) -> np.ndarray:
+        """Where these genes are. ``Index.get_indexer`` would not be safe between threads."""
+        place = {gene: column for column, gene in enumerate(self.data.genes.tolist())}
+        return np.array([place[gene] for gene in genes], int)
+
     def complete(self) -> Self:
         """Only the genes that every sample has, and that vary."""
         usable = np.ptp(self.data.values, axis=0) > 0  # false for a column with NaN

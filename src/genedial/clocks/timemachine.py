@@ -67,4 +67,4 @@ class TimeMachine(ElasticNetClock):
         from genedial.rhythm import rank_genes
 
         best = rank_genes(training.data, training.phase, period=self.period).index
-        return training.keep(training.data.genes.get_indexer(best[: self.panel_size]))
+        return training.keep(training.columns(best[: self.panel_size]))

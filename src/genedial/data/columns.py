@@ -2,11 +2,14 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
 
 from genedial.errors import InputError, listing
+
+_MOST_LABELS = 50_000  # a column with more holds identifiers that no person typed
 
 
 def spelling(table: pd.DataFrame, name: str) -> str | None:
@@ -56,6 +59,27 @@ def tidied(column: pd.Series) -> pd.Series:
         return column
     cells = [(c.strip() or np.nan) if isinstance(c, str) else c for c in column.tolist()]
     return pd.Series(cells, column.index, name=column.name)
+
+
+def loose(text: str) -> str:
+    """What a label's spellings share: no letter case, wide letters or closing full stop."""
+    return normalize("NFKC", text).casefold().removesuffix(".")
+
+
+def respellings(column: pd.Series) -> dict[str, str]:
+    """For labels typed in several ways, such as ``WT`` and ``wt``: each one's commonest form.
+
+    Labels of one letter, such as the genotypes ``AA``, ``Aa`` and ``aa``, stay apart.
+    """
+    if column.dtype.kind != "O" or len(counts := column.value_counts()) > _MOST_LABELS:
+        return {}
+    commonest: dict[str, str] = {}
+    found = {}
+    for label in (cell for cell in counts.index if isinstance(cell, str)):
+        key = loose(label)
+        if len(set(key)) > 1 and commonest.setdefault(key, label) != label:
+            found[label] = commonest[key]
+    return found
 
 
 def has(table: pd.DataFrame, column: str, allowed: object) -> np.ndarray:

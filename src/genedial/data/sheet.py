@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from genedial.data import design
-from genedial.data.columns import as_text, find_column, spelling, tidied
+from genedial.data.columns import as_text, find_column, respellings, spelling, tidied
 from genedial.data.times import Times, read_times, refuse_unread
 from genedial.errors import InputError, listing
 
@@ -28,6 +28,7 @@ def complete(
     """The sheet's rows for these samples, in their order, with the standard columns filled in."""
     notes: list[str] = []
     table = pd.DataFrame(index=names) if sheet is None else _rows(_headed(sheet), names, notes)
+    _respell(table, notes)
     times = _times(table, time_column, notes)
     given = {name for name in STANDARD if name in table and table[name].notna().any()}
     given = given - {"time"} if np.isnan(times.hours).all() else given | {"time"}
@@ -76,6 +77,15 @@ def _rows(sheet: pd.DataFrame, names: pd.Index, notes: list[str]) -> pd.DataFram
     return pd.DataFrame(columns, index=names)
 
 
+def _respell(table: pd.DataFrame, notes: list[str]) -> None:
+    """A slip of the shift key must not split a group or a time course."""
+    for name, column in table.items():
+        if forms := respellings(column):
+            table[name] = column.replace(forms)
+            changes = listing(f"{typed!r} as {usual!r}" for typed, usual in forms.items())
+            notes.append(f"In the column {name}, read {changes}.")
+
+
 def _sample_names(sheet: pd.DataFrame, names: pd.Index) -> tuple[str | None, pd.Index]:
     """The column that names the samples (None for the index), and the names in it."""
     keys = [
@@ -95,6 +105,12 @@ def _sample_names(sheet: pd.DataFrame, names: pd.Index) -> tuple[str | None, pd.
             tried.append((found, listed))
         if key == "sample" and found.any():
             break
+    folded = {name.casefold(): name for name in names}
+    for key in keys if len(folded) == len(names) else ():
+        cells = as_text(sheet.index if key is None else sheet[key])
+        listed = pd.Index([cell and folded.get(cell.casefold()) for cell in cells], names.dtype)
+        if names.isin(listed).all() and not names.str.isdigit().all():
+            return key, listed
     found, listed = max(tried, key=lambda pair: pair[0].sum(), default=(names.isin([]), names[:0]))
     hint = "" if found.any() else f" It lists {listing(listed.dropna(), 3) or 'no samples'}."
     raise InputError(f"The sample sheet has no row for {listing(names[~found])}.{hint}")

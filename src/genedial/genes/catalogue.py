@@ -110,7 +110,8 @@ class Catalogue:
         spellings = np.array([names.stripped[at] for at in unknown.tolist()], object)
         identity[unknown] = -1 - pd.factorize(spellings)[0]
         self.group, identities = pd.factorize(identity)
-        self._identities = pd.Index(identities)
+        # Sorted, since threads share a catalogue and a pandas Index is not safe for that.
+        self._identities, self._by_identity = np.unique(identities, return_index=True)
         self._order = np.argsort(self.group, kind="stable")
         self._starts = np.concatenate([[0], np.bincount(self.group).cumsum()])
 
@@ -136,7 +137,9 @@ class Catalogue:
 
     def groups_of(self, genes: np.ndarray) -> np.ndarray:
         """The group that measures each gene of the table; -1 where there is none."""
-        return np.where(genes >= 0, self._identities.get_indexer(genes), -1)
+        place = self._identities.searchsorted(genes)
+        found = (genes >= 0) & (np.append(self._identities, -1)[place] == genes)
+        return np.where(found, np.append(self._by_identity, -1)[place], -1)
 
     @cached_property
     def first_names(self) -> pd.Index:

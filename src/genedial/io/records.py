@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from genedial.data.columns import respellings
 from genedial.errors import InputError, listing
 from genedial.io.columns import DESIGN, GENE, SAMPLE, TIME, VALUE, find, named
 from genedial.io.identifiers import with_symbols
@@ -71,6 +72,7 @@ def pivot(
     if (samples == "").any() or (genes == "").any():
         row = int(np.argmax((samples == "") | (genes == ""))) + 1
         raise InputError(f"{name}: row {row} of the table lacks its sample or its gene.")
+    genes = _one_spelling(samples, genes)
     (rows, index), (columns, header) = pd.factorize(samples), pd.factorize(genes)
     shape = len(index), len(header)
     check("values", shape[0] * shape[1], name)
@@ -88,6 +90,14 @@ def pivot(
         pd.DataFrame(means.reshape(shape), index, header),
         samples=pd.DataFrame(sheet, index=index) if sheet else None,
     )
+
+
+def _one_spelling(samples: pd.Series, genes: pd.Series) -> pd.Series:
+    """``Per1`` and ``PER1`` as one gene, unless some sample has both: a fly's would be two."""
+    if not (forms := respellings(genes)):
+        return genes
+    alike = genes.replace(forms)
+    return alike if genes.groupby([samples, alike]).nunique().max() == 1 else genes
 
 
 def as_strings(column: pd.Series) -> pd.Series:

@@ -3,12 +3,11 @@
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
-from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
 
-from genedial.data.columns import as_text
+from genedial.data.columns import as_text, loose
 from genedial.errors import InputError, listing
 
 MOST_LEVELS = 30
@@ -125,7 +124,7 @@ def flags(column: pd.Series, words: Vocabulary, chosen: Sequence[object] | None)
 
 
 def _key(text: str) -> str:
-    return re.sub(r"(?<=\d)[.,]0+$", "", normalize("NFKC", text).casefold()).removesuffix(".")
+    return re.sub(r"(?<=\d)[.,]0+$", "", loose(text))
 
 
 def factor(column: pd.Series) -> Factor:

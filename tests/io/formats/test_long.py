@@ -35,3 +35,9 @@ def test_a_wide_table_with_a_sample_called_sample_is_not_pivoted(file):
     with pytest.raises(InputError, match="--format table"):
         load(path)
     assert load(path, format="table").values.index.tolist() == ["sample", "control"]
+
+
+@pytest.mark.parametrize(("other", "genes"), [("", ["Dl"]), ("a,dl,7\n", ["Dl", "dl"])])
+def test_a_gene_in_two_cases_is_one_unless_a_sample_has_both(tmp_path, other, genes):
+    (tmp_path / "long.csv").write_text(f"sample,gene,value\na,Dl,1\nb,Dl,2\nc,dl,3\n{other}")
+    assert load(tmp_path / "long.csv").values.columns.tolist() == genes

@@ -57,7 +57,7 @@ def healthy_reference(clock: Clock, training: Training, panel: Sequence[str]) ->
     """
     course = Course.of(training, clock.period)
     recipe = Recipe(_visible(Dial.harmonics, course.phase), len(panel))
-    cycle = fit_cycle(course.keep(training.data.genes.get_indexer(panel)), recipe.harmonics)
+    cycle = fit_cycle(course.keep(training.columns(panel)), recipe.harmonics)
     held = hold_out(course, subject_codes(training.data), recipe, rng=clock.rng, jobs=clock.jobs)
     return Reference.of(cycle, held, training, clock.period)
 

@@ -98,7 +98,7 @@ class TimeTeller(Clock):
             model = self._model(training.take(~fold))
         except InputError:  # what is left is too little to train on
             return np.empty((2, 0))
-        test = training.keep(training.data.genes.get_indexer(model.genes)).take(fold)
+        test = training.keep(training.columns(model.genes)).take(fold)
         found = estimate(model, _draws(test))
         theta, error = (
             found.columns["theta"],

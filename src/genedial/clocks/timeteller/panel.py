@@ -27,4 +27,4 @@ def choose_panel(training: Training, size: int | None, period: float) -> tuple[T
     from genedial.rhythm import rank_genes
 
     best = rank_genes(training.data, training.phase, period=period).index[:size]
-    return training.keep(training.data.genes.get_indexer(best)), dropped
+    return training.keep(training.columns(best)), dropped
