@@ -13,7 +13,6 @@ from genedial.clocks.dial.folds import Recipe, hold_out
 from genedial.clocks.dial.model import DialModel
 from genedial.clocks.dial.reference import Reference
 from genedial.clocks.estimator import Clock, Training
-from genedial.clocks.folds import subject_codes
 from genedial.clocks.model import Model
 
 _CANDIDATES = 48
@@ -42,7 +41,7 @@ class Dial(Clock):
         candidates = max(_CANDIDATES, self.panel_size or 0)
         recipe = Recipe(_visible(self.harmonics, course.phase), candidates, self.panel_size)
         genes, cycle = recipe.fit(course, np.arange(len(course.phase)))
-        held = hold_out(course, subject_codes(training.data), recipe, rng=self.rng, jobs=self.jobs)
+        held = hold_out(course, recipe, rng=self.rng, jobs=self.jobs)
         return DialModel(
             genes=tuple(training.data.genes[genes]),
             reference=Reference.of(cycle, held, training, self.period),
@@ -58,7 +57,7 @@ def healthy_reference(clock: Clock, training: Training, panel: Sequence[str]) ->
     course = Course.of(training, clock.period)
     recipe = Recipe(_visible(Dial.harmonics, course.phase), len(panel))
     cycle = fit_cycle(course.keep(training.columns(panel)), recipe.harmonics)
-    held = hold_out(course, subject_codes(training.data), recipe, rng=clock.rng, jobs=clock.jobs)
+    held = hold_out(course, recipe, rng=clock.rng, jobs=clock.jobs)
     return Reference.of(cycle, held, training, clock.period)
 
 

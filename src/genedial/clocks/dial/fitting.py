@@ -10,6 +10,7 @@ from genedial import circular
 from genedial.clocks.dial.cycle import GRID, Cycle, covariance_of, shrunk
 from genedial.clocks.draws import Draws
 from genedial.clocks.estimator import Training
+from genedial.clocks.folds import subject_codes
 
 RIDGE = 0.05  # zeroes any harmonic that the sampling times cannot see
 _ROUNDS = 4
@@ -22,10 +23,11 @@ _LEAST_REPEATS = 10  # fewer further draws of the same series cannot tell noise 
 
 @dataclass(frozen=True)
 class Course:
-    """Training samples: draws pooled by series, with their known phases and their studies."""
+    """Training samples: draws pooled by series, with their known phases, subjects and studies."""
 
     draws: Draws
     phase: np.ndarray
+    subject: np.ndarray
     study: np.ndarray
 
     @classmethod
@@ -34,12 +36,12 @@ class Course:
         data, phase = training.data, training.phase / period
         time = data.time / period if np.isfinite(data.time).all() else phase
         study = pd.factorize(data.samples["study"], sort=True)[0]
-        return cls(Draws.pooled(data.values, time, data.series_codes()), phase, study)
+        draws = Draws.pooled(data.values, time, data.series_codes())
+        return cls(draws, phase, subject_codes(data), study)
 
     def take(self, rows: np.ndarray) -> Self:
-        return replace(
-            self, draws=self.draws.take(rows), phase=self.phase[rows], study=self.study[rows]
-        )
+        about = self.phase[rows], self.subject[rows], self.study[rows]
+        return type(self)(self.draws.take(rows), *about)
 
     def keep(self, genes: np.ndarray | slice) -> Self:
         return replace(self, draws=replace(self.draws, values=self.draws.values[:, genes]))
@@ -82,7 +84,7 @@ def fit_cycle(course: Course, harmonics: int) -> Cycle:
     noise = _noise(course, residuals, series_weights[course.draws.group])
     noise = shrunk(noise + _SWING_VARIANCE * curve[:2].T @ curve[:2], _NOISE_SHRINKAGE)
     offset = covariance_of(course.draws.means(residuals), series_weights) + noise
-    doubt = len(level) / (len(level) + len(series_weights))
+    doubt = len(level) / (len(level) + len(np.unique(course.subject)))
     stretch = _GAIN_SD * (level - level.mean())
     offset = shrunk(offset, doubt, _OFFSET_VARIANCE_SHRINKAGE) + np.outer(stretch, stretch)
     return Cycle.model_construct(level=level, curve=curve, noise=noise, offset=offset)

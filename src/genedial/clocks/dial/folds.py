@@ -53,10 +53,9 @@ class HeldOut:
     studies: list[Fold]
 
 
-def hold_out(
-    course: Course, subject: np.ndarray, recipe: Recipe, *, rng: parallel.Rng, jobs: int
-) -> HeldOut:
+def hold_out(course: Course, recipe: Recipe, *, rng: parallel.Rng, jobs: int) -> HeldOut:
     """Repeat the whole recipe, gene choice too, without each fold in turn."""
+    subject = course.subject
     if len(np.unique(subject)) < 2:  # one tissue, say, with a different animal for each sample
         subject = np.argsort(np.lexsort((np.nansum(course.draws.values, axis=1), course.phase)))
     by_subject = deal(subject, _SUBJECT_FOLDS, rng)
