@@ -24,7 +24,7 @@ def offset_against_genes(result: Chronotypes, *, ax: Axes | None = None) -> Axes
         ax.text(0.5, 0.5, "No subject has both", ha="center", transform=ax.transAxes)
         return ax
     centre, shift = result.mean_offset, table["gene_shift"].to_numpy()
-    offset = centre + circular.difference(table["offset"], centre, result.period)
+    offset = centre + circular.difference(table["offset"].to_numpy(), centre, result.period)
     if len(table) <= _MOST_DETAILED:
         genes = result.gene_shifts.to_numpy()[table.index, :_MOST_GENES]
         ax.scatter(
