@@ -155,7 +155,10 @@ def panel_of(
             f"Phases are on the {model.species} cycle, which is not {species} time of day."
         )
     elif model.species and not species:
-        notes.append(f"The genes do not show a species; they were taken as {model.species}.")
+        notes.append(
+            f"The genes do not show a species, so they were taken as {model.species}. Mice and "
+            "people are about half a day apart; --species states which these are."
+        )
     values, match = data.panel(model.genes, species=model.species, orthologues=orthologues)
     if len(match.missing) == len(model.genes):
         notes.append(f"The data have {listing(data.names, 3)}. Probes need a --gene-map.")

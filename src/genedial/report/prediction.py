@@ -15,16 +15,10 @@ _FEW = 6
 def page(result: Prediction) -> Page:
     table, model = result.table, result.model
     answer, tables = _answer(result), {"Phases": table}
-    shown = (
-        "Each sample's"
-        if len(table) <= phases.MOST_ARCS
-        else f"The first {phases.MOST_ARCS} samples'"
-    )
-    exhibits = [
-        Exhibit("phases", phases.arcs(result), f"{shown} phase. A wide interval says little.")
-    ]
+    caption = f"Each sample's phase, for the first {phases.MOST_ARCS} at most."
+    exhibits = [Exhibit("phases", phases.arcs(result), caption)]
     if table["offset"].count() > _FEW:
-        caption = "Draws that were pooled in one series share an offset."
+        caption = "How far each sample's clock is ahead of the time at which it was taken."
         exhibits.append(Exhibit("offsets", phases.offsets(result), caption))
     elif table["phase"].count() > phases.MOST_ARCS:
         exhibits.append(
@@ -57,7 +51,7 @@ def _answer(result: Prediction) -> list[str]:
     told = table.dropna(subset="phase")
     answer = [
         f"{len(told):,} of {len(table):,} samples have a phase from the {model.method} model, in "
-        f"hours of {model.time_reference} time."
+        f"hours (time reference: {model.time_reference})."
     ]
     if len(table) <= _FEW:
         for row in told.itertuples():
