@@ -28,6 +28,7 @@ def as_dataset(
     housekeepers: Iterable[str] | None = None,
     symbols: Iterable[str | None] | None = None,
     notes: Iterable[str] = (),
+    copy: bool = True,
 ) -> Dataset:
     """Check expression values and bring a copy of them to log2. The input is never changed.
 
@@ -52,12 +53,14 @@ def as_dataset(
         A gene's name for each column, to match it by; blank where unknown.
     notes
         Sentences to pass on to the user.
+    copy
+        False hands over a DataFrame that is no longer needed, to be converted in place.
     """
     if isinstance(data, Dataset):
         options = (samples, time_column, species, housekeepers, symbols)
         if scale in ("auto", data.scale) and not notes and all(o is None for o in options):
             return data
-    given = _unpack(data, scale)
+    given = _unpack(data, scale, copy)
     genes, names = _gene_names(given.genes), _sample_names(given.samples)
     empty = matrix.check(given.values, names, genes)
     samples = given.sheet if samples is None else samples
@@ -95,9 +98,9 @@ class _Given:
     notes: tuple[str, ...] = ()
 
 
-def _unpack(data: Data, scale: Scale) -> _Given:
+def _unpack(data: Data, scale: Scale, copy: bool) -> _Given:
     if isinstance(data, pd.DataFrame):
-        return _Given(matrix.numbers(data), data.index, data.columns, scale)
+        return _Given(matrix.numbers(data, copy), data.index, data.columns, scale)
     if isinstance(data, Dataset):
         return _from_dataset(data, scale)
     if annotated.is_anndata(data):

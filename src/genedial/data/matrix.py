@@ -1,6 +1,7 @@
 """The samples × genes matrix: checking it, and working on it without copying it."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import chain
 
 import numpy as np
@@ -8,7 +9,7 @@ import pandas as pd
 
 from genedial.errors import InputError
 
-_BLOCK = 2**20  # cells
+_BLOCK, _TILE = 2**20, 2**15  # cells
 
 
 def blocks(values: np.ndarray) -> Iterator[slice]:
@@ -17,10 +18,23 @@ def blocks(values: np.ndarray) -> Iterator[slice]:
     return (slice(start, start + step) for start in range(0, len(values), step))
 
 
-def numbers(frame: pd.DataFrame) -> np.ndarray:
-    """A copy of a table's cells as floats. Text that is not a number is refused."""
+def tiles(values: np.ndarray) -> Iterator[tuple[slice, slice]]:
+    """Parts that lie together in memory and fit the processor's cache, for work on single cells."""
+    by_gene, whole = values.flags.f_contiguous, slice(None)
+    count, length = values.T.shape if by_gene else values.shape
+    step = 1 + _TILE // max(length, 1)
+    for start in range(0, count, step):
+        part = slice(start, start + step)
+        yield (whole, part) if by_gene else (part, whole)
+
+
+def numbers(frame: pd.DataFrame, copy: bool = True) -> np.ndarray:
+    """A table's cells as floats that can be written to. Text that is not a number is refused."""
     if all(isinstance(kind, np.dtype) and kind.kind in "fiu" for kind in set(frame.dtypes)):
-        return frame.to_numpy(np.float64, copy=True)
+        values = frame.to_numpy(np.float64, copy=copy)
+        with suppress(ValueError):  # pandas 3 locks its views; Arrow's memory stays locked
+            values.flags.writeable = True
+        return np.require(values, requirements="W")
     values = np.empty(frame.shape, order="F")
     for position, (_, column) in enumerate(frame.items()):
         values[:, position] = _column_numbers(column)

@@ -9,7 +9,7 @@ from typing import Literal, Self, get_args
 
 import numpy as np
 
-from genedial.data.matrix import blocks
+from genedial.data.matrix import blocks, tiles
 from genedial.errors import InputError, listing
 
 Scale = Literal["auto", "log2", "linear", "counts", "ct", "none"]
@@ -44,7 +44,7 @@ class _Profile:
             peaks=peaks[filled],
             polled=np.sort(some[~np.isnan(some)]),
             total=np.median(np.nansum(some, axis=1)),
-            whole=not any((np.floor(values[rows]) < values[rows]).any() for rows in blocks(values)),
+            whole=not any((np.floor(values[tile]) < values[tile]).any() for tile in tiles(values)),
         )
 
     def quantile(self, share: float, *, above: float = -np.inf) -> float:
@@ -144,12 +144,13 @@ def convert(values: np.ndarray, scale: Scale, *, by_library: bool = True) -> str
 
 
 def _from_counts(values: np.ndarray, by_library: bool) -> str:
-    for rows in blocks(values):
-        block = values[rows]
-        total = np.nansum(block, axis=1, keepdims=True)
-        total[total == 0] = np.nan  # an empty library measured nothing
-        block *= (1e6 if by_library else total) / total
-        np.log2(block + 1, out=block)
+    total = values.sum(axis=1, keepdims=True)
+    if np.isnan(total).any():
+        total = values.sum(axis=1, keepdims=True, where=~np.isnan(values))
+    total[total == 0] = np.nan  # an empty library measured nothing
+    factor = (1e6 if by_library else total) / total
+    for tile in tiles(values):
+        np.log2(values[tile] * factor[tile[0]] + 1, out=values[tile])
     if not by_library:
         return "The values are counts, converted to log2(count + 1)."
     said = "The values are counts, converted to log2(CPM + 1)."

@@ -74,7 +74,7 @@ def _pieces(
     del spread
     sheets = [outline.samples.iloc[chosen] for chosen in _by_series(outline.series_codes(), most)]
     for sheet, raw in zip(sheets, raws([s[POSITION].to_numpy() for s in sheets]), strict=True):
-        piece = replace(raw, scale=scale).to_dataset()
+        piece = replace(raw, scale=scale).to_dataset(copy=False)
         notes = (*piece.notes, *outline.notes)
         yield replace(piece, samples=sheet, notes=notes, defaulted=outline.defaulted)
 

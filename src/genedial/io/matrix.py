@@ -43,17 +43,21 @@ def read_matrix(grid: Grid, text: list[int], size: float, mark: numbers.Mark | N
     names = [header[i] for i in sorted(set(range(len(header))) - set(text))]
     if not names:
         raise InputError(f"{grid.name} has no column of numbers. Is it an expression table?")
+    expected = 0.0
     if grid.top:
         expected = size * len(grid.top) / sum(len("\t".join(row)) + 1 for row in grid.top)
         check("values", expected * len(names), grid.name)
         check("rows", expected, grid.name)
     labels: list[list[str]] = [[] for _ in text]
-    values = np.empty(0)
+    values, filled = np.empty(int(expected * len(names))), 0
     for block in _in_threads(_jobs(grid, text, names, mark, labels)):
-        check("values", len(values) + len(block), grid.name)
-        check("rows", len(values) / len(names), grid.name)
-        values.resize(len(values) + len(block), refcheck=False)  # grows in place: no second copy
-        values[-len(block) :] = block
+        filled += len(block)
+        check("values", filled, grid.name)
+        check("rows", filled / len(names), grid.name)
+        if filled > len(values):
+            values.resize(filled, refcheck=False)  # grows in place: no second copy
+        values[filled - len(block) : filled] = block
+    values.resize(filled, refcheck=False)
     columns = {
         position: split("\t".join(cells)) if cells else []
         for position, cells in zip(text, labels, strict=True)

@@ -95,7 +95,7 @@ class Raw:
         """The same, with more notes."""
         return replace(self, notes=(*self.notes, *notes))
 
-    def to_dataset(self) -> Dataset:
+    def to_dataset(self, *, copy: bool = True) -> Dataset:
         """Pass the values through the gate, which checks them and brings them to log2."""
         return as_dataset(
             self.values,
@@ -107,6 +107,7 @@ class Raw:
             housekeepers=self.housekeepers,
             symbols=self.symbols,
             notes=self.notes,
+            copy=copy,
         )
 
     def told(self, options: Options) -> Self:

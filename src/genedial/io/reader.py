@@ -50,7 +50,7 @@ def read(
         ``plate_map``: see ``Options``.
     """
     options |= {"samples": samples, "scale": scale, "time_column": time_column}
-    return load(path, species=species, housekeepers=housekeepers, **options).to_dataset()
+    return load(path, species=species, housekeepers=housekeepers, **options).to_dataset(copy=False)
 
 
 def load(path: str | Path, **options: Any) -> Raw:
