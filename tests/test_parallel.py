@@ -75,6 +75,11 @@ def test_a_cluster_gives_what_one_thread_gives(cli, client, folder, arguments):
     assert remote == cli(name, folder, *options, "--jobs", 1)
 
 
+def test_a_malformed_address_is_named(cli, folder):
+    pytest.importorskip("distributed")
+    assert "tcp://host:8786" in cli("evaluate", folder, "--scheduler", "127.0.0.1:port").error
+
+
 def test_a_worker_killed_half_way_changes_nothing(client, folder):
     data, killed = genedial.read(folder), []
     options = {"methods": "dial,timeteller", "hold_out": "subject"}

@@ -58,5 +58,11 @@ def _cluster(address: str) -> Iterator[None]:
         from distributed import Client
     except ImportError:
         raise InputError("--scheduler needs Dask: install genedial's `dask` extra.") from None
-    with Client(address, timeout=10), joblib.parallel_config(backend="dask"):
+    try:
+        client = Client(address, timeout=10)
+    except ValueError:
+        raise InputError(
+            f"--scheduler takes an address like tcp://host:8786, not {address!r}."
+        ) from None
+    with client, joblib.parallel_config(backend="dask"):
         yield
