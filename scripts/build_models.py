@@ -9,6 +9,7 @@ import genedial
 from benchmarks import studies
 from genedial import circular
 from genedial.clocks.model_file import model_path
+from genedial.clocks.prediction import ONE_DRAW
 
 # The mucosa set's clock probes. Their genes are model-labelled, and agree with their phases.
 MUCOSA_PROBES = {
@@ -22,7 +23,6 @@ MUCOSA_PROBES = {
     "39549_at": "NPAS2",
     "221045_s_at": "PER3",
 }
-ONE_DRAW = "A clock that has stopped at some hour can look like that hour in a single sample."
 
 
 def held_out(data, unit, gaps):

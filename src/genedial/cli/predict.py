@@ -55,7 +55,7 @@ def predict(
         result.table,
         summary=result.summary(),
         page=lambda: report.page_of(result),
-        notes=result.notes,
+        notes=[*result.notes, *loaded.card.limits],
         inputs=input.files(data, model_path(model)),
         extra={chronotypes: result.chronotypes().to_frame()} if chronotypes else None,
     )

@@ -17,6 +17,7 @@ from genedial.data import Data, Dataset, as_dataset
 from genedial.errors import InputError, listing
 
 MOST_BUNCHED = 0.5  # two draws 8 or 16 hours apart
+ONE_DRAW = "A clock that has stopped at some hour can look like that hour in a single sample."
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,15 +102,18 @@ def predict(
         values, matching = panel_of(piece, model, orthologues=orthologues)
         together = draws is None and piece.samples["time"].notna().any()
         series = piece.series_codes() if together else np.arange(len(piece))
+        pooled = Draws.pooled(values, piece.time, series)
         found, said = estimate_by_cohort(
             model,
-            Draws.pooled(values, piece.time, series),
+            pooled,
             piece.samples["study"].to_numpy() if cohort else None,
             clock_prior=clock_prior,
         )
         tables.append(_table(piece, values, found, model.period))
         sheets.append(piece.samples)
         notes += [*piece.notes, *matching, *said]
+        if (found.status[pooled.sizes[pooled.group] == 1] == OK).any():
+            notes.append(ONE_DRAW)
     table, sheet = tables[0], sheets[0]
     if len(tables) > 1:
         sheet = pd.concat(sheets)

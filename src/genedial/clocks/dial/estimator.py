@@ -13,9 +13,10 @@ from genedial.clocks.dial.folds import Recipe, hold_out
 from genedial.clocks.dial.model import DialModel
 from genedial.clocks.dial.reference import Reference
 from genedial.clocks.estimator import Clock, Training
-from genedial.clocks.model import Model
+from genedial.clocks.model import Card, Model
 
 _CANDIDATES = 48
+_ONE_STUDY = "Calibrated on one study, so its intervals can be too narrow on another."
 
 
 @dataclass(kw_only=True)
@@ -46,6 +47,7 @@ class Dial(Clock):
             genes=tuple(training.data.genes[genes]),
             reference=Reference.of(cycle, held, training, self.period),
             calibration=calibrate(held),
+            card=Card(limits=() if held.studies else (_ONE_STUDY,)),
         )
 
 
