@@ -5,7 +5,10 @@ from . import evaluate as evaluate
 from . import genes as genes
 from . import health as health
 from . import io as io
+from . import order as order
+from . import plan as plan
 from . import plot as plot
+from . import quality as quality
 from . import rhythm as rhythm
 from . import simulate as simulate
 from . import survival as survival

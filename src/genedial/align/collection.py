@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
@@ -29,6 +29,8 @@ _RANKED = (
 @dataclass(frozen=True, eq=False)
 class Ranking:
     """Each series of a collection aligned with the query, closest first."""
+
+    page: ClassVar[str] = "align:page"
 
     alignments: tuple[Alignment, ...]
     notes: tuple[str, ...]
@@ -66,6 +68,8 @@ class MultipleAlignment:
         Each later series aligned with the first. Timing is read from these, since a series
         always resembles a consensus that holds it.
     """
+
+    page: ClassVar[str] = "align:page"
 
     consensus: Series
     members: tuple[Alignment, ...]

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
@@ -29,6 +29,8 @@ _NULL_PAIRS, _ROUNDS = 16_000_000, (4, 200)
 @dataclass(frozen=True, eq=False)
 class Delays:
     """The best pairs of genes, with how many were tested and how many have q ≤ 0.05."""
+
+    page: ClassVar[str] = "align:page"
 
     series: Series
     table: pd.DataFrame

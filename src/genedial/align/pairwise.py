@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
@@ -41,6 +41,8 @@ class Alignment:
     sentence
         The answer in words, or why there is none. Its ranges are 95% intervals.
     """
+
+    page: ClassVar[str] = "align:page"
 
     pair: Pair
     path: Warp

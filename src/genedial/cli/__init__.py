@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from cyclopts import App, CycloptsError, Parameter
 
 from genedial import __version__
+from genedial.cli.flags import in_flags
 from genedial.cli.invocation import ARGUMENTS
 from genedial.errors import InputError
 
@@ -38,6 +39,11 @@ COMMANDS = {
         "Find the genes that cycle, and those that differ between conditions.",
         "liver/ --compare condition --report changes.html",
     ),
+    "order": (
+        "Place untimed samples round the day.",
+        "cohort/ --model human-tissue --rhythms genes.tsv",
+    ),
+    "plan": ("Choose how many samples to take, and when.", "pilot/ --samples-total 24,48"),
     "align": (
         "Line up two or more time courses.",
         "yeast/ --series alpha,cdc15 --time-unit minutes",
@@ -69,6 +75,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except BrokenPipeError:  # a reader such as `head` has seen enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except (InputError, CycloptsError, OSError) as error:
-        print(f"genedial: error: {error}", file=sys.stderr)
+        print(in_flags(f"genedial: error: {error}"), file=sys.stderr)
         return 2
     return 0

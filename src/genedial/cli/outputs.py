@@ -12,9 +12,11 @@ import numpy as np
 import pandas as pd
 from cyclopts import Parameter
 
-from genedial.cli.invocation import provenance
+from genedial.cli.flags import in_flags
+from genedial.cli.invocation import command_line
 from genedial.errors import InputError
 from genedial.io import table_bytes, write_files
+from genedial.report import provenance
 
 if TYPE_CHECKING:
     from genedial.report.page import Page
@@ -23,7 +25,7 @@ if TYPE_CHECKING:
 def say(*sentences: str) -> None:
     """Notes for the user go to standard error, which leaves standard output to the table."""
     for sentence in dict.fromkeys(sentences):
-        print(sentence, file=sys.stderr)
+        print(in_flags(sentence), file=sys.stderr)
 
 
 @Parameter(name="*", group="Output")
@@ -67,7 +69,7 @@ class Output:
         if self.summary:
             files.append((self.summary, (json.dumps(_plain(summary), indent=2) + "\n").encode()))
         if self.report or self.figures:
-            files += self._render(page(), notes, provenance(inputs, seed))
+            files += self._render(page(), notes, command_line() | provenance(inputs, seed))
         _refuse_clashes([path for path, _ in files], inputs)
         write_files(dict(files))
         if not self.out:
@@ -79,8 +81,12 @@ class Output:
     ) -> list[tuple[Path, bytes]]:
         files = []
         if self.report:
-            said = dict.fromkeys([*page.caveats, *notes])
-            page = replace(page, caveats=[note for note in said if note not in page.answer])
+            said = [
+                note for note in dict.fromkeys([*page.caveats, *notes]) if note not in page.answer
+            ]
+            page = replace(
+                page, answer=[*map(in_flags, page.answer)], caveats=[*map(in_flags, said)]
+            )
             files.append((self.report, page.to_html(facts).encode()))
         if self.figures:
             kind = self.figure_format

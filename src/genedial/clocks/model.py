@@ -80,6 +80,7 @@ class Model(Record):
     """
 
     method: ClassVar[str]
+    page: ClassVar[str] = "model:page"
 
     genes: Annotated[tuple[str, ...], Field(min_length=1), Shape("genes")]
     period: Annotated[float, Field(gt=0)] = DAY

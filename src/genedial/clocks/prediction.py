@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
@@ -31,6 +31,8 @@ class Prediction:
     data
         The input, unless it came in pieces.
     """
+
+    page: ClassVar[str] = "prediction:page"
 
     table: pd.DataFrame
     samples: pd.DataFrame

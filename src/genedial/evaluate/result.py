@@ -1,7 +1,7 @@
 """The outcome of held-out validation."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
@@ -30,6 +30,8 @@ class Evaluation:
     spacings, panel_sizes
         The accuracy at each spacing of two draws, and at each size of dial's panel, if asked for.
     """
+
+    page: ClassVar[str] = "evaluation:page"
 
     table: pd.DataFrame
     data: Dataset

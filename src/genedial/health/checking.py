@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
@@ -41,6 +41,8 @@ class Check:
     by
         The sheet's column of groups, if there is one.
     """
+
+    page: ClassVar[str] = "check:page"
 
     table: pd.DataFrame
     groups: pd.DataFrame

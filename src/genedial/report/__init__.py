@@ -1,37 +1,48 @@
-"""Self-contained HTML pages. Each analysis has a module here with a ``page`` function."""
+"""Self-contained HTML pages. Each result names its ``page`` function here."""
 
-from importlib import import_module
+import hashlib
+from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any
 
 from genedial.io import write_files
 
 if TYPE_CHECKING:
     from genedial.report.page import Page
 
-# By name, so that a run without a report never imports matplotlib.
-_PAGES = {
-    "Model": "model",
-    "Prediction": "prediction",
-    "Evaluation": "evaluation",
-    "Check": "check",
-    "Rhythms": "rhythms",
-    "Survival": "survival",
-    "Alignment": "align",
-    "MultipleAlignment": "align",
-    "Ranking": "align",
-    "Delays": "align",
-}
+
+def page_of(result: Any, **options: Any) -> "Page":
+    """The page for the result of any analysis, or for a model, with all of its notes."""
+    result = getattr(result, "model_", result)
+    if not isinstance(getattr(result, "page", None), str):
+        raise TypeError(f"There is no report for a {type(result).__name__}.")
+    page = resolve_name(f"{__name__}.{result.page}")(result, **options)
+    notes = dict.fromkeys([*getattr(result, "notes", ()), *page.caveats])
+    return replace(page, caveats=[note for note in notes if note not in page.answer])
 
 
-def page_of(result: object) -> "Page":
-    """The page for the result of any analysis, or for a model."""
-    for kind in type(result).__mro__:
-        if kind.__name__ in _PAGES:
-            return import_module(f"{__name__}.{_PAGES[kind.__name__]}").page(result)
-    raise TypeError(f"There is no report for a {type(result).__name__}.")
+def provenance(inputs: Iterable[str | Path], seed: int | None = None) -> dict[str, str]:
+    """The seed, and a hash of every input file."""
+    facts = {} if seed is None else {"Seed": str(seed)}
+    for path in map(Path, inputs):
+        for file in sorted(path.rglob("*")) if path.is_dir() else [path]:
+            if file.is_file():
+                with file.open("rb") as stream:
+                    digest = hashlib.file_digest(stream, "sha256").hexdigest()
+                facts[str(file)] = f"SHA-256 {digest}"
+    return facts
 
 
-def write_report(result: object, path: str | Path) -> None:
+def write_report(
+    result: Any,
+    path: str | Path,
+    *,
+    inputs: Iterable[str | Path] = (),
+    seed: int | None = None,
+    **options: Any,
+) -> None:
     """Write the HTML page for the result of any analysis, or for a model."""
-    write_files({Path(path): page_of(result).to_html().encode()})
+    html = page_of(result, **options).to_html(provenance(inputs, seed))
+    write_files({Path(path): html.encode()})

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
@@ -62,6 +62,8 @@ class Rhythms:
     spectra
         In a scan, by series: the share of variance that a wave of each period explains.
     """
+
+    page: ClassVar[str] = "rhythms:page"
 
     table: pd.DataFrame
     method: str

@@ -1,6 +1,7 @@
 """What a survival analysis found."""
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 import pandas as pd
@@ -31,6 +32,8 @@ class Survival:
     left_out
         The samples that were not analysed, by the reason.
     """
+
+    page: ClassVar[str] = "survival:page"
 
     score: str
     duration: str

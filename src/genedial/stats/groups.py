@@ -1,0 +1,35 @@
+"""Sums and means of rows by group. A group is an integer code 0, 1, … for each row."""
+
+import numpy as np
+
+_MOST_SLICED = 64
+
+
+def sums_by(rows: np.ndarray, group: np.ndarray) -> np.ndarray:
+    """The sum of each group's rows; 0 for a code that no row has."""
+    sizes = np.bincount(group)
+    sums = np.zeros((len(sizes), *rows.shape[1:]), np.result_type(rows, np.int64))
+    if (np.diff(group) < 0).any():
+        rows = rows[np.argsort(group, kind="stable")]
+    starts = np.cumsum(sizes) - sizes
+    if len(sizes) <= _MOST_SLICED:  # reduceat is slow across wide rows
+        for code, (start, size) in enumerate(zip(starts, sizes, strict=True)):
+            sums[code] = rows[start : start + size].sum(axis=0)
+    else:
+        sums[sizes > 0] = np.add.reduceat(rows, starts[sizes > 0], dtype=sums.dtype)
+    return sums
+
+
+def means_by(rows: np.ndarray, group: np.ndarray) -> np.ndarray:
+    """The mean of each group's rows, over the values present; NaN where there are none."""
+    missing = np.isnan(rows)
+    if missing.any():
+        rows, counts = np.where(missing, 0, rows), sums_by(~missing, group)
+    else:
+        counts = np.bincount(group).reshape(-1, *[1] * (rows.ndim - 1))
+    return sums_by(rows, group) / np.where(counts > 0, counts, np.nan)
+
+
+def centred_by(rows: np.ndarray, group: np.ndarray) -> np.ndarray:
+    """Each row less the mean of its group."""
+    return rows - means_by(rows, group)[group]
