@@ -79,8 +79,8 @@ def test_two_wild_types_do_not_differ_where_their_knockouts_do(study):
         (["WT"] * 48, {}, "has 1"),
         (np.where(TIME < 8, "WT", "KO"), {}, "samples of WT fall at 2"),
         (GROUP, {"reference": "het"}, "het"),
-        (GROUP, {"method": "jtk"}, "JTK cannot take --compare"),
-        (GROUP, {"period": "scan"}, "scan cannot take --compare"),
+        (GROUP, {"method": "jtk"}, "JTK cannot take `compare=`"),
+        (GROUP, {"period": "scan"}, "scan cannot take `compare=`"),
     ],
 )
 def test_refusals(timed, rng, group, options, message):

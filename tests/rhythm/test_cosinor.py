@@ -132,7 +132,7 @@ def test_the_default_period_is_a_day_in_the_sheets_unit(timed, wave, time):
 
 def test_samples_without_a_time_are_left_out_and_named(timed, wave):
     result = rhythms(timed(wave(DAY, 6), time=[*DAY[:7], np.nan]))
-    assert result.summary()["samples"] == 7 and "s7" in result.notes[0]
+    assert result.summary()["samples"] == 7 and "s7" in result.notes[-1]
 
 
 @pytest.mark.parametrize(
@@ -151,9 +151,9 @@ def test_samples_without_a_time_are_left_out_and_named(timed, wave):
         ({"time": DAY}, {"method": "jtk", "harmonics": 2}, "JTK cannot"),
         ({"time": DAY}, {"period": 0}, "above 0"),
         ({"time": DAY}, {"period": (28, 20)}, "rising range"),
-        ({"time": DAY}, {"time_unit": "passages"}, "give --period"),
+        ({"time": DAY}, {"time_unit": "passages"}, "give `period=`"),
         ({"time": DAY}, {"fdr": 5}, "between 0 and 1"),
-        ({"time": DAY}, {"reference": "WT"}, "--compare"),
+        ({"time": DAY}, {"reference": "WT"}, "`compare=`"),
     ],
 )
 def test_refusals(timed, rng, sheet, options, message):

@@ -78,6 +78,8 @@ def rhythms(
             reference=reference,
             moderate=moderate,
             fdr=fdr,
+            rng=running.seed,
+            jobs=running.jobs,
         )
 
     def page() -> "Page":
@@ -86,10 +88,10 @@ def rhythms(
         return page(result, genes=commas(show))
 
     output.send(
-        result.to_frame(),
+        result.table,
         summary=result.summary(),
         page=page,
-        notes=[*dataset.notes, *result.notes],
+        notes=[*result.notes, *result.describe()],
         inputs=input.files(data),
     )
 

@@ -16,14 +16,21 @@ from genedial import circular
 from genedial.errors import InputError, listing
 from genedial.plot import style
 from genedial.rhythm import Rhythms
-from genedial.rhythm.design import means_by
 from genedial.rhythm.periods import FEWEST_CYCLES
-from genedial.rhythm.result import CHANGES, Course
+from genedial.rhythm.result import CHANGES, GroupCurves
+from genedial.stats.groups import means_by
 
 MOST_ROWS = 1000
 _MOST_NAMED_ROWS, _MOST_COLUMNS = 30, 24
 _PANEL_WIDTH = 0.96
 _HALO = [withStroke(linewidth=3.5, foreground="white")]  # keeps a line clear of dense points
+
+
+def overview(result: Rhythms, *, ax: Axes | None = None) -> Axes:
+    """The main figure: the peaks, the changes of a comparison, or the spectrum of a scan."""
+    if result.periods is not None:
+        return spectrum(result, ax=ax)
+    return peaks(result, ax=ax) if result.reference is None else changes(result, ax=ax)
 
 
 def curves(
@@ -126,7 +133,7 @@ def peaks(result: Rhythms, *, ax: Axes | None = None) -> Axes:
 def changes(result: Rhythms, *, condition: str | None = None, ax: Axes | None = None) -> Axes:
     """Amplitude in a condition (by default the first) against the reference's, by class."""
     if result.reference is None:
-        raise InputError("This figure needs a comparison: give `compare`.")
+        raise InputError("This figure needs a comparison: give `compare=`.")
     ax, table = style.axes(ax), result.table
     condition = table["condition"].iloc[0] if condition is None else condition
     table = table[(table["condition"] == condition) & table["change"].isin(CHANGES[:-1])]
@@ -148,7 +155,7 @@ def changes(result: Rhythms, *, condition: str | None = None, ax: Axes | None = 
 def spectrum(result: Rhythms, *, ax: Axes | None = None) -> Axes:
     """How well each period fits a series' clearest genes; faint where too long to be fixed."""
     if result.periods is None:
-        raise InputError('This figure needs a scan: give period="scan".')
+        raise InputError('This figure needs a scan: give `period="scan"`.')
     ax, periods = style.axes(ax), result.periods.set_index("series")
     for index, (name, curve) in enumerate(result.spectra.items()):
         row, look = periods.loc[name], style.line(index)
@@ -175,7 +182,7 @@ def _need_one_period(result: Rhythms) -> None:
         raise InputError("This figure needs one period for all genes, not a scan.")
 
 
-def _binned(course: Course, genes: np.ndarray, period: float) -> tuple[np.ndarray, np.ndarray]:
+def _binned(course: GroupCurves, genes: np.ndarray, period: float) -> tuple[np.ndarray, np.ndarray]:
     """The times of the columns, and genes × columns of means about each gene's level."""
     turns = course.design.turns(period)
     if len(np.unique(turns)) > _MOST_COLUMNS:

@@ -35,7 +35,7 @@ def page(result: Rhythms, *, genes: Sequence[str] = ()) -> Page:
         exhibits.insert(0, Exhibit("curves", _curves(result, panels), caption))
     if len(found):
         tables["Genes, strongest first"] = found.drop(columns="status")
-    return Page(title, result.answer, exhibits, tables, result.caveats)
+    return Page(title, result.answer, exhibits, tables, result.notes)
 
 
 def _panels(result: Rhythms, genes: Sequence[str]) -> Panels:

@@ -10,6 +10,7 @@ import pandas as pd
 from genedial.data import Data, as_dataset
 from genedial.data.units import unit_name
 from genedial.errors import InputError
+from genedial.parallel import Rng
 from genedial.rhythm.comparison import contrast
 from genedial.rhythm.design import design_of
 from genedial.rhythm.detection import detect
@@ -33,6 +34,8 @@ def rhythms(
     reference: str | None = None,
     moderate: bool = True,
     fdr: float = 0.05,
+    rng: Rng = 0,
+    jobs: int = -1,
 ) -> Rhythms:
     """Find the genes that cycle, those whose rhythm differs between conditions, or the period.
 
@@ -64,6 +67,8 @@ def rhythms(
         Shrink each gene's variance towards that of genes at a like level.
     fdr
         The false discovery rate at which genes are counted and classed.
+    rng, jobs
+        The seed and the threads of any resampling.
 
     Returns
     -------
@@ -82,13 +87,13 @@ def rhythms(
     settings = Settings(
         method=method, period=fixed, time_unit=unit, harmonics=harmonics, moderate=moderate, fdr=fdr
     )
-    extras = {"--covariates": covariates, "--compare": compare, "--harmonics": harmonics > 1}
+    extras = {"`covariates=`": covariates, "`compare=`": compare, "`harmonics=`": harmonics > 1}
     if band:
-        _refuse("A period scan", {**extras, f"--method {method}": method != "cosinor"})
+        _refuse("A period scan", {**extras, f"`method={method!r}`": method != "cosinor"})
     if method == "jtk":
         _refuse("JTK", extras)
     if reference is not None and compare is None:
-        raise InputError("--reference names a group of the column in --compare; give that too.")
+        raise InputError("`reference=` names a group of the column in `compare=`; give that too.")
 
     design = design_of(data, data.time, covariates, by=compare)
     if band:

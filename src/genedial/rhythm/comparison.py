@@ -9,13 +9,13 @@ from scipy import special
 from genedial import circular
 from genedial.data import Dataset
 from genedial.errors import InputError, listing
-from genedial.rhythm.cosinor import Estimate, between_subjects, describe, estimate, mahalanobis
+from genedial.rhythm.cosinor import WaveFit, between_subjects, describe, estimate, mahalanobis
 from genedial.rhythm.design import Design
 from genedial.rhythm.detection import fit, strongest, untested
 from genedial.rhythm.regression import CONSTANT, OK, TOO_FEW
 from genedial.rhythm.result import CHANGES, Rhythms, change_counts, hits, tabulate
 from genedial.rhythm.settings import Settings
-from genedial.rhythm.significance import q_values
+from genedial.stats.fdr import q_values
 
 _MOST_CONDITIONS = 24
 _FEW_SUBJECTS = "With so few subjects, a difference speaks for these series, not a population."
@@ -88,7 +88,7 @@ def _order(
     return reference, [name for name in names if name != reference]
 
 
-def _across_subjects(design: Design, other: np.ndarray, settings: Settings) -> Estimate:
+def _across_subjects(design: Design, other: np.ndarray, settings: Settings) -> WaveFit:
     """Subjects differ in their rhythms anyway, so conditions must differ by more than they do.
 
     One joint fit lets a subject who is in both conditions serve as its own control.
@@ -98,7 +98,7 @@ def _across_subjects(design: Design, other: np.ndarray, settings: Settings) -> E
     return estimate(design, terms * other[:, None], nuisance=nuisance, between=True, hotelling=True)
 
 
-def _across_samples(before: Estimate, after: Estimate) -> Estimate:
+def _across_samples(before: WaveFit, after: WaveFit) -> WaveFit:
     """Welch's test, since a knock-out often changes a gene's noise along with its level."""
     pair = (before, after)
     old, new = (np.nan_to_num(wave.coefficients) for wave in pair)  # a constant gene is flat
@@ -108,11 +108,11 @@ def _across_samples(before: Estimate, after: Estimate) -> Estimate:
     size = old.shape[1]
     p_value = special.fdtrc(size, df, mahalanobis(new - old, covariance) / size)
     status = np.where((before.status == CONSTANT) & (after.status == CONSTANT), CONSTANT, OK)
-    return Estimate(new - old, covariance, df, p_value, after.level - before.level, status)
+    return WaveFit(new - old, covariance, df, p_value, after.level - before.level, status)
 
 
 def _rows(
-    data: Dataset, before: Estimate, after: Estimate, difference: Estimate, settings: Settings
+    data: Dataset, before: WaveFit, after: WaveFit, difference: WaveFit, settings: Settings
 ) -> pd.DataFrame:
     old, new = describe(before, settings.period), describe(after, settings.period)
     status = np.where(
@@ -151,12 +151,12 @@ def _rows(
     return tabulate(data, p_value, status, columns)
 
 
-def _size(*waves: Estimate) -> np.ndarray:
+def _size(*waves: WaveFit) -> np.ndarray:
     """The mean length of the waves' coefficients; for one harmonic, their mean amplitude."""
     return np.mean([np.linalg.norm(wave.coefficients, axis=1) for wave in waves], axis=0)
 
 
-def _upper_bound(difference: Estimate) -> np.ndarray:
+def _upper_bound(difference: WaveFit) -> np.ndarray:
     """The one-sided 95% bound on the size of the difference."""
     size = _size(difference)
     direction = difference.coefficients / np.maximum(size, 1e-300)[:, None]

@@ -7,8 +7,8 @@ from scipy import special
 
 from genedial import circular
 from genedial.rhythm.design import Design
-from genedial.rhythm.regression import OK, TOO_FEW, Fit, regress
-from genedial.rhythm.significance import moderated
+from genedial.rhythm.moderation import moderated
+from genedial.rhythm.regression import OK, TOO_FEW, LinearFit, regress
 
 CONFIDENCE = 0.95
 FEWEST_SUBJECTS = 3
@@ -17,7 +17,7 @@ Columns = dict[str, np.ndarray]
 
 
 @dataclass(frozen=True, eq=False)
-class Estimate:
+class WaveFit:
     """By gene: coefficients, their covariance and its degrees of freedom, and a test of them."""
 
     coefficients: np.ndarray
@@ -47,7 +47,7 @@ def estimate(
     between: bool,
     hotelling: bool = False,
     moderate: bool = True,
-) -> Estimate:
+) -> WaveFit:
     """Fit ``terms``, and test whether all their coefficients are zero.
 
     The F test takes the error to be the same in every direction, as it is for a gene with no
@@ -65,9 +65,9 @@ def estimate(
     # Chronotypes scatter a real rhythm in phase more than in size, so keep the full matrix.
     scatter = fit.scatter if between else variance[:, None, None] * np.eye(size)
     untested = np.isnan(p_value) & (fit.status == OK)
-    return Estimate(
+    return WaveFit(
         np.where(untested[:, None], np.nan, fit.coefficients),
-        fit.to_terms @ scatter @ fit.to_terms,
+        fit.to_terms @ scatter @ fit.to_terms.mT,
         fit.df / size if between else df,
         p_value,
         fit.level,
@@ -75,7 +75,7 @@ def estimate(
     )
 
 
-def _hotelling(fit: Fit) -> np.ndarray:
+def _hotelling(fit: LinearFit) -> np.ndarray:
     size = fit.effects.shape[1]
     df = fit.df / size
     left = np.where(df - size + 1 > 0.5, df - size + 1, np.nan)
@@ -97,7 +97,7 @@ def cosinor(
     harmonics: int = 1,
     population: bool = False,
     moderate: bool = True,
-) -> Estimate:
+) -> WaveFit:
     """Each gene's wave, as coefficients of ``circular.harmonics``."""
     return estimate(
         design,
@@ -109,7 +109,7 @@ def cosinor(
     )
 
 
-def describe(wave: Estimate, period: float) -> Columns:
+def describe(wave: WaveFit, period: float) -> Columns:
     """The peak, amplitude and mesor of each wave, with intervals by the delta method."""
     harmonics = wave.coefficients.shape[1] // 2
     top, bottom = _summit(wave.coefficients), _summit(-wave.coefficients)

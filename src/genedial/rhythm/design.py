@@ -6,10 +6,10 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from genedial.data import Dataset
 from genedial.errors import InputError, listing
+from genedial.stats.groups import means_by
 
 _MOST_CATEGORIES, _MOST_NUMBERED_CATEGORIES = 200, 12
 
@@ -75,26 +75,6 @@ class Design:
         return np.round(self.time / period % 1, 9) % 1
 
 
-def sums_by(values: np.ndarray, codes: np.ndarray, count: int | None = None) -> np.ndarray:
-    """Sum the first axis within each code."""
-    size = len(codes)
-    members = sparse.csc_array(
-        (np.ones(size), codes, np.arange(size + 1)), shape=(count or codes.max() + 1, size)
-    )
-    return (members @ values.reshape(size, -1)).reshape(members.shape[0], *values.shape[1:])
-
-
-def means_by(values: np.ndarray, codes: np.ndarray, count: int | None = None) -> np.ndarray:
-    """Average the first axis within each code, leaving out NaN; NaN where nothing is left."""
-    seen = ~np.isnan(values)
-    if seen.all():
-        seen = np.ones((len(values), *[1] * (values.ndim - 1)))
-    else:
-        values = np.where(seen, values, 0)
-    with np.errstate(invalid="ignore"):
-        return sums_by(values, codes, count) / sums_by(seen, codes, count)
-
-
 def design_of(
     data: Dataset, time: np.ndarray, covariates: Sequence[str] = (), *, by: str | None = None
 ) -> Design:
@@ -119,7 +99,7 @@ def design_of(
     columns, said = _covariates(data, covariates)
     series, names = _series(data.samples, time, groups)
     subject = _codes(data.samples, "study", "subject")
-    return Design(data, time, series, names, subject, columns, (*notes, *said))
+    return Design(data, time, series, names, subject, columns, (*data.notes, *notes, *said))
 
 
 def _complete(
@@ -130,7 +110,7 @@ def _complete(
     if not timed.any():
         raise InputError(
             "No sample has a time. Give a sample sheet with a `time` column, "
-            "or name the column with --time-column."
+            "or name the column with `time_column=`."
         )
     known = timed & data.samples[columns].notna().all(axis=1).to_numpy()
     if known.all():

@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 
 from genedial.errors import InputError, listing
-from genedial.rhythm.cosinor import Estimate, between_subjects, cosinor, describe
+from genedial.rhythm.cosinor import WaveFit, between_subjects, cosinor, describe
 from genedial.rhythm.design import Design
 from genedial.rhythm.jtk import jtk
 from genedial.rhythm.regression import OK, TOO_FEW
-from genedial.rhythm.result import Course, Rhythms, hits, tabulate
+from genedial.rhythm.result import GroupCurves, Rhythms, hits, tabulate
 from genedial.rhythm.settings import Settings
 from genedial.rhythm.synchrony import synchronicity
 
@@ -49,7 +49,7 @@ def detect(design: Design, settings: Settings) -> Rhythms:
 
 def fit(
     design: Design, settings: Settings, samples: str = "The samples"
-) -> tuple[Estimate, Course]:
+) -> tuple[WaveFit, GroupCurves]:
     """The cosinor of every gene, or an error if there is none that it can be fitted to."""
     wave = cosinor(
         design,
@@ -65,7 +65,7 @@ def fit(
             f"{len(design.names)} series), or time cannot be told from the levels {cause}."
         )
     period = np.full(len(wave.level), settings.period)
-    return wave, Course(design, period, wave.level, wave.coefficients)
+    return wave, GroupCurves(design, period, wave.level, wave.coefficients)
 
 
 def strongest(found: pd.DataFrame) -> str:
@@ -98,6 +98,6 @@ def _pooling(design: Design, settings: Settings) -> list[str]:
     if "condition" in sheet and 1 < sheet["condition"].nunique() <= len(design.names):
         notes.append(
             f"The conditions {listing(sheet['condition'].dropna().unique())} share one fit; "
-            "--where picks one, and --compare condition tests their difference."
+            '`where=` picks one, and `compare="condition"` tests their difference.'
         )
     return notes

@@ -4,8 +4,9 @@ import numpy as np
 
 from genedial import circular
 from genedial.rhythm import kendall
-from genedial.rhythm.design import Design, sums_by
+from genedial.rhythm.design import Design
 from genedial.rhythm.peaks import vertex
+from genedial.stats.groups import sums_by
 
 _MOST_LAGS = 24
 _MOST_PHASES = 96

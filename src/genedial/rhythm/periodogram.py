@@ -6,9 +6,9 @@ import numpy as np
 from scipy import special
 
 from genedial import circular
-from genedial.rhythm.design import sums_by
 from genedial.rhythm.peaks import vertex
 from genedial.rhythm.regression import CONSTANT, OK, TOO_FEW, batches
+from genedial.stats.groups import sums_by
 
 FEWEST_TIMES = 8  # level, trend, amplitude, peak and period leave three to judge them by
 
@@ -37,7 +37,7 @@ def periodogram(values: np.ndarray, time: np.ndarray, grid: np.ndarray) -> Perio
     status = _status(values, time)
     usable = np.flatnonzero(status == OK)
     for columns, block, seen in batches(values[:, usable], 1 + 8 * len(grid) // len(time)):
-        rows, block, seen = usable[columns], block.reshape(len(time), -1), seen[..., 0]
+        rows = usable[columns]
         curves = _explained(block, seen, time, grid)
         frequency[rows], at_edge[rows] = summit(curves, grid)
         df = seen.sum(axis=0) - 5
@@ -52,7 +52,7 @@ def spectrum(values: np.ndarray, time: np.ndarray, grid: np.ndarray) -> np.ndarr
     """The mean share of a gene's variance about its trend that each frequency explains."""
     total = np.zeros(len(grid))
     for _, block, seen in batches(values, 1 + 8 * len(grid) // len(time)):
-        total += _explained(block.reshape(len(time), -1), seen[..., 0], time, grid).sum(axis=0)
+        total += _explained(block, seen, time, grid).sum(axis=0)
     return total / max(values.shape[1], 1)
 
 

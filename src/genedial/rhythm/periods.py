@@ -11,7 +11,7 @@ from genedial.rhythm.design import Design
 from genedial.rhythm.detection import untested
 from genedial.rhythm.periodogram import FEWEST_TIMES, periodogram, spectrum, summit
 from genedial.rhythm.regression import OK
-from genedial.rhythm.result import Course, Rhythms, tabulate
+from genedial.rhythm.result import GroupCurves, Rhythms, tabulate
 from genedial.rhythm.settings import Settings
 
 TOO_SHORT, AT_EDGE, NO_RHYTHM = "too short", "at the edge of the range", "no rhythm"
@@ -26,7 +26,7 @@ def scan(design: Design, settings: Settings, band: Band) -> Rhythms:
     """Scan each series on its own, over the periods in ``band`` that its times can resolve."""
     if len(design.names) * len(design.data.genes) > _MOST_ROWS:
         raise InputError(
-            f"A scan takes at most {_MOST_ROWS:,} series × genes; use --where or --genes."
+            f"A scan takes at most {_MOST_ROWS:,} series × genes; keep fewer of either."
         )
     tables, rows, courses, spectra = [], [], {}, {}
     for code, name in enumerate(_unique(design.names)):
@@ -80,12 +80,12 @@ def _grid(time: np.ndarray, band: Band) -> np.ndarray:
     return np.linspace(low, high, max(int((high - low) * length * _OVERSAMPLING), 40))
 
 
-def _genes(series: Design, grid: np.ndarray, alpha: float) -> tuple[pd.DataFrame, Course]:
+def _genes(series: Design, grid: np.ndarray, alpha: float) -> tuple[pd.DataFrame, GroupCurves]:
     genes = len(series.data.genes)
     if not len(grid):
         blank = np.full(genes, np.nan)
         columns = dict.fromkeys(["peak", "amplitude", "mesor", "period"], blank)
-        course = Course(series, blank, blank, np.column_stack([blank, blank]))
+        course = GroupCurves(series, blank, blank, np.column_stack([blank, blank]))
         return tabulate(series.data, blank, np.full(genes, TOO_SHORT), columns), course
     best = periodogram(series.values, series.time, grid)
     verdict = np.where(
@@ -100,7 +100,7 @@ def _genes(series: Design, grid: np.ndarray, alpha: float) -> tuple[pd.DataFrame
         "mesor": np.where(status == OK, best.level, np.nan),
         "period": period,
     }
-    return tabulate(series.data, best.p_value, status, columns), Course(
+    return tabulate(series.data, best.p_value, status, columns), GroupCurves(
         series, period, best.level, wave
     )
 

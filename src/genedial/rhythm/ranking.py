@@ -13,7 +13,13 @@ from genedial.rhythm.jtk import jtk
 from genedial.rhythm.synchrony import synchronicity
 
 
-def rank_genes(data: Data, time: ArrayLike | None = None, *, period: float = DAY) -> pd.DataFrame:
+def rank_genes(
+    data: Data,
+    time: ArrayLike | None = None,
+    *,
+    samples: pd.DataFrame | None = None,
+    period: float = DAY,
+) -> pd.DataFrame:
     """Rank genes by rhythmicity and synchronicity, allowing for each series' own level.
 
     Parameters
@@ -32,7 +38,7 @@ def rank_genes(data: Data, time: ArrayLike | None = None, *, period: float = DAY
     ----------
     Vlachou et al., TimeTeller, choose their panel by these three measures.
     """
-    data = as_dataset(data)
+    data = as_dataset(data, samples=samples)
     time = data.time if time is None else np.asarray(time, float)
     if time.shape != (len(data),):
         raise InputError(f"There are {len(data):,} samples, but {time.size:,} times.")

@@ -1,7 +1,7 @@
 """Least squares for every gene at once, with missing values and a level for each series.
 
-Arrays are samples × patterns × columns, where a pattern is a set of observed samples. Complete
-genes are the columns of a single pattern; a gene with gaps is a pattern of its own.
+A pattern is a column of weights, with 0 for a missing value. Complete genes share one pattern; a
+gene with gaps is a pattern of its own.
 """
 
 from collections.abc import Iterator
@@ -9,7 +9,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from genedial.rhythm.design import Design, sums_by
+from genedial.rhythm.design import Design
+from genedial.stats.groups import sums_by
+from genedial.stats.harmonic import normal_equations, whitening
 
 OK, CONSTANT, TOO_FEW = "ok", "constant", "too few values"
 _VALUES_AT_ONCE = 2**18
@@ -17,7 +19,7 @@ _NEGLIGIBLE = 1e-8
 
 
 @dataclass(frozen=True, eq=False)
-class Fit:
+class LinearFit:
     """By gene, the fit of the tested terms; NaN where ``status`` is not ``ok``.
 
     Attributes
@@ -53,7 +55,7 @@ class Fit:
 
 def regress(
     design: Design, terms: np.ndarray, *, nuisance: np.ndarray, between_subjects: bool = False
-) -> Fit:
+) -> LinearFit:
     """Fit ``terms`` and ``nuisance`` (samples × columns) to every gene.
 
     The error is the residual variance or, ``between_subjects``, how much the subjects disagree
@@ -64,16 +66,15 @@ def regress(
     fields = [np.full((genes, *shape), np.nan) for shape in shapes]
     width = (size + nuisance.shape[1]) ** (2 if between_subjects else 1)
     for columns, values, seen in batches(design.values, width):
-        parts = _solve(design, terms, nuisance, values, seen, between_subjects)
+        parts = _solve(design, np.hstack([nuisance, terms]), size, values, seen, between_subjects)
         for field, part in zip(fields, parts, strict=True):
-            part = np.broadcast_to(part, (*values.shape[1:], *field.shape[1:]))
-            field[columns] = part.reshape(-1, *field.shape[1:])
+            field[columns] = part
     effects, to_terms, scatter, df, level, total = fields
     status = np.select([~(df > 0.5), total == 0], [TOO_FEW, CONSTANT], OK).astype(object)
     for field in (effects, scatter, df):
         field[status != OK] = np.nan
     level[status == TOO_FEW] = np.nan
-    return Fit(effects, to_terms, scatter, df, level, total, status)
+    return LinearFit(effects, to_terms, scatter, df, level, total, status)
 
 
 def batches(values: np.ndarray, width: int) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
@@ -86,69 +87,69 @@ def batches(values: np.ndarray, width: int) -> Iterator[tuple[np.ndarray, np.nda
     step = max(_VALUES_AT_ONCE // len(values), 128)
     for start in range(0, len(complete), step):
         columns = complete[start : start + step]
-        yield columns, values[:, None, columns], np.ones((len(values), 1, 1))
+        yield columns, values[:, columns], np.ones((len(values), 1))
     step = max(4 * _VALUES_AT_ONCE // (len(values) * width), 1)
     for start in range(0, len(broken), step):
         columns = broken[start : start + step]
-        block = values[:, columns, None]
+        block = values[:, columns]
         yield columns, np.nan_to_num(block), np.isfinite(block).astype(float)
 
 
 def _solve(
     design: Design,
-    terms: np.ndarray,
-    nuisance: np.ndarray,
+    columns: np.ndarray,
+    size: int,
     values: np.ndarray,
-    seen: np.ndarray,
+    weights: np.ndarray,
     between_subjects: bool,
 ) -> tuple[np.ndarray, ...]:
-    """The fields of ``Fit`` for one batch, each patterns × genes × its own shape."""
-    size, counts = terms.shape[1], sums_by(seen, design.series)
+    """The fields of ``LinearFit`` for one batch. The last ``size`` columns are the tested ones."""
+    series, patterns = design.series, weights.shape[1]
+    sums = sums_by(weights[..., None] * columns[:, None], series)
+    mass = sums_by(weights, series)
+    share = 1 / np.maximum(mass, 1e-300)
+    centred = values - (sums_by(values * weights, series) * share)[series]
+    gram, products = normal_equations(columns, centred, weights)
+    gram -= np.einsum("spi,spj->pij", sums, sums * share[..., None])  # absorbs the levels
+    root = whitening(gram, _NEGLIGIBLE)
+    fitted = np.einsum("gij,gi->gj", root, products)
+    effects, to_terms = fitted[:, -size:], root[:, -size:, -size:]
 
-    def centred(observed: np.ndarray) -> np.ndarray:
-        means = sums_by(observed, design.series) / np.maximum(counts, 1)
-        return ((observed - means[design.series]) * seen).swapaxes(0, 1)
+    squares = np.einsum("ng,ng->g", centred * weights, centred)
+    left = np.maximum(squares - np.einsum("gi,gi->g", fitted, fitted), 0)
+    total = left + np.einsum("gi,gi->g", effects, effects)
+    total[total <= 1e-13 * squares + 1e-24 * np.einsum("ng,ng->g", values, values)] = 0  # rounding
 
-    others = centred(nuisance[:, None] * seen)
-    root, rank = _inverse_root(others.mT @ others)
-    others = others @ root
-    tested = centred(terms[:, None] * seen)
-    tested = tested - others @ (others.mT @ tested)
-    to_terms, tested_rank = _inverse_root(tested.mT @ tested)
-    basis = np.concatenate([tested @ to_terms, others], axis=2)
-
-    residuals = centred(values)
-    fitted = basis.mT @ residuals
-    residuals -= basis @ fitted
-    effects = fitted[:, :size].mT
-    left = np.einsum("pnm,pnm->pm", residuals, residuals)
-    total = left + (effects**2).sum(axis=2)
-    total[total <= 1e-24 * np.einsum("npm,npm->pm", values, values)] = 0  # rounding error
-
-    observed = counts.sum(axis=0)
-    df = observed - (counts > 0).sum(axis=0) - (rank + size)[:, None]
+    shown = np.einsum("pii->pi", root) > 0
+    df = (weights > 0).sum(axis=0) - (mass > 0).sum(axis=0) - shown.sum(axis=1)
     if between_subjects:
+        basis = (columns[:, None] - (sums * share[..., None])[series]).swapaxes(0, 1) @ root
+        basis = basis * np.sqrt(weights.T)[..., None]
+        residuals = (centred * np.sqrt(weights)).reshape(len(values), patterns, -1).swapaxes(0, 1)
+        residuals = residuals - basis @ (basis.mT @ residuals)
         scatter, subject_df = _between(basis, residuals, design.subject, size)
-        df = np.minimum(df, subject_df[:, None])
+        scatter, df = scatter.reshape(-1, size, size), np.minimum(df, subject_df)
     else:
-        scatter = (left / np.maximum(df, 1))[..., None, None] * np.eye(size)
-    df = np.where(tested_rank[:, None] == size, df, 0)
-    explained = effects @ to_terms @ (terms.T @ seen[..., 0]).T[..., None]
-    level = (values.sum(axis=0) - explained[..., 0]) / np.maximum(observed, 1)
-    return effects, to_terms[:, None], scatter, df, level, total
+        scatter = (left / np.maximum(df, 1))[:, None, None] * np.eye(size)
+    df = np.where(shown[:, -size:].all(axis=1), df, 0)
+    explained = np.einsum("gi,gij,gj->g", sums.sum(axis=0)[:, -size:], to_terms, effects)
+    level = ((values * weights).sum(axis=0) - explained) / np.maximum(mass.sum(axis=0), 1e-300)
+    return effects, to_terms, scatter, df, level, total
 
 
 def _between(
     basis: np.ndarray, residuals: np.ndarray, subject: np.ndarray, size: int
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The bias-reduced sandwich covariance of the first ``size`` effects, and its freedom.
+    """The bias-reduced sandwich covariance of the last ``size`` effects, and its freedom.
 
     This is Bell and McCaffrey's estimator, with Satterthwaite's degrees of freedom. Where all
     subjects share one schedule, it is the sample covariance of their own fits over their number.
     """
     rows = basis.swapaxes(0, 1)[..., None]
     leverage = sums_by(rows * rows.mT, subject)
-    inflation = _inverse_root(np.eye(basis.shape[2]) - leverage)[0][..., :size]
+    spare, axes = np.linalg.eigh(np.eye(basis.shape[2]) - leverage)
+    scale = (spare > _NEGLIGIBLE) / np.sqrt(np.maximum(spare, _NEGLIGIBLE))
+    inflation = (axes * scale[..., None, :]) @ axes.mT[..., -size:]
     weights = inflation.mT[subject] @ rows
     pulls = sums_by(weights * residuals.swapaxes(0, 1)[:, :, None], subject)
     scatter = np.einsum("spim,spjm->pmij", pulls, pulls)
@@ -160,11 +161,3 @@ def _between(
     square = (own * (own - 2 * overlap)).sum(axis=(0, 2, 3))
     square += ((shared @ shared.mT).sum(axis=0) ** 2).sum(axis=(1, 2))
     return scatter, trace**2 / np.maximum(square, _NEGLIGIBLE)
-
-
-def _inverse_root(gram: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The pseudo-inverse square roots of symmetric matrices, and their ranks."""
-    values, vectors = np.linalg.eigh(gram)
-    kept = values > _NEGLIGIBLE
-    scale = kept / np.sqrt(np.maximum(values, _NEGLIGIBLE))
-    return (vectors * scale[..., None, :]) @ vectors.mT, kept.sum(axis=-1)

@@ -11,15 +11,17 @@ from genedial import circular
 from genedial.data import Dataset
 from genedial.errors import InputError, listing
 from genedial.genes import match
-from genedial.rhythm.design import Design, means_by
+from genedial.result import Result
+from genedial.rhythm.design import Design
 from genedial.rhythm.regression import OK
-from genedial.rhythm.significance import q_values
+from genedial.stats.fdr import q_values
+from genedial.stats.groups import means_by
 
 CHANGES = ("gained", "lost", "changed", "same", "undecided")
 
 
 @dataclass(frozen=True, eq=False)
-class Course:
+class GroupCurves:
     """One group's samples, and by gene the period, level and coefficients of its fitted wave."""
 
     design: Design
@@ -40,7 +42,7 @@ class Course:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Rhythms:
+class Rhythms(Result):
     """The result of ``rhythms``.
 
     Attributes
@@ -50,7 +52,7 @@ class Rhythms:
         reference, or each series that is scanned.
     period
         The period tested; in a scan of one series, the one found. Otherwise NaN.
-    answer, caveats
+    answer, notes
         Sentences: the result in plain words, and what limits it for this input.
     courses
         The fitted waves by condition (the reference first) or series, for plots.
@@ -63,6 +65,7 @@ class Rhythms:
         In a scan, by series: the share of variance that a wave of each period explains.
     """
 
+    figure: ClassVar[str] = "rhythms:overview"
     page: ClassVar[str] = "rhythms:page"
 
     table: pd.DataFrame
@@ -71,18 +74,14 @@ class Rhythms:
     time_unit: str
     fdr: float
     answer: tuple[str, ...]
-    caveats: tuple[str, ...]
-    courses: Mapping[str, Course]
+    notes: tuple[str, ...]
+    courses: Mapping[str, GroupCurves]
     reference: str | None = None
     periods: pd.DataFrame | None = None
     spectra: Mapping[str, pd.Series] = field(default_factory=dict)
 
-    def __repr__(self) -> str:
-        return f"Rhythms({' '.join(self.answer)})"
-
-    @property
-    def notes(self) -> tuple[str, ...]:
-        return (*self.caveats, *self.answer)
+    def describe(self) -> list[str]:
+        return list(self.answer)
 
     @property
     def data(self) -> Dataset:
@@ -92,10 +91,6 @@ class Rhythms:
     @property
     def genes(self) -> pd.Index:
         return self.data.genes
-
-    def to_frame(self) -> pd.DataFrame:
-        """A copy of ``table``."""
-        return self.table.copy()
 
     def hits(self) -> pd.DataFrame:
         """The rows that pass the false discovery rate, strongest first."""

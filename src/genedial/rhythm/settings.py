@@ -49,19 +49,19 @@ class Settings:
             raise InputError(
                 f"{samples} fall at {phases} distinct time{'s' * (phases > 1)} in {self.cycle}; "
                 f"{needed} are needed to fit {self.harmonics} harmonic{'s' * (self.harmonics > 1)}."
-                " Check --period and --time-unit."
+                " Check `period=` and `time_unit=`."
             )
         coverage = design.coverage(self.period)
         covered = f"{samples} cover {coverage:.0%} of {self.cycle}"
         if coverage < 0.25:
             raise InputError(
                 f"{covered}, too little to tell a rhythm from a trend. "
-                "Check --period and --time-unit."
+                "Check `period=` and `time_unit=`."
             )
         if self.method == "population" and not (design.repeated and design.subjects >= needed):
             raise InputError(
                 f"Population cosinor needs {needed} or more subjects, each sampled repeatedly. "
-                "Name them in the sheet's `subject` column, or use --method cosinor."
+                'Name them in the sheet\'s `subject` column, or use `method="cosinor"`.'
             )
         return [f"{covered}, so a trend can pass for a rhythm."] if coverage < 0.499 else []
 
@@ -69,5 +69,5 @@ class Settings:
 def day_in(unit: str) -> float:
     """The default period."""
     if unit not in DAY_IN:
-        raise InputError(f"The length of a day in {unit} is unknown; give --period.")
+        raise InputError(f"The length of a day in {unit} is unknown; give `period=`.")
     return DAY_IN[unit]

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from genedial.rhythm.design import Design, means_by
+from genedial.rhythm.design import Design
 from genedial.rhythm.regression import batches
+from genedial.stats.groups import means_by
 
 FEWEST_SERIES = 3
 _MOST_BINS = 12
@@ -22,8 +23,9 @@ def synchronicity(design: Design, period: float) -> np.ndarray:
     if full.sum() < FEWEST_SERIES:
         return share
     for genes, _, _ in batches(design.values, 1):
-        means = means_by(design.values[:, genes], cell, cells).reshape(-1, bins, len(genes))[full]
-        means = means.swapaxes(0, 1)
+        means = np.full((cells, len(genes)), np.nan)
+        means[: cell.max() + 1] = means_by(design.values[:, genes], cell)
+        means = means.reshape(-1, bins, len(genes))[full].swapaxes(0, 1)
         rows = np.nan_to_num(means - means_by(means, np.zeros(bins, int)), copy=False).T.copy()
         spectrum = np.linalg.eigvalsh(rows.mT @ rows)
         varies = (spectrum[:, -1] > 1e-20) & (rows.any(axis=2).sum(axis=1) >= FEWEST_SERIES)

@@ -25,6 +25,22 @@ def normal_equations(
     return gram, values.T @ (terms * weights) if len(gram) == 1 else (values * weights).T @ terms
 
 
+def whitening(gram: np.ndarray, negligible: float) -> np.ndarray:
+    """For each XᵀWX, the upper triangular T that makes the terms XT orthonormal.
+
+    A term that adds under ``negligible`` to those before it gets a column of zeros.
+    """
+    gram = np.moveaxis(gram, 0, -1)  # NumPy is quick only along a long last axis
+    root = np.zeros(gram.shape)
+    for term in range(len(gram)):
+        earlier = root[:term, :term]
+        overlap = np.einsum("ijg,ig->jg", earlier, gram[:term, term])
+        left = gram[term, term] - np.einsum("jg,jg->g", overlap, overlap)
+        root[term, term] = (left > negligible) / np.sqrt(np.maximum(left, negligible))
+        root[:term, term] = -np.einsum("ijg,jg->ig", earlier, overlap) * root[term, term]
+    return np.moveaxis(root, -1, 0)
+
+
 def least_squares(
     terms: np.ndarray, values: np.ndarray, weights: np.ndarray | None = None, *, ridge: float = 1e-9
 ) -> np.ndarray:

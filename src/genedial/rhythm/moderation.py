@@ -1,4 +1,4 @@
-"""Evidence that genes lend each other: moderated variances and false discovery rates."""
+"""Evidence that genes lend each other: moderated variances."""
 
 import numpy as np
 from scipy import special
@@ -35,14 +35,6 @@ def moderated(
     variance[used] = (own_df * own + lent * prior) / (own_df + lent)
     df[used] += lent
     return variance, df
-
-
-def q_values(p: np.ndarray) -> np.ndarray:
-    """Benjamini and Hochberg's adjustment, over the p-values that are not NaN."""
-    order = np.argsort(p)[: np.count_nonzero(~np.isnan(p))][::-1]
-    q = np.full(len(p), np.nan)
-    q[order] = np.minimum.accumulate(p[order] * len(order) / np.arange(len(order), 0, -1))
-    return q
 
 
 def _log_bias(df: np.ndarray) -> np.ndarray:
