@@ -13,8 +13,8 @@ from genedial.align import (
     significance,
     superpositions,
 )
-from genedial.align.hmm import _MOVE, _visits
-from genedial.align.scores import _warp_test
+from genedial.align.analyses.hmm import _MOVE, _visits
+from genedial.align.analyses.scores import _warp_test
 
 T = np.arange(0, 48, 4.0)
 FINE = np.arange(0, 48, 2.0)
@@ -31,8 +31,8 @@ def test_permutation_tests_are_calibrated(dataset):
     levels, spreads = rng.uniform(0, 12, 30), rng.uniform(0.1, 2, 30)
     for seed in range(60):
         a, b = rng.normal(levels, spreads, (2, len(T), 30))
-        alignment = align(dataset(a=(T, a), b=(T, b)), draws=20, rng=seed, jobs=1)
-        tests = significance(alignment, draws=39, rng=seed, jobs=1)
+        alignment = align(dataset(a=(T, a), b=(T, b)), resamples=20, rng=seed, jobs=1)
+        tests = significance(alignment, resamples=39, rng=seed, jobs=1)
         found.append([tests.p_genes, tests.p_shuffle, alignment.correspondence.p_order])
     for p in np.transpose(found):
         assert_calibrated(p)
@@ -43,14 +43,14 @@ def test_the_warp_test_is_calibrated(dataset, process):
     for seed in range(60):
         genes = process(seed)
         data = dataset(a=(T, genes(T, 0.3)), b=(T, genes((T - 3) / 1.2, 0.3)))
-        p.append(_warp_test(align(data, draws=20, jobs=1), np.random.default_rng(seed)))
+        p.append(_warp_test(align(data, resamples=20, jobs=1), np.random.default_rng(seed)))
     assert_calibrated(p)
 
 
 def test_a_bent_warp_beats_the_line(dataset, process):
     genes = process(0)
     found = align(dataset(a=(T, genes(T)), b=(T, genes(T + 2 * np.sin(T / 7)))))
-    assert significance(found, draws=20).p_warp < 0.001
+    assert significance(found, resamples=20).p_warp < 0.001
 
 
 def test_superpositions_are_calibrated_for_co_expressed_groups(dataset, process):
@@ -58,9 +58,11 @@ def test_superpositions_are_calibrated_for_co_expressed_groups(dataset, process)
     for seed in range(10):
         genes = process(seed, 300)
         genes.phase, genes.speed = np.repeat(genes.phase[:20], 15), np.repeat(genes.speed[:20], 15)
-        found = align(dataset(a=(FINE, genes(FINE, 0.3)), b=(FINE, genes(FINE - 2, 0.3))), draws=20)
+        found = align(
+            dataset(a=(FINE, genes(FINE, 0.3)), b=(FINE, genes(FINE - 2, 0.3))), resamples=20
+        )
         groups = {str(k): found.pair.a.genes[15 * k : 15 * k + 15] for k in range(20)}
-        p += list(superpositions(found, groups, draws=99, jobs=1).table["p_value"])
+        p += list(superpositions(found, groups, resamples=99, jobs=1).table["p_value"])
     assert_calibrated(p)
 
 
@@ -70,7 +72,7 @@ def test_a_late_group_is_found(dataset, process, lag):
     late = np.arange(300) < 30
     data = dataset(a=(t, clock(t)), b=(t, clock(t[:, None] - lag * late)))
     groups = {"late": data.genes[:30], "other": data.genes[30:60], "tiny": data.genes[:2]}
-    found = superpositions(align(data, ends="cyclic", draws=20), groups)
+    found = superpositions(align(data, ends="cyclic", resamples=20), groups)
     table = found.to_frame().set_index("group")
     assert found.superposed == ("late",) and abs(table["lag"]["late"]) == pytest.approx(
         lag, abs=0.75
@@ -113,7 +115,9 @@ def test_match_probabilities_follow_the_noise(dataset, process, ends):
     def chance_of_truth(noise):
         genes = process(0, periods=(48, 48) if ends == "cyclic" else (20, 80))
         data = dataset(a=(FINE, genes(FINE + 4, noise)), b=(FINE, genes(FINE, noise)))
-        probability = match_probabilities(align(data, ends=ends, period=48, draws=20)).probability
+        probability = match_probabilities(
+            align(data, ends=ends, period=48, resamples=20)
+        ).probability
         assert probability.sum(axis=1)[1:20] == pytest.approx(1, abs=0.05)
         return np.diagonal(probability, 2)[1:20].mean()
 
@@ -123,7 +127,7 @@ def test_match_probabilities_follow_the_noise(dataset, process, ends):
 def test_the_consensus_is_truer_than_any_series(dataset, process):
     genes, paces = process(0), {"a": 1, "b": 0.5, "c": 1.5, "d": 1}
     data = dataset(**{name: (FINE * pace, genes(FINE, 0.3)) for name, pace in paces.items()})
-    found = align_many(data, draws=20)
+    found = align_many(data, resamples=20)
     assert (found.consensus.values - genes(FINE, 0)).std() < 0.2
     assert found.consensus.time == pytest.approx(FINE, abs=1)
     assert found.against_first.to_frame()["stretch"].tolist() == pytest.approx(
@@ -142,6 +146,6 @@ def test_ranking_ignores_length_and_gene_count(dataset, process):
         long=(10 * FINE, genes(FINE)),
         half=(FINE, half),
     )
-    table = rank(data, query="query", draws=20).to_frame().set_index("series")
+    table = rank(data, query="query", resamples=20).to_frame().set_index("series")
     assert list(table.index[2:]) == ["noisy", "unrelated"]
     assert table["normalised_score"][:2].tolist() == pytest.approx([0.2 * 2**0.5] * 2, rel=0.05)

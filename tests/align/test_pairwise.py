@@ -33,7 +33,7 @@ def test_the_band_covers_the_truth(dataset, process):
     for seed in range(12):
         genes = process(seed)
         data = dataset(a=(T, genes(T, 0.5)), b=(T, genes((T - 3) / 1.3, 0.5)))
-        table = align(data, draws=60, jobs=1).map.to_frame().dropna()
+        table = align(data, resamples=60, jobs=1).map.to_frame().dropna()
         covered += list((3 + 1.3 * table["time_a"]).between(table["lower"], table["upper"]))
         assert (table["upper"] - table["lower"]).median() < 6
     assert np.mean(covered) > 0.9
@@ -77,7 +77,7 @@ def test_cyclic_ends_fold_days_and_report_a_small_shift(dataset, process):
 
 def test_replicates_are_averaged_round_missing_values(dataset):
     a = np.array([[0, 1], [2, np.nan], [4, 4]])
-    found = align(dataset(a=([0, 0, 5], a), b=([5, 0], [[4, 4], [1, 1]])), draws=0)
+    found = align(dataset(a=([0, 0, 5], a), b=([5, 0], [[4, 4], [1, 1]])), resamples=0)
     assert found.score == 0 and found.pair.a.values.tolist() == [[1, 1], [4, 4]]
 
 
@@ -93,27 +93,27 @@ def test_cells_along_a_pseudotime(dataset, process):
 def test_without_a_series_column_the_condition_or_the_file_is_meant(slower):
     values, sheet = slower.to_frame(), slower.samples[["series", "time"]]
     by_condition = sheet.rename(columns={"series": "condition"})
-    expected = align(slower, draws=0).score
+    expected = align(slower, resamples=0).score
     for table in (by_condition, by_condition.assign(subject=sheet.index)):
         data = genedial.as_dataset(values, samples=table, scale="none")
-        assert align(data, draws=0).score == expected
+        assert align(data, resamples=0).score == expected
     a, b = (
         genedial.as_dataset(part, samples=sheet[["time"]], scale="none")
         for part in (values[:24], values[24:].iloc[:, ::-1])
     )
-    assert align(a, b, draws=0).score == pytest.approx(expected)
+    assert align(a, b, resamples=0).score == pytest.approx(expected)
 
 
 def test_weights_windows_and_normalising(slower, dataset):
     weights = pd.Series(0.0, slower.genes[10:])
-    few = align(slower.select(slower.genes[:10]), draws=0)
-    assert align(slower, weights=weights, draws=0).score == pytest.approx(few.score)
-    parts = align(slower, series=["a@:10", "a@20:30"], draws=0).pair
+    few = align(slower.select(slower.genes[:10]), resamples=0)
+    assert align(slower, weights=weights, resamples=0).score == pytest.approx(few.score)
+    parts = align(slower, series=["a@:10", "a@20:30"], resamples=0).pair
     assert (parts.a.time[-1], parts.b.time[0], parts.b.time[-1]) == (10, 20, 30)
     a = slower.values[:24]
     scaled = dataset(a=(T, a), b=(T, 3 * a + 5))
-    assert align(scaled, normalise="standardise", draws=0).score == pytest.approx(0, abs=1e-9)
-    assert any("--normalise" in note for note in align(scaled, draws=0).notes)
+    assert align(scaled, normalise="standardise", resamples=0).score == pytest.approx(0, abs=1e-9)
+    assert any("normalise=" in note for note in align(scaled, resamples=0).notes)
 
 
 def test_jobs_do_not_change_the_result(slower):
@@ -126,7 +126,7 @@ def test_jobs_do_not_change_the_result(slower):
         ({"series": ["a", "c"]}, "no series 'c'"),
         ({"series": ["a@0:1", "b"]}, "two different times"),
         ({"series": "a"}, "Two series are needed"),
-        ({"ends": "cyclic", "period": 500}, "--period"),
+        ({"ends": "cyclic", "period": 500}, "`period=`"),
         ({"weights": {"g1": "heavy"}}, "weight"),
         ({"variance_filter": 50}, "quantile"),
     ],

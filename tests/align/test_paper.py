@@ -15,7 +15,7 @@ from genedial.align import (
     warp,
 )
 
-path_of = partial(align, series=["alpha", "cdc15"], draws=0)
+path_of = partial(align, series=["alpha", "cdc15"], resamples=0)
 
 
 @pytest.fixture(scope="module")

@@ -6,4 +6,7 @@ the import of numba.
 
 import lazy_loader
 
+from genedial.callable_package import make_callable
+
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+make_callable(__name__)

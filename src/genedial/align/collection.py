@@ -3,20 +3,21 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from genedial import parallel
-from genedial.align.options import Options
-from genedial.align.pair import Pair
-from genedial.align.pairwise import DRAWS, Alignment, align_series
-from genedial.align.selection import Weights, choose_genes
-from genedial.align.series import Series, gather
-from genedial.align.timemap import read_off
+from genedial.align.courses.pair import Pair
+from genedial.align.courses.selection import Weights, choose_genes
+from genedial.align.courses.series import Series, gather
+from genedial.align.options import RESAMPLES, AlignOptions
+from genedial.align.pairwise import Alignment, align_series
+from genedial.align.timing.timemap import read_off
 from genedial.data import Data
 from genedial.errors import InputError, listing
+from genedial.result import Result
 
 _ROUNDS = 10
 _MOST_CANDIDATES = 20  # for the series that seeds the consensus
@@ -26,11 +27,12 @@ _RANKED = (
 )
 
 
-@dataclass(frozen=True, eq=False)
-class Ranking:
+@dataclass(frozen=True, eq=False, repr=False)
+class Ranking(Result):
     """Each series of a collection aligned with the query, closest first."""
 
-    page: ClassVar[str] = "align:page"
+    figure = "alignment_analyses:ranks"
+    page = "align:page"
 
     alignments: tuple[Alignment, ...]
     notes: tuple[str, ...]
@@ -43,7 +45,11 @@ class Ranking:
             return f"None of the {count} series was shown to correspond to {query}."
         return f"Of {count} series, {best.pair.b.name} is closest to {query}. {best.sentence}"
 
-    def to_frame(self) -> pd.DataFrame:
+    def describe(self) -> list[str]:
+        return [self.sentence]
+
+    @property
+    def table(self) -> pd.DataFrame:
         """One row per series, with its scores, tests, stretch and shift against the query."""
         table = pd.DataFrame([each.summary() for each in self.alignments], columns=_RANKED)
         return table.rename(columns={"b": "series"})
@@ -54,8 +60,8 @@ class Ranking:
         return {"query": self.alignments[0].pair.a.name, "order": order, "sentence": self.sentence}
 
 
-@dataclass(frozen=True, eq=False)
-class MultipleAlignment:
+@dataclass(frozen=True, eq=False, repr=False)
+class MultipleAlignment(Result):
     """Several series on one time axis.
 
     Attributes
@@ -69,21 +75,23 @@ class MultipleAlignment:
         always resembles a consensus that holds it.
     """
 
-    page: ClassVar[str] = "align:page"
+    figure = "alignment_analyses:paths"
+    page = "align:page"
 
     consensus: Series
     members: tuple[Alignment, ...]
     against_first: Ranking
-
-    @property
-    def notes(self) -> tuple[str, ...]:
-        return self.against_first.notes
+    notes: tuple[str, ...]
 
     @property
     def sentence(self) -> str:
         return " ".join(each.sentence for each in self.against_first.alignments)
 
-    def to_frame(self) -> pd.DataFrame:
+    def describe(self) -> list[str]:
+        return [self.sentence]
+
+    @property
+    def table(self) -> pd.DataFrame:
         """Every path: ``series time_a time_b time distance``, where a is the consensus."""
         paths = {each.pair.b.name: each.to_frame() for each in self.members}
         return pd.concat(paths, names=["series"]).reset_index(0).reset_index(drop=True)
@@ -101,9 +109,10 @@ class MultipleAlignment:
 def rank(
     *data: Data,
     query: str,
+    samples: pd.DataFrame | None = None,
     series: Sequence[str] | None = None,
     weights: Weights = None,
-    draws: int = DRAWS,
+    resamples: int = RESAMPLES,
     rng: parallel.Rng = 0,
     jobs: int = -1,
     **options: Any,
@@ -114,23 +123,24 @@ def rank(
     near to anything. Each pair uses the genes that it shares. The other parameters are those of
     `align`; by default the collection is every series in the data.
     """
-    settings = Options(**options)
+    settings = AlignOptions(**options)
     if series and len(data) == 1:
         series = list(dict.fromkeys([query, *series]))
-    courses = {course.name: course for course in gather(data, series, settings)}
+    courses = {course.name: course for course in gather(data, samples, series, settings)}
     if query not in courses or len(courses) < 2:
         raise InputError(f"The query must be one of two or more series: {listing(courses)}.")
     first = courses.pop(query)
-    ranking = _against(first, list(courses.values()), settings, weights, draws, rng, jobs)
+    ranking = _against(first, list(courses.values()), settings, weights, resamples, rng, jobs)
     closest = sorted(ranking.alignments, key=lambda a: (a.status != "ok", a.normalised_score))
     return replace(ranking, alignments=tuple(closest))
 
 
 def align_many(
     *data: Data,
+    samples: pd.DataFrame | None = None,
     series: Sequence[str] | None = None,
     weights: Weights = None,
-    draws: int = DRAWS,
+    resamples: int = RESAMPLES,
     rng: parallel.Rng = 0,
     jobs: int = -1,
     **options: Any,
@@ -143,37 +153,37 @@ def align_many(
     ----------
     Proposed by Aach and Church (2001), Bioinformatics 17:495.
     """
-    settings = Options(**options)
-    courses = gather(data, series, settings)
+    settings = AlignOptions(**options)
+    courses = gather(data, samples, series, settings)
     if len(courses) < 2:
         raise InputError(f"Several series are needed, and there is only {courses[0].name}.")
     courses, weight = choose_genes(courses, settings, weights)
     consensus = _consensus(courses, weight, settings)
     chosen = replace(settings, variance_filter=0.0, normalise="none")  # both are already done
     members = (align_series(consensus, each, chosen, weights, 0, rng, jobs) for each in courses)
-    against_first = _against(courses[0], courses[1:], chosen, weights, draws, rng, jobs)
-    return MultipleAlignment(consensus, tuple(members), against_first)
+    against_first = _against(courses[0], courses[1:], chosen, weights, resamples, rng, jobs)
+    return MultipleAlignment(consensus, tuple(members), against_first, against_first.notes)
 
 
 def _against(
     query: Series,
     others: list[Series],
-    options: Options,
+    options: AlignOptions,
     weights: Weights,
-    draws: int,
+    resamples: int,
     rng: parallel.Rng,
     jobs: int,
 ) -> Ranking:
     seed = parallel.seeds(rng, 1)[0]
     task = partial(
-        align_series, query, options=options, weights=weights, draws=draws, rng=seed, jobs=1
+        align_series, query, options=options, weights=weights, resamples=resamples, rng=seed, jobs=1
     )
     alignments = parallel.run(task, others, jobs=jobs, label="Aligning")
     notes = dict.fromkeys(note for each in alignments for note in each.notes)
     return Ranking(tuple(alignments), tuple(notes))
 
 
-def _consensus(courses: list[Series], weights: np.ndarray, options: Options) -> Series:
+def _consensus(courses: list[Series], weights: np.ndarray, options: AlignOptions) -> Series:
     """Start from the most central series; then average what is matched to each of its times."""
 
     def pairs(centre: Series) -> list[Pair]:

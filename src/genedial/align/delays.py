@@ -3,19 +3,19 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from numba import njit
 
 from genedial import parallel
-from genedial.align.correspondence import LEVEL
-from genedial.align.options import Options
-from genedial.align.selection import choose_genes, positions
-from genedial.align.series import Series, gather, standardised
+from genedial.align.courses.selection import choose_genes, positions
+from genedial.align.courses.series import Series, gather, standardised
+from genedial.align.options import LEVEL, AlignOptions
+from genedial.compiled import kernel
 from genedial.data import Data
 from genedial.errors import InputError, listing
+from genedial.result import Result
 
 MOST_PAIRS = 1_000_000_000
 _FEWEST_TIMES, _MOST_TIMES = 8, 60
@@ -26,11 +26,12 @@ _LEADERS, _LANES = 128, 256  # leaders per task, and followers held in the cache
 _NULL_PAIRS, _ROUNDS = 16_000_000, (4, 200)
 
 
-@dataclass(frozen=True, eq=False)
-class Delays:
+@dataclass(frozen=True, eq=False, repr=False)
+class Delays(Result):
     """The best pairs of genes, with how many were tested and how many have q ≤ 0.05."""
 
-    page: ClassVar[str] = "align:page"
+    figure = "alignment_analyses:delayed_pair"
+    page = "align:page"
 
     series: Series
     table: pd.DataFrame
@@ -46,9 +47,8 @@ class Delays:
             f"{self.discoveries:,} of {self.pairs:,} pairs, at a false-discovery rate of 5%."
         )
 
-    def to_frame(self) -> pd.DataFrame:
-        """Best first: ``leader follower delay distance p_value q_value``."""
-        return self.table.copy()
+    def describe(self) -> list[str]:
+        return [self.sentence]
 
     def summary(self) -> dict[str, Any]:
         """The counts, and the answer in words."""
@@ -58,6 +58,7 @@ class Delays:
 def find_delays(
     data: Data,
     *,
+    samples: pd.DataFrame | None = None,
     series: Sequence[str] | str | None = None,
     leaders: Sequence[str] | None = None,
     max_delay: float | None = None,
@@ -77,14 +78,14 @@ def find_delays(
     top
         How many of the best pairs to list. The q-values count all pairs.
     **options
-        The fields of `Options` that choose samples and genes.
+        The fields of `AlignOptions` that choose samples and genes.
 
     References
     ----------
     Proposed by Aach and Church (2001), Bioinformatics 17:495.
     """
-    settings = Options(**options)
-    course = _even_series(gather([data], series, settings), settings)
+    settings = AlignOptions(**options)
+    course = _even_series(gather([data], samples, series, settings), settings)
     span = np.ptp(course.time)
     lags = int((span / 4 if max_delay is None else np.nan_to_num(max_delay)) / course.step + 1e-9)
     if not 1 <= lags <= len(course) // 2:
@@ -95,7 +96,7 @@ def find_delays(
     if not 0 < pairs <= MOST_PAIRS or top < 1:
         raise InputError(
             f"The search takes 1 to {MOST_PAIRS:,} pairs of genes that vary, and lists 1 or more; "
-            f"here there are {pairs:,}. --leaders and --variance-filter change that."
+            f"here there are {pairs:,}. `leaders=` and `variance_filter=` change that."
         )
     rounds = int(np.clip(_NULL_PAIRS / pairs, *_ROUNDS))
     versions = [z.astype(np.float32), *_surrogates(z, rounds, np.random.default_rng(rng))]
@@ -118,15 +119,15 @@ def find_delays(
     discoveries = int(np.sum(seen, axis=0)[q <= LEVEL].sum())
     notes = [*course.notes, "A delay makes a gene a candidate regulator; it does not show a cause."]
     if discoveries > top:
-        notes.append(f"Only the best {top:,} pairs are listed; --top lists more.")
+        notes.append(f"Only the best {top:,} pairs are listed; `top=` lists more.")
     return Delays(course, table, pairs, discoveries, settings.time_unit, tuple(notes))
 
 
-def _even_series(courses: list[Series], options: Options) -> Series:
+def _even_series(courses: list[Series], options: AlignOptions) -> Series:
     """The one series at even times, on the genes that vary and are mostly measured."""
     if len(courses) != 1:
         names = listing(course.name for course in courses)
-        raise InputError(f"The delay search is within one series; name it with --series: {names}.")
+        raise InputError(f"The delay search is within one series; name it with `series=`: {names}.")
     course = choose_genes(courses, options)[0][0].thinned(_MOST_TIMES)
     if len(course) < _FEWEST_TIMES:
         raise InputError(
@@ -178,7 +179,7 @@ def _steady_lag(x: np.ndarray, y: np.ndarray, lags: int) -> np.ndarray:
     return 1 + np.argmin(misfits, axis=0)
 
 
-@njit(cache=True, nogil=True, fastmath={"nnan", "nsz", "contract"})
+@kernel(fastmath={"nnan", "nsz", "contract"})
 def delay_costs(
     x: np.ndarray, y: np.ndarray, own: np.ndarray, lags: int, costs: np.ndarray, counts: np.ndarray
 ) -> None:

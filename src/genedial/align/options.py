@@ -9,6 +9,8 @@ from genedial.errors import InputError, listing
 Method = Literal["simple", "interpolative"]
 Ends = Literal["closed", "open", "cyclic", "local"]
 Normalise = Literal["none", "centre", "standardise"]
+RESAMPLES = 200
+LEVEL = 0.05  # of every test
 UNNAMED_UNIT = "time units"
 _CHOICES = {"method": get_args(Method), "ends": get_args(Ends), "normalise": get_args(Normalise)}
 
@@ -50,7 +52,7 @@ class Rules:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Options(Rules):
+class AlignOptions(Rules):
     """The rules of the warp, and how samples become series."""
 
     time_unit: str = UNNAMED_UNIT

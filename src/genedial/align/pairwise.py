@@ -1,31 +1,31 @@
 """Align two time courses: the path, the map between their times, and the answer in words."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any, ClassVar
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from genedial.align import sentences
-from genedial.align.correspondence import Correspondence, correspondence
-from genedial.align.options import UNNAMED_UNIT, Options
-from genedial.align.pair import Pair
-from genedial.align.selection import Weights, choose_genes
-from genedial.align.series import Series, gather, halves
-from genedial.align.timemap import TimeMap, time_map
-from genedial.align.warping import Warp
+from genedial.align.courses.pair import Pair
+from genedial.align.courses.selection import Groups, Weights, choose_genes
+from genedial.align.courses.series import Series, gather, halves
+from genedial.align.options import UNNAMED_UNIT, AlignOptions
+from genedial.align.path.warping import Warp
+from genedial.align.timing import sentences
+from genedial.align.timing.correspondence import Correspondence, correspondence
+from genedial.align.timing.timemap import TimeMap, time_map
 from genedial.data import Data
 from genedial.errors import InputError, listing
 from genedial.parallel import Rng
+from genedial.result import Result
 
-DRAWS = 200
 _FEWEST_GENES = 6  # fewer have too few permutations for a small p-value
 _WEAK_CORRELATION = 0.2
 
 
-@dataclass(frozen=True, eq=False)
-class Alignment:
+@dataclass(frozen=True, eq=False, repr=False)
+class Alignment(Result):
     """Two series, lined up.
 
     Attributes
@@ -40,9 +40,14 @@ class Alignment:
         The tests of whether the series follow the same course; None if none were run.
     sentence
         The answer in words, or why there is none. Its ranges are 95% intervals.
+    analyses
+        The further analyses that were asked for, by their keyword in `align`.
+    groups
+        The groups of genes that the figures draw.
     """
 
-    page: ClassVar[str] = "align:page"
+    figure = "alignment:time_map"
+    page = "align:page"
 
     pair: Pair
     path: Warp
@@ -51,6 +56,8 @@ class Alignment:
     sentence: str
     status: str
     notes: tuple[str, ...]
+    analyses: Mapping[str, Result] = field(default_factory=dict)
+    groups: Groups | None = None
 
     @property
     def score(self) -> float:
@@ -61,9 +68,14 @@ class Alignment:
         """A typical gene's difference at a matched time, whatever the length or gene count."""
         return self.path.mean_distance / float(np.sqrt(self.pair.weights.sum()))
 
-    def to_frame(self) -> pd.DataFrame:
+    @property
+    def table(self) -> pd.DataFrame:
         """The path: ``time_a time_b time distance``."""
         return self.path.to_frame()
+
+    def describe(self) -> list[str]:
+        """The timing, and then what each further analysis found."""
+        return [self.sentence, *(s for each in self.analyses.values() for s in each.describe())]
 
     def summary(self) -> dict[str, Any]:
         """The score, the shift and stretch with their intervals, and the tests."""
@@ -80,6 +92,8 @@ class Alignment:
             facts.update(zip(keys, map(float, estimate), strict=True))
         for name in ("correlation", "p_genes", "p_order"):
             facts[name] = getattr(self.correspondence, name, np.nan)
+        for analysis in self.analyses.values():
+            facts |= analysis.summary()
         return facts | {
             "stalls": [stall._asdict() for stall in self.map.stalls],
             "time_unit": self.pair.options.time_unit,
@@ -88,66 +102,54 @@ class Alignment:
         }
 
 
-def align(
+def align_two(
     *data: Data,
-    series: Sequence[str] | str | None = None,
-    weights: Weights = None,
-    draws: int = DRAWS,
-    rng: Rng = 0,
-    jobs: int = -1,
+    samples: pd.DataFrame | None,
+    series: Sequence[str],
+    weights: Weights,
+    resamples: int,
+    rng: Rng,
+    jobs: int,
     **options: Any,
 ) -> Alignment:
-    """Line up two time courses, and say how the second runs against the first.
-
-    Parameters
-    ----------
-    *data
-        One data set that holds both series, or two that hold one each.
-    series
-        The two series' names. ``NAME@FROM:TO`` is part of one. Replicates are averaged.
-    weights
-        Weights on genes' squared differences; a gene that is not listed has 1.
-    draws
-        How many resamples make the band. 0 gives the path and score alone.
-    **options
-        The fields of `Options`: ``method``, ``ends``, ``time_unit`` and the rest. Times stay in
-        the sheet's own unit.
-
-    References
-    ----------
-    Aach and Church (2001), Bioinformatics 17:495.
-    """
-    settings = Options(**options)
-    courses = gather(data, series, settings)
+    """`align`, for two series and with no further analysis."""
+    settings = AlignOptions(**options)
+    courses = gather(data, samples, series, settings)
     if settings.halves:
         if len(courses) != 1 or settings.ends == "cyclic":
-            raise InputError("--halves needs one series, named with --series, and no cyclic ends.")
+            raise InputError("`halves=True` needs one series, named with `series=`, and no loop.")
         courses = halves(courses[0])
     if len(courses) != 2:
         raise InputError(
             f"Two series are needed, and there are {len(courses)}: "
-            f"{listing(s.name for s in courses)}. Name two with --series A,B, or the column that "
-            "tells them apart with --by."
+            f"{listing(s.name for s in courses)}. Name two with `series=`, or the column that "
+            "tells them apart with `by=`."
         )
-    return align_series(courses[0], courses[1], settings, weights, draws, rng, jobs)
+    return align_series(courses[0], courses[1], settings, weights, resamples, rng, jobs)
 
 
 def align_series(
-    a: Series, b: Series, options: Options, weights: Weights, draws: int, rng: Rng, jobs: int
+    a: Series,
+    b: Series,
+    options: AlignOptions,
+    weights: Weights,
+    resamples: int,
+    rng: Rng,
+    jobs: int,
 ) -> Alignment:
     """`align`, for series that are already gathered."""
     (a, b), weight = choose_genes([a, b], options, weights)
     pair = Pair(a, b, weight, options)
     path, tests = pair.warp(), None
-    if not draws:
+    if not resamples:
         doubt = "no resamples were asked for"
     elif len(weight) < _FEWEST_GENES:
         doubt = f"it takes {_FEWEST_GENES} genes or more to tell a match from chance"
     else:
-        tests = correspondence(pair, draws, rng, jobs)
+        tests = correspondence(pair, resamples, rng, jobs)
         doubt = tests.doubt
     if not doubt:
-        timing = time_map(pair, draws, rng, jobs)
+        timing = time_map(pair, resamples, rng, jobs)
         if sentences.too_vague(pair, timing):
             doubt = "they overlap too little, or resampled genes disagree too much, to fix it"
     notes = _notes(pair, tests, bool(doubt))
@@ -161,19 +163,19 @@ def _notes(pair: Pair, tests: Correspondence | None, refused: bool) -> tuple[str
     a, b, options = pair.a, pair.b, pair.options
     notes = [*a.notes, *b.notes]
     if options.ends == "cyclic":
-        notes.append(f"Times were folded at a period of {options.period:g}; --period sets it.")
+        notes.append(f"Times were folded at a period of {options.period:g}; `period=` sets it.")
     offset = np.nanmean(a.values, axis=0) - np.nanmean(b.values, axis=0)
     spread = np.nanvar(a.values, axis=0) + np.nanvar(b.values, axis=0)
     if pair.weights @ offset**2 > pair.weights @ spread:
         notes.append(
             "The genes' levels differ more between the series than over time, which can bend the "
-            "path. If both cover the same stretch of the process, use --normalise centre."
+            "path. If both cover the same stretch of the process, use `normalise='centre'`."
         )
     if tests and refused and options.ends == "closed":
-        notes.append("If one series is shifted far, try --ends open or --ends cyclic.")
+        notes.append("If one series is shifted far, try `ends='open'` or `ends='cyclic'`.")
     if tests and not refused:
         if tests.correlation < _WEAK_CORRELATION:
-            advice = "" if options.variance_filter else " --variance-filter may sharpen it."
+            advice = "" if options.variance_filter else " `variance_filter=` may sharpen it."
             notes.append(
                 f"Matched samples correlate at only {tests.correlation:.2f}: the timing rests on "
                 f"a small part of the variation.{advice}"
@@ -182,5 +184,5 @@ def _notes(pair: Pair, tests: Correspondence | None, refused: bool) -> tuple[str
             notes.append("With under five times, the order of the samples is hardly tested.")
         notes.append("Ranges are 95% intervals from resampling genes, not subjects.")
         if options.time_unit == UNNAMED_UNIT:
-            notes.append("--time-unit names the unit of the times.")
+            notes.append("`time_unit=` names the unit of the times.")
     return tuple(dict.fromkeys(notes))

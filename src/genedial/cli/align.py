@@ -2,13 +2,13 @@
 
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import pandas as pd
 from cyclopts import Parameter
 
-import genedial.align as warping
-from genedial.align.options import Options
+import genedial
+from genedial.align.options import RESAMPLES, AlignOptions
 from genedial.cli.inputs import DEFAULT_INPUT, Input, commas, gene_list
 from genedial.cli.outputs import DEFAULT_OUTPUT, Output
 from genedial.cli.running import DEFAULT_RUNNING, Running
@@ -16,9 +16,7 @@ from genedial.data.columns import find_column, spelling
 from genedial.errors import InputError
 from genedial.io import read_table
 from genedial.io.numbers import parse_column
-
-if TYPE_CHECKING:
-    from genedial.report.page import Page
+from genedial.report import page_of
 
 
 @Parameter(name="*", group="Two series")
@@ -65,11 +63,11 @@ class Search:
     """The genes that may lead: A,B,… or a file that lists them. By default, all."""
     max_delay: float | None = None
     """The longest delay; by default a quarter of the series."""
-    top: int = 1000
-    """How many of the best pairs to list."""
+    top: int | None = None
+    """How many of the best pairs to list; by default 1,000."""
 
 
-_OPTIONS, _ANALYSES, _COLLECTION, _SEARCH = Options(), Analyses(), Collection(), Search()
+_OPTIONS, _ANALYSES, _COLLECTION, _SEARCH = AlignOptions(), Analyses(), Collection(), Search()
 
 
 def align(
@@ -78,8 +76,8 @@ def align(
     *,
     series: str | None = None,
     weights: Path | None = None,
-    draws: int = 200,
-    options: Annotated[Options, Parameter(name="*", group="Alignment")] = _OPTIONS,
+    resamples: int = RESAMPLES,
+    options: Annotated[AlignOptions, Parameter(name="*", group="Alignment")] = _OPTIONS,
     analyses: Analyses = _ANALYSES,
     collection: Collection = _COLLECTION,
     search: Search = _SEARCH,
@@ -97,103 +95,50 @@ def align(
         The series to align: A,B,… `A@0:60` is the part of A from time 0 to 60.
     weights
         A table with columns `gene` and `weight`. Other genes have weight 1.
-    draws
+    resamples
         How many resamples make the band; 0 gives the path and score alone.
     """
-    names = commas(series)
-    many = collection.multiple or bool(collection.consensus) or max(len(names), len(data)) > 2
-    _check_job(many, bool(weights), len(data), analyses, collection, search, options)
-    sets = [input.load(path) for path in data]
-    random: dict[str, Any] = {"rng": running.seed, "jobs": running.jobs}
-    common = {"series": names, **asdict(options), **random}
-    if not search.delays:
-        common |= {"weights": _weights(weights) if weights else None, "draws": draws}
-    groups = _groups(analyses.groups) if analyses.groups else None
-    result: Any
-    further: list[Any] = []
-    tables: dict[Path | None, pd.DataFrame] = {}
+    files = {name: getattr(analyses, name) for name in ("ward", "probabilities", "superpositions")}
+    named = [*filter(None, [*files.values(), analyses.map])]
+    if len(set(named)) < len(named):
+        raise InputError("Two tables are to go to one file; name a file for each.")
+    given = {name: value for name, value in asdict(search).items() if value is not None}
+    if search.leaders:
+        given["leaders"] = gene_list(search.leaders)
     with running.context():
-        if search.delays:
-            leaders = gene_list(search.leaders) if search.leaders else None
-            limits: dict[str, Any] = {"max_delay": search.max_delay, "top": search.top}
-            result = warping.find_delays(sets[0], leaders=leaders, **limits, **common)
-        elif collection.query:
-            result = warping.rank(*sets, query=collection.query, **common)
-        elif many:
-            result = warping.align_many(*sets, **common)
-            genes = result.consensus.to_frame().T.rename_axis(index="gene", columns=None)
-            tables[collection.consensus] = genes.rename(columns="{:.6g}".format).reset_index()
-        else:
-            result = warping.align(*sets, **common)
-            asked = _analyse(result, analyses, groups, random)
-            further = [analysis for _, analysis in asked]
-            tables = {file: each.to_frame() for file, each in [(analyses.map, result.map), *asked]}
-
-    def page() -> "Page":
-        from genedial.report.align import page
-
-        shown = {gene: [gene] for gene in gene_list(analyses.show)} if analyses.show else groups
-        return page(result, *further, groups=shown)
-
-    findings = [note for each in further for note in each.notes]
+        result: Any = genedial.align.align(
+            *map(input.load, data),
+            series=commas(series),
+            weights=_weights(weights) if weights else None,
+            resamples=resamples,
+            tests=analyses.tests,
+            stability=analyses.stability,
+            groups=_groups(analyses.groups) if analyses.groups else None,
+            cycle=analyses.cycle,
+            multiple=collection.multiple or bool(collection.consensus),
+            query=collection.query,
+            rng=running.seed,
+            jobs=running.jobs,
+            **asdict(options) | given | {name: bool(file) for name, file in files.items()},
+        )
+    tables = {file: result.analyses[name].table for name, file in files.items() if file}
+    if not hasattr(result, "map") and (analyses.map or analyses.show or analyses.groups):
+        raise InputError("--map, --show and --groups are for an alignment of two series.")
+    if analyses.map:
+        tables[analyses.map] = result.map.to_frame()
+    if collection.consensus:
+        genes = result.consensus.to_frame().T.rename_axis(index="gene", columns=None)
+        tables[collection.consensus] = genes.rename(columns="{:.6g}".format).reset_index()
+    shown = {gene: [gene] for gene in gene_list(analyses.show)} if analyses.show else None
     output.send(
-        result.to_frame(),
-        summary={
-            key: value for each in (result, *further) for key, value in each.summary().items()
-        },
-        page=page,
-        notes=[*result.notes, result.sentence, *findings],
+        result.table,
+        summary=result.summary(),
+        page=lambda: page_of(result, groups=shown),
+        notes=[*result.notes, *result.describe()],
         inputs=input.files(*data, *filter(None, (weights, analyses.groups))),
         seed=running.seed,
         extra=tables,
     )
-
-
-def _check_job(
-    many: bool,
-    weighted: bool,
-    inputs: int,
-    analyses: Analyses,
-    collection: Collection,
-    search: Search,
-    options: Options,
-) -> None:
-    """Refuse options that the job would otherwise pass over in silence."""
-    if search != _SEARCH and not search.delays:
-        raise InputError("--leaders, --max-delay and --top go with --delays.")
-    if search.delays and (collection != _COLLECTION or weighted or inputs > 1):
-        raise InputError("--delays searches one series of one input, with no --weights.")
-    if collection.query and (collection.multiple or collection.consensus):
-        raise InputError("--query ranks the series and --multiple averages them; choose one.")
-    if (many or collection.query or search.delays) and (analyses != _ANALYSES or options.halves):
-        asked = next((name for name, value in asdict(analyses).items() if value), "halves")
-        raise InputError(f"--{asked} is for an alignment of two series.")
-    files = [analyses.map, analyses.ward, analyses.probabilities, analyses.superpositions]
-    if len(set(filter(None, files))) < len(list(filter(None, files))):
-        raise InputError("Two tables are to go to one file; name a file for each.")
-
-
-def _analyse(
-    result: "warping.Alignment",
-    analyses: Analyses,
-    groups: dict[str, list[str]] | None,
-    random: dict[str, Any],
-) -> list[tuple[Path | None, Any]]:
-    """Each analysis that was asked for, after the file, if any, for its table."""
-    done: list[tuple[Path | None, Any]] = []
-    if analyses.tests:
-        done.append((None, warping.significance(result, **random)))
-    if analyses.stability:
-        done.append((None, warping.stability(result, **random)))
-    if analyses.ward:
-        done.append((analyses.ward, warping.compare_with_ward(result, cycle=analyses.cycle)))
-    if analyses.probabilities:
-        done.append(
-            (analyses.probabilities, warping.match_probabilities(result, rng=random["rng"]))
-        )
-    if analyses.superpositions:
-        done.append((analyses.superpositions, warping.superpositions(result, groups, **random)))
-    return done
 
 
 def _by_gene(path: Path, *names: str) -> pd.Series:

@@ -1,19 +1,16 @@
 """Figures of two aligned series: the time map, the path, and the paper's four panels."""
 
-from collections.abc import Mapping, Sequence
-
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from genedial.align import Alignment, Series
-from genedial.align.distances import squared_distances
-from genedial.align.pair import Pair
-from genedial.align.selection import positions
+from genedial.align.courses.pair import Pair
+from genedial.align.courses.selection import Groups, positions
+from genedial.align.path.distances import squared_distances
 from genedial.errors import InputError, listing
 from genedial.plot import style
 
-Groups = Mapping[str, Sequence[str]]
 _MOST_GROUPS = 6
 _MOST_CELLS = 150  # along each side of a drawn grid
 
@@ -90,7 +87,7 @@ def four_panels(alignment: Alignment, groups: Groups | None = None) -> Figure:
 
     ``groups`` maps labels to genes; by default, the three genes that agree most along the path.
     """
-    pair, groups = alignment.pair, groups or _telling_genes(alignment)
+    pair, groups = alignment.pair, groups or alignment.groups or _telling_genes(alignment)
     figure = style.figure((9.5, 7.2))
     (first, second), (grid, both) = figure.subplots(2, 2)
     course(alignment, pair.a, groups, first).set_title(f"A  {style.label(pair.a.name)}", loc="left")

@@ -4,7 +4,6 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from genedial.align import (
-    Alignment,
     Delays,
     MatchProbabilities,
     MultipleAlignment,
@@ -14,7 +13,7 @@ from genedial.align import (
     Superpositions,
     WardComparison,
 )
-from genedial.align.series import standardised
+from genedial.align.courses.series import standardised
 from genedial.plot import style
 from genedial.plot.alignment import grid_axes, time_label
 
@@ -29,7 +28,7 @@ def nulls(result: Significance, ax: Axes | None = None) -> Axes:
     ax.hist(result.permuted, bins, histtype="step", label="genes permuted", **style.line(0))
     ax.hist(result.shuffled, bins, histtype="step", label="times shuffled", **style.line(1))
     ax.axvline(result.score, color="black", linewidth=2, label="observed")
-    ax.set(xlabel="score", ylabel="draws")
+    ax.set(xlabel="score", ylabel="resamples")
     style.legend(ax)
     return ax
 
@@ -56,17 +55,18 @@ def tree(result: WardComparison, ax: Axes | None = None) -> Axes:
     return ax
 
 
-def probabilities(alignment: Alignment, result: MatchProbabilities, ax: Axes | None = None) -> Axes:
+def probabilities(result: MatchProbabilities, ax: Axes | None = None) -> Axes:
     """The probability of each match."""
-    ax = grid_axes(alignment.pair, ax)
+    ax = grid_axes(result.pair, ax)
     grid = result.time_a, result.time_b, result.probability.T
     mesh = ax.pcolormesh(*grid, cmap="Blues", vmin=0, vmax=1, rasterized=True)
     ax.figure.colorbar(mesh, ax=ax, label="probability")
     return ax
 
 
-def group_maps(alignment: Alignment, result: Superpositions, ax: Axes | None = None) -> Axes:
+def group_maps(result: Superpositions, ax: Axes | None = None) -> Axes:
     """The maps of the groups with the lowest p-values, beside that of all genes."""
+    alignment = result.alignment
     ax = grid_axes(alignment.pair, ax)
     ax.plot(alignment.map.time_a, alignment.map.time_b, color="black", lw=2.5, label="all genes")
     for index, row in enumerate(result.table.dropna().head(5).itertuples()):

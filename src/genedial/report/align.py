@@ -1,104 +1,63 @@
 """The report of an alignment, a multiple alignment, a ranking or a delay search."""
 
-import pandas as pd
-
-from genedial.align import (
-    Alignment,
-    Delays,
-    MatchProbabilities,
-    MultipleAlignment,
-    Ranking,
-    Significance,
-    Stability,
-    Superpositions,
-    WardComparison,
-)
-from genedial.plot import alignment as figures
-from genedial.plot import alignment_analyses as more
+from genedial.align import Alignment, MultipleAlignment, Ranking
+from genedial.align.courses.selection import Groups
+from genedial.plot.alignment import four_panels
 from genedial.report.page import Exhibit, Page
+from genedial.result import Result
 
-Analysis = Significance | Stability | WardComparison | MatchProbabilities | Superpositions
 _TIMING = ["series", "normalised_score", "correlation", "stretch", "shift", "status"]
+# For each further analysis: its figure's file name and caption, and its table's heading, if any.
+_ANALYSES = {
+    "tests": ("nulls", "A lower score is a closer match.", "Tests"),
+    "stability": ("stability", "Small areas: the path depends little on the choice of genes.", ""),
+    "ward": ("ward", "Clustering ignores the order of the times.", "Clustering against warping"),
+    "probabilities": (
+        "probabilities",
+        "The probability of each match. A column sums to 1 at most.",
+        "",
+    ),
+    "superpositions": (
+        "superpositions",
+        "Each group aligned alone. A star marks a warp of its own.",
+        "Groups of genes",
+    ),
+}
 
 
-def page(
-    result: Alignment | MultipleAlignment | Ranking | Delays,
-    *analyses: Analysis,
-    groups: figures.Groups | None = None,
-) -> Page:
-    """The page for any result of ``genedial.align``.
-
-    ``analyses`` of an `Alignment` are added to its page, and ``groups`` are the genes to draw.
-    """
+def page(result: Result, *, groups: Groups | None = None) -> Page:
+    """The page for any result of ``genedial.align``. ``groups`` are the genes to draw."""
     if isinstance(result, Alignment):
-        return _pairwise(result, analyses, groups)
+        return _pairwise(result, groups)
     if isinstance(result, MultipleAlignment):
-        title, exhibits = "Multiple alignment", [_paths(result)]
-        tables = {"Against the first series": result.against_first.to_frame()[_TIMING]}
+        title, name = "Multiple alignment", "paths"
+        caption = "Each series' path against the consensus. A steeper line is a slower series."
+        tables = {"Against the first series": result.against_first.table[_TIMING]}
     elif isinstance(result, Ranking):
+        title, name, tables = "Ranking", "ranking", {"Series": result.table[_TIMING]}
         caption = "Shorter is closer. A hollow bar is a series that was not shown to correspond."
-        title, exhibits = "Ranking", [Exhibit("ranking", more.ranks(result), caption)]
-        tables = {"Series": result.to_frame()[_TIMING]}
     else:
-        title, exhibits, tables = "Delay search", [], {"Best pairs": result.to_frame()}
-        if len(result.table):
-            caption = f"The best pair (q = {result.table['q_value'].iloc[0]:.2g})."
-            exhibits = [Exhibit("best-pair", more.delayed_pair(result), caption)]
-    return Page(title, [result.sentence], exhibits, tables, result.notes)
+        title, name, tables = "Delay search", "best-pair", {"Best pairs": result.table}
+        caption = f"The best pair (q = {result.table['q_value'].min():.2g})."
+    exhibits = [Exhibit(name, result.plot(), caption)] if len(result.table) else []
+    return Page(title, result.describe(), exhibits, tables)
 
 
-def _paths(result: MultipleAlignment) -> Exhibit:
-    caption = "Each series' path against the consensus. A steeper line is a slower series."
-    return Exhibit("paths", more.paths(result), caption)
-
-
-def _pairwise(
-    result: Alignment, analyses: tuple[Analysis, ...], groups: figures.Groups | None
-) -> Page:
+def _pairwise(result: Alignment, groups: Groups | None) -> Page:
     caption = (
         "The two series (A, B; a band is the SD over a group's genes), the path on the distances "
         f"over all {len(result.pair.weights):,} genes (C), and both series in aligned time (D)."
     )
-    exhibits = [Exhibit("alignment", figures.four_panels(result, groups), caption)]
+    exhibits = [Exhibit("alignment", four_panels(result, groups), caption)]
     tables = {}
     if result.status == "ok":
         caption = "When the second series reaches the state that the first has at each time."
-        exhibits.insert(0, Exhibit("time-map", figures.time_map(result), caption))
+        exhibits.insert(0, Exhibit("time-map", result.plot(), caption))
         tables["Time map"] = result.map.to_frame()
-    for analysis in analyses:
-        exhibits += _exhibits(result, analysis)
-        tables |= _tables(analysis)
-    answer = [result.sentence, *(note for analysis in analyses for note in analysis.notes)]
-    return Page(
-        "Time warping", answer, exhibits, tables | {"Path": result.to_frame()}, result.notes
-    )
-
-
-def _exhibits(result: Alignment, analysis: Analysis) -> list[Exhibit]:
-    match analysis:
-        case Significance():
-            return [Exhibit("nulls", more.nulls(analysis), "A lower score is a closer match.")]
-        case Stability():
-            caption = "The smaller the areas, the less the path depends on the choice of genes."
-            return [Exhibit("stability", more.areas(analysis), caption)]
-        case WardComparison():
-            caption = "Clustering ignores the order of the times, and often groups a series alone."
-            return [Exhibit("ward", more.tree(analysis), caption)]
-        case MatchProbabilities():
-            caption = "The probability of each match. A column sums to 1 at most."
-            return [Exhibit("probabilities", more.probabilities(result, analysis), caption)]
-        case Superpositions() if not analysis.maps.empty:
-            caption = "Each group aligned alone. A star marks a warp of its own."
-            return [Exhibit("superpositions", more.group_maps(result, analysis), caption)]
-    return []
-
-
-def _tables(analysis: Analysis) -> dict[str, pd.DataFrame]:
-    match analysis:
-        case Significance():
-            return {"Tests": analysis.to_frame()}
-        case WardComparison():
-            return {"Clustering against warping": analysis.to_frame()}
-        case Superpositions() if len(analysis.table):
-            return {"Groups of genes": analysis.to_frame().drop(columns="genes")}
-    return {}
+    for keyword, analysis in result.analyses.items():
+        name, caption, heading = _ANALYSES[keyword]
+        if len(analysis.table):
+            exhibits.append(Exhibit(name, analysis.plot(), caption))
+            if heading:
+                tables[heading] = analysis.table.drop(columns="genes", errors="ignore")
+    return Page("Time warping", result.describe(), exhibits, tables | {"Path": result.table})

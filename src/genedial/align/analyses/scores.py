@@ -7,19 +7,22 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from genedial.align.correspondence import LEVEL, correspondence, p_value
-from genedial.align.displacement import displacement
-from genedial.align.pair import Pair, repeat
+from genedial.align.courses.pair import Pair, repeat
+from genedial.align.courses.series import Series
+from genedial.align.options import LEVEL
 from genedial.align.pairwise import Alignment
-from genedial.align.series import Series
+from genedial.align.timing.correspondence import correspondence
+from genedial.align.timing.displacement import displacement
 from genedial.parallel import Rng
+from genedial.result import Result
+from genedial.stats.resampling import p_value
 
 _MOST_TIMES = 24  # finer steps hold more noise and no more shape
 _FEWEST_GENES = 20
 
 
-@dataclass(frozen=True, eq=False)
-class Significance:
+@dataclass(frozen=True, eq=False, repr=False)
+class Significance(Result):
     """What an alignment's score means.
 
     Attributes
@@ -37,15 +40,17 @@ class Significance:
         Whether the warp beats a plain shift and stretch; NaN where that cannot be tested.
     """
 
+    figure = "alignment_analyses:nulls"
+
     score: float
     permuted: np.ndarray
     shuffled: np.ndarray
     p_genes: float
     p_shuffle: float
     p_warp: float
+    notes: tuple[str, ...] = ()
 
-    @property
-    def notes(self) -> tuple[str, ...]:
+    def describe(self) -> list[str]:
         if np.isnan(self.p_warp):
             warp = (
                 "The warp was not tested against a straight line: that takes series that "
@@ -54,15 +59,16 @@ class Significance:
         else:
             verdict = "beats" if self.p_warp <= LEVEL else "does not clearly beat"
             warp = f"The warp {verdict} a plain shift and stretch (p = {self.p_warp:.2g})."
-        return (
+        return [
             f"The score is {self.score:.6g}; genes paired at random give "
             f"{self.permuted.mean():.6g} ± {self.permuted.std(ddof=1):.2g} (on standardised "
             f"genes, p = {self.p_genes:.2g}), and among shuffled times it is at percentile "
             f"{100 * self.p_shuffle:.0f}.",
             warp,
-        )
+        ]
 
-    def to_frame(self) -> pd.DataFrame:
+    @property
+    def table(self) -> pd.DataFrame:
         """One row per test: ``test p_value``."""
         tests = ["genes permuted", "times shuffled", "warp against shift and stretch"]
         return pd.DataFrame({"test": tests, "p_value": [self.p_genes, self.p_shuffle, self.p_warp]})
@@ -79,7 +85,7 @@ class Significance:
 
 
 def significance(
-    alignment: Alignment, *, draws: int = 500, rng: Rng = 0, jobs: int = -1
+    alignment: Alignment, *, resamples: int = 500, rng: Rng = 0, jobs: int = -1
 ) -> Significance:
     """Test an alignment against permuted genes, shuffled times and a plain shift and stretch.
 
@@ -89,10 +95,14 @@ def significance(
     """
     pair = alignment.pair.thinned()
     score = pair.warp().score
-    permuted, shuffled = np.transpose(repeat(partial(_nulls, pair), draws, rng, jobs, "Testing"))
-    tests = alignment.correspondence or correspondence(pair, draws, rng, jobs)
+    permuted, shuffled = np.transpose(
+        repeat(partial(_nulls, pair), resamples, rng, jobs, "Testing")
+    )
+    tests = alignment.correspondence or correspondence(pair, resamples, rng, jobs)
     p_warp = _warp_test(alignment, np.random.default_rng(rng))
-    return Significance(score, permuted, shuffled, tests.p_genes, p_value(score, shuffled), p_warp)
+    return Significance(
+        score, permuted, shuffled, tests.p_genes, float(p_value(-score, -shuffled)), p_warp
+    )
 
 
 def _nulls(pair: Pair, generator: np.random.Generator) -> list[float]:

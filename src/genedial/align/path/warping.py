@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from genedial.align.distances import paired_distances, squared_distances
-from genedial.align.interpolative import interpolative_path
 from genedial.align.options import Rules
-from genedial.align.simple import CLOSED, LOCAL, LOOP, OPEN, simple_path
+from genedial.align.path.distances import paired_distances, squared_distances
+from genedial.align.path.interpolative import interpolative_path
+from genedial.align.path.simple import CLOSED, LOCAL, LOOP, OPEN, simple_path
 from genedial.errors import InputError
 
 # The most cells of a grid: about 1 GB of memory for either method.
@@ -88,7 +88,7 @@ def _waiting(x: np.ndarray, y: np.ndarray) -> int:
 
 
 @dataclass(frozen=True, eq=False)
-class Grid:
+class DistanceGrid:
     """All that a path depends on: times, squared distances and squared lengths of segments."""
 
     t: np.ndarray
@@ -167,11 +167,11 @@ def find_path(
     if rules.method == "interpolative":
         noise_a, noise_b = noise or (0.0, 0.0)
         lengths = _lengths(a, weights, noise_a), _lengths(b, weights, noise_b)
-        return solve(Grid(t, u, squared_distances(a, b, weights), lengths), rules)
+        return solve(DistanceGrid(t, u, squared_distances(a, b, weights), lengths), rules)
     if len(a) * b.size < _SINGLE_PRECISION_FROM or rules.ends != "closed" or rules.gaps:
-        return solve(Grid(t, u, squared_distances(a, b, weights)), rules)
+        return solve(DistanceGrid(t, u, squared_distances(a, b, weights)), rules)
     # Single precision finds the path in half the time; its points are then measured in full.
-    path = solve(Grid(t, u, squared_distances(a, b, weights, np.float32)), rules)
+    path = solve(DistanceGrid(t, u, squared_distances(a, b, weights, np.float32)), rules)
     rows, columns = np.searchsorted(t, path.time_a), np.searchsorted(u, path.time_b)
     distance = np.sqrt(paired_distances(a, b, rows, columns, weights))
     return replace(path, distance=distance, score=float(np.trapezoid(distance, path.time)))
@@ -180,7 +180,7 @@ def find_path(
 def sample_noise(a: np.ndarray, b: np.ndarray, weights: np.ndarray | None) -> tuple[float, float]:
     """The squared norm of one sample's noise in each series.
 
-    Averaging two samples halves their noise, which draws interpolated points to the middle of
+    Averaging two samples halves their noise, which resamples interpolated points to the middle of
     segments. A smooth course fills few dimensions, so a low eigenvalue measures the noise alone.
     """
 
@@ -223,11 +223,11 @@ def _check_size(n: int, m: int, rules: Rules) -> None:
     if n * m > most:
         raise InputError(
             f"A grid of {n:,} × {m:,} times is too large: the limit here is {most:,} cells. "
-            "Average neighbouring samples with --bins."
+            "Average neighbouring samples with `bins=`."
         )
 
 
-def solve(grid: Grid, rules: Rules) -> Warp:
+def solve(grid: DistanceGrid, rules: Rules) -> Warp:
     """The cheapest path that the rules allow; interpolative if the grid has lengths."""
     free = rules.ends in ("open", "local")
     price = (rules.gap_cost or default_price(grid.squared)) if free or rules.gaps else 0.0
@@ -238,7 +238,7 @@ def solve(grid: Grid, rules: Rules) -> Warp:
         path = _search(grid, rules, price)
     if path.score == math.inf:
         raise NoPath(
-            f"No path keeps within a shift of {rules.max_shift:g}; raise it, or use --ends open."
+            f'No path keeps within a shift of {rules.max_shift:g}; raise it, or use `ends="open"`.'
         )
     if free:
         path = path.without_overhang(grid.t, grid.u)
@@ -255,7 +255,7 @@ def default_price(squared: np.ndarray) -> float:
     return (math.sqrt(nearest[len(nearest) // 4]) + math.sqrt(squared.mean())) / 2
 
 
-def _turns(grid: Grid) -> Iterator[Grid]:
+def _turns(grid: DistanceGrid) -> Iterator[DistanceGrid]:
     """The grid of a loop, cut open at each sample of b, with the shift within half a period."""
     m, period = len(grid.u) - 1, grid.u[-1] - grid.u[0]
     for start in range(m):
@@ -263,10 +263,12 @@ def _turns(grid: Grid) -> Iterator[Grid]:
         laps, columns = np.divmod(start + np.arange(m + 1 + (grid.lengths is not None)), m)
         laps -= math.ceil((grid.u[start] - grid.t[0]) / period - 0.5)
         lengths = grid.lengths and (grid.lengths[0], grid.lengths[1][columns[:-1]])
-        yield Grid(grid.t, grid.u[columns] + laps * period, grid.squared.take(columns, 1), lengths)
+        yield DistanceGrid(
+            grid.t, grid.u[columns] + laps * period, grid.squared.take(columns, 1), lengths
+        )
 
 
-def _search(grid: Grid, rules: Rules, price: float) -> Warp:
+def _search(grid: DistanceGrid, rules: Rules, price: float) -> Warp:
     t, u, ends = grid.t, grid.u, _ENDS[rules.ends]
     cap = price if rules.gaps and price else math.inf
     limit = (rules.max_shift or math.inf) * (1 + 1e-9)  # a time right on the limit is within it

@@ -7,17 +7,18 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 
-from genedial.align.options import Options
-from genedial.align.series import Series, standardised
-from genedial.align.warping import check_weights
+from genedial.align.courses.series import Series, standardised
+from genedial.align.options import AlignOptions
+from genedial.align.path.warping import check_weights
 from genedial.errors import InputError, listing
 from genedial.genes import match
 
+Groups: TypeAlias = Mapping[str, Sequence[str]]
 Weights: TypeAlias = Mapping[str, float] | pd.Series | None
 
 
 def choose_genes(
-    courses: Sequence[Series], options: Options, weights: Weights = None
+    courses: Sequence[Series], options: AlignOptions, weights: Weights = None
 ) -> tuple[list[Series], np.ndarray]:
     """The series on the genes that all of them measure and the filters keep, and their weights."""
     genes = courses[0].genes
@@ -75,7 +76,7 @@ def _varying(blocks: list[np.ndarray], quantile: float) -> np.ndarray:
     return keep
 
 
-def _normalised(series: Series, options: Options) -> Series:
+def _normalised(series: Series, options: AlignOptions) -> Series:
     if options.normalise == "centre":
         return replace(series, values=series.values - np.nanmean(series.values, axis=0))
     if options.normalise == "standardise":

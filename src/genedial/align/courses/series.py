@@ -8,9 +8,10 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from genedial.align.options import Options
+from genedial.align.options import AlignOptions
 from genedial.data import Data, Dataset, as_dataset
 from genedial.errors import InputError, listing
+from genedial.stats.groups import means_by
 
 _MOST_TIMES, _DEFAULT_BINS = 250, 100
 _WINDOW = re.compile(r"(.*)@\s*(-?\d*\.?\d+)?\s*:\s*(-?\d*\.?\d+)?")
@@ -73,19 +74,24 @@ def standardised(values: np.ndarray) -> np.ndarray:
 
 
 def gather(
-    data: Sequence[Data], names: Sequence[str] | str | None, options: Options
+    data: Sequence[Data],
+    samples: pd.DataFrame | None,
+    names: Sequence[str] | str | None,
+    options: AlignOptions,
 ) -> list[Series]:
     """The named series of one data set, or one series from each of several, on the same genes.
 
     With no names, one data set gives all its series. ``NAME@FROM:TO`` names part of one.
     """
     names = [names] if isinstance(names, str) else [str(name) for name in names or ()]
-    sets = _on_same_genes([as_dataset(part).timed_in(options.time_unit) for part in data])
+    sets = _on_same_genes(
+        [as_dataset(part, samples=samples).timed_in(options.time_unit) for part in data]
+    )
     if len(sets) == 1:
         found = _series_of(sets[0], names, options)
     else:
         if len(names) not in (0, 1, len(sets)):
-            raise InputError(f"--series needs one name for each of the {len(sets)} inputs.")
+            raise InputError(f"`series=` needs one name for each of the {len(sets)} inputs.")
         each = [names[k % len(names) :][:1] if names else [] for k in range(len(sets))]
         found = [_only_series(part, name, options) for part, name in zip(sets, each, strict=True)]
     if len({series.name for series in found}) < len(found):
@@ -108,21 +114,21 @@ def _on_same_genes(sets: list[Dataset]) -> list[Dataset]:
     return matched
 
 
-def _only_series(data: Dataset, names: list[str], options: Options) -> Series:
+def _only_series(data: Dataset, names: list[str], options: AlignOptions) -> Series:
     found = _series_of(data, names, options)
     if len(found) > 1:
         raise InputError(
             f"An input holds several series: {listing(s.name for s in found)}. Name one for each "
-            "input with --series A,B, or pool each input's samples with --by study."
+            "input with `series=`, or pool each input's samples with `by='study'`."
         )
     return found[0]
 
 
-def _series_of(data: Dataset, names: list[str], options: Options) -> list[Series]:
+def _series_of(data: Dataset, names: list[str], options: AlignOptions) -> list[Series]:
     if np.isnan(data.time).all():
         raise InputError(
             "No sample has a time. Give a sample sheet with a `time` column, or name the column "
-            "with --time-column."
+            "with `time_column=`."
         )
     labels = _labels(data, names, options.by)
     present = list(labels.dropna().unique())
@@ -153,7 +159,7 @@ def _labels(data: Dataset, names: list[str], by: str | None) -> pd.Series:
     return next((c for c in courses if wanted - {""} <= set(c.dropna())), courses[0])
 
 
-def _course(name: str, data: Dataset, rows: np.ndarray, options: Options) -> Series:
+def _course(name: str, data: Dataset, rows: np.ndarray, options: AlignOptions) -> Series:
     notes = list(data.notes)
     usable = np.isfinite(data.time[rows]) & ~np.isnan(np.fmax.reduce(data.values, axis=1)[rows])
     if not usable.all():
@@ -171,9 +177,9 @@ def _course(name: str, data: Dataset, rows: np.ndarray, options: Options) -> Ser
         bins = _DEFAULT_BINS if distinct > _MOST_TIMES else 0
     time, values = _averaged(time, data.values, rows, bins if 0 < bins < distinct else 0)
     if len(time) < 2:
-        raise InputError(f"Nearly all samples of {name} fall in one bin; use more --bins.")
+        raise InputError(f"Nearly all samples of {name} fall in one bin; use more `bins=`.")
     if len(time) < len(rows):
-        how = "bins; --bins changes that" if len(time) < distinct else "times"
+        how = "bins; `bins=` changes that" if len(time) < distinct else "times"
         notes.append(f"The {len(rows):,} samples of {name} were averaged into {len(time)} {how}.")
     return Series(name, time, values, data.genes, tuple(notes))
 
@@ -184,7 +190,7 @@ def _folded(name: str, time: np.ndarray, period: float) -> np.ndarray:
     if len(around) > 1 and np.diff(around, append=around[0] + period).max() > 0.45 * period:
         raise InputError(
             f"Cyclic ends need samples all round a period of {period:g}, and {name} has none for "
-            "about half of it. Give the period with --period, or use --ends open."
+            "about half of it. Give the period with `period=`, or use `ends='open'`."
         )
     return folded
 
@@ -196,13 +202,8 @@ def _averaged(
     order = np.argsort(time, kind="stable")
     time, rows = time[order], rows[order]
     group = np.searchsorted(time, time)  # equal times stay together
-    starts = np.flatnonzero(np.diff(group * bins // len(time) if bins else group)) + 1
-    means = np.full((len(starts) + 1, values.shape[1]), np.nan)
-    for mean, members in zip(means, np.split(rows, starts), strict=True):
-        block = values[members]
-        count = (~np.isnan(block)).sum(axis=0)
-        np.divide(np.nansum(block, axis=0), count, out=mean, where=count > 0)
-    return np.array([part.mean() if bins else part[0] for part in np.split(time, starts)]), means
+    _, first, group = np.unique(group * bins // len(time) if bins else group, True, True)
+    return means_by(time, group) if bins else time[first], means_by(values[rows], group)
 
 
 def halves(series: Series) -> list[Series]:

@@ -5,14 +5,15 @@ from functools import partial
 
 import numpy as np
 
-from genedial.align.pair import Pair, repeat
-from genedial.align.series import standardised
-from genedial.align.warping import Grid, solve
+from genedial.align.courses.pair import Pair, repeat
+from genedial.align.courses.series import standardised
+from genedial.align.options import LEVEL
+from genedial.align.path.warping import DistanceGrid, solve
 from genedial.parallel import Rng
+from genedial.stats.resampling import p_value
 
-LEVEL = 0.05
 _GENE_LEVEL = 0.01  # stricter, as passing it is what lets unrelated series get an answer
-_FEWEST_DRAWS = 200
+_FEWEST_RESAMPLES = 200
 _TIE = 1e-6
 _FEWEST_FOR_CHAIN = 10  # with fewer times, long chains arise by chance
 
@@ -52,27 +53,24 @@ class Correspondence:
         return ""
 
 
-def p_value(observed: float, null: np.ndarray) -> float:
-    """The permutation p-value of a statistic that is low under the alternative."""
-    return float((1 + np.sum(null <= observed + _TIE * abs(observed))) / (1 + len(null)))
-
-
-def correspondence(pair: Pair, draws: int, rng: Rng, jobs: int) -> Correspondence:
+def correspondence(pair: Pair, resamples: int, rng: Rng, jobs: int) -> Correspondence:
     """Test whether the genes, and the order of the times, agree between the two series."""
     pair = pair.thinned().with_options(gaps=False, gap_cost=None)
     a, b = _directions(pair.a.values), _directions(pair.b.values)
-    # The draws need only the times, and b's genes are gathered faster from rows.
+    # The resamples need only the times, and b's genes are gathered faster from rows.
     times = pair.with_genes(np.arange(1))
     b_rows = np.ascontiguousarray(b.T)
     correlations = a @ b_rows
     observed = solve(_grid(times, correlations), pair.options)
     draw = partial(_null_scores, times, a, b_rows, correlations)
-    genes, order = np.transpose(repeat(draw, max(draws, _FEWEST_DRAWS), rng, jobs, "Permuting"))
+    genes, order = np.transpose(
+        repeat(draw, max(resamples, _FEWEST_RESAMPLES), rng, jobs, "Permuting")
+    )
     disorder = _disorder(times, correlations)
     return Correspondence(
         1 - observed.mean_distance,
-        p_value(observed.score, genes),
-        p_value(disorder, order),
+        float(p_value(-observed.score, -genes)),
+        float(p_value(-disorder - _TIE, -order)),
         bool(np.mean(order < disorder - _TIE) <= LEVEL),
     )
 
@@ -83,12 +81,12 @@ def _directions(values: np.ndarray) -> np.ndarray:
     return (z / np.maximum(np.linalg.norm(z, axis=1, keepdims=True), 1e-9)).astype(np.float32)
 
 
-def _grid(pair: Pair, correlations: np.ndarray) -> Grid:
+def _grid(pair: Pair, correlations: np.ndarray) -> DistanceGrid:
     t, u, squared = pair.a.time, pair.b.time, (1.0 - correlations.astype(float)) ** 2
     if pair.options.ends == "cyclic":
         t, u = (np.append(time, time[0] + pair.options.period) for time in (t, u))
         squared = np.pad(squared, (0, 1), mode="wrap")
-    return Grid(t, u, np.ascontiguousarray(squared))
+    return DistanceGrid(t, u, np.ascontiguousarray(squared))
 
 
 def _null_scores(

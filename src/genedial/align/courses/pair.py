@@ -1,22 +1,20 @@
 """Two series ready to be warped, and the resampling that every analysis of them shares."""
 
-import timeit
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Any, Self
 
 import numpy as np
 
-from genedial import parallel
-from genedial.align.options import Options
-from genedial.align.series import Series
-from genedial.align.warping import Warp, find_path
+from genedial.align.courses.series import Series
+from genedial.align.options import AlignOptions
+from genedial.align.path.warping import Warp, find_path
 from genedial.errors import InputError
+from genedial.parallel import Rng
+from genedial.stats.groups import means_by
+from genedial.stats.resampling import resample
 
 _MOST_RESAMPLED_TIMES = 60
-_CHUNK = 50
-_QUICK_SECONDS = 3e-4
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +24,7 @@ class Pair:
     a: Series
     b: Series
     weights: np.ndarray
-    options: Options
+    options: AlignOptions
 
     def warp(
         self, weights: np.ndarray | None = None, noise: tuple[float, float] | None = None
@@ -66,26 +64,17 @@ class Pair:
 
 
 def repeat(
-    draw: Callable[[np.random.Generator], Any], count: int, rng: parallel.Rng, jobs: int, label: str
-) -> list[Any]:
-    """``count`` results of a random draw, the same for any number of jobs."""
+    one: Callable[[np.random.Generator], Any], count: int, rng: Rng, jobs: int, label: str
+) -> np.ndarray:
+    """``count`` rows of a random statistic."""
     if count < 20:
         raise InputError(f"At least 20 resamples are needed, not {count}.")
-    sizes = [min(_CHUNK, count - start) for start in range(0, count, _CHUNK)]
-    chunks = list(zip(parallel.seeds(rng, len(sizes)), sizes, strict=True))
-    # A draw this quick is spent in the interpreter, where threads only get in each other's way.
-    if min(timeit.repeat(partial(_chunk, draw, (0, 1)), number=1, repeat=2)) < _QUICK_SECONDS:
-        jobs = 1
-    results = parallel.run(partial(_chunk, draw), chunks, jobs=jobs, label=label)
-    return [result for chunk in results for result in chunk]
-
-
-def _chunk(draw: Callable[[np.random.Generator], Any], chunk: tuple[int, int]) -> list[Any]:
-    generator = np.random.default_rng(chunk[0])
-    return [draw(generator) for _ in range(chunk[1])]
+    return resample(
+        lambda g, n: [one(g) for _ in range(n)], count, rng=rng, jobs=jobs, batch=50, label=label
+    )
 
 
 def matched_times(source: np.ndarray, target: np.ndarray, at: np.ndarray) -> np.ndarray:
     """A path read as a function from one of its times to the other; ties give their mean."""
     knots, group = np.unique(source, return_inverse=True)
-    return np.interp(at, knots, np.bincount(group, target) / np.bincount(group))
+    return np.interp(at, knots, means_by(target, group))

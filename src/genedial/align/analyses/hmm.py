@@ -7,11 +7,12 @@ import numpy as np
 import pandas as pd
 
 from genedial import circular
-from genedial.align.distances import squared_distances
-from genedial.align.pair import Pair
+from genedial.align.courses.pair import Pair
 from genedial.align.pairwise import Alignment
-from genedial.align.warping import default_price
+from genedial.align.path.distances import squared_distances
+from genedial.align.path.warping import default_price
 from genedial.parallel import Rng
+from genedial.result import Result
 
 _SPLITS = 8
 _MOST_TIMES = 60
@@ -21,20 +22,34 @@ _MOVE = np.log(np.sqrt(2) - 1)
 _NEVER = -1e300
 
 
-@dataclass(frozen=True, eq=False)
-class MatchProbabilities:
+@dataclass(frozen=True, eq=False, repr=False)
+class MatchProbabilities(Result):
     """``probability[i, j]`` that time i of a matches time j of b.
 
     A row sums to 1, less the chance that open or local ends leave that time unmatched.
     """
 
-    time_a: np.ndarray
-    time_b: np.ndarray
+    figure = "alignment_analyses:probabilities"
+
+    pair: Pair
     probability: np.ndarray
     temperature: float
     notes: tuple[str, ...]
 
-    def to_frame(self) -> pd.DataFrame:
+    @property
+    def time_a(self) -> np.ndarray:
+        return self.pair.a.time
+
+    @property
+    def time_b(self) -> np.ndarray:
+        return self.pair.b.time
+
+    def describe(self) -> list[str]:
+        sure, a = (self.probability.max(axis=1) >= 0.9).sum(), self.pair.a
+        return [f"{sure} of {len(a)} times of {a.name} have one match at 90% or more."]
+
+    @property
+    def table(self) -> pd.DataFrame:
         """One row per cell of the grid: ``time_a time_b probability``."""
         a, b = np.meshgrid(self.time_a, self.time_b, indexing="ij")
         return pd.DataFrame(
@@ -65,13 +80,9 @@ def match_probabilities(alignment: Alignment, *, rng: Rng = 0) -> MatchProbabili
         fits += (matches * np.log(_matches(taught, shift, _TEMPERATURES) + 1e-9)).sum(axis=(1, 2))
     temperature = _TEMPERATURES[[fits.argmax()]]
     probability = _matches(pair, shift, temperature)[0]
-    sure = (probability.max(axis=1) >= 0.9).sum()
-    notes = [f"{sure} of {len(pair.a)} times of {pair.a.name} have one match at 90% or more."]
-    if alignment.status != "ok":
-        notes.append("The probabilities assume that the series correspond, which was not shown.")
-    return MatchProbabilities(
-        pair.a.time, pair.b.time, probability, temperature.item(), tuple(notes)
-    )
+    doubt = "The probabilities assume that the series correspond, which was not shown."
+    notes = () if alignment.status == "ok" else (doubt,)
+    return MatchProbabilities(pair, probability, temperature.item(), notes)
 
 
 def _matches(pair: Pair, shift: float, temperatures: np.ndarray) -> np.ndarray:

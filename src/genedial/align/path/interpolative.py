@@ -5,15 +5,15 @@ from sample j to j + 1 of b; on side 1 it is sample j of b against the segment f
 """
 
 import numpy as np
-from numba import njit
 
-from genedial.align.simple import CLOSED, LOOP, is_free
+from genedial.align.path.simple import CLOSED, LOOP, is_free
+from genedial.compiled import kernel
 
 _TOTAL, _FRACTION, _DISTANCE, _TIME = range(4)
 _START = 2  # in place of the side that a path came from
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def interpolative_path(
     squared: np.ndarray,
     lengths: tuple[np.ndarray, np.ndarray],
@@ -85,7 +85,7 @@ def interpolative_path(
     return best, _trace(nodes, came, squared, last, ends == CLOSED, cap)
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _nearest(near: float, far: float, length: float) -> float:
     """How far along a segment its nearest point is, from the squared distances to its ends."""
     if near == 0 or far == 0 or length == 0:
@@ -93,14 +93,14 @@ def _nearest(near: float, far: float, length: float) -> float:
     return min(max(0.5 + (near - far) / (2 * length), 0.0), 1.0)
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _between(near: float, far: float, length: float, fraction: float) -> float:
     """The distance to a point on a segment, by Stewart's theorem."""
     rest = 1 - fraction
     return np.sqrt(max(rest * near + fraction * far - fraction * rest * length, 0.0))
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _border(
     squared: np.ndarray,
     t: np.ndarray,
@@ -123,7 +123,7 @@ def _border(
     return total
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _trace(
     nodes: np.ndarray,
     came: np.ndarray,

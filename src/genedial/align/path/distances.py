@@ -1,8 +1,8 @@
 """Squared distances between the samples of two series."""
 
 import numpy as np
-from numba import njit
 
+from genedial.compiled import kernel
 from genedial.errors import InputError
 
 _SUMS = {"reassoc", "contract"}
@@ -52,7 +52,7 @@ def _with_missing(a: np.ndarray, b: np.ndarray, roots: np.ndarray) -> np.ndarray
     return np.nan_to_num(squared, nan=np.nanmax(squared))
 
 
-@njit(cache=True, nogil=True, fastmath=_SUMS)
+@kernel(fastmath=_SUMS)
 def _move(values: np.ndarray, origin: np.ndarray, roots: np.ndarray, out: np.ndarray) -> np.ndarray:
     """Write the weighted values, less the origin, to ``out``; return their squared norms."""
     norms = np.empty(len(values))
@@ -66,7 +66,7 @@ def _move(values: np.ndarray, origin: np.ndarray, roots: np.ndarray, out: np.nda
     return norms
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _from_products(
     products: np.ndarray,
     norms_a: np.ndarray,
@@ -85,7 +85,7 @@ def _from_products(
     return squared
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _paired(
     a: np.ndarray, b: np.ndarray, rows: np.ndarray, columns: np.ndarray, roots: np.ndarray
 ) -> np.ndarray:
@@ -95,7 +95,7 @@ def _paired(
     return squared
 
 
-@njit(cache=True, nogil=True, fastmath=_SUMS)
+@kernel(fastmath=_SUMS)
 def _exact(x: np.ndarray, y: np.ndarray, roots: np.ndarray) -> float:
     total = shared = whole = 0.0
     for gene in range(len(x)):

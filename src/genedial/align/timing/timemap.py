@@ -7,15 +7,15 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from genedial.align.pair import Pair, matched_times, repeat
-from genedial.align.warping import Warp, sample_noise
+from genedial.align.courses.pair import Pair, matched_times, repeat
+from genedial.align.path.warping import Warp, sample_noise
 from genedial.parallel import Rng
 
 _RESOLUTION = 0.05  # of a sampling step: straight lines between samples are no truer than this
 _STALLED = 1 / 3  # of the usual pace
 
 
-class Estimate(NamedTuple):
+class Bounded(NamedTuple):
     """A value and its 95% interval."""
 
     value: float
@@ -23,7 +23,7 @@ class Estimate(NamedTuple):
     upper: float
 
 
-UNKNOWN = Estimate(np.nan, np.nan, np.nan)
+UNKNOWN = Bounded(np.nan, np.nan, np.nan)
 
 
 class Stall(NamedTuple):
@@ -54,8 +54,8 @@ class TimeMap:
     time_b: np.ndarray
     lower: np.ndarray
     upper: np.ndarray
-    stretch: Estimate = UNKNOWN
-    shift: Estimate = UNKNOWN
+    stretch: Bounded = UNKNOWN
+    shift: Bounded = UNKNOWN
     departure: float = np.nan
     stalls: tuple[Stall, ...] = ()
     reason: str = "no match in the other series"
@@ -100,7 +100,7 @@ def read_off(pair: Pair, path: Warp, times: np.ndarray) -> np.ndarray:
     return matched_times((path.time_a + laps).ravel(), (path.time_b + laps).ravel(), times)
 
 
-def time_map(pair: Pair, draws: int, rng: Rng, jobs: int) -> TimeMap:
+def time_map(pair: Pair, resamples: int, rng: Rng, jobs: int) -> TimeMap:
     """The map, with intervals from resampling the genes."""
     times = pair.a.time
     pair, noise = for_mapping(pair)
@@ -108,14 +108,10 @@ def time_map(pair: Pair, draws: int, rng: Rng, jobs: int) -> TimeMap:
     line = _line(pair, path, times[0])
     if np.isnan(line).any():
         return TimeMap.blank(times, "too little overlap")
-    paths, lines = zip(
-        *repeat(partial(_draw, pair, noise, times[0]), draws, rng, jobs, "Resampling"), strict=True
-    )
+    rows = repeat(partial(_resampled, pair, noise, times), resamples, rng, jobs, "Resampling")
+    stretches, shifts = rows[:, :2].T
+    maps, *both_ways = np.split(rows[:, 2:], np.cumsum([len(times), len(pair.a)]), axis=1)
     mapped = read_off(pair, path, times)
-    maps, (stretches, shifts) = (
-        np.array([read_off(pair, p, times) for p in paths]),
-        np.array(lines).T,
-    )
     if pair.options.ends == "cyclic":  # a shift of half a period may come out either way round
         laps = pair.options.period * np.round((shifts - line[1]) / pair.options.period)
         maps, shifts = maps - laps[:, None], shifts - laps
@@ -123,21 +119,21 @@ def time_map(pair: Pair, draws: int, rng: Rng, jobs: int) -> TimeMap:
         mapped[~_covered(pair, path, times)] = np.nan
     slack = _RESOLUTION * pair.b.step
     turn = 0.0 if pair.options.ends == "cyclic" else slack / np.ptp(path.time_a)
-    stretch = Estimate(line[0], *_interval(line[0], stretches, turn))
-    shift = Estimate(line[1], *_interval(line[1], shifts, slack))
+    stretch = Bounded(line[0], *_interval(line[0], stretches, turn))
+    shift = Bounded(line[1], *_interval(line[1], shifts, slack))
     # A single point lacks the line's averaging over the errors of interpolation.
     lower, upper = _interval(mapped, maps, 3 * slack)
     straight = times[0] + shift.value + stretch.value * (times - times[0])
     departure = float(np.fmax.reduce(np.abs(mapped - straight)))
-    stalls = _stalls(pair, path, paths)
+    stalls = _stalls(pair, path, both_ways)
     return TimeMap(times, mapped, lower, upper, stretch, shift, departure, stalls)
 
 
-def _interval(value: np.ndarray, draws: np.ndarray, slack: float) -> tuple:
-    """The draws' central 95%, widened to reach ``slack`` on each side of the value."""
-    if np.isnan(draws).mean() > 0.025:
+def _interval(value: np.ndarray, resamples: np.ndarray, slack: float) -> tuple:
+    """The resamples' central 95%, widened to reach ``slack`` on each side of the value."""
+    if np.isnan(resamples).mean() > 0.025:
         return np.nan, np.nan
-    lower, upper = np.nanquantile(draws, [0.025, 0.975], axis=0)
+    lower, upper = np.nanquantile(resamples, [0.025, 0.975], axis=0)
     return np.minimum(lower, value) - slack, np.maximum(upper, value) + slack
 
 
@@ -159,28 +155,34 @@ def _line(pair: Pair, path: Warp, origin: float) -> np.ndarray:
     return np.array([stretch, u.mean() - stretch * (t.mean() - origin) - origin])
 
 
-def _draw(
-    pair: Pair, noise: tuple[float, float], origin: float, generator: np.random.Generator
-) -> tuple[Warp, np.ndarray]:
+def _resampled(
+    pair: Pair, noise: tuple[float, float], times: np.ndarray, generator: np.random.Generator
+) -> np.ndarray:
+    """The line, the map at ``times``, and the map from each series' own times to the other's."""
     genes = len(pair.weights)
     counts = np.bincount(generator.integers(genes, size=genes), minlength=genes)
     path = matched_part(pair, noise, pair.weights * counts)
     # Whole samples stray too, so the line also resamples the points: about one per sample.
     points = generator.integers(len(path), size=max(len(path) // 2, 6))
-    return path, _line(pair, path.take(points), origin)
+    t, u = path.time_a, path.time_b
+    both_ways = matched_times(t, u, pair.a.time), matched_times(u, t, pair.b.time)
+    line = _line(pair, path.take(points), times[0])
+    return np.concatenate([line, read_off(pair, path, times), *both_ways])
 
 
-def _stalls(pair: Pair, path: Warp, paths: tuple[Warp, ...]) -> tuple[Stall, ...]:
+def _stalls(pair: Pair, path: Warp, resampled: list[np.ndarray]) -> tuple[Stall, ...]:
     """Each series' longest run of steps, three or more, over which the other hardly moves."""
     if pair.options.gaps or pair.options.ends == "cyclic":
         return ()
     found = []
-    for series, own, other in ((pair.a, "time_a", "time_b"), (pair.b, "time_b", "time_a")):
-        source, target = getattr(path, own), getattr(path, other)
-        time = series.time[(series.time >= source[0]) & (series.time <= source[-1])]
+    t, u = path.time_a, path.time_b
+    for series, source, target, maps in zip(
+        (pair.a, pair.b), (t, u), (u, t), resampled, strict=True
+    ):
+        inside = (series.time >= source[0]) & (series.time <= source[-1])
+        time, maps = series.time[inside], maps[:, inside]
         if len(time) < 6:
             continue
-        maps = np.array([matched_times(getattr(p, own), getattr(p, other), time) for p in paths])
         pace = np.diff(matched_times(source, target, time)) / np.diff(time)
         slow = _STALLED * min(np.ptp(target) / np.ptp(source), np.quantile(pace, 0.75))
         edges = np.flatnonzero(np.diff(pace < slow, prepend=False, append=False)).reshape(-1, 2)

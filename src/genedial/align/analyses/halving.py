@@ -7,37 +7,40 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from genedial.align.pair import Pair, repeat
+from genedial.align.courses.pair import Pair, repeat
 from genedial.align.pairwise import Alignment
-from genedial.align.warping import Warp
+from genedial.align.path.warping import Warp
 from genedial.parallel import Rng
+from genedial.result import Result
 
 _POINTS_PER_CELL = 8
 
 
-@dataclass(frozen=True, eq=False)
-class Stability:
+@dataclass(frozen=True, eq=False, repr=False)
+class Stability(Result):
     """The area, in cells of the grid, between the paths of each pair of random halves."""
 
+    figure = "alignment_analyses:areas"
+
     areas: np.ndarray
+    notes: tuple[str, ...] = ()
 
     @property
-    def notes(self) -> tuple[str, ...]:
-        return (
-            f"The paths of random halves of the genes enclose {self.areas.mean():.3g} ± "
-            f"{self.areas.std(ddof=1):.2g} cells of the grid.",
-        )
-
-    def to_frame(self) -> pd.DataFrame:
-        """One row per trial: ``area``."""
+    def table(self) -> pd.DataFrame:
         return pd.DataFrame({"area": self.areas})
+
+    def describe(self) -> list[str]:
+        area = f"{self.areas.mean():.3g} ± {self.areas.std(ddof=1):.2g}"
+        return [f"The paths of random halves of the genes enclose {area} cells of the grid."]
 
     def summary(self) -> dict[str, Any]:
         """The areas' mean and SD."""
         return {"area_mean": float(self.areas.mean()), "area_sd": float(self.areas.std(ddof=1))}
 
 
-def stability(alignment: Alignment, *, draws: int = 250, rng: Rng = 0, jobs: int = -1) -> Stability:
+def stability(
+    alignment: Alignment, *, resamples: int = 250, rng: Rng = 0, jobs: int = -1
+) -> Stability:
     """Align random halves of the genes apart, and measure the area between their paths.
 
     References
@@ -45,7 +48,7 @@ def stability(alignment: Alignment, *, draws: int = 250, rng: Rng = 0, jobs: int
     Aach and Church (2001), Bioinformatics 17:495, Table 4.
     """
     trial = partial(_trial, alignment.pair.thinned())
-    return Stability(np.array(repeat(trial, draws, rng, jobs, "Halving the genes")))
+    return Stability(repeat(trial, resamples, rng, jobs, "Halving the genes"))
 
 
 def _trial(pair: Pair, generator: np.random.Generator) -> float:

@@ -6,35 +6,31 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from genedial.align.distances import squared_distances
 from genedial.align.pairwise import Alignment
+from genedial.align.path.distances import squared_distances
 from genedial.errors import InputError
+from genedial.result import Result
 
 _AGREEMENTS = ("same", "adjacent", "a cycle away", "different")
 
 
-@dataclass(frozen=True, eq=False)
-class WardComparison:
+@dataclass(frozen=True, eq=False, repr=False)
+class WardComparison(Result):
     """Each time of a, with its nearest time of b in Ward's tree and on the path.
 
     ``linkage`` is SciPy's, over the times of a and then those of b, which ``leaves`` names.
     """
 
+    figure = "alignment_analyses:tree"
+
     table: pd.DataFrame
     linkage: np.ndarray
     leaves: tuple[str, ...]
+    notes: tuple[str, ...] = ()
 
-    @property
-    def notes(self) -> tuple[str, ...]:
-        near = self.table["agreement"].isin(_AGREEMENTS[:2]).sum()
-        return (
-            f"Ward clustering matches {near} of {len(self.table)} times to the warp's match or "
-            "its neighbour.",
-        )
-
-    def to_frame(self) -> pd.DataFrame:
-        """One row per time of a: ``time_a cluster_match warp_match agreement``."""
-        return self.table.copy()
+    def describe(self) -> list[str]:
+        near = f"{self.table['agreement'].isin(_AGREEMENTS[:2]).sum()} of {len(self.table)}"
+        return [f"Ward clustering matches {near} times to the warp's match or its neighbour."]
 
     def summary(self) -> dict[str, Any]:
         """How many times agree in each way."""

@@ -1,6 +1,5 @@
 """Superpositions: groups of genes that run on a different warp from the rest."""
 
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -8,38 +7,44 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from genedial.align.correspondence import LEVEL, p_value
-from genedial.align.displacement import displacement
-from genedial.align.pair import Pair, repeat
+from genedial.align.courses.pair import Pair, repeat
+from genedial.align.courses.selection import Groups, positions
+from genedial.align.courses.series import standardised
+from genedial.align.options import LEVEL
 from genedial.align.pairwise import Alignment
-from genedial.align.selection import positions
-from genedial.align.series import standardised
-from genedial.align.timemap import for_mapping, matched_part, read_off
+from genedial.align.timing.displacement import displacement
+from genedial.align.timing.timemap import for_mapping, matched_part, read_off
 from genedial.errors import InputError, listing
 from genedial.parallel import Rng
+from genedial.result import Result
+from genedial.stats.fdr import q_values
+from genedial.stats.resampling import p_value
 
-Groups = Mapping[str, Sequence[str]]
 _FEWEST_GENES = 5
 _MOST_TIMES = 24
 _LEAST_LAG = 0.25  # of a sampling step
 _COLUMNS = ["group", "size", "lag", "statistic", "p_value", "q_value", "status", "genes"]
 
 
-@dataclass(frozen=True, eq=False)
-class Superpositions:
+@dataclass(frozen=True, eq=False, repr=False)
+class Superpositions(Result):
     """Each group's test, and its own map from time in a to time in b (times × groups).
 
+    ``lag`` is how much later a group runs in b than the other genes.
     The ``superposed`` groups have q ≤ 0.05 and a lag of a quarter of a sampling step or more.
     """
+
+    figure = "alignment_analyses:group_maps"
 
     table: pd.DataFrame
     maps: pd.DataFrame
     superposed: tuple[str, ...]
-    notes: tuple[str, ...]
+    sentence: str
+    alignment: Alignment
+    notes: tuple[str, ...] = ()
 
-    def to_frame(self) -> pd.DataFrame:
-        """One row per group. ``lag`` is how much later it runs in b than the other genes."""
-        return self.table.copy()
+    def describe(self) -> list[str]:
+        return [self.sentence]
 
     def summary(self) -> dict[str, Any]:
         """The groups on a warp of their own."""
@@ -51,7 +56,7 @@ def superpositions(
     groups: Groups | None = None,
     *,
     clusters: int = 8,
-    draws: int = 1000,
+    resamples: int = 1000,
     rng: Rng = 0,
     jobs: int = -1,
 ) -> Superpositions:
@@ -68,7 +73,7 @@ def superpositions(
     """
     if (~np.isnan(alignment.map.time_b)).sum() < 3:
         why = "Superpositions were not sought: there is no common warp to depart from."
-        return Superpositions(pd.DataFrame(columns=_COLUMNS), pd.DataFrame(), (), (why,))
+        return Superpositions(pd.DataFrame(columns=_COLUMNS), pd.DataFrame(), (), why, alignment)
     pair, timing = alignment.pair.thinned(_MOST_TIMES), alignment.map.to_frame().dropna()
     t = pair.a.time[pd.Series(pair.a.time).between(*timing["time_a"].iloc[[0, -1]])]
     if pair.options.ends != "cyclic" and len(t) > 5:
@@ -80,7 +85,7 @@ def superpositions(
     maps = pd.DataFrame({name: _own_map(pair, m, common) for name, m in tested.items()}, t)
 
     def against(rest: np.ndarray, timing: pd.Series) -> pd.DataFrame:
-        table = _tests(_evidence(a, b, rest), tested, draws, rng, jobs).reindex(list(members))
+        table = _tests(_evidence(a, b, rest), tested, resamples, rng, jobs).reindex(list(members))
         lag = maps.sub(timing, axis=0).median().reindex(table.index)
         # Genes that are regulated together share their noise, so a small p-value is not enough.
         apart = (table["q_value"] <= LEVEL) & (lag.abs() >= _LEAST_LAG * pair.b.step)
@@ -100,22 +105,19 @@ def superpositions(
     found = listing(f"{name} (lag {lag:+.3g} {unit})" for name, lag in lags.items())
     table = table.sort_values("p_value", kind="stable").reset_index(names="group")[_COLUMNS]
     return Superpositions(
-        table, maps, tuple(lags.index), (f"{note}: {found}." if found else f"{note}.",)
+        table, maps, tuple(lags.index), f"{note}: {found}." if found else f"{note}.", alignment
     )
 
 
 def _tests(
-    evidence: np.ndarray, groups: dict[str, np.ndarray], draws: int, rng: Rng, jobs: int
+    evidence: np.ndarray, groups: dict[str, np.ndarray], resamples: int, rng: Rng, jobs: int
 ) -> pd.DataFrame:
-    from scipy.stats import false_discovery_control
-
     if not groups:
         return pd.DataFrame(columns=["statistic", "p_value", "q_value"], dtype=float)
     observed = [_statistics(evidence[genes], [len(genes)])[0] for genes in groups.values()]
     draw = partial(_random_groups, evidence, [len(genes) for genes in groups.values()])
-    null = np.transpose(repeat(draw, draws, rng, jobs, "Drawing groups"))
-    p = [p_value(-seen, -drawn) for seen, drawn in zip(observed, null, strict=True)]
-    results = {"statistic": observed, "p_value": p, "q_value": false_discovery_control(p)}
+    p = p_value(observed, repeat(draw, resamples, rng, jobs, "Drawing groups"))
+    results = {"statistic": observed, "p_value": p, "q_value": q_values(p)}
     return pd.DataFrame(results, list(groups))
 
 
@@ -128,25 +130,27 @@ def _members(groups: Groups, pair: Pair) -> dict[str, np.ndarray]:
 
 def _clustered(a: np.ndarray, b: np.ndarray, count: int, rng: Rng) -> dict[str, np.ndarray]:
     """Clusters of the two series' sum, which tells nothing of their difference."""
-    from sklearn.cluster import KMeans
+    from scipy.cluster.vq import kmeans, vq
 
     if count < 2:
         raise InputError(f"The genes must be split into two clusters or more, not {count}.")
     count = max(min(count, a.shape[1] // _FEWEST_GENES), 1)
-    seed = int(np.random.default_rng(rng).integers(2**31))
-    labels = KMeans(count, n_init=1, random_state=seed).fit_predict(standardised(a + b).T)
-    return {f"cluster {k + 1}": np.flatnonzero(labels == k) for k in range(count)}
+    shapes = standardised(a + b).T
+    labels = vq(
+        shapes, kmeans(shapes, count, iter=1, thresh=1e-4, seed=np.random.default_rng(rng))[0]
+    )[0]
+    return {f"cluster {k + 1}": np.flatnonzero(labels == k) for k in np.unique(labels)}
 
 
 def _evidence(a: np.ndarray, b: np.ndarray, rest: np.ndarray) -> np.ndarray:
     """Per gene: its lag behind the ``rest``, that lag's trend, and how far it runs backwards."""
     lag, information = displacement(a, b)
-    say = rest.astype(float)
-    for _ in range(4):  # outlying genes lose their say, so a large group cannot drag the rest
-        common = (lag @ say) / np.maximum(information @ say, 1e-300)
+    weight = rest.astype(float)
+    for _ in range(4):  # outlying genes lose their weight, so a large group cannot drag the rest
+        common = (lag @ weight) / np.maximum(information @ weight, 1e-300)
         own = lag - np.clip(common, -2, 2)[:, None] * information
         size = (own**2).sum(axis=0)
-        say = rest / (1 + (size / max(2 * np.median(size), 1e-300)) ** 2)
+        weight = rest / (1 + (size / max(2 * np.median(size), 1e-300)) ** 2)
     own[np.abs(own) <= 1e-9 * np.abs(information).max()] = 0  # rounding is no evidence
     trend = np.linspace(-1, 1, len(own)) @ own
     return np.column_stack([own.sum(axis=0), trend, -information.sum(axis=0)])

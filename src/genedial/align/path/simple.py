@@ -1,19 +1,20 @@
 """Simple warping: the cheapest path from sample to sample (Aach and Church 2001)."""
 
 import numpy as np
-from numba import njit
+
+from genedial.compiled import kernel
 
 CLOSED, OPEN, LOCAL, LOOP = range(4)
 _START, _BOTH, _ONLY_A, _ONLY_B = range(4)
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def is_free(ends: int, on_border: bool) -> bool:
     """Whether a path may start or stop at a point, and pay for the time that it leaves out."""
     return ends == LOCAL or (ends == OPEN and on_border)
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def simple_path(
     distance: np.ndarray, t: np.ndarray, u: np.ndarray, ends: int, price: float
 ) -> tuple[float, np.ndarray]:
@@ -55,7 +56,7 @@ def simple_path(
     return best / 4, _trace(moves, distance, last_i, last_j)
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _trace(moves: np.ndarray, distance: np.ndarray, i: int, j: int) -> np.ndarray:
     path = np.empty((3, i + j + 1))
     k = i + j

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from genedial.align.pair import Pair
-from genedial.align.timemap import Estimate, TimeMap
+from genedial.align.courses.pair import Pair
+from genedial.align.timing.timemap import Bounded, TimeMap
 
 _WIDEST_STRETCH = 3.0  # the interval's upper end over its lower
 
@@ -30,7 +30,7 @@ def describe(pair: Pair, timing: TimeMap) -> str:
     if shift.lower <= 0 <= shift.upper:
         lag = None
     else:
-        size = shift if shift.value > 0 else Estimate(-shift.value, -shift.upper, -shift.lower)
+        size = shift if shift.value > 0 else Bounded(-shift.value, -shift.upper, -shift.lower)
         than = f" than {a}" if pair.options.ends == "cyclic" else ""
         lag = _amount(size, f"{unit} {'later' if shift.value > 0 else 'earlier'}{than}")
     level = f"(shift {_range(shift)} {unit})"
@@ -49,24 +49,24 @@ def describe(pair: Pair, timing: TimeMap) -> str:
     return text
 
 
-def _pace(stretch: Estimate, a: str) -> str:
+def _pace(stretch: Bounded, a: str) -> str:
     if stretch.lower <= 1 <= stretch.upper:
         return f"at about the pace of {a} (stretch {_range(stretch)})"
     if stretch.value > 1:
         return _amount(stretch, f"times slower than {a}")
-    speed = Estimate(1 / stretch.value, 1 / stretch.upper, 1 / stretch.lower)
+    speed = Bounded(1 / stretch.value, 1 / stretch.upper, 1 / stretch.lower)
     return _amount(speed, f"times faster than {a}")
 
 
-def _amount(estimate: Estimate, words: str) -> str:
+def _amount(estimate: Bounded, words: str) -> str:
     return f"{estimate.value:.{_decimals(estimate)}f} {words} ({_range(estimate)})"
 
 
-def _range(estimate: Estimate) -> str:
+def _range(estimate: Bounded) -> str:
     decimals = _decimals(estimate)
     return f"{estimate.lower:z.{decimals}f} to {estimate.upper:z.{decimals}f}"
 
 
-def _decimals(estimate: Estimate) -> int:
+def _decimals(estimate: Bounded) -> int:
     """As many as the interval's width supports."""
     return max(0, -math.floor(math.log10((estimate.upper - estimate.lower) / 2)))

@@ -1,0 +1,1 @@
+"""The further questions that can be put to an alignment."""

@@ -1,0 +1,1 @@
+"""From samples to a pair of series on the same genes."""

@@ -1,0 +1,110 @@
+"""`align`: the one call behind the command."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+
+from genedial.align.analyses import groups as grouped
+from genedial.align.analyses import halving, hmm, scores
+from genedial.align.analyses.ward import compare_with_ward
+from genedial.align.collection import MultipleAlignment, Ranking, align_many, rank
+from genedial.align.courses.selection import Groups, Weights
+from genedial.align.delays import Delays, find_delays
+from genedial.align.options import RESAMPLES
+from genedial.align.pairwise import Alignment, align_two
+from genedial.data import Data
+from genedial.errors import InputError
+from genedial.parallel import Rng
+
+
+def align(
+    *data: Data,
+    samples: pd.DataFrame | None = None,
+    series: Sequence[str] | str | None = None,
+    weights: Weights = None,
+    resamples: int = RESAMPLES,
+    tests: bool = False,
+    stability: bool = False,
+    probabilities: bool = False,
+    superpositions: bool = False,
+    groups: Groups | None = None,
+    ward: bool = False,
+    cycle: float | None = None,
+    multiple: bool = False,
+    query: str | None = None,
+    delays: bool = False,
+    rng: Rng = 0,
+    jobs: int = -1,
+    **options: Any,
+) -> Alignment | MultipleAlignment | Ranking | Delays:
+    """Line up time courses, and say how the second runs against the first.
+
+    Parameters
+    ----------
+    *data
+        One data set that holds the series, or one for each.
+    series
+        The series' names. ``NAME@FROM:TO`` is part of one. Replicates are averaged.
+    weights
+        Weights on genes' squared differences; a gene that is not listed has 1.
+    resamples
+        How many resamples make the band. 0 gives the path and score alone.
+    tests, stability, probabilities, superpositions, ward
+        Add `significance`, `stability`, `match_probabilities`, `superpositions` (of ``groups``)
+        or `compare_with_ward` (with ``cycle``) to the result's ``analyses``, under that keyword.
+    multiple, query, delays
+        Run `align_many`, `rank` or `find_delays` instead. Three series or more are ``multiple``.
+    **options
+        The fields of `AlignOptions`: ``method``, ``ends``, ``time_unit`` and the rest. Times stay
+        in the sheet's own unit.
+
+    Returns
+    -------
+    Alignment
+        Or the result of the function that ran instead.
+
+    References
+    ----------
+    Aach and Church (2001), Bioinformatics 17:495.
+
+    Examples
+    --------
+    >>> early, late = (genedial.simulate.cohort(shift=h).to_dataset() for h in (0, -3))
+    >>> round(genedial.align(early, late, by="study", ends="cyclic").map.shift.value)
+    3
+    """
+    random: dict[str, Any] = {"rng": rng, "jobs": jobs}
+    further = {
+        "tests": tests and (lambda found: scores.significance(found, **random)),
+        "stability": stability and (lambda found: halving.stability(found, **random)),
+        "ward": ward and (lambda found: compare_with_ward(found, cycle=cycle)),
+        "probabilities": probabilities and (lambda found: hmm.match_probabilities(found, rng=rng)),
+        "superpositions": superpositions
+        and (lambda found: grouped.superpositions(found, groups, **random)),
+    }
+    asked = {name: analysis for name, analysis in further.items() if analysis}
+    names = [series] if isinstance(series, str) else list(series if series is not None else ())
+    if not delays and options.keys() & {"leaders", "max_delay", "top"}:
+        raise InputError("`leaders=`, `max_delay=` and `top=` go with `delays=True`.")
+    if delays and (multiple or query or weights is not None or len(data) > 1):
+        raise InputError("`delays=True` searches one series of one input, with no `weights=`.")
+    if query and multiple:
+        raise InputError("`query=` ranks the series and `multiple=True` averages them; choose one.")
+    multiple = multiple or max(len(names), len(data)) > 2
+    if (multiple or query or delays) and (asked or options.get("halves")):
+        raise InputError(f"`{next(iter(asked), 'halves')}=True` is for an alignment of two series.")
+
+    options |= {"samples": samples, "series": names, **random}
+    if delays:
+        return find_delays(*data, **options)
+    options |= {"weights": weights, "resamples": resamples}
+    if query:
+        return rank(*data, query=query, **options)
+    if multiple:
+        return align_many(*data, **options)
+    found = align_two(*data, **options)
+    analyses = {name: analysis(found) for name, analysis in asked.items()}
+    notes = dict.fromkeys(note for each in (found, *analyses.values()) for note in each.notes)
+    return replace(found, analyses=analyses, groups=groups, notes=tuple(notes))

@@ -1,0 +1,1 @@
+"""The cheapest path through the grid of two arrays."""
