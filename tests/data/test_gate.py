@@ -43,7 +43,7 @@ def test_numbers_are_read_from_any_dtype(counts):
 @pytest.mark.parametrize(
     ("spoil", "message"),
     [
-        (lambda t: t.assign(DBP=["1", "low", "2"]), "'DBP' holds 'low' for y"),
+        (lambda t: t.assign(DBP=["1", "low", "2"]), "DBP of y, 'low'"),
         (lambda t: t.assign(DBP=[1, 2, -np.inf]), "DBP is infinite in z"),
         (lambda t: t.iloc[:0], "empty"),
         (lambda t: t.iloc[:, :0], "empty"),
@@ -100,4 +100,4 @@ def test_a_big_matrix_is_copied_once():
     as_dataset(frame)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert peak < 1.3 * frame.size * 8
+    assert peak < 1.3 * frame.size * (8 + 4)  # the log values, and the counts

@@ -59,7 +59,7 @@ def with_cell(values, cell, value):
     ],
 )
 def test_an_ambiguous_scale_is_asked_for(values, reason):
-    with pytest.raises(InputError, match=f"{reason}.*--scale"):
+    with pytest.raises(InputError, match=f"{reason}.*scale="):
         load(values)
     assert_array_equal(load(values, scale="none").values, values)
 

@@ -1,17 +1,14 @@
 """AnnData in and out. Only ``to_anndata`` imports the package, which is optional."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from genedial.data.columns import spelling
+from genedial.data.matrix import is_sparse_counts
 from genedial.errors import InputError
 
-if TYPE_CHECKING:
-    from genedial.data.dataset import Dataset
-
-MOST_DENSE = 500_000_000  # values: 4 GB
 _SYMBOL_COLUMNS = ("symbol", "gene_symbol", "gene_symbols", "gene_name", "feature_name")
 
 
@@ -20,21 +17,19 @@ def is_anndata(data: object) -> bool:
     return all(hasattr(type(data), part) for part in ("X", "obs", "var"))
 
 
-def values_of(data: Any) -> np.ndarray:
-    """A dense copy of ``X``."""
-    matrix = data.X
-    if matrix is None:
-        raise InputError("The AnnData has no X. Put the layer to analyse there.")
+def matrix_of(data: Any, scale: str) -> tuple[Any, tuple[str, ...]]:
+    """``X``, or the raw counts that scanpy's users keep beside a normalised one; and any note."""
+    matrix, notes = data.X, ()
     if hasattr(matrix, "to_memory"):  # sparse, and still on disk
         matrix = matrix.to_memory()
-    if not hasattr(matrix, "nnz"):
-        return np.array(matrix, np.float64)
-    if data.n_obs * data.n_vars > MOST_DENSE:
-        raise InputError(
-            f"{data.n_obs:,} × {data.n_vars:,} sparse values are over the limit of {MOST_DENSE:,} "
-            "for a dense matrix. Sum single cells by sample first, or take fewer genes."
-        )
-    return matrix.astype(np.float64, copy=False).toarray()
+    counts = (
+        None if record_of(data) or scale not in ("auto", "counts") else data.layers.get("counts")
+    )
+    if is_sparse_counts(counts) and not is_sparse_counts(matrix):
+        return counts, ("X is normalised, so the raw counts of the layer 'counts' were read.",)
+    if matrix is None:
+        raise InputError("The AnnData has no X. Put the layer to analyse there.")
+    return matrix, notes
 
 
 def symbols_of(data: Any) -> pd.Series | None:
@@ -54,18 +49,34 @@ def log_base(data: Any) -> float | None:
     return (data.uns["log1p"].get("base") or np.e) if "log1p" in data.uns else None
 
 
-def to_anndata(data: "Dataset") -> Any:
-    """See ``Dataset.to_anndata``."""
+def rebase(values: np.ndarray, data: Any) -> tuple[str, ...]:
+    """Bring any layer that holds scanpy's ``log1p`` to base 2, in place; a note if it did."""
+    # The mark of a log stays in uns whichever layer is read, and when counts are put back in X.
+    base = log_base(data) if values.size else None
+    if not base or np.fmax.reduce(values, axis=None) >= 25 or not (values[:100] % 1 > 0).any():
+        return ()
+    values *= np.log2(base)
+    return ("scanpy's log1p was rescaled to base 2.",)
+
+
+def to_anndata(
+    values: np.ndarray,
+    counts: Any,
+    obs: pd.DataFrame,
+    genes: pd.Index,
+    symbols: pd.Index | None,
+    record: dict[str, str],
+) -> Any:
+    """An AnnData of copies of these parts of a Dataset."""
     try:
         from anndata import AnnData
     except ImportError:
         raise InputError("AnnData needs genedial's `anndata` extra.") from None
-    obs = data.samples.drop(columns=list(data.defaulted))
     obs.index = obs.index.astype(object)
     for name in obs.columns[[kind.kind == "O" for kind in obs.dtypes]]:
         obs[name] = obs[name].map(str, na_action="ignore").astype("category")  # as HDF5 needs
-    var = pd.DataFrame(index=data.genes.astype(object))
-    if data.symbols is not None:
-        var["symbol"] = data.symbols.to_numpy(object)
-    record = {"scale": "none" if data.scale == "none" else "log2", "species": data.species or ""}
-    return AnnData(data.values.copy(), obs=obs, var=var, uns={"genedial": record})
+    var = pd.DataFrame(index=genes.astype(object))
+    if symbols is not None:
+        var["symbol"] = symbols.to_numpy(object)
+    layers = {} if counts is None else {"counts": counts.copy()}
+    return AnnData(values.copy(), obs=obs, var=var, layers=layers, uns={"genedial": record})

@@ -1,6 +1,6 @@
 """The columns of a table that a person typed: finding them, tidying them and filtering by them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from unicodedata import normalize
 
@@ -101,3 +101,14 @@ def has(table: pd.DataFrame, column: str, allowed: object) -> np.ndarray:
             raise InputError(f"No {column} is {value}; it has {listing(present) or 'no values'}.")
         chosen[:-1] |= found.to_numpy()
     return chosen[codes]
+
+
+def meeting(table: pd.DataFrame, conditions: Mapping[str, object]) -> np.ndarray:
+    """Which rows meet every condition. A column's name that ends in ``!`` negates its own."""
+    keep = np.ones(len(table), bool)
+    for column, allowed in conditions.items():
+        keep &= has(table, column.removesuffix("!").strip(), allowed) != column.endswith("!")
+    if not keep.any():
+        named = listing(column.removesuffix("!") for column in conditions)
+        raise InputError(f"No sample meets the conditions on {named} at once.")
+    return keep

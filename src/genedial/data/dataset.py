@@ -1,7 +1,8 @@
 """The Dataset: a samples × genes matrix and its sample sheet."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -9,7 +10,7 @@ import pandas as pd
 
 from genedial.data import annotated, columns, matrix
 from genedial.data.times import parse_times
-from genedial.data.units import DAY_IN, unit_name
+from genedial.data.units import DAY_IN, require_hours, unit_name
 from genedial.errors import InputError, listing
 from genedial.genes import Match, match, same_gene, species_of
 
@@ -39,6 +40,16 @@ class Dataset:
         Which of ``time``, ``subject``, ``series`` and ``study`` the sheet did not give.
     in_hours
         Whether the sheet spelled the unit of its times, as in ``30 min``; they are then in hours.
+    on_clock
+        Whether its times were written as times of day, such as 08:30, and so are not ZT.
+    counts
+        The raw counts, samples × genes, if that is what came; sparse if they came sparse.
+    library_sizes
+        Each sample's total count, over all genes of the input.
+    housekeepers
+        The genes that ``values`` are relative to, in place of any other normalisation.
+    files
+        The files that were read.
     """
 
     values: np.ndarray
@@ -50,6 +61,12 @@ class Dataset:
     symbols: pd.Index | None = None
     defaulted: frozenset[str] = frozenset()
     in_hours: bool = False
+    on_clock: bool = False
+    counts: Any = None
+    library_sizes: Any = None
+    housekeepers: tuple[str, ...] = ()
+    files: tuple[Path, ...] = ()
+    _unselected: "Dataset | None" = None
 
     def __post_init__(self) -> None:
         view = self.values.view()
@@ -57,7 +74,7 @@ class Dataset:
         object.__setattr__(self, "values", view)
 
     def __len__(self) -> int:
-        return len(self.values)
+        return len(self.samples)
 
     def __repr__(self) -> str:
         return f"Dataset({len(self):,} samples × {len(self.genes):,} genes, from {self.scale})"
@@ -68,7 +85,14 @@ class Dataset:
 
     def to_anndata(self) -> Any:
         """A copy as an AnnData with the sheet as ``obs``, marked so as not to be logged again."""
-        return annotated.to_anndata(self)
+        sheet = self.samples.drop(columns=list(self.defaulted))
+        record = {
+            "scale": self.scale if self.scale == "none" else "log2",
+            "species": self.species or "",
+        }
+        return annotated.to_anndata(
+            self.values, self.counts, sheet, self.genes, self.symbols, record
+        )
 
     @property
     def time(self) -> np.ndarray:
@@ -79,6 +103,19 @@ class Dataset:
     def names(self) -> pd.Index:
         """What each column is matched by: its symbol if the input gave one, else its name."""
         return self.genes if self.symbols is None else self.symbols
+
+    @property
+    def sparse(self) -> bool:
+        """Whether ``counts`` is sparse. Asking for ``values`` would then make a dense matrix."""
+        return False
+
+    @property
+    def whole(self) -> "Dataset":
+        """These samples with all genes of the input, before ``select``: for sizes and quality."""
+        if self._unselected is None:
+            return self
+        sheet = ("samples", "defaulted", "in_hours", "on_clock")
+        return replace(self._unselected, **{name: getattr(self, name) for name in sheet})
 
     def sheet_has(self, name: str) -> bool:
         """Whether the user's sheet has this column, rather than nothing or our default."""
@@ -102,6 +139,11 @@ class Dataset:
         notes = (*self.notes, f"The sheet spells out its times; they are given in {name}.")
         return replace(self, samples=self.samples.assign(time=time), notes=notes, in_hours=False)
 
+    def require_hours(self) -> None:
+        """Refuse bare times that look like minutes, days or another unit than hours."""
+        if not self.in_hours:
+            require_hours(self.time)
+
     def series_codes(self) -> np.ndarray:
         """An integer per sample, 0, 1, …, shared by the samples of one series of one study."""
         return self.samples.groupby(["study", "series"], sort=False).ngroup().to_numpy()
@@ -112,21 +154,43 @@ class Dataset:
 
     def take(self, rows: np.ndarray) -> Self:
         """The samples that a mask or an array of positions picks."""
-        return replace(self, values=self.values[rows], samples=self.samples.iloc[rows])
+        return self._cut(
+            rows,
+            samples=self.samples.iloc[rows],
+            library_sizes=None if self.library_sizes is None else self.library_sizes[rows],
+            _unselected=None if self._unselected is None else self._unselected.take(rows),
+        )
+
+    def keep(self, columns: np.ndarray) -> Self:
+        """The genes that a mask or an array of positions picks."""
+        symbols = None if self.symbols is None else self.symbols[columns]
+        return self._cut(np.s_[:, columns], genes=self.genes[columns], symbols=symbols)
+
+    def with_values(self, values: np.ndarray) -> "Dataset":
+        """The same samples and genes with other log2 values, which no counts lie behind."""
+        return replace(self, values=values, counts=None, library_sizes=None, _unselected=None)
 
     def has(self, column: str, allowed: object) -> np.ndarray:
         """Which samples have this value, or one of these values, in a column of the sheet."""
         return columns.has(self.samples, column, allowed)
 
     def where(self, conditions: Mapping[str, object] | None = None, /, **more: object) -> Self:
-        """The samples that meet every condition, as in ``where(condition=["WT", "KO"])``."""
+        """The samples that meet every condition, as in ``where(condition=["WT", "KO"])``.
+
+        A column's name that ends in ``!`` asks for any other value: ``where({"tissue!": "fat"})``.
+        """
         conditions = {**(conditions or {}), **more}
-        if not conditions:
+        return self.take(columns.meeting(self.samples, conditions)) if conditions else self
+
+    def exclude(self, names: Iterable[str] | None) -> Self:
+        """Without these samples."""
+        if names is None or not (names := [names] if isinstance(names, str) else list(names)):
             return self
-        keep = np.logical_and.reduce([self.has(*condition) for condition in conditions.items()])
-        if not keep.any():
-            raise InputError(f"No sample meets the conditions on {listing(conditions)} at once.")
-        return self.take(keep)
+        named = columns.has(self.samples.index.to_frame(name="sample"), "sample", names)
+        if named.all():
+            raise InputError("`exclude=` leaves no sample.")
+        note = f"Left out as asked: {listing(self.samples.index[named])}."
+        return replace(self.take(~named), notes=(*self.notes, note))
 
     def select(self, genes: Iterable[str]) -> Self:
         """Only the rows of the input that measure these genes, under their own names."""
@@ -135,31 +199,56 @@ class Dataset:
         if not kept:
             raise InputError(f"None of the genes asked for is in the data. {found.describe()}")
         return replace(
-            self,
-            values=self.values[:, kept],
-            genes=self.genes[kept],
-            symbols=None if self.symbols is None else self.symbols[kept],
+            self.keep(np.array(kept)),
             species=self.find_species(),
             notes=(*self.notes, found.describe()),
+            _unselected=self.whole,
         )
 
     def panel(
         self, genes: Iterable[str], *, species: str | None = None, orthologues: bool = False
     ) -> tuple[np.ndarray, Match]:
-        """One column for each of ``genes``: NaN if absent, the mean if it has several rows.
+        """One column for each of ``genes``: NaN if absent; several rows count as in ``merged``.
 
         ``species`` is that of ``genes``. If the data's differs, only ``orthologues`` match.
         """
         found = self._match(genes, species, orthologues)
-        return matrix.matched(self.values, found.columns), found
+        return self.gathered(found.columns), found
 
-    def merged(self) -> Self:
-        """One column per gene, by the rule of ``panel``, named as its first row or its symbol."""
+    def gathered(self, groups: Sequence[Sequence[int]]) -> np.ndarray:
+        """The log2 values of each group of columns, as one gene."""
+        order, sizes = matrix.runs(groups)
+        return matrix.merged(self._columns(order), sizes, add=self._amounts_add(sizes))
+
+    def merged(self) -> "Dataset":
+        """One column per gene, named as its first row or its symbol.
+
+        Several rows of one gene add up if they are sequencing reads, and otherwise count as the
+        mean of their log2 values.
+        """
         group, genes = same_gene(self.names, species=self.species)
         if len(genes) == len(group):
             return self if self.symbols is None else replace(self, genes=genes, symbols=None)
-        values = matrix.averaged(self.values, np.argsort(group, kind="stable"), np.bincount(group))
-        return replace(self, values=values, genes=genes, symbols=None)
+        order, sizes = np.argsort(group, kind="stable"), np.bincount(group)
+        counts = None if self.counts is None else matrix.summed(self.counts, order, sizes)
+        one = replace(self, genes=genes, symbols=None, counts=counts)
+        if self.sparse:
+            return one
+        values = matrix.merged(self._columns(order), sizes, add=self._amounts_add(sizes))
+        return replace(one, values=values)
+
+    def _amounts_add(self, sizes: np.ndarray) -> bool:
+        if self.housekeepers or sizes.max(initial=0) < 2:
+            return False
+        # TPM has zeros, and arrays have none.
+        return self.counts is not None or (self.scale == "linear" and np.nanmin(self.values) == 0)
+
+    def _columns(self, columns: Any) -> np.ndarray:
+        return self.values[:, columns]
+
+    def _cut(self, part: Any, **changes: Any) -> Self:
+        counts = None if self.counts is None else self.counts[part]
+        return replace(self, values=self.values[part], counts=counts, **changes)
 
     def _match(
         self, genes: Iterable[str], species: str | None = None, orthologues: bool = False

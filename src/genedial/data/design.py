@@ -1,17 +1,21 @@
 """Who each sample came from, which time course it belongs to, and when in it it was taken."""
 
+import re
 from contextlib import suppress
-from datetime import date
 
 import numpy as np
 import pandas as pd
 
+from genedial.data.cells import is_missing
 from genedial.data.columns import as_text
-from genedial.data.times import Times, read_times
+from genedial.data.times import SERIAL_ZERO, Times, read_times
 from genedial.errors import InputError, listing
 
 VISIT_GAP = 3  # days
-_UNNAMED = ["NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "None", "unknown", "-", "?"]
+# Samples that differ in one of these columns have different clocks, whoever they came from.
+_OWN_CLOCK = re.compile(r"(tissue|organ|(brain )?region|cell ?(type|line)|genotype|strain)( type)?")
+# A sheet that does not name its series may number its subjects afresh within each of these.
+_ARM = re.compile(r"sex|treatment|diet")
 
 
 def fill(table: pd.DataFrame, times: Times, given: set[str], study: str, notes: list[str]) -> None:
@@ -23,12 +27,17 @@ def fill(table: pd.DataFrame, times: Times, given: set[str], study: str, notes: 
     splits = "subject" in given and "series" not in given
     day = _days(table, times, splits, notes)
     if "series" in given:
-        series = _labels(table["series"], notes)
+        series = _apart(_labels(table["series"], notes), table, [_OWN_CLOCK], notes)
     elif splits:
-        series = _visits(_within_condition(subject, table), studies, day, names, notes)
+        series = _within(subject, table["condition"]) if "condition" in table else subject
+        series = _apart(series, table, [_OWN_CLOCK, _ARM], notes)
+        series = _visits(series, studies, day, names, notes)
     else:
         series = names
     table["time"] = _elapsed(times, day, series, studies)
+    if times.on_clock.any() and np.isnan(day).all():
+        course = series if given & {"subject", "series"} else table.get("condition", studies)
+        table["time"] = _past_midnight(times, _codes(np.asarray(course), studies), notes)
     table["subject"], table["series"], table["study"] = subject, series, studies
     if "date" not in table and not np.isnan(day).all():  # the times no longer show their dates
         dates = np.datetime64("0000-12-31") + day.astype("timedelta64[D]")
@@ -40,7 +49,8 @@ def fill(table: pd.DataFrame, times: Times, given: set[str], study: str, notes: 
 def _labels(column: pd.Series, notes: list[str]) -> np.ndarray:
     """A column's labels. A sample without one gets its own, and so is pooled with no other."""
     labels = as_text(column)
-    blank = pd.isna(labels) | pd.Index(labels, object).isin(_UNNAMED)
+    codes, distinct = pd.factorize(labels)
+    blank = np.array([*map(is_missing, distinct), True])[codes]
     if blank.any():
         labels[blank] = [f"{sample} (no {column.name})" for sample in column.index[blank]]
         notes.append(
@@ -49,10 +59,25 @@ def _labels(column: pd.Series, notes: list[str]) -> np.ndarray:
     return labels
 
 
-def _within_condition(subject: np.ndarray, table: pd.DataFrame) -> np.ndarray:
-    if "condition" not in table:
-        return subject
-    states = as_text(table["condition"])
+def _apart(
+    series: np.ndarray, table: pd.DataFrame, kinds: list[re.Pattern[str]], notes: list[str]
+) -> np.ndarray:
+    """Split the series whose samples differ in a column of one of these kinds."""
+    for name, column in table.items():
+        if not any(
+            kind.fullmatch(re.sub(r"[_.-]|:ch1$", " ", name.lower()).strip()) for kind in kinds
+        ):
+            continue
+        codes = pd.factorize(series)[0]
+        mixed = (pd.Series(as_text(column)).groupby(codes).nunique().to_numpy() > 1)[codes]
+        if mixed.any():
+            notes.append(f"Samples that differ in {name} count as separate series.")
+            series = np.where(mixed, _within(series, column), series)
+    return series
+
+
+def _within(subject: np.ndarray, column: pd.Series) -> np.ndarray:
+    states = as_text(column)
     codes = _codes(subject, np.where(pd.isna(states), "", states))
     first = np.unique(codes, return_index=True)[1]
     pairs = zip(subject[first], states[first], strict=True)
@@ -65,7 +90,7 @@ def _days(table: pd.DataFrame, times: Times, splits: bool, notes: list[str]) -> 
         return times.day
     column = pd.Series(as_text(table["date"]), table.index, name="date")
     if column.dropna().str.fullmatch(r"[3-6]\d{4}").all():  # a spreadsheet's day numbers
-        return column.astype(float).to_numpy() + date(1899, 12, 30).toordinal()
+        return column.astype(float).to_numpy() + SERIAL_ZERO
     if not splits:  # the dates then settle nothing that is worth stopping for
         with suppress(InputError):
             return read_times(column).day
@@ -121,6 +146,28 @@ def _elapsed(times: Times, day: np.ndarray, series: np.ndarray, studies: np.ndar
         codes = pd.factorize(studies)[0]
     first = pd.Series(day).groupby(codes).transform("min").to_numpy()
     return times.hours + 24 * np.nan_to_num(day - first)
+
+
+def _past_midnight(times: Times, course: np.ndarray, notes: list[str]) -> np.ndarray:
+    """Undated times of day, with 24 added to those that follow their time course's midnight."""
+    hours = times.hours.copy()
+    clocked = np.flatnonzero(times.on_clock)
+    for rows in pd.Series(clocked).groupby(course[clocked]).indices.values():
+        rows = clocked[rows]
+        hours[rows] += 24 * (hours[rows] < _start(pd.unique(hours[rows])))
+    if (hours > times.hours).any():
+        notes.append("Some time courses run past midnight, so there 02:00 counts as 26 h.")
+    return hours
+
+
+def _start(hours: np.ndarray) -> float:
+    """When a course began: after its one long pause, or else at its first sample if in order."""
+    ordered = np.sort(hours)
+    pauses = np.diff(ordered, prepend=ordered[-1] - 24)
+    if len(hours) > 3 and pauses.max() >= 2 * np.sort(pauses)[-2]:
+        return ordered[pauses.argmax()]
+    in_order = (np.diff((hours - hours[0]) % 24) > 0).all()
+    return hours[0] if in_order else 0
 
 
 def _note_shared_series(table: pd.DataFrame, notes: list[str]) -> None:

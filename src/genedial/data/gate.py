@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -10,7 +11,8 @@ import pandas as pd
 from genedial.data import annotated, matrix, sheet
 from genedial.data.columns import as_text
 from genedial.data.dataset import Dataset
-from genedial.data.scale import Scale, convert, resolve
+from genedial.data.scale import AS_CPM, Scale, convert, from_natural_log, library_sizes, resolve
+from genedial.data.sparse import SparseDataset
 from genedial.errors import InputError, listing
 from genedial.genes import check_species, gene_share, match, species_of
 
@@ -28,6 +30,7 @@ def as_dataset(
     housekeepers: Iterable[str] | None = None,
     symbols: Iterable[str | None] | None = None,
     notes: Iterable[str] = (),
+    files: Iterable[Path] = (),
     copy: bool = True,
 ) -> Dataset:
     """Check expression values and bring a copy of them to log2. The input is never changed.
@@ -36,7 +39,8 @@ def as_dataset(
     ----------
     data
         A DataFrame (samples × genes), an AnnData (``obs`` is the sample sheet) or a Dataset.
-        A Dataset takes any options given here, but is never converted a second time.
+        Sparse counts stay sparse, in an AnnData or in a ``Matrix``. A Dataset takes any
+        options given here, but is never converted a second time.
     samples
         The sample sheet, with the samples' names in a ``sample`` column or in its index.
     scale
@@ -53,16 +57,20 @@ def as_dataset(
         A gene's name for each column, to match it by; blank where unknown.
     notes
         Sentences to pass on to the user.
+    files
+        The files that the values came from, for reports.
     copy
         False hands over a DataFrame that is no longer needed, to be converted in place.
     """
+    keepers = [housekeepers] if isinstance(housekeepers, str) else _listed(housekeepers)
     if isinstance(data, Dataset):
-        options = (samples, time_column, species, housekeepers, symbols)
-        if scale in ("auto", data.scale) and not notes and all(o is None for o in options):
+        stated = samples is not None or time_column or species or keepers or symbols is not None
+        if scale in ("auto", data.scale) and not (stated or notes):
             return data
-    given = _unpack(data, scale, copy)
+    given = _unpack(data, scale, copy, keep_sparse=not keepers)
     genes, names = _gene_names(given.genes), _sample_names(given.samples)
-    empty = matrix.check(given.values, names, genes)
+    values, sparse = given.values, not isinstance(given.values, np.ndarray)
+    empty = np.zeros(len(names), bool) if sparse else matrix.check(values, names, genes)
     samples = given.sheet if samples is None else samples
     _refuse_misplaced(names, genes, samples)
     table = sheet.complete(samples, names, time_column=time_column, study=study)
@@ -70,69 +78,111 @@ def as_dataset(
     matched_by = genes if named is None else named
     species = _species(species or given.species, matched_by)
 
-    found = resolve(given.values, given.scale)
-    keepers = [housekeepers] if isinstance(housekeepers, str) else _listed(housekeepers)
-    said = [*given.notes, *notes, convert(given.values, found, by_library=not keepers)]
+    found = "counts" if sparse else resolve(values, given.scale)
+    counts, sizes = _counts(given, found)
+    said = [*given.notes, *notes]
+    if given.scale == "auto" and found == "log2":
+        said += from_natural_log(values)
+    said += [AS_CPM] if sparse else convert(values, found, by_library=not keepers)
     if keepers:
-        said += _subtract_housekeepers(given.values, keepers, matched_by, names, species)
+        said += _subtract_housekeepers(values, keepers, matched_by, names, species)
     if empty.any():
         said.append(f"Every value is blank in {listing(names[empty])}.")
-    kept = tuple(dict.fromkeys([*said, *table.notes]))
-    about = (found, species, kept, named, table.defaulted, table.in_hours)
-    result = Dataset(given.values, genes, table.table, *about)
-    converted = isinstance(data, Dataset) and data.scale != "none"
-    return replace(result, scale=data.scale) if converted else result
+    about: dict[str, Any] = {
+        "genes": genes,
+        "samples": table.table,
+        "scale": data.scale if isinstance(data, Dataset) and data.scale != "none" else found,
+        "species": species,
+        "notes": tuple(dict.fromkeys([*said, *table.notes])),
+        "symbols": named,
+        "defaulted": table.defaulted,
+        "in_hours": table.in_hours,
+        "on_clock": table.on_clock,
+        "counts": counts,
+        "library_sizes": sizes,
+        "housekeepers": tuple(keepers),
+        "files": tuple(files),
+    }
+    if isinstance(data, Dataset):
+        about |= {"files": data.files, "_unselected": None if keepers else data._unselected}
+        about["housekeepers"] = tuple(keepers) or data.housekeepers
+        if samples is given.sheet and not time_column:  # its times have been read already
+            about |= {"in_hours": data.in_hours, "on_clock": data.on_clock}
+    return SparseDataset(**about) if sparse else Dataset(values, **about)
 
 
 @dataclass(frozen=True)
-class _Given:
-    """What any kind of input holds. ``values`` is our own copy."""
+class Matrix:
+    """Dense or sparse values, samples × genes, with their names and all else that is known."""
 
-    values: np.ndarray
+    values: Any
     samples: pd.Index
     genes: pd.Index
-    scale: Scale
+    scale: Scale = "auto"
     sheet: pd.DataFrame | None = None
     symbols: Iterable[str | None] | None = None
     species: str | None = None
     notes: tuple[str, ...] = ()
+    counts: Any = None
+    library_sizes: np.ndarray | None = None
 
 
-def _unpack(data: Data, scale: Scale, copy: bool) -> _Given:
+def _unpack(data: Data, scale: Scale, copy: bool, keep_sparse: bool) -> Matrix:
+    """The input with values that are ours to change, or else sparse counts."""
     if isinstance(data, pd.DataFrame):
-        return _Given(matrix.numbers(data, copy), data.index, data.columns, scale)
+        return Matrix(matrix.numbers(data, copy), data.index, data.columns, scale)
     if isinstance(data, Dataset):
-        return _from_dataset(data, scale)
-    if annotated.is_anndata(data):
-        return _from_anndata(data, scale)
-    raise InputError(
-        "Expression must be a DataFrame (samples × genes, with their names), an AnnData or a "
-        f"Dataset, not {type(data).__name__}. genedial.read reads a file."
-    )
+        given = _from_dataset(data, scale, keep_sparse)
+    elif annotated.is_anndata(data):
+        given = _from_anndata(data, scale)
+    elif isinstance(data, Matrix):
+        given = data if scale == "auto" else replace(data, scale=scale)
+    else:
+        raise InputError(
+            "Expression must be a DataFrame (samples × genes, with their names), an AnnData or a "
+            f"Dataset, not {type(data).__name__}. genedial.read reads a file."
+        )
+    if given.scale in ("auto", "counts") and matrix.is_sparse_counts(given.values):
+        values = given.values.tocsr() if keep_sparse else matrix.dense(given.values)
+        return replace(given, values=values, scale="counts")
+    return replace(given, values=matrix.dense(given.values))
 
 
-def _from_dataset(data: Dataset, scale: Scale) -> _Given:
+def _counts(given: Matrix, scale: Scale) -> tuple[Any, np.ndarray | None]:
+    """The raw counts and library sizes, taken before the values are logged in place."""
+    counts = given.values if scale == "counts" else given.counts
+    if counts is None:
+        return None, None
+    if not isinstance(counts, np.ndarray):
+        sizes = np.asarray(counts.sum(axis=1, dtype=np.float64)).ravel()
+    else:
+        sizes = library_sizes(counts)
+        exact = np.fmax.reduce(counts, axis=None) <= 2**24  # in half the memory
+        counts = counts.astype(np.float32 if exact else np.float64)
+    return counts, sizes if given.library_sizes is None else given.library_sizes
+
+
+def _from_dataset(data: Dataset, scale: Scale, keep_sparse: bool) -> Matrix:
     if data.scale != "none" and scale not in ("auto", "none", "log2", data.scale):
         raise InputError(f"This Dataset is in log2 already, so its scale cannot be {scale}.")
     if data.scale != "none" or scale == "auto":
         scale = "none"
+    values, scale = (data.counts, "counts") if data.sparse and keep_sparse else (data.values, scale)
     table = data.samples.drop(columns=list(data.defaulted - {"study"}))
-    known = (table, data.symbols, data.species, data.notes)
-    return _Given(data.values.copy(), data.samples.index, data.genes, scale, *known)
+    known = (table, data.symbols, data.species, data.notes, data.counts, data.library_sizes)
+    return Matrix(values, data.samples.index, data.genes, scale, *known)
 
 
-def _from_anndata(data: Any, scale: Scale) -> _Given:
-    values, record = annotated.values_of(data), annotated.record_of(data)
-    notes: tuple[str, ...] = ()
+def _from_anndata(data: Any, scale: Scale) -> Matrix:
+    (values, notes), record = annotated.matrix_of(data, scale), annotated.record_of(data)
     if scale == "auto":
         scale = record.get("scale", scale)
-    # The mark of a log stays in uns when counts are put back in X.
-    base = annotated.log_base(data) if scale == "auto" and values.size else None
-    if base and np.fmax.reduce(values, axis=None) < 25 and (values[:100] % 1 > 0).any():
-        values *= np.log2(base)
-        scale, notes = "log2", ("scanpy's log1p was rescaled to base 2.",)
+    if scale == "auto" and "log1p" in data.uns and not matrix.is_sparse_counts(values):
+        values = matrix.dense(values)
+        if said := annotated.rebase(values, data):
+            scale, notes = "log2", said
     known = (data.obs, annotated.symbols_of(data), record.get("species") or None, notes)
-    return _Given(values, data.obs_names, data.var_names, scale, *known)
+    return Matrix(values, data.obs_names, data.var_names, scale, *known)
 
 
 def _listed(names: Iterable[str] | None) -> list[str]:
@@ -200,7 +250,8 @@ def _subtract_housekeepers(
     if found.missing:
         raise InputError(f"These housekeepers are not in the data: {listing(found.missing)}.")
     # The mean of only some of them would shift a sample, so one that lacks any gets no values.
-    level = matrix.matched(values, found.columns).mean(axis=1)
+    order, sizes = matrix.runs(found.columns)
+    level = matrix.merged(values[:, order], sizes).mean(axis=1)
     values -= level[:, None]
     notes = [f"Each sample is relative to the mean of its housekeepers, {listing(keepers)}."]
     if (lost := np.isnan(level)).all():

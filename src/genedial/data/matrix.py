@@ -3,12 +3,20 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import chain
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from genedial.data import cells
 from genedial.errors import InputError
+from genedial.stats.groups import means_by, sums_by
 
+MOST_DENSE = 500_000_000  # values: 4 GB
+_ONLY_VALUES = (
+    "The table may hold only expression values: sample names belong in its index, and other "
+    "facts in the sample sheet."
+)
 _BLOCK, _TILE = 2**20, 2**15  # cells
 
 
@@ -37,23 +45,30 @@ def numbers(frame: pd.DataFrame, copy: bool = True) -> np.ndarray:
         return np.require(values, requirements="W")
     values = np.empty(frame.shape, order="F")
     for position, (_, column) in enumerate(frame.items()):
-        values[:, position] = _column_numbers(column)
+        values[:, position] = cells.numbers(column, advice=_ONLY_VALUES)
     return values
 
 
-def _column_numbers(column: pd.Series) -> np.ndarray:
-    if column.dtype.kind in "fiu":
-        return column.to_numpy(np.float64, na_value=np.nan)
-    cells = column.astype(str).str.strip()
-    parsed = pd.to_numeric(cells, errors="coerce")
-    wrong = (parsed.isna() & column.notna() & ~cells.str.upper().isin(["", "NA", "NAN"])).to_numpy()
-    if wrong.any():
+def is_sparse_counts(matrix: Any) -> bool:
+    """Whether this is a sparse matrix of whole numbers, none of them negative."""
+    if not hasattr(matrix, "nnz") or not matrix.nnz:
+        return False
+    stored = matrix.tocsr().data if matrix.format not in ("csr", "csc") else matrix.data
+    parts = (stored[start : start + _BLOCK] for start in range(0, len(stored), _BLOCK))
+    return all((np.abs(np.floor(part)) == part).all() and np.isfinite(part).all() for part in parts)
+
+
+def dense(matrix: Any) -> np.ndarray:
+    """A copy of a dense or sparse matrix as floats, unless that would be too large."""
+    if not hasattr(matrix, "nnz"):
+        return np.array(matrix, np.float64)
+    rows, columns = matrix.shape
+    if rows * columns > MOST_DENSE:
         raise InputError(
-            f"Column {column.name!r} holds {cells[wrong].iloc[0]!r} for {cells.index[wrong][0]}, "
-            "which is not a number. The table may hold only expression values: sample names "
-            "belong in its index, and other facts in the sample sheet."
+            f"{rows:,} × {columns:,} sparse values are over the limit of {MOST_DENSE:,} "
+            "for a dense matrix. Sum single cells by sample first, or take fewer genes."
         )
-    return parsed.to_numpy(np.float64, na_value=np.nan)
+    return matrix.astype(np.float64, copy=False).toarray()
 
 
 def check(values: np.ndarray, samples: pd.Index, genes: pd.Index) -> np.ndarray:
@@ -72,28 +87,42 @@ def check(values: np.ndarray, samples: pd.Index, genes: pd.Index) -> np.ndarray:
     return np.isnan(high)
 
 
-def averaged(values: np.ndarray, columns: np.ndarray, sizes: np.ndarray) -> np.ndarray:
-    """The mean of each run of ``sizes`` entries of ``columns``; NaN for an empty run.
+def runs(groups: Sequence[Sequence[int]]) -> tuple[np.ndarray, np.ndarray]:
+    """The columns of all groups in turn, and how many each group has."""
+    sizes = np.fromiter(map(len, groups), np.intp, len(groups))
+    return np.fromiter(chain.from_iterable(groups), np.intp), sizes
 
-    This is the one rule for a gene with several rows: the mean of its known log2 values.
+
+def merged(values: np.ndarray, sizes: np.ndarray, *, add: bool = False) -> np.ndarray:
+    """One column for each run of ``sizes`` columns of log2 values; NaN for an empty run.
+
+    With ``add`` the values are log2(amount + 1), and the amounts add up. Otherwise a run counts as
+    the mean of its known values, without any column that is 0 throughout.
     """
-    starts = np.cumsum(sizes) - sizes
-    means = values[:, np.append(columns, 0)[starts]]
-    means[:, sizes == 0] = np.nan
+    if (sizes == 1).all():
+        return values
+    one = np.full((len(values), len(sizes)), np.nan, order="F")
+    one[:, sizes > 0] = values[:, (np.cumsum(sizes) - sizes)[sizes > 0]]
     several = np.flatnonzero(sizes > 1)
     if several.size:
-        members = columns[np.repeat(sizes > 1, sizes)]
-        edges = np.cumsum(sizes[several]) - sizes[several]
-        for rows in blocks(values):
-            block = values[rows, members]
-            known = ~np.isnan(block)
-            total = np.add.reduceat(np.where(known, block, 0), edges, axis=1)
-            count = np.add.reduceat(known, edges, axis=1, dtype=np.int32)
-            means[rows, several] = total / np.where(count, count, np.nan)
-    return means
+        members = values[:, np.repeat(sizes > 1, sizes)].T
+        gene = np.repeat(np.arange(len(several)), sizes[several])
+        known = sums_by(~np.isnan(members), gene)
+        if add:
+            found = np.log2(sums_by(np.nan_to_num(np.exp2(members) - 1), gene) + 1)
+        else:
+            members[~np.nan_to_num(members).any(axis=1)] = np.nan
+            found = np.nan_to_num(means_by(members, gene))
+        one[:, several] = np.where(known > 0, found, np.nan).T
+    return one
 
 
-def matched(values: np.ndarray, groups: Sequence[Sequence[int]]) -> np.ndarray:
-    """``averaged``, for groups of columns as a ``Match`` lists them."""
-    sizes = np.fromiter(map(len, groups), np.intp, len(groups))
-    return averaged(values, np.fromiter(chain.from_iterable(groups), np.intp), sizes)
+def summed(counts: Any, order: np.ndarray, sizes: np.ndarray) -> Any:
+    """The sum of each run of ``sizes`` columns of dense or sparse counts, taken in ``order``."""
+    gene = np.repeat(np.arange(len(sizes)), sizes)
+    if not hasattr(counts, "nnz"):
+        return np.where(sizes > 0, sums_by(counts.T[order], gene, len(sizes)).T, np.nan)
+    from scipy.sparse import csr_array
+
+    ones = np.ones(len(order), counts.dtype)
+    return counts @ csr_array((ones, (order, gene)), (counts.shape[1], len(sizes)))

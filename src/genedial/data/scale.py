@@ -14,8 +14,12 @@ from genedial.errors import InputError, listing
 
 Scale = Literal["auto", "log2", "linear", "counts", "ct", "none"]
 
+AS_CPM = "The values are counts, converted to log2(CPM + 1)."
+
 _MOST_CYCLES = 45  # where a qPCR run ends; no log2 value is higher either
 _LOG_LIKE = 25  # log2 values seldom pass this, and a transcriptome's linear values always do
+_MOST_READS = 1e10
+_FAR_FROM_ZERO = {"linear": 1000, "log2": 4}
 _POLLED = 200_000  # cells
 _WHOLE_TRANSCRIPTOME = 2000  # genes
 
@@ -65,7 +69,7 @@ def resolve(values: np.ndarray, stated: Scale) -> Scale:
     if stated != "none" and (objection := _objection(seen := _Profile.of(values), stated)):
         raise InputError(
             f"The scale cannot be {stated}: the values run from {seen.span}, {objection}. "
-            "Give another --scale; none leaves them as they are."
+            "Give another `scale=`; none leaves them as they are."
         )
     return stated
 
@@ -75,14 +79,31 @@ def detect(values: np.ndarray) -> Scale:
     seen = _Profile.of(values)
     if doubt := _doubt_if_small(seen) if seen.high <= _MOST_CYCLES else _doubt_if_large(seen):
         raise InputError(
-            f"The values run from {seen.span}: {doubt}. Say which with --scale "
+            f"The values run from {seen.span}: {doubt}. Say which with `scale=` "
             "(log2, linear, counts or ct; none leaves them as they are)."
         )
     if seen.high <= _MOST_CYCLES:
         return "log2"
     # Salmon's and RSEM's counts have fractions, but add up to more than TPM's million.
     estimated = seen.total > 2e6 and seen.quantile(0.02) == 0
-    return "counts" if seen.whole or estimated else "linear"
+    # Mass spectrometers write whole numbers too, but far more than any sequencer reads.
+    intensities = seen.total > _MOST_READS or _zero_is_missing(values, "linear")
+    return "counts" if (seen.whole or estimated) and not intensities else "linear"
+
+
+def _zero_is_missing(values: np.ndarray, scale: Scale) -> bool:
+    """Whether zeros stand far below all other values, as where software writes 0 for not seen.
+
+    True zeros have small values beside them or, in a shallow library, many of one read.
+    """
+    some = values[:: 1 + len(values) // 20]
+    if scale not in _FAR_FROM_ZERO or np.nanmin(some, initial=1) < 0:
+        return False
+    least = np.min(some, axis=1, where=some > 0, initial=np.inf, keepdims=True)
+    positive = np.count_nonzero(some > 0)
+    ones = np.count_nonzero(some == least) - len(some)
+    far = positive >= 200 and np.median(least) > _FAR_FROM_ZERO[scale] and ones < 0.02 * positive
+    return bool(far and (values == 0).any(axis=1, where=values.any(axis=0)).any())
 
 
 def _doubt_if_small(seen: _Profile) -> str | None:
@@ -127,39 +148,66 @@ def _objection(seen: _Profile, scale: Scale) -> str | None:
     return None
 
 
-def convert(values: np.ndarray, scale: Scale, *, by_library: bool = True) -> str:
-    """Bring values to log2 in place, and say in a sentence or two what was done.
+def convert(values: np.ndarray, scale: Scale, *, by_library: bool = True) -> list[str]:
+    """Bring values to log2 in place, and say what was done.
 
     ``by_library`` is whether counts are divided by their sample's total.
     """
+    notes = []
+    if _zero_is_missing(values, scale):
+        zeros = values == 0
+        values[zeros] = np.nan
+        notes.append(f"{zeros.sum():,} zeros count as missing: no other value is near zero.")
     if scale == "counts":
         return _from_counts(values, by_library)
     if scale == "linear":
-        return _from_linear(values)
+        return [_from_linear(values), *notes]
     if scale == "ct":
-        return _from_ct(values)
+        return [_from_ct(values)]
     if scale == "none":
-        return "The values are used as they are."
-    return "The values are on a log2 scale, and are used as they are."
+        return ["The values are used as they are."]
+    return ["The values are on a log2 scale, and are used as they are.", *notes]
 
 
-def _from_counts(values: np.ndarray, by_library: bool) -> str:
-    total = values.sum(axis=1, keepdims=True)
-    if np.isnan(total).any():
-        total = values.sum(axis=1, keepdims=True, where=~np.isnan(values))
-    total[total == 0] = np.nan  # an empty library measured nothing
+def from_natural_log(values: np.ndarray) -> list[str]:
+    """Bring logs to base 2 in place if another base gives every sample one total; and say so.
+
+    That is the mark of Seurat's and scanpy's normalisation, and of log10(TPM + 1).
+    """
+    some = values[:: 1 + len(values) // 8]
+    if len(some) < 3 or some.shape[1] < 20 or np.nanmin(some, initial=1) != 0:
+        return []
+    for name, base in (("natural", np.e), ("base 10", 10)):
+        totals = np.nansum(base**some - 1, axis=1)
+        if np.ptp(totals) < 1e-4 * totals.min() and np.ptp(some, axis=0).any():
+            values *= np.log2(base)
+            return [f"The values are {name} logs, and were rescaled to base 2."]
+    return []
+
+
+def library_sizes(counts: np.ndarray) -> np.ndarray:
+    """Each sample's total of the counts that it has."""
+    total = counts.sum(axis=1)
+    return counts.sum(axis=1, where=~np.isnan(counts)) if np.isnan(total).any() else total
+
+
+def log_counts(counts: np.ndarray, sizes: np.ndarray, by_library: bool = True) -> None:
+    """Bring counts to log2(CPM + 1), or to log2(count + 1), in place."""
+    total = np.where(sizes > 0, sizes, np.nan)[:, None]  # an empty library measured nothing
     factor = (1e6 if by_library else total) / total
-    for tile in tiles(values):
-        np.log2(values[tile] * factor[tile[0]] + 1, out=values[tile])
+    for tile in tiles(counts):
+        np.log2(counts[tile] * factor[tile[0]] + 1, out=counts[tile])
+
+
+def _from_counts(values: np.ndarray, by_library: bool) -> list[str]:
+    log_counts(values, library_sizes(values), by_library)
     if not by_library:
-        return "The values are counts, converted to log2(count + 1)."
-    said = "The values are counts, converted to log2(CPM + 1)."
-    if values.shape[1] < _WHOLE_TRANSCRIPTOME:
-        said += (
-            f" Library sizes come from these {values.shape[1]:,} genes alone, so a change in one "
-            "abundant gene moves the rest; name steady ones with --housekeepers."
-        )
-    return said
+        return ["The values are counts, converted to log2(count + 1)."]
+    few = (
+        f"Library sizes come from these {values.shape[1]:,} genes alone, so a change in one "
+        "abundant gene moves the rest; name steady ones with `housekeepers=`."
+    )
+    return [AS_CPM, few] if values.shape[1] < _WHOLE_TRANSCRIPTOME else [AS_CPM]
 
 
 def _from_linear(values: np.ndarray) -> str:

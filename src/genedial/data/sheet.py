@@ -14,12 +14,13 @@ STANDARD = ("time", "subject", "series", "study")
 
 
 class Sheet(NamedTuple):
-    """A completed sheet, the standard columns that it lacked, notes, and ``Times.in_hours``."""
+    """A completed sheet, the standard columns that it lacked, notes, and how its times read."""
 
     table: pd.DataFrame
     defaulted: frozenset[str]
     notes: list[str]
     in_hours: bool
+    on_clock: bool = False
 
 
 def complete(
@@ -33,7 +34,9 @@ def complete(
     given = {name for name in STANDARD if name in table and table[name].notna().any()}
     given = given - {"time"} if np.isnan(times.hours).all() else given | {"time"}
     design.fill(table, times, given, study, notes)
-    return Sheet(table, frozenset(STANDARD) - given, notes, times.in_hours)
+    return Sheet(
+        table, frozenset(STANDARD) - given, notes, times.in_hours, bool(times.on_clock.any())
+    )
 
 
 def mentions(sheet: pd.DataFrame, name: str) -> bool:
@@ -127,25 +130,14 @@ def _times(table: pd.DataFrame, time_column: str | None, notes: list[str]) -> Ti
         example = str(column[times.unread].iloc[0])
         notes.append(
             f"The time column holds labels such as {example!r}, not times, so the samples count "
-            "as untimed. Name a column of times with --time-column."
+            "as untimed. Name a column of times with `time_column=`."
         )
     else:
         refuse_unread(column, times)
-        notes += _time_doubts(times)
+        if np.isnan(times.hours).all() and not np.isnan(times.day).all():
+            notes.append(
+                "The times are dates with no time of day, so the samples count as untimed."
+            )
     if "time" in table and (labels or name != "time"):
         table["time_label"] = table["time"]
     return times
-
-
-def _time_doubts(times: Times) -> list[str]:
-    hours = times.hours[~np.isnan(times.hours)]
-    if not len(hours):
-        dated = not np.isnan(times.day).all()
-        return ["The times are dates with no time of day, so the samples count as untimed."] * dated
-    if times.on_clock.any() or np.ptp(hours) == 0:
-        return []
-    if hours.min() >= 0 and hours.max() < 1:
-        return ["All times are under 1. If they are a spreadsheet's shares of a day, write 08:30."]
-    if 1200 <= hours.max() <= 2400 and (hours % 100 < 60).all():
-        return ["Times such as 2030 were read as plain numbers. For a time of day, write 20:30."]
-    return []

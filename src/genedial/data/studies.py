@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from genedial.data.dataset import Dataset
-from genedial.data.matrix import blocks, matched
+from genedial.data.matrix import runs, summed
 from genedial.errors import InputError, listing
 from genedial.genes import match, same_gene
 
@@ -30,8 +30,11 @@ def combine(parts: Sequence[Dataset]) -> Dataset:
     found = [match(genes, part.names, available_species=species).columns for part in parts]
     shared = _count_shared(parts, np.array([list(map(bool, columns)) for columns in found]))
     for part, columns, target in zip(parts, found, np.split(values, edges), strict=True):
-        for rows in blocks(target):
-            target[rows] = matched(part.values[rows], columns)
+        target[:] = part.gathered(columns)
+    counts = sizes = None
+    if all(isinstance(part.counts, np.ndarray) for part in parts):
+        counts = np.vstack([summed(p.counts, *runs(c)) for p, c in zip(parts, found, strict=True)])
+        sizes = np.concatenate([part.library_sizes for part in parts])
     notes = [note for part in parts for note in part.notes]
     notes.append(f"The {len(parts)} inputs share {shared:,} of their {len(genes):,} genes.")
     scales = {part.scale for part in parts}
@@ -44,6 +47,10 @@ def combine(parts: Sequence[Dataset]) -> Dataset:
         notes=tuple(dict.fromkeys(notes)),
         defaulted=frozenset.intersection(*(part.defaulted for part in parts)),
         in_hours=all(part.in_hours for part in parts),
+        on_clock=all(part.on_clock for part in parts),
+        counts=counts,
+        library_sizes=sizes,
+        files=tuple(file for part in parts for file in part.files),
     )
 
 
@@ -72,7 +79,7 @@ def _count_shared(parts: Sequence[Dataset], present: np.ndarray) -> int:
         if not linked:
             raise InputError(
                 f"{part.samples['study'].iloc[0]} shares no gene with the other studies. Its genes "
-                f"have names such as {listing(part.names, 3)}; probes need a --gene-map."
+                f"have names such as {listing(part.names, 3)}; probes need a `gene_map=`."
             )
     return int(present.all(axis=0).sum())
 

@@ -7,9 +7,10 @@ from datetime import date
 import numpy as np
 import pandas as pd
 
+from genedial.data.cells import is_missing
 from genedial.errors import InputError
 
-MISSING = frozenset(["", "na", "nan", "n/a", "#n/a", "<na>", "nat", "none", "null", "-", ".", "?"])
+SERIAL_ZERO = date(1899, 12, 30).toordinal()
 _NUMBER = r"[-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[-+]?\d+)?"
 _AMOUNT = re.compile(rf"(?:(?:zt|ct)[ _]?)?({_NUMBER}) ?([a-z]*)\.?")
 _HOURS_IN = {
@@ -21,6 +22,11 @@ _CLOCK = re.compile(
     r"(?:(?:zt|ct)[ _]?)?(?:(?P<days>-?\d+) days?,? \+?|day ?(?P<day>\d+),? |(?P<minus>-))?"
     r"(?P<h>\d{1,4})(?:[:h.](?P<m>[0-5]\d)(?::(?P<s>[0-5]\d(?:[.,]\d+)?))?)?"
     r" ?(?:(?P<half>[ap])\.?m\.?|h|hrs?)?"
+)
+# In "liver CT4.2" the 2 may be a replicate, so only quarter hours count as fractions.
+_HOUR = r"(\d{1,3}(?:[.,](?:25|5|75))?)(?![.,:]?\d)"
+_IN_TITLE = re.compile(
+    rf"(?<![a-z])[zc]t[ _.-]?{_HOUR}|(?<=[ _(]){_HOUR} ?(?:h|hrs?|hours?)(?![a-z])"
 )
 _WORDS = {"noon": "12:00", "midday": "12:00", "midnight": "0:00"}
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
@@ -71,7 +77,9 @@ def read_times(column: pd.Series) -> Times:
         hours = column.to_numpy(float, na_value=np.nan)
         unread = np.isinf(hours)
         blank = np.full(len(hours), np.nan)
-        return Times(np.where(unread, np.nan, hours), blank, np.zeros_like(unread), unread)
+        return _from_serials(
+            Times(np.where(unread, np.nan, hours), blank, np.zeros_like(unread), unread)
+        )
     codes, cells = pd.factorize(column)
     texts = [" ".join(str(cell).lower().replace("−", "-").split()) for cell in cells]
     if any(re.fullmatch(r"0\d{3}", text) for text in texts):  # 0830, and so 2030 too
@@ -82,8 +90,19 @@ def read_times(column: pd.Series) -> Times:
     hours, day, on_clock, unread = np.array([*rows, _read("", None, True)], float)[codes].T
     if (on_clock * day > 0).any():  # beside full times, a bare date is how midnight is written
         hours[np.isnan(hours) & (day > 0)] = 0
-    in_hours = any(text not in MISSING and not re.fullmatch(_NUMBER, text) for text in texts)
-    return Times(hours, day, on_clock > 0, unread > 0, in_hours)
+    in_hours = any(not is_missing(text) and not re.fullmatch(_NUMBER, text) for text in texts)
+    return _from_serials(Times(hours, day, on_clock > 0, unread > 0, in_hours))
+
+
+def _from_serials(times: Times) -> Times:
+    """A spreadsheet keeps a date and time as days since 1899, and may export that bare number."""
+    known = times.hours[~np.isnan(times.hours)]
+    if times.in_hours or not len(known) or not 30_000 < known.min() <= known.max() < 60_000:
+        return times
+    if not (known % 1).any():  # whole numbers could be seconds
+        return times
+    days, minutes = np.divmod(np.round(times.hours * 1440), 1440)
+    return Times(minutes / 60, days + SERIAL_ZERO, ~np.isnan(days), times.unread, in_hours=True)
 
 
 def parse_times(column: pd.Series) -> np.ndarray:
@@ -128,7 +147,7 @@ def _read(
     text: str, dated: dict[str, str] | None, day_first: bool
 ) -> tuple[float, float, bool, bool]:
     """The fields of ``Times`` for one cell."""
-    if text in MISSING:
+    if is_missing(text):
         return np.nan, np.nan, False, False
     if dated:
         day, clock = _day(dated, day_first), dated["clock"]
@@ -139,6 +158,8 @@ def _read(
         hours = float(amount[1].replace(",", ".")) * _HOURS_IN[amount[2]]
         return hours, np.nan, False, not np.isfinite(hours)
     hours = _clock(_WORDS.get(text, text))
+    if np.isnan(hours) and len(named := _IN_TITLE.findall(text)) == 1:
+        return float("".join(named[0]).replace(",", ".")), np.nan, False, False
     return hours, np.nan, 0 <= hours < 24 and text[:2] not in ("zt", "ct"), np.isnan(hours)
 
 

@@ -1,5 +1,9 @@
 """Units of time."""
 
+import numpy as np
+
+from genedial.errors import InputError, listing
+
 DAY_IN = {"hours": 24.0, "minutes": 1440.0, "seconds": 86400.0, "days": 1.0}
 _ABBREVIATIONS = {"h": "hours", "hr": "hours", "min": "minutes", "s": "seconds", "d": "days"}
 
@@ -9,3 +13,29 @@ def unit_name(unit: str) -> str:
     word = unit.strip().lower()
     word = _ABBREVIATIONS.get(word) or _ABBREVIATIONS.get(word.removesuffix("s"), word)
     return next((name for name in DAY_IN if name in (word, word + "s")), unit.strip())
+
+
+def require_hours(time: np.ndarray) -> None:
+    """Refuse bare numbers that no study of the day would have as its hours."""
+    times = np.unique(time[~np.isnan(time)])
+    if len(times) < 2:
+        return
+    steps, last, whole = np.diff(times), times[-1], not (times % 1).any()
+    if whole and 1200 <= last <= 2400 and (times % 100 < 60).all() and (times % 60).any():
+        kind, example = "times of day without their colon", "20:30"
+    elif last >= 200 and (np.median(steps) >= 15 or (last > 600 and steps.max() < last / 8)):
+        kind, example = "minutes or seconds", f"{last:g} min"
+    elif len(times) > 2 and times[0] >= 0 and (last < 1 or _are_days(times)):
+        kind, example = "days", f"{last:g} d"
+    else:
+        return
+    raise InputError(
+        f"The times ({listing(f'{time:g}' for time in times)}) look like {kind}, not hours. "
+        f"Write them with their unit, as in {example} or {last:g} h."
+    )
+
+
+def _are_days(times: np.ndarray) -> bool:
+    """Whether six or more times within three units all fall on whole 24ths of a unit."""
+    hours = times * 24
+    return len(times) > 5 and times[-1] <= 3 and np.abs(hours - hours.round()).max() < 0.15

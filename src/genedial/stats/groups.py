@@ -5,9 +5,9 @@ import numpy as np
 _MOST_SLICED = 64
 
 
-def sums_by(rows: np.ndarray, group: np.ndarray) -> np.ndarray:
-    """The sum of each group's rows; 0 for a code that no row has."""
-    sizes = np.bincount(group)
+def sums_by(rows: np.ndarray, group: np.ndarray, groups: int = 0) -> np.ndarray:
+    """The sum of each group's rows, for at least ``groups`` codes; 0 for one that no row has."""
+    sizes = np.bincount(group, minlength=groups)
     sums = np.zeros((len(sizes), *rows.shape[1:]), np.result_type(rows, np.int64))
     if (np.diff(group) < 0).any():
         rows = rows[np.argsort(group, kind="stable")]

@@ -1,0 +1,91 @@
+"""Ordinary slips in scales, times and labels are put right, or refused by name."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import genedial
+from genedial import InputError
+
+
+def with_sheet(**columns):
+    sheet = pd.DataFrame(columns).rename(index=lambda row: f"s{row}")
+    values = pd.DataFrame({"Dbp": 5.5, "Per1": 7.5}, sheet.index)
+    return genedial.as_dataset(values, samples=sheet)
+
+
+@pytest.mark.parametrize("word", ["Unknown", "na", "null", "N/A", "[Not Available]"])
+def test_strangers_without_a_name_stand_alone(word):
+    assert with_sheet(subject=[word, word, "x", "x"]).series_codes().tolist() == [0, 1, 2, 2]
+
+
+@pytest.mark.parametrize("column", ["tissue", "Cell type", "cell_type", "genotype"])
+@pytest.mark.parametrize("unit", ["subject", "series"])
+def test_one_subjects_tissues_are_separate_series(column, unit):
+    data = with_sheet(**{unit: [1, 1, 1, 2], column: ["a", "b", "a", "a"]})
+    assert data.series_codes().tolist() == [0, 1, 0, 2]
+
+
+@pytest.mark.parametrize(
+    ("written", "hours"),
+    [
+        (["18:00", "22:00", "02:00", "06:00"], [18, 22, 26, 30]),
+        (["00:00", "02:00", "20:00", "22:00"], [24, 26, 20, 22]),
+        (["08:00", "14:00", "20:00", "02:00"], [8, 14, 20, 26]),
+        (["00:00", "06:00", "12:00", "18:00"], [0, 6, 12, 18]),
+        (["12:00", "00:00", "06:00", "18:00"], [12, 0, 6, 18]),
+        ([45360.75, 45361, 45361.25], [18, 24, 30]),
+        (["liver ZT0", "liver_ZT16_rep2", "WT CT4.5 (a)", "mouse 2, 8 h"], [0, 16, 4.5, 8]),
+    ],
+)
+def test_times_become_elapsed_hours(written, hours):
+    np.testing.assert_allclose(with_sheet(time=written, subject="one").time, hours)
+
+
+@pytest.mark.parametrize(
+    ("time", "cause"),
+    [
+        (np.arange(6) * 240, "minutes"),
+        (np.arange(6) * 14400, "seconds"),
+        (np.random.default_rng(0).integers(1440, size=150), "minutes"),
+        (np.arange(6) / 6, "days"),
+        (np.arange(12) / 6, "days"),
+        ([830, 1230, 2030], "colon"),
+    ],
+)
+def test_other_units_are_not_taken_for_hours(time, cause):
+    with pytest.raises(InputError, match=cause):
+        with_sheet(time=time).require_hours()
+
+
+@pytest.mark.parametrize(
+    "time", [np.arange(0, 240, 2), [8, 12, 16, 344, 348], [0, 0.5, 1, 2], ["0 h", "240 h"]]
+)
+def test_long_and_short_studies_in_hours_pass(time):
+    data = with_sheet(time=time)
+    data.require_hours()
+    assert data.time[1] in (2, 12, 0.5, 240)
+
+
+@pytest.mark.parametrize("scale", ["auto", "log2"])
+def test_a_zero_far_below_every_intensity_is_missing(scale):
+    rng = np.random.default_rng(0)
+    logs = rng.normal(22, 2, (6, 200))
+    values = np.round(2**logs) if scale == "auto" else logs.copy()
+    lost = rng.random(logs.shape) < 0.1
+    found = genedial.as_dataset(pd.DataFrame(np.where(lost, 0, values)), scale=scale)
+    np.testing.assert_allclose(found.values, np.where(lost, np.nan, logs), atol=1e-3)
+
+
+def test_the_zeros_of_a_shallow_library_are_real():
+    counts = np.random.default_rng(0).poisson(np.geomspace(0.1, 30, 400), (6, 400))
+    logs = np.log2(1e6 * counts / counts.sum(axis=1, keepdims=True) + 1)
+    np.testing.assert_array_equal(genedial.as_dataset(pd.DataFrame(logs)).values, logs)
+
+
+@pytest.mark.parametrize("base", [np.e, 10, 2])
+def test_normalised_logs_of_any_base_become_log2(base):
+    counts = np.random.default_rng(0).poisson(np.geomspace(0.1, 3000, 400), (6, 400))
+    amounts = 1e6 * counts / counts.sum(axis=1, keepdims=True) + 1
+    found = genedial.as_dataset(pd.DataFrame(np.log(amounts) / np.log(base)))
+    np.testing.assert_allclose(found.values, np.log2(amounts))
