@@ -1,0 +1,6 @@
+"""Sample quality: failed libraries, outliers, and samples that contradict their labels."""
+
+from genedial.quality.result import Quality
+from genedial.quality.screening import screen, screen_libraries
+
+__all__ = ["Quality", "screen", "screen_libraries"]

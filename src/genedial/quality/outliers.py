@@ -1,0 +1,59 @@
+"""Samples that resemble no others.
+
+Each is measured against its nearest neighbours and not against the mean, so tissues, genotypes and
+batches may differ as they like without being named in advance.
+"""
+
+import numpy as np
+
+from genedial.quality.expressed import thinned
+
+FEWEST_SAMPLES = 6
+_FEWEST_GENES = 4
+_GENES = 1500
+_NEIGHBOURS = 5
+_LANDMARKS = 500
+_MOST_PER_GENE = 10  # times its usual difference: a few wild genes spoil only themselves
+_RATIO = 2.3
+
+
+def isolation(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """How many times further each sample is from its neighbours than is usual, and the nearest.
+
+    This is a local outlier factor (Breunig 2000) on the second neighbour, so that two samples
+    spoiled in the same way do not vouch for each other.
+    """
+    count, genes = values.shape
+    if count < FEWEST_SAMPLES or genes < _FEWEST_GENES:
+        return np.full(count, np.nan), np.arange(count)
+    values, everyone = thinned(values, _GENES), np.arange(count)
+    landmarks = everyone[:: 1 + count // _LANDMARKS]
+    near = _nearest(values, everyone, landmarks)
+    gaps = np.abs(values - values[near[:, 1]])
+    usual = np.sort(gaps[landmarks], axis=0)[len(landmarks) // 2]
+    usual += np.median(usual) / 2 + 1e-6
+    ratio = _ratio(gaps, usual, near)
+    if len(landmarks) < count:  # a small group may have no landmark of its own
+        far = np.flatnonzero(ratio > _RATIO)
+        near[far] = _nearest(values, far, everyone)
+        gaps[far] = np.abs(values[far] - values[near[far, 1]])
+        ratio = _ratio(gaps, usual, near)
+    return ratio, near[:, 0]
+
+
+def limit(genes: int) -> float:
+    """The isolation that makes an outlier. Distances over a few genes scatter more."""
+    return _RATIO * (1 + 3 / np.sqrt(min(max(genes, 1), _GENES)))
+
+
+def _nearest(values: np.ndarray, rows: np.ndarray, among: np.ndarray) -> np.ndarray:
+    others = values[among]
+    distance = np.einsum("ij,ij->i", others, others) - 2 * values[rows] @ others.T
+    distance[rows[:, None] == among] = np.inf
+    return among[np.argsort(distance, axis=1)[:, :_NEIGHBOURS]]
+
+
+def _ratio(gaps: np.ndarray, usual: np.ndarray, near: np.ndarray) -> np.ndarray:
+    distance = np.linalg.norm(np.minimum(gaps / usual, _MOST_PER_GENE), axis=1)
+    around = np.maximum(np.median(distance[near], axis=1), np.median(distance))
+    return distance / np.where(around > 0, around, np.inf)
