@@ -9,10 +9,10 @@ import pandas as pd
 import genedial
 from benchmarks.harness import SHARED, Case, Peer, best_time, r_seconds
 from genedial import circular
-from genedial.clocks.draws import Draws
-from genedial.clocks.folds import deal, subject_codes
 from genedial.clocks.linear import z_scores
+from genedial.cycle.draws import Draws, subject_codes
 from genedial.simulate import cohort
+from genedial.stats.holdout import grouped_folds
 
 SAMPLES = 214  # the paper's training set was 214 × 7,768
 GENES = {"small": 100, "usual": 7_768, "large": 77_680}
@@ -40,7 +40,7 @@ def written(data, folder):
 
 def regression(data):
     """What the peers are given, off the clock: centred genes, responses, and our folds."""
-    fold = np.argmax(deal(subject_codes(data), 10, 0), axis=0)
+    fold = np.argmax(grouped_folds(subject_codes(data), 10, 0), axis=0)
     return Draws.of(data).centred(), circular.to_unit(data.time), fold
 
 

@@ -8,9 +8,10 @@ from scipy.stats import multivariate_normal
 
 import genedial
 from genedial import InputError, circular
-from genedial.clocks.dial.cycle import GRID, SAMPLE_SHIFT, Cycle
-from genedial.clocks.dial.misfit import Misfit, Split
-from genedial.clocks.dial.posterior import RADII, arcs, bell
+from genedial.cycle.curves import SAMPLE_SHIFT, Cycle
+from genedial.cycle.grid import GRID, von_mises
+from genedial.cycle.misfit import MeanAndChanges, Misfit
+from genedial.cycle.posterior import RADII, arcs
 from genedial.simulate import cohort
 
 
@@ -39,7 +40,7 @@ def test_the_closed_form_is_the_joint_gaussian(seed, draws, gaps):
     residuals = (x - cycle.at(GRID[:, None] + lag)).reshape(len(GRID), -1)[:, kept]
     expected = multivariate_normal(cov=joint[np.ix_(kept, kept)]).logpdf(residuals)
 
-    split = Split.of((x * present)[None], cycle.advanced(lag[None]), present, noise)
+    split = MeanAndChanges.of((x * present)[None], cycle.advanced(lag[None]), present, noise)
     found = (
         split.changes.gaussian()
         + Misfit.of(split.mean, split.curves, offset + split.noise).gaussian()
@@ -50,7 +51,7 @@ def test_the_closed_form_is_the_joint_gaussian(seed, draws, gaps):
 
 @given(centre=st.floats(0, 0.999), sd=st.floats(0.02, 0.2))
 def test_arcs_agree_with_summing_a_fine_grid(centre, sd):
-    phase, mass = arcs(bell(np.array([centre]), sd))
+    phase, mass = arcs(von_mises(np.array([centre]), sd))
     fine = np.linspace(-0.5, 0.5, 20001)
     density = np.exp((np.cos(2 * np.pi * fine) - 1) / (2 * np.pi * sd) ** 2)
     assert circular.distance(phase[0], centre, 1) < 1e-6

@@ -28,7 +28,7 @@ def opened(trained, tmp_path):
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"format_version": 2}, "format version 2.*Upgrade"),
+        ({"format_version": 3}, "format version 3.*Upgrade"),
         ({"format_version": "lost"}, "no valid format version"),
         ({"format": "other"}, "not a genedial model"),
         ({"method": "astrology"}, "astrology"),
@@ -79,7 +79,9 @@ def test_files_of_format_1_open_whole_and_give_their_phases(method):
     """These files were written by the release of format 1, and must never be edited."""
     file = RELEASED / "1" / f"{method}.json"
     model = genedial.load_model(file)
-    assert json.loads(model_bytes(model)) == json.loads(file.read_bytes())
+    content = json.loads(model_bytes(model)) | {"format_version": 1}
+    content.get("reference", {}).get("cycle", {}).pop("priors", None)
+    assert content == json.loads(file.read_bytes())
     found = genedial.predict(genedial.read(RELEASED / "simulated.tsv"), model).phase
     expected = pd.read_csv(RELEASED / "1" / "phases.tsv", sep="\t")[method]
     assert found == pytest.approx(expected.to_numpy(), abs=0.1)

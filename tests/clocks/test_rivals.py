@@ -17,11 +17,11 @@ from sklearn.preprocessing import StandardScaler
 import genedial
 from genedial import circular
 from genedial.clocks import weighted
-from genedial.clocks.draws import Draws
 from genedial.clocks.plsr import _less_opposite, partial_least_squares
-from genedial.clocks.screening import fit_waves
 from genedial.clocks.zeitzeiger import _bounded, spline_basis
+from genedial.cycle.draws import Draws
 from genedial.errors import InputError
+from genedial.stats.harmonic import fit_waves
 
 METHODS = ("timemachine", "plsr", "differential-plsr", "timetable", "zeitzeiger", "timesignature")
 GRID = np.arange(0, 24, 0.01)

@@ -6,11 +6,12 @@ import pytest
 
 import genedial
 from genedial import circular, parallel
-from genedial.clocks.folds import deal, subject_codes
 from genedial.clocks.timesignature import TimeSignature
 from genedial.clocks.weighted import FLAT, NO_SIGNAL, TOO_FEW
+from genedial.cycle.draws import subject_codes
 from genedial.errors import InputError
 from genedial.evaluate import evaluate
+from genedial.stats.holdout import grouped_folds
 
 
 def cohort(seed=0, subjects=12, times=(0, 4, 8, 12, 16, 20)):
@@ -89,7 +90,7 @@ def test_max_genes_caps_the_panel(most):
 def test_frequency_counts_the_halves_that_choose_each_gene(tmp_path):
     data, settings = cohort(), {"alpha": 1, "penalty": 0.1}
     model = fit(data, resamples=6, **settings)
-    halves = [deal(subject_codes(data), 2, seed)[0] for seed in parallel.seeds(0, 6)]
+    halves = [grouped_folds(subject_codes(data), 2, seed)[0] for seed in parallel.seeds(0, 6)]
     chosen = pd.Series([gene for half in halves for gene in fit(data.take(half), **settings).genes])
     assert model.frequency == pytest.approx((chosen.value_counts() / 6).to_dict())
     genedial.save_model(model, tmp_path / "model.json")

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 import genedial
 from genedial import InputError, circular
 from genedial.evaluate import evaluate
-from genedial.evaluate.design import Design
+from genedial.evaluate.schedule import Schedule
 from genedial.evaluate.splits import make_splits
 from genedial.simulate import cohort
 
@@ -38,7 +38,7 @@ def test_genes_are_chosen_inside_the_fold(data):
 @given(gap=st.floats(0.5, 12), seed=st.integers(0, 20))
 def test_a_partner_is_the_draw_of_the_series_nearest_to_the_gap(data, gap, seed):
     time = np.random.default_rng(seed).uniform(0, 24, len(data))
-    sample, draws = Design(2, gap).arrange(
+    sample, draws = Schedule(2, gap).arrange(
         replace(data, samples=data.samples.assign(time=time)), 24
     )
     series = data.series_codes()

@@ -3,7 +3,7 @@ import pytest
 
 import genedial
 from genedial.clocks.chronotype import chronotypes
-from genedial.clocks.draws import Draws
+from genedial.cycle.draws import Draws
 from genedial.plot import timeteller
 from genedial.plot.chronotype import offset_against_genes
 from genedial.report import timeteller as report

@@ -2,8 +2,6 @@ from .chronotype import chronotypes as chronotypes
 from .dial import Dial as Dial
 from .estimator import Clock as Clock
 from .methods import METHODS as METHODS
-from .methods import make_clock as make_clock
-from .methods import train as train
 from .model import Model as Model
 from .model_file import load_model as load_model
 from .model_file import save_model as save_model
@@ -15,4 +13,6 @@ from .timemachine import TimeMachine as TimeMachine
 from .timesignature import TimeSignature as TimeSignature
 from .timetable import Timetable as Timetable
 from .timeteller import TimeTeller as TimeTeller
+from .training import make_clock as make_clock
+from .training import train as train
 from .zeitzeiger import ZeitZeiger as ZeitZeiger

@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 from genedial import circular
-from genedial.clocks.draws import Draws, statuses
-from genedial.clocks.folds import subject_codes
+from genedial.clocks.draws import statuses
+from genedial.cycle.draws import Draws, subject_codes
 from genedial.data import Data, Dataset, as_dataset
 from genedial.errors import InputError
 

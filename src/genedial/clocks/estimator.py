@@ -9,11 +9,12 @@ from numpy.typing import ArrayLike
 from pydantic import PositiveFloat, TypeAdapter, ValidationError
 
 from genedial import __version__, circular
-from genedial.clocks.folds import subject_codes
 from genedial.clocks.model import Card, Model
 from genedial.clocks.prediction import predict
+from genedial.cycle.draws import subject_codes
 from genedial.data import Data, Dataset, as_dataset
 from genedial.errors import InputError, listing
+from genedial.stats.holdout import held_out_units
 
 _LEAST_SAMPLES = 8
 _LEAST_TIMES = 3
@@ -39,6 +40,10 @@ class Training:
         """Where these genes are. ``Index.get_indexer`` would not be safe between threads."""
         place = {gene: column for column, gene in enumerate(self.data.genes.tolist())}
         return np.array([place[gene] for gene in genes], int)
+
+    def units(self) -> np.ndarray:
+        """What to hold out, as an integer per sample."""
+        return held_out_units(subject_codes(self.data), self.data.values, self.phase)
 
     def complete(self) -> Self:
         """Only the genes that every sample has, and that vary."""
@@ -125,7 +130,7 @@ class Clock:
         if known.sum() < _LEAST_SAMPLES:
             raise InputError(
                 f"Training needs {_LEAST_SAMPLES} or more samples of known time, and there are "
-                f"{known.sum()}. Times come from the sample sheet (--samples, --time-column)."
+                f"{known.sum()}. Times come from the sample sheet (`samples=`, `time_column=`)."
             )
         phase = circular.wrap(phase, self.period)
         distinct = len(np.unique(phase[known].round(6)))
@@ -139,7 +144,7 @@ class Clock:
 
     @classmethod
     def setting_names(cls) -> list[str]:
-        """The names that ``--set`` takes."""
+        """The names of the method's settings."""
         return [field.name for field in fields(cls) if field.name not in ("rng", "jobs")]
 
     @classmethod

@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 
 from genedial import circular
-from genedial.clocks.draws import Draws
-from genedial.clocks.model import Array, Shape
-from genedial.clocks.screening import LEAST_GENES, Waves
+from genedial.clocks.screening import LEAST_GENES
 from genedial.clocks.weighted import WeightedModel
+from genedial.cycle.draws import Draws
+from genedial.record import Array, Shape
+from genedial.stats.harmonic import Waves
 
 _BLOCK = 2**16  # values
 

@@ -1,15 +1,10 @@
 """The table of phase methods. A new method is one new module and one line here."""
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any, NamedTuple
+from pkgutil import resolve_name
+from typing import Any, NamedTuple
 
-from genedial.data import Data
 from genedial.errors import InputError, listing
-from genedial.parallel import Rng
-
-if TYPE_CHECKING:
-    from genedial.clocks.estimator import Clock
-    from genedial.clocks.model import Model
 
 
 class Method(NamedTuple):
@@ -28,43 +23,20 @@ METHODS = {
     "timetable": Method("timetable", "Timetable", "Ueda 2004"),
     "timemachine": Method("timemachine", "TimeMachine", "Huang and Braun 2024"),
 }
+# Models that a script builds, and that have no estimator.
+BUILT_ONLY = {"atlas": "genedial.clocks.atlas:AtlasModel"}
 
 
-def clock_type(method: str) -> "type[Clock]":
-    """A method's estimator, imported now."""
+def clock_type(method: str) -> Any:
+    """A method's estimator class, imported now."""
     entry = METHODS.get(method.casefold())
     if entry is None:
         raise InputError(f"There is no method {method!r}; choose from {listing(METHODS, 20)}.")
     return getattr(import_module(f"genedial.clocks.{entry.module}"), entry.estimator)
 
 
-def make_clock(method: str, /, **settings: Any) -> "Clock":
-    """A method's estimator with these settings, which may be given as text."""
-    return clock_type(method)().set_params(**settings)
-
-
-def train(
-    data: Data,
-    *,
-    method: str = "dial",
-    target: str | None = None,
-    time_reference: str | None = None,
-    rng: Rng = 0,
-    jobs: int = -1,
-    **settings: Any,
-) -> "Model":
-    """Fit a phase model to timed samples.
-
-    Parameters
-    ----------
-    data
-        One study, or several joined by ``genedial.combine``.
-    target
-        The sheet's column of phases to learn, in hours; by default, ``time``.
-    time_reference
-        What phase 0 means, such as ``ZT``; by default ``clock``, or the name of ``target``.
-    settings
-        The method's own settings, as its estimator documents them.
-    """
-    clock = make_clock(method, rng=rng, jobs=jobs, **settings)
-    return clock.fit(data, target, time_reference=time_reference).model_
+def model_type(method: str) -> Any:
+    """The class of a method's models, imported now."""
+    if method in BUILT_ONLY:
+        return resolve_name(BUILT_ONLY[method])
+    return clock_type(method).model_type

@@ -1,57 +1,17 @@
 """What every fitted model holds. A model is frozen, needs only NumPy, and is what gets saved."""
 
-from dataclasses import dataclass
-from typing import Annotated, Any, ClassVar, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal
 
 import numpy as np
 import pandas as pd
-from pydantic import BaseModel, ConfigDict, Field, PlainSerializer, PlainValidator, model_validator
+from pydantic import Field
 
 from genedial.circular import DAY
-from genedial.clocks.draws import Draws, Estimate
+from genedial.clocks.draws import PhaseEstimate
+from genedial.cycle.draws import Draws
 from genedial.errors import InputError
-
-
-def _frozen_array(numbers: Any) -> np.ndarray:
-    array = np.array(numbers, order="C")
-    if array.dtype.kind not in "fiu" or not np.isfinite(array).all():
-        raise ValueError("must hold finite numbers only")
-    array = array.astype(float)
-    array.flags.writeable = False
-    return array
-
-
-Array = Annotated[np.ndarray, PlainValidator(_frozen_array), PlainSerializer(np.ndarray.tolist)]
-
-
-@dataclass(frozen=True)
-class Shape:
-    """An array field's axes: fixed lengths, or names that must agree across one record."""
-
-    axes: tuple[str | int, ...]
-
-    def __init__(self, *axes: str | int) -> None:
-        object.__setattr__(self, "axes", axes)
-
-
-class Record(BaseModel):
-    """A frozen, validated part of a model file."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
-
-    @model_validator(mode="after")
-    def _check_shapes(self) -> Self:
-        lengths: dict[str | int, int] = {}
-        for name, about in type(self).model_fields.items():
-            for shape in (item for item in about.metadata if isinstance(item, Shape)):
-                found = np.shape(getattr(self, name))
-                wanted = tuple(
-                    axis if isinstance(axis, int) else lengths.setdefault(axis, length)
-                    for axis, length in zip(shape.axes, found, strict=False)
-                )
-                if found != wanted or len(found) != len(shape.axes):
-                    raise ValueError(f"{name} has the wrong shape")
-        return self
+from genedial.genes import Match
+from genedial.record import Record, Shape
 
 
 class Card(Record):
@@ -84,7 +44,7 @@ class Model(Record):
 
     genes: Annotated[tuple[str, ...], Field(min_length=1), Shape("genes")]
     period: Annotated[float, Field(gt=0)] = DAY
-    species: Literal["human", "mouse"] | None = None
+    species: Literal["human", "mouse", "arabidopsis"] | None = None
     time_reference: str = "clock"
     card: Card = Field(default_factory=Card)
 
@@ -93,17 +53,33 @@ class Model(Record):
         """1; or 2, spread round the day; or None for a whole time course."""
         return 1
 
-    def estimate(self, draws: Draws) -> Estimate:
+    @property
+    def core(self) -> "Model":
+        """The part of the model that reads a small panel; all of it, but for an atlas."""
+        return self
+
+    def estimate(self, draws: Draws) -> PhaseEstimate:
         """The phase of each row. Callers have matched the panel, and check the draws' spacing."""
         raise NotImplementedError
 
-    def estimate_with_clock(self, draws: Draws) -> Estimate:
+    def estimate_with_clock(self, draws: Draws) -> PhaseEstimate:
         """``estimate``, with the hour of each draw as a prior."""
-        raise InputError(f"--clock-prior needs a dial model, and this one is {self.method}.")
+        raise self._unable("`clock_prior=True`")
 
-    def for_cohort(self, draws: Draws) -> "tuple[Model, str]":
-        """This model moved onto the platform of one study's draws, and a note on how that went."""
-        raise InputError(f"--cohort needs a dial model, and this one is {self.method}.")
+    def estimate_cohort(self, draws: Draws, *, clock_prior: bool) -> tuple[PhaseEstimate, str]:
+        """``estimate`` from one study's draws together, and the end of "The study NAME …"."""
+        raise self._unable("`cohort=True`")
+
+    def adapted(self, draws: Draws, phase: np.ndarray) -> "Model":
+        """This model moved onto the platform of some draws of known phase, in hours."""
+        raise self._unable("`base=`")
+
+    def _unable(self, option: str) -> InputError:
+        return InputError(f"{option} needs a dial model or an atlas, and this is {self.method}.")
+
+    def describe_match(self, match: Match) -> str:
+        """What to say of how the panel was found in the data; empty for nothing."""
+        return match.describe()
 
     def to_frame(self) -> pd.DataFrame:
         """The panel, a row per gene; methods add ``weight`` (its share of the model) and more."""

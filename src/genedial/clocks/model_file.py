@@ -1,20 +1,40 @@
 """The model file: versioned JSON, never a pickle."""
 
 import json
-from importlib.resources import files
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from pydantic import ValidationError
 
-from genedial.clocks.methods import METHODS, clock_type
+from genedial.clocks.methods import BUILT_ONLY, METHODS, model_type
 from genedial.clocks.model import Model
 from genedial.errors import InputError, listing
 from genedial.io import write_files
 
 FORMAT = "genedial-model"
-VERSION = 1
-BUILT_IN = ("mouse", "human-tissue", "human-blood")
+VERSION = 2
+_FOLDER = Path(__file__).with_name("built_in")
+BUILT_IN = tuple(sorted(path.stem for path in _FOLDER.glob("*.json")))
 MOST_BYTES = 256 * 2**20
+# Format 1 did not save its priors. These are the ones that its release used: never edit them.
+_PRIORS_OF_FORMAT_1 = {
+    "time_sd": 1.5 / 24,
+    "new_platform_sd": 0.6,
+    "new_platform": 0.05,
+    "flat": 0.3,
+    "incoherent": 0.15,
+    "unrelated": 0.15,
+    "stopped": 0.02,
+    "stopped_on_new_platform": 0.3,
+    "damped": 0.15,
+    "damped_amplitude": 0.45,
+    "shared_noise": 0.25,
+    "tails": 4.0,
+    "off_schedule": 0.05,
+    "shape_sd": 0.25,
+    "noise_samples": 4.0,
+}
 
 
 def model_bytes(model: Model) -> bytes:
@@ -35,7 +55,7 @@ def save_model(model: Model, path: str | Path) -> None:
 def model_path(name: str | Path) -> Path:
     """The file of a built-in model, or else the path itself."""
     if isinstance(name, str) and name in BUILT_IN:
-        return Path(str(files(__package__) / "built_in" / f"{name}.json"))
+        return _FOLDER / f"{name}.json"
     return Path(name)
 
 
@@ -60,17 +80,23 @@ def load_model(name: str | Path | Model) -> Model:
             f"{name} has format version {version}, and this genedial reads up to {VERSION}. "
             "Upgrade genedial to open it."
         )
-    if version != VERSION:
+    if version not in range(1, VERSION + 1):
         raise InputError(f"{name} is damaged: it has no valid format version.")
-    if method not in METHODS:
+    if method not in (*METHODS, *BUILT_ONLY):
         raise InputError(f"{name} is damaged or needs a newer genedial: its method is {method!r}.")
-    model_type = clock_type(method).model_type
+    kind = model_type(method)
     # A field that fell out of the file must not come back as its default.
-    if lost := [field for field in model_type.model_fields if field not in content]:
+    if lost := [field for field in kind.model_fields if field not in content]:
         raise InputError(f"{name} is damaged: it lacks {listing(lost)}.")
     try:
-        return model_type.model_validate(content)
+        return kind.model_validate(_from_format_1(content) if version == 1 else content)
     except ValidationError as error:
         first = error.errors()[0]
         fault = ": ".join([*map(str, first["loc"]), first["msg"].removeprefix("Value error, ")])
         raise InputError(f"{name} is damaged: {fault}.") from None
+
+
+def _from_format_1(content: dict[str, Any]) -> dict[str, Any]:
+    with suppress(KeyError, TypeError):  # the method has no cycle, or validation names the damage
+        content["reference"]["cycle"]["priors"] = _PRIORS_OF_FORMAT_1
+    return content

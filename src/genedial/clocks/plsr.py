@@ -8,11 +8,13 @@ import numpy as np
 from pydantic import Field
 
 from genedial import circular
-from genedial.clocks.draws import Draws
 from genedial.clocks.estimator import Clock, Training
 from genedial.clocks.linear import ZScoredModel, gene_by_gene, z_scores
 from genedial.clocks.model import Card
-from genedial.clocks.screening import by_series, fit_waves, round_the_day, well_measured
+from genedial.clocks.screening import by_series, require_rhythm, round_the_day, well_measured
+from genedial.cycle.draws import Draws
+from genedial.stats.groups import means_by
+from genedial.stats.harmonic import fit_waves
 
 
 class PlsrModel(ZScoredModel):
@@ -59,7 +61,7 @@ class Plsr(Clock):
         training, limits = well_measured(training)
         z = z_scores(training.data.values)
         waves = fit_waves(z, training.phase, self.period)
-        waves.require_rhythm()
+        require_rhythm(waves)
         coefficients, intercept = self._regress(z, training.phase)
         return PlsrModel.of(
             training.data.genes,
@@ -97,7 +99,7 @@ class DifferentialPlsr(Plsr):
         draws = replace(by_series(training), values=z)
         x = gene_by_gene(partial(_less_opposite, period=self.period), draws)
         change = fit_waves(x, phase, self.period, means=len(x) // 2)  # each pair is there twice
-        change.require_rhythm()
+        require_rhythm(change)
         coefficients, intercept = self._regress(x, phase)
         return DifferentialPlsrModel.of(
             training.data.genes,
@@ -144,4 +146,4 @@ def _less_opposite(draws: Draws, period: float) -> np.ndarray:
     midpoints = (line[order][1:] + line[order][:-1]) / 2
     # Of two times equally near, take the earlier, whatever the rounding.
     opposite = order[np.searchsorted(midpoints, slots + 0.5 - 1e-6)] % len(slots)
-    return draws.values - replace(draws, group=slot).means(draws.values)[opposite[slot]]
+    return draws.values - means_by(draws.values, slot)[opposite[slot]]

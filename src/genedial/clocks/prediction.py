@@ -1,7 +1,7 @@
 """From a model and a data set to a table of phases."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -10,13 +10,13 @@ import pandas as pd
 
 from genedial import circular
 from genedial.clocks.chronotype import Chronotypes, chronotypes
-from genedial.clocks.draws import OK, Draws, Estimate, statuses
+from genedial.clocks.draws import OK, PhaseEstimate, spacing_statuses
 from genedial.clocks.model import Model
 from genedial.clocks.model_file import load_model
+from genedial.cycle.draws import Draws
 from genedial.data import Data, Dataset, as_dataset
 from genedial.errors import InputError, listing
 
-MOST_BUNCHED = 0.5  # two draws 8 or 16 hours apart
 ONE_DRAW = "A clock that has stopped at some hour can look like that hour in a single sample."
 
 
@@ -54,7 +54,7 @@ class Prediction:
         """Each subject's consistent offset, set against the peaks of its own genes."""
         if self.data is None:
             raise InputError("Chronotypes need all samples at once, and this input came in pieces.")
-        about = self.model.model_dump(include={"genes", "period", "species"})
+        about = self.model.core.model_dump(include={"genes", "period", "species"})
         return chronotypes(self.table, self.data, orthologues=self.orthologues, **about)
 
     def summary(self) -> dict[str, Any]:
@@ -113,7 +113,7 @@ def predict(
         )
         tables.append(_table(piece, values, found, model.period))
         sheets.append(piece.samples)
-        notes += [*piece.notes, *matching, *said]
+        notes += [*piece.notes, *matching, *said, *found.notes]
         if (found.status[pooled.sizes[pooled.group] == 1] == OK).any():
             notes.append(ONE_DRAW)
     table, sheet = tables[0], sheets[0]
@@ -126,7 +126,7 @@ def predict(
     return Prediction(table, sheet, whole, model, orthologues, tuple(dict.fromkeys(notes)))
 
 
-def _table(data: Dataset, values: np.ndarray, found: Estimate, period: float) -> pd.DataFrame:
+def _table(data: Dataset, values: np.ndarray, found: PhaseEstimate, period: float) -> pd.DataFrame:
     columns = {
         "sample": data.samples.index,
         "phase": found.phase,
@@ -168,43 +168,39 @@ def panel_of(
     values, match = data.panel(model.genes, species=model.species, orthologues=orthologues)
     if len(match.missing) == len(model.genes):
         notes.append(f"The data have {listing(data.names, 3)}. Probes need a --gene-map.")
-    return values, [match.describe(), *notes]
+    return values, [*filter(None, [model.describe_match(match)]), *notes]
 
 
 def estimate_by_cohort(
-    model: Model, draws: Draws, study: np.ndarray | None, **options: bool
-) -> tuple[Estimate, list[str]]:
+    model: Model,
+    draws: Draws,
+    study: np.ndarray | None,
+    *,
+    clock_prior: bool,
+    any_spacing: bool = False,
+) -> tuple[PhaseEstimate, list[str]]:
     """``estimate``, with the model first moved onto each row's ``study``, if given; and notes."""
     if study is None:
-        return estimate(model, draws, **options), []
+        return estimate(model, draws, clock_prior=clock_prior, any_spacing=any_spacing), []
     parts, places, notes = [], [], []
     for name in pd.unique(study):
         places.append(np.flatnonzero(study == name))
-        members = draws.take(places[-1])
-        moved, outcome = model.for_cohort(members)
-        parts.append(estimate(moved, members, **options))
+        found, outcome = model.estimate_cohort(draws.take(places[-1]), clock_prior=clock_prior)
+        parts.append(replace(found, phase=np.where(found.status == OK, found.phase, np.nan)))
         notes.append(f"The study {name} {outcome}.")
-    return Estimate.join(parts).take(np.argsort(np.concatenate(places))), notes
+    return PhaseEstimate.join(parts).take(np.argsort(np.concatenate(places))), notes
 
 
 def estimate(
     model: Model, draws: Draws, *, clock_prior: bool = False, any_spacing: bool = False
-) -> Estimate:
+) -> PhaseEstimate:
     """The model's estimate, with no phase for draws that the method cannot work from."""
     found = model.estimate_with_clock(draws) if clock_prior else model.estimate(draws)
     status = found.status
     if model.draws_needed != 1:
         least = model.draws_needed or 3
-        bunched = draws.bunching(model.period) > MOST_BUNCHED + 1e-9
-        design = statuses(
-            len(draws),
-            {
-                "draw time unknown": np.isnan(draws.time),
-                f"needs {least} or more timed draws": draws.sizes[draws.group] < least,
-                "draws are bunched in one part of the day": bunched & (not any_spacing),
-            },
-        )
+        design = spacing_statuses(draws, least, model.period, any_spacing=any_spacing)
         status = np.where(design == OK, status, design)
         for column in found.columns.values():
             column[design != OK] = np.nan
-    return Estimate(np.where(status == OK, found.phase, np.nan), status, found.columns)
+    return replace(found, phase=np.where(status == OK, found.phase, np.nan), status=status)

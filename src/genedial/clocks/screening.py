@@ -1,14 +1,15 @@
 """Which genes and samples a method can learn from."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
-from genedial import circular
-from genedial.clocks.draws import Draws
+from genedial.clocks.draws import MOST_BUNCHED
 from genedial.clocks.estimator import Training
-from genedial.clocks.prediction import MOST_BUNCHED
+from genedial.cycle.draws import Draws
 from genedial.errors import InputError
+from genedial.stats.fdr import q_values
+from genedial.stats.harmonic import Waves
 
 LEAST_GENES = 3
 
@@ -89,44 +90,11 @@ def _require_genes(count: int) -> None:
         )
 
 
-@dataclass(frozen=True)
-class Waves:
-    """Each gene's mean and SD, and the peak, R² and p-value of a cosine fitted to it."""
-
-    level: np.ndarray
-    spread: np.ndarray
-    peak: np.ndarray
-    explained: np.ndarray
-    p_value: np.ndarray
-
-    def take(self, genes: np.ndarray) -> "Waves":
-        return Waves(*(row[genes] for row in vars(self).values()))
-
-    def rhythmic(self) -> int:
-        """How many genes follow the phase, at a false discovery rate of 5%."""
-        ranked = np.sort(self.p_value[self.spread > 0])
-        ranks = np.arange(1, len(ranked) + 1)
-        return int(ranks[ranked * len(ranked) <= _FALSE_DISCOVERY * ranks].max(initial=0))
-
-    def require_rhythm(self) -> None:
-        if not self.rhythmic():
-            raise InputError(
-                "No gene follows the training times more than chance allows, so there is nothing "
-                "to learn. Check the times and their unit, and that the samples match the sheet."
-            )
-
-
-def fit_waves(values: np.ndarray, phase: np.ndarray, period: float, *, means: int = 1) -> Waves:
-    """Fit a cosine to each column. ``means`` is how many degrees of freedom centring took."""
-    unit = circular.to_unit(phase, period)
-    unit -= unit.mean(axis=0)
-    level, products = values.mean(axis=0), unit.T @ values
-    squares = np.einsum("ij,ij->j", values, values)
-    total = squares - len(values) * level**2
-    total[total <= 1e-12 * squares + 1e-18] = 0  # all that is left of a constant is rounding
-    slopes = np.linalg.pinv(unit.T @ unit) @ products
-    explained = (slopes * products).sum(axis=0) / np.where(total > 0, total, np.inf)
-    # The tail of F with 2 degrees of freedom in the numerator has a closed form.
-    p_value = np.clip(1 - explained, 0, 1) ** (max(len(values) - means - 2, 0) / 2)
-    peak = circular.from_unit(slopes.T, period)
-    return Waves(level, np.sqrt(total / len(values)), peak, explained, p_value)
+def require_rhythm(waves: Waves) -> int:
+    """How many genes follow the phase, at a false discovery rate of 5%. None is an error."""
+    if count := int((q_values(waves.p_value[waves.spread > 0]) <= _FALSE_DISCOVERY).sum()):
+        return count
+    raise InputError(
+        "No gene follows the training times more than chance allows, so there is nothing "
+        "to learn. Check the times and their unit, and that the samples match the sheet."
+    )

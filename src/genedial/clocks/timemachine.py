@@ -6,11 +6,12 @@ from typing import Annotated
 from pydantic import Field
 
 from genedial import circular
-from genedial.clocks.elastic_net import Alpha, ElasticNetClock, held_out_units
+from genedial.clocks.elastic_net import Alpha, ElasticNetClock
 from genedial.clocks.estimator import Training
 from genedial.clocks.linear import ZScoredModel, z_scores
 from genedial.clocks.model import Card
-from genedial.clocks.screening import fit_waves, well_measured
+from genedial.clocks.screening import require_rhythm, well_measured
+from genedial.stats.harmonic import fit_waves
 
 
 class TimeMachineModel(ZScoredModel):
@@ -47,10 +48,10 @@ class TimeMachine(ElasticNetClock):
     def _fit(self, training: Training) -> TimeMachineModel:
         training, limits = well_measured(training)
         # Among many genes, those picked for the panel would look rhythmic even in noise.
-        fit_waves(z_scores(training.data.values), training.phase, self.period).require_rhythm()
+        require_rhythm(fit_waves(z_scores(training.data.values), training.phase, self.period))
         training = self._panel(training)
         z, phase = z_scores(training.data.values), training.phase
-        fit = self._regress(z, phase, held_out_units(training.data))
+        fit = self._regress(z, phase, training.units())
         return TimeMachineModel.of(
             training.data.genes,
             fit_waves(z, phase, self.period),

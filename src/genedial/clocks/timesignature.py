@@ -9,15 +9,16 @@ import pandas as pd
 from pydantic import Field
 
 from genedial import circular, parallel
-from genedial.clocks.draws import Draws
-from genedial.clocks.elastic_net import Alpha, ElasticNetClock, held_out_units
+from genedial.clocks.draws import MOST_BUNCHED
+from genedial.clocks.elastic_net import Alpha, ElasticNetClock
 from genedial.clocks.estimator import Training
-from genedial.clocks.folds import deal
 from genedial.clocks.linear import LinearModel, gene_by_gene
 from genedial.clocks.model import Card
-from genedial.clocks.prediction import MOST_BUNCHED
-from genedial.clocks.screening import by_series, fit_waves, round_the_day
+from genedial.clocks.screening import by_series, require_rhythm, round_the_day
+from genedial.cycle.draws import Draws
 from genedial.errors import InputError
+from genedial.stats.harmonic import fit_waves
+from genedial.stats.holdout import grouped_folds
 
 Share = Annotated[float, Field(gt=0, le=1)]
 
@@ -90,9 +91,9 @@ class TimeSignature(ElasticNetClock):
         training, limits = round_the_day(training, self.period)
         draws = by_series(training)
         x, more = _predictors(draws, self.period)
-        genes, phase, subjects = training.data.genes, training.phase, held_out_units(training.data)
+        genes, phase, subjects = training.data.genes, training.phase, training.units()
         waves = fit_waves(x, phase, self.period, means=len(draws.sizes))
-        waves.require_rhythm()
+        require_rhythm(waves)
         fit = self._regress(x, phase, subjects)
         frequency = replace(self, alpha=fit.alpha)._frequencies(x, phase, subjects)
         often = pd.Series(frequency, genes)[frequency > 0].sort_index()
@@ -129,7 +130,7 @@ class TimeSignature(ElasticNetClock):
     def _chosen_by_half(
         self, x: np.ndarray, phase: np.ndarray, subjects: np.ndarray, seed: int
     ) -> np.ndarray:
-        half = deal(subjects, 2, seed)[0]
+        half = grouped_folds(subjects, 2, seed)[0]
         fit = replace(self, rng=seed)._search(x.T.compress(half, 1).T, phase[half], subjects[half])
         return fit.chosen if fit else np.empty(0, int)
 

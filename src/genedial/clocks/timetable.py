@@ -7,12 +7,14 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from genedial import circular
-from genedial.clocks.draws import Draws
 from genedial.clocks.estimator import Clock, Training
-from genedial.clocks.model import Array, Card, Shape
-from genedial.clocks.screening import LEAST_GENES, fit_waves, well_measured
+from genedial.clocks.model import Card
+from genedial.clocks.screening import LEAST_GENES, require_rhythm, well_measured
 from genedial.clocks.weighted import WeightedModel
+from genedial.cycle.draws import Draws
 from genedial.errors import InputError
+from genedial.record import Array, Shape
+from genedial.stats.harmonic import fit_waves
 
 
 class TimetableModel(WeightedModel):
@@ -70,8 +72,7 @@ class Timetable(Clock):
     def _fit(self, training: Training) -> TimetableModel:
         training, limits = well_measured(training)
         waves = fit_waves(training.data.values, training.phase, self.period)
-        waves.require_rhythm()
-        rhythmic = waves.rhythmic()
+        rhythmic = require_rhythm(waves)
         if rhythmic < LEAST_GENES:
             raise InputError(
                 f"A timetable needs {LEAST_GENES} or more rhythmic genes, not {rhythmic}."

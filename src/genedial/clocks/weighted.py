@@ -9,9 +9,11 @@ import pandas as pd
 from pydantic import model_validator
 
 from genedial import circular
-from genedial.clocks.draws import Draws, Estimate, statuses
-from genedial.clocks.model import Array, Model, Shape
+from genedial.clocks.draws import PhaseEstimate, statuses
+from genedial.clocks.model import Model
 from genedial.clocks.screening import is_flat
+from genedial.cycle.draws import Draws
+from genedial.record import Array, Shape
 
 FLAT = "flat sample"
 TOO_FEW = "too few of the model's genes"
@@ -50,7 +52,7 @@ class WeightedModel(Model):
             raise ValueError("the genes' weights must be positive")
         return self
 
-    def estimate(self, draws: Draws) -> Estimate:
+    def estimate(self, draws: Draws) -> PhaseEstimate:
         if self.draws_needed == 1:
             draws = Draws.alone(draws.values, draws.time)
         phase, (flat, enough) = np.empty(len(draws)), np.empty((2, len(draws)), bool)
@@ -63,7 +65,7 @@ class WeightedModel(Model):
             phase[rows], used = self._read(replace(block, values=values))
             enough[rows] = (used @ shares > least).all(axis=1)
         reasons = {FLAT: flat, TOO_FEW: ~enough, NO_SIGNAL: np.isnan(phase)}
-        return Estimate(phase, statuses(len(draws), reasons))
+        return PhaseEstimate(phase, statuses(len(draws), reasons))
 
     def _quorum(self) -> tuple[np.ndarray, np.ndarray]:
         """Several weightings of the genes, and the total that a sample must exceed in each.

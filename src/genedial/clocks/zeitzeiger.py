@@ -7,12 +7,14 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from genedial import circular
-from genedial.clocks.draws import Draws
 from genedial.clocks.estimator import Clock, Training
-from genedial.clocks.model import Array, Card, Shape
-from genedial.clocks.screening import fit_waves, well_measured
+from genedial.clocks.model import Card
+from genedial.clocks.screening import require_rhythm, well_measured
 from genedial.clocks.weighted import WeightedModel
+from genedial.cycle.draws import Draws
 from genedial.errors import InputError
+from genedial.record import Array, Shape
+from genedial.stats.harmonic import fit_waves
 
 _GRID = 1440  # a minute apart in a day
 _MOST_KNOTS = 23
@@ -44,8 +46,8 @@ class ZeitZeigerModel(WeightedModel):
         return self
 
     def _importance(self) -> np.ndarray:
-        swing = np.linalg.norm(np.diff(self.curves, append=self.curves[:, :1]), axis=1)
-        return np.linalg.norm(self.loadings, axis=1) * swing
+        amplitude = np.linalg.norm(np.diff(self.curves, append=self.curves[:, :1]), axis=1)
+        return np.linalg.norm(self.loadings, axis=1) * amplitude
 
     def _read(self, draws: Draws) -> tuple[np.ndarray, np.ndarray]:
         # A component is linear in its genes, so a missing gene leaves both its score and its
@@ -92,7 +94,7 @@ class ZeitZeiger(Clock):
         training, limits = well_measured(training)
         values, basis = training.data.values, self._basis(training.phase)
         waves = fit_waves(values, training.phase, self.period)
-        waves.require_rhythm()
+        require_rhythm(waves)
         curves = np.linalg.pinv(basis) @ values
         residuals = basis @ curves
         residuals -= values

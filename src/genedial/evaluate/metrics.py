@@ -9,9 +9,10 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from genedial import circular, parallel
+from genedial.stats.resampling import p_value, resample
 
 METRICS = ("median_error", "mean_error", "nauc", "within_2h")
-_CHUNKS, _PER_CHUNK = 4, 250
+_RESAMPLES = 1000
 
 
 @dataclass(frozen=True)
@@ -67,9 +68,7 @@ def accuracy(
     unit = pd.factorize(names[known], sort=True)[0]
     found = _metrics(errors(gap, 0, period), period)
     task = partial(_resample, gap, unit, period)
-    drawn = np.vstack(
-        parallel.run(task, parallel.seeds(rng, _CHUNKS), jobs=jobs, label="Resampling")
-    )
+    drawn = resample(task, _RESAMPLES, rng=rng, jobs=jobs)
     bounds = np.quantile(drawn[:, :-1], [0.025, 0.975], axis=0).T.tolist()
     null = drawn[:, -1]
     return Accuracy(
@@ -77,7 +76,7 @@ def accuracy(
         samples=len(gap),
         blank=int(np.isnan(gap).sum()),
         intervals=dict(zip(METRICS, map(tuple, bounds), strict=True)) if unit.any() else {},
-        p_value=float((1 + (null >= found[2] - 1e-12).sum()) / (1 + len(null))),
+        p_value=float(p_value(found[2], null)),
         null_nauc=null,
     )
 
@@ -87,11 +86,13 @@ def _metrics(error: np.ndarray, period: float) -> list[float]:
     return [float(np.median(error)), mean, 1 - 2 * mean / period, float((error <= 2).mean())]
 
 
-def _resample(gap: np.ndarray, unit: np.ndarray, period: float, seed: int) -> np.ndarray:
+def _resample(
+    gap: np.ndarray, unit: np.ndarray, period: float, rng: np.random.Generator, resamples: int
+) -> np.ndarray:
     """Rows of the metrics of a resample of subjects, then the nAUC of a random turn of each."""
-    rng, count, error = np.random.default_rng(seed), unit.max() + 1, errors(gap, 0, period)
+    count, error = unit.max() + 1, errors(gap, 0, period)
     rows = []
-    for _ in range(_PER_CHUNK):
+    for _ in range(resamples):
         copies = np.bincount(rng.integers(count, size=count), minlength=count)[unit]
         turned = errors(gap, rng.uniform(0, period, count)[unit], period)
         rows.append([*_metrics(error.repeat(copies), period), 1 - 2 * turned.mean() / period])

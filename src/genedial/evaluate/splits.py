@@ -5,10 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from genedial.clocks.folds import deal, subject_codes
+from genedial.cycle.draws import subject_codes
 from genedial.data import Dataset, combine
 from genedial.errors import InputError, listing
 from genedial.parallel import Rng
+from genedial.stats.holdout import grouped_folds
 
 _FOLDS = 5
 
@@ -35,7 +36,7 @@ def make_splits(
             f"All samples share one {name}, so none can be held out. If each sample is a different "
             "animal, remove the sheet's subject column; or test on another study with --test."
         )
-    tests = deal(unit, folds or (unit.max() + 1 if hold_out else _FOLDS), rng)
+    tests = grouped_folds(unit, folds or (unit.max() + 1 if hold_out else _FOLDS), rng)
     splits = [Split(~np.isin(subject, subject[test]), test) for test in tests]
     notes = [f"Held out by {name}: {unit.max() + 1:,} in {len(tests):,} folds."]
     if not data.sheet_has("subject"):

@@ -7,11 +7,11 @@ from itertools import product
 import numpy as np
 
 from genedial import circular, parallel
-from genedial.clocks.draws import Estimate, statuses
+from genedial.clocks.draws import PhaseEstimate, statuses
 from genedial.clocks.estimator import Clock
 from genedial.clocks.prediction import estimate_by_cohort, panel_of
 from genedial.data import Dataset
-from genedial.evaluate.design import WHOLE_SERIES, Design
+from genedial.evaluate.schedule import WHOLE_SERIES, Schedule
 from genedial.evaluate.splits import Split
 
 
@@ -20,7 +20,7 @@ class Outcome:
     """One method's estimates under one design, which ``design`` gives in words."""
 
     design: str
-    estimate: Estimate
+    estimate: PhaseEstimate
     notes: Sequence[str] = ()
 
 
@@ -31,7 +31,7 @@ class Trial:
     data: Dataset
     truth: np.ndarray
     splits: list[Split]
-    designs: tuple[Design | None, ...]
+    designs: tuple[Schedule | None, ...]
     cohort: bool
     clock_prior: bool
 
@@ -56,7 +56,7 @@ class Trial:
             lead = circular.mean(ahead, period) if len(ahead) else np.nan
             phase = circular.wrap(time[split.test] + lead, period)
             status = statuses(len(phase), {"draw time unknown": np.isnan(phase)})
-            parts.append(Outcome("the draw time alone", Estimate(phase, status)))
+            parts.append(Outcome("the draw time alone", PhaseEstimate(phase, status)))
         return self._joined(parts)
 
     def _fold(self, task: tuple[Clock, Split]) -> list[Outcome]:
@@ -66,7 +66,7 @@ class Trial:
         values, _ = panel_of(test, model)
         outcomes = []
         for design in self.designs:
-            design = design or Design(model.draws_needed or WHOLE_SERIES)
+            design = design or Schedule(model.draws_needed or WHOLE_SERIES)
             sample, draws = design.arrange(test, model.period)
             found, notes = estimate_by_cohort(
                 model,
@@ -81,5 +81,5 @@ class Trial:
 
     def _joined(self, folds: Sequence[Outcome]) -> Outcome:
         places = np.concatenate([np.flatnonzero(split.test) for split in self.splits])
-        estimate = Estimate.join([fold.estimate for fold in folds]).take(np.argsort(places))
+        estimate = PhaseEstimate.join([fold.estimate for fold in folds]).take(np.argsort(places))
         return Outcome(folds[0].design, estimate, [note for fold in folds for note in fold.notes])

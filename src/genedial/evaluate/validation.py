@@ -10,15 +10,16 @@ import pandas as pd
 
 from genedial import circular, parallel
 from genedial.clocks.estimator import Clock, known_phases
-from genedial.clocks.folds import subject_codes
-from genedial.clocks.methods import clock_type, make_clock
+from genedial.clocks.methods import clock_type
 from genedial.clocks.prediction import blanks
+from genedial.clocks.training import make_clock
+from genedial.cycle.draws import subject_codes
 from genedial.data import Data, Dataset, as_dataset
 from genedial.errors import InputError, listing
 from genedial.evaluate.comparisons import compare
-from genedial.evaluate.design import Design
 from genedial.evaluate.metrics import Accuracy, accuracy, errors
 from genedial.evaluate.result import WALL_CLOCK, Evaluation
+from genedial.evaluate.schedule import Schedule
 from genedial.evaluate.splits import make_splits, with_test_set
 from genedial.evaluate.trial import Outcome, Trial
 
@@ -77,7 +78,7 @@ def evaluate(
     biological = not np.array_equal(truth, data.time, equal_nan=True)
     if clock_prior and not biological:
         raise InputError("--clock-prior would give the answer away; judge it against a --target.")
-    designs = (Design.asked(draws, gap), *(Design.asked(2, spacing) for spacing in spacings))
+    designs = (Schedule.asked(draws, gap), *(Schedule.asked(2, spacing) for spacing in spacings))
     trial = Trial(data, truth, splits, designs, cohort, clock_prior)
     tested, known = data.take(trial.tested), truth[trial.tested]
     if np.isnan(known).all():

@@ -7,13 +7,13 @@ import pandas as pd
 
 from genedial import parallel
 from genedial.clocks.dial.reference import Checkable
-from genedial.clocks.folds import subject_codes
+from genedial.cycle.draws import subject_codes
 from genedial.data import Dataset
 from genedial.errors import InputError
+from genedial.health.amplitude import compare_amplitude
 from genedial.health.correlation import correlation_distance
 from genedial.health.judging import Samples
 from genedial.health.random_panels import against_random_panels
-from genedial.health.swing import compare_swing
 
 COLUMNS = (
     *("stratum", "group", "reference", "n", "median_score", "disrupted", "auroc", "p_value"),
@@ -99,7 +99,7 @@ class _Comparison:
         seeds = parallel.seeds(self.seed, 3)
         return (
             _rank_test(self.table["score"].to_numpy()[rows], case, unit)
-            | compare_swing(samples, cycle, case, unit, self.model.period, seeds[0], self.jobs)
+            | compare_amplitude(samples, cycle, case, unit, self.model.period, seeds[0], self.jobs)
             | correlation_distance(strongest, case, unit, phase, seeds[1], self.jobs)
             | against_random_panels(self.data.values[rows], samples.values, case, phase, seeds[2])
         )

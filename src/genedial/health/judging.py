@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 
 from genedial import circular, parallel
-from genedial.clocks.dial.adaptation import adapt
-from genedial.clocks.dial.cycle import Cycle
 from genedial.clocks.dial.reference import Reference
 from genedial.clocks.dial.scores import score
-from genedial.clocks.folds import deal
+from genedial.cycle.curves import Cycle
+from genedial.cycle.em import adapt
 from genedial.health.p_values import LEVEL, p_values
+from genedial.stats.holdout import grouped_folds, held_out_units
 
 LEAST_CONTROLS = 6
 _KINDS = ("timed", "untimed", "free")
@@ -37,7 +37,7 @@ class Samples:
 
 def by_reference(samples: Samples, reference: Reference, *, trained_on: bool) -> pd.DataFrame:
     """Without controls. ``trained_on`` says that the model was trained on this very study."""
-    spread = reference.cycle.spread(foreign=reference.across_studies)
+    spread = reference.cycle.spread(new_platform=reference.across_studies)
     found = _measure(samples, reference.cycle, spread)
     for kind in _KINDS:
         found[f"p_{kind}"] = p_values(found[kind].to_numpy(), getattr(reference, kind))
@@ -45,7 +45,7 @@ def by_reference(samples: Samples, reference: Reference, *, trained_on: bool) ->
     # A new platform moves each gene by its own amount, just as an incoherent clock does. And a
     # yardstick wide enough for many platforms lets broken clocks through unless they are doubted.
     platform = (found["p_value"] <= LEVEL) & (found["p_free"] <= LEVEL) & (not trained_on)
-    lenient = (found["p_value"] > LEVEL) & (found["doubt"] > 0) & reference.across_studies
+    lenient = (found["p_value"] > LEVEL) & (found["log_odds"] > 0) & reference.across_studies
     return found.assign(unsure=platform | lenient)
 
 
@@ -66,10 +66,8 @@ def by_controls(
             timed & False,
         )
     controls = np.flatnonzero(control)
-    units = subject[controls]
-    if np.bincount(units).max() > len(controls) - 3:  # all but one subject: hold out samples
-        units = np.argsort(np.argsort(np.nansum(samples.values[controls], axis=1)))
-    tasks = [(controls[~held], controls[held]) for held in deal(units, _FOLDS, rng)]
+    units = held_out_units(subject[controls], samples.values[controls], samples.expected[controls])
+    tasks = [(controls[~held], controls[held]) for held in grouped_folds(units, _FOLDS, rng)]
     if not control.all():
         tasks.append((controls, np.flatnonzero(~control)))
     task = partial(_anchored, samples, reference.cycle)

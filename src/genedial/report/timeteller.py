@@ -7,9 +7,9 @@ from matplotlib.figure import Figure
 
 from genedial import circular
 from genedial.clocks.chronotype import Chronotypes
-from genedial.clocks.draws import Draws
 from genedial.clocks.prediction import estimate, panel_of
 from genedial.clocks.timeteller import Curves, TimeTellerModel
+from genedial.cycle.draws import Draws
 from genedial.data import Dataset
 from genedial.plot import style, timeteller
 from genedial.plot.chronotype import offset_against_genes

@@ -7,16 +7,17 @@ import numpy as np
 
 from genedial import circular
 from genedial.clocks.dial.folds import Fold, HeldOut
-from genedial.clocks.dial.likelihood import lags, log_likelihood
-from genedial.clocks.dial.posterior import RADII, Calibration, arcs, bell, tempered
-from genedial.clocks.draws import Draws
+from genedial.cycle.draws import Draws
+from genedial.cycle.grid import tempered, von_mises
+from genedial.cycle.likelihood import lags, log_likelihood
+from genedial.cycle.posterior import RADII, Calibration, arcs
 
 COVERAGE = 0.9
 _NEW_STUDY_COVERAGE = 0.8
 _TEMPERATURES = (0.65, 0.8, 1.0, 1.25, 1.5, 2.0, 3.0, 5.0)
 _SCATTERS = np.array([0.3, 0.5, 0.7, 1.0, 1.3, 1.7, 2.2, 3.0]) / 24
 _MISLABELLED = 0.02  # so that one tissue 12 hours out does not set the width for all
-_LEVELS = (0.85, 0.995)  # a lower level would hide the doubt that the clock is running
+_LEVELS = (0.85, 0.995)  # a lower level would hide the chance that the clock has stopped
 
 
 @dataclass(frozen=True)
@@ -32,14 +33,14 @@ def calibrate(held: HeldOut) -> Calibration:
     """The temperature and scatter that predict best, and the levels that then give coverage."""
     subjects = _trials(held.subjects)
     beliefs = {t: tempered(subjects.log_likelihood, t) for t in _TEMPERATURES}
-    bells = {s: bell(subjects.truth, s) for s in _SCATTERS}
+    scattered = {s: von_mises(subjects.truth, s) for s in _SCATTERS}
 
     def log_score(choice: tuple[float, float]) -> float:
         belief = beliefs[choice[0]]
-        density = np.einsum("ij,ij->i", belief, bells[choice[1]]) * belief.shape[1]
+        density = np.einsum("ij,ij->i", belief, scattered[choice[1]]) * belief.shape[1]
         return np.log(density + _MISLABELLED).sum()
 
-    temperature, scatter = max(product(beliefs, bells), key=log_score)
+    temperature, scatter = max(product(beliefs, scattered), key=log_score)
     raw = Calibration(temperature=temperature, scatter=scatter, levels=(COVERAGE,) * 3)
     levels = _levels(raw, subjects, COVERAGE)
     if held.studies:
@@ -60,7 +61,7 @@ def _trials(folds: list[Fold]) -> _Trials:
     """Each held-out sample alone, in a pair, and with its whole series."""
     parts = []
     for fold in folds:
-        whole, phase = fold.course.draws, fold.course.phase
+        whole, phase = fold.timed.draws, fold.timed.phase
         for draws in (Draws.alone(whole.values, whole.time), _pairs(whole), whole):
             for rows, logs in log_likelihood(fold.cycle, draws):
                 count = rows.shape[1]

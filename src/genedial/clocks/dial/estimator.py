@@ -8,12 +8,12 @@ import numpy as np
 from pydantic import Field
 
 from genedial.clocks.dial.calibration import calibrate
-from genedial.clocks.dial.fitting import Course, fit_cycle
 from genedial.clocks.dial.folds import Recipe, hold_out
 from genedial.clocks.dial.model import DialModel
 from genedial.clocks.dial.reference import Reference
 from genedial.clocks.estimator import Clock, Training
 from genedial.clocks.model import Card, Model
+from genedial.cycle.fitting import TimedDraws, fit_cycle
 
 _CANDIDATES = 48
 _ONE_STUDY = "Calibrated on one study, so its intervals can be too narrow on another."
@@ -38,11 +38,11 @@ class Dial(Clock):
     harmonics: Annotated[int, Field(ge=1, le=6)] = 2
 
     def _fit(self, training: Training) -> DialModel:
-        course = Course.of(training, self.period)
+        timed = TimedDraws.of(training.data, training.phase, self.period)
         candidates = max(_CANDIDATES, self.panel_size or 0)
-        recipe = Recipe(_visible(self.harmonics, course.phase), candidates, self.panel_size)
-        genes, cycle = recipe.fit(course, np.arange(len(course.phase)))
-        held = hold_out(course, recipe, rng=self.rng, jobs=self.jobs)
+        recipe = Recipe(_visible(self.harmonics, timed.phase), candidates, self.panel_size)
+        genes, cycle = recipe.fit(timed, np.arange(len(timed.phase)))
+        held = hold_out(timed, recipe, rng=self.rng, jobs=self.jobs)
         return DialModel(
             genes=tuple(training.data.genes[genes]),
             reference=Reference.of(cycle, held, training, self.period),
@@ -56,10 +56,10 @@ def healthy_reference(clock: Clock, training: Training, panel: Sequence[str]) ->
 
     Each fold chooses as many genes for itself, so that held-out scores owe nothing to that panel.
     """
-    course = Course.of(training, clock.period)
-    recipe = Recipe(_visible(Dial.harmonics, course.phase), len(panel))
-    cycle = fit_cycle(course.keep(training.columns(panel)), recipe.harmonics)
-    held = hold_out(course, recipe, rng=clock.rng, jobs=clock.jobs)
+    timed = TimedDraws.of(training.data, training.phase, clock.period)
+    recipe = Recipe(_visible(Dial.harmonics, timed.phase), len(panel))
+    cycle = fit_cycle(timed.keep(training.columns(panel)), recipe.harmonics)
+    held = hold_out(timed, recipe, rng=clock.rng, jobs=clock.jobs)
     return Reference.of(cycle, held, training, clock.period)
 
 

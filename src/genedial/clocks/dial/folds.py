@@ -6,11 +6,11 @@ from functools import partial
 import numpy as np
 
 from genedial import parallel
-from genedial.clocks.dial.cycle import Cycle
-from genedial.clocks.dial.fitting import Course, fit_cycle
 from genedial.clocks.dial.panel import prune, rank_by_signal
-from genedial.clocks.folds import deal
+from genedial.cycle.curves import Cycle
+from genedial.cycle.fitting import TimedDraws, fit_cycle
 from genedial.errors import InputError
+from genedial.stats.holdout import grouped_folds, held_out_units
 
 _SUBJECT_FOLDS = 5
 _STUDY_FOLDS = 10
@@ -25,15 +25,15 @@ class Recipe:
     candidates: int
     size: int | None = None
 
-    def fit(self, course: Course, rows: np.ndarray) -> tuple[np.ndarray, Cycle]:
+    def fit(self, timed: TimedDraws, rows: np.ndarray) -> tuple[np.ndarray, Cycle]:
         """The columns chosen from these rows alone, and their cycle."""
-        genes = rank_by_signal(course, rows)[: self.candidates]
+        genes = rank_by_signal(timed, rows)[: self.candidates]
         if len(genes) < 3:
             raise InputError("Fewer than three genes vary and are measured in enough samples.")
-        cycle = fit_cycle(course.keep(genes).take(rows), self.harmonics)
+        cycle = fit_cycle(timed.keep(genes).take(rows), self.harmonics)
         if self.size and len(genes) > self.size:
             genes = genes[prune(cycle, self.size)]
-            cycle = fit_cycle(course.keep(genes).take(rows), self.harmonics)
+            cycle = fit_cycle(timed.keep(genes).take(rows), self.harmonics)
         return genes, cycle
 
 
@@ -42,7 +42,7 @@ class Fold:
     """Held-out samples, on the panel of a cycle that never saw them."""
 
     cycle: Cycle
-    course: Course
+    timed: TimedDraws
 
 
 @dataclass(frozen=True)
@@ -53,14 +53,12 @@ class HeldOut:
     studies: list[Fold]
 
 
-def hold_out(course: Course, recipe: Recipe, *, rng: parallel.Rng, jobs: int) -> HeldOut:
+def hold_out(timed: TimedDraws, recipe: Recipe, *, rng: parallel.Rng, jobs: int) -> HeldOut:
     """Repeat the whole recipe, gene choice too, without each fold in turn."""
-    subject = course.subject
-    if len(np.unique(subject)) < 2:  # one tissue, say, with a different animal for each sample
-        subject = np.argsort(np.lexsort((np.nansum(course.draws.values, axis=1), course.phase)))
-    by_subject = deal(subject, _SUBJECT_FOLDS, rng)
-    by_study = deal(course.study, _STUDY_FOLDS, rng) if np.ptp(course.study) else []
-    task = partial(_fold, course, recipe)
+    subject = held_out_units(timed.subject, timed.draws.values, timed.phase)
+    by_subject = grouped_folds(subject, _SUBJECT_FOLDS, rng)
+    by_study = grouped_folds(timed.study, _STUDY_FOLDS, rng) if np.ptp(timed.study) else []
+    task = partial(_fold, timed, recipe)
     folds = parallel.run(task, by_subject + by_study, jobs=jobs, label="Calibrating")
     held = HeldOut(
         [fold for fold in folds[: len(by_subject)] if fold],
@@ -71,13 +69,13 @@ def hold_out(course: Course, recipe: Recipe, *, rng: parallel.Rng, jobs: int) ->
     return held
 
 
-def _fold(course: Course, recipe: Recipe, held: np.ndarray) -> Fold | None:
+def _fold(timed: TimedDraws, recipe: Recipe, held: np.ndarray) -> Fold | None:
     try:
-        genes, cycle = recipe.fit(course, np.flatnonzero(~held))
+        genes, cycle = recipe.fit(timed, np.flatnonzero(~held))
     except InputError:  # too little is left without this fold
         return None
     rows = np.flatnonzero(held)
-    rows = rows[np.argsort(course.draws.group[rows], kind="stable")[:_MOST_HELD_OUT]]
-    test = course.keep(genes).take(rows)
+    rows = rows[np.argsort(timed.draws.group[rows], kind="stable")[:_MOST_HELD_OUT]]
+    test = timed.keep(genes).take(rows)
     enough = (~np.isnan(test.draws.values)).sum(axis=1) >= 3
     return Fold(cycle, test.take(enough)) if enough.any() else None

@@ -7,18 +7,16 @@ import numpy as np
 import pandas as pd
 
 from genedial import circular
-from genedial.clocks.dial.adaptation import adapt
-from genedial.clocks.dial.cycle import GRID, TIME_SD
-from genedial.clocks.dial.likelihood import lags, log_likelihood
-from genedial.clocks.dial.posterior import Calibration, arcs, bell, radius
 from genedial.clocks.dial.reference import Checkable
-from genedial.clocks.draws import Draws, Estimate, statuses
+from genedial.clocks.draws import PhaseEstimate, statuses
+from genedial.cycle.cohort import fit_cohort
+from genedial.cycle.draws import Draws
+from genedial.cycle.grid import GRID, von_mises
+from genedial.cycle.likelihood import Blocks, lags, log_likelihood
+from genedial.cycle.posterior import Calibration, arcs, radius
 
-_LEAST_COHORT = 8
-_MOST_BUNCHED = 0.5
 _VAGUE = 0.05  # a posterior with a shorter mean resultant has the whole day as its arc
 _FLAT = 0.001  # and below this it has no phase
-_OFF_SCHEDULE = 0.05  # the clock prior's allowance for night workers and travellers
 
 
 class DialModel(Checkable):
@@ -28,22 +26,37 @@ class DialModel(Checkable):
 
     calibration: Calibration
 
-    def estimate(self, draws: Draws) -> Estimate:
+    def estimate(self, draws: Draws) -> PhaseEstimate:
         """Each draw's phase, with a 90% arc. Only the intervals between draws are used."""
-        return self._estimate(draws, clock_prior=False)
+        return self.estimate_from(draws, self.posteriors(draws))
 
-    def estimate_with_clock(self, draws: Draws) -> Estimate:
-        return self._estimate(draws, clock_prior=True)
+    def estimate_with_clock(self, draws: Draws) -> PhaseEstimate:
+        return self.estimate_from(draws, self.posteriors(draws), clock_prior=True)
 
-    def _estimate(self, draws: Draws, *, clock_prior: bool) -> Estimate:
-        few = ~self.has_enough(draws.values)
+    def log_likelihoods(self, draws: Draws) -> Blocks:
+        """The log-likelihood of the phase of each series' earliest draw."""
+        return log_likelihood(self.reference.cycle, replace(draws, time=draws.time / self.period))
+
+    def posteriors(self, draws: Draws) -> Blocks:
+        """The calibrated probabilities of the phase of each series' earliest draw."""
+        for rows, logs in self.log_likelihoods(draws):
+            yield rows, self.calibration.posterior(logs)
+
+    def estimate_from(
+        self,
+        draws: Draws,
+        posteriors: Blocks,
+        *,
+        clock_prior: bool = False,
+        enough: np.ndarray | None = None,
+    ) -> PhaseEstimate:
+        """Phases and arcs from any posteriors. ``enough`` marks the rows with enough genes."""
+        few = ~(self.has_enough(draws.values) if enough is None else enough)
         phase, half, length = np.zeros((3, len(draws)))
-        cycles = replace(draws, time=draws.time / self.period)
-        for rows, logs in log_likelihood(self.reference.cycle, cycles):
-            time = cycles.time[rows]
-            posterior = self.calibration.posterior(logs)
+        for rows, posterior in posteriors:
+            time = draws.time[rows] / self.period
             if clock_prior:
-                posterior *= self._clock_prior(time.min(axis=1))
+                posterior = posterior * self._clock_prior(time.min(axis=1))
                 posterior /= posterior.sum(axis=1, keepdims=True)
             first, mass = arcs(posterior)
             phase[rows] = first[:, None] + lags(time)
@@ -56,38 +69,33 @@ class DialModel(Checkable):
         lower, upper = (circular.wrap(phase + side * half, 1.0) for side in (-1, 1))
         lower[length < _VAGUE], upper[length < _VAGUE] = 0, 1
         lower[few] = upper[few] = np.nan
-        return Estimate(
+        return PhaseEstimate(
             circular.wrap(phase * self.period, self.period),
             statuses(len(draws), reasons),
             {"lower": lower * self.period, "upper": upper * self.period},
         )
 
     def _clock_prior(self, time: np.ndarray) -> np.ndarray:
-        sd = max(self.reference.lead_sd, TIME_SD)
-        prior = bell(np.nan_to_num(time) + self.reference.lead, sd)
+        priors = self.reference.cycle.priors
+        sd = max(self.reference.lead_sd, priors.time_sd)
+        prior = von_mises(np.nan_to_num(time) + self.reference.lead, sd)
         prior[np.isnan(time)] = 0
-        return (1 - _OFF_SCHEDULE) * prior + _OFF_SCHEDULE / len(GRID)
+        return (1 - priors.off_schedule) * prior + priors.off_schedule / len(GRID)
 
-    def for_cohort(self, draws: Draws) -> "tuple[DialModel, str]":
-        """The times of the draws serve only to refuse a cohort that was all taken at one hour."""
-        values, time = (
-            draws.values[self.has_enough(draws.values)],
-            draws.time[~np.isnan(draws.time)],
-        )
-        if len(values) < _LEAST_COHORT:
-            return self, f"was not used as a cohort: it has under {_LEAST_COHORT} usable samples"
-        genes = np.flatnonzero(~np.isnan(values).all(axis=0))
-        cycle = self.reference.cycle
-        fit = adapt(cycle.keep(genes), values[:, genes], np.full(len(values), np.nan))
-        by_clock = circular.resultant(time, self.period) if 2 * len(time) > len(draws) else 0
-        if max(by_clock, fit.bunching) > _MOST_BUNCHED or not fit.cycles:
-            return self, "was not used as a cohort: its samples do not go round the cycle"
-        reference = self.reference.model_copy(update={"cycle": cycle.updated(genes, fit.cycle)})
+    def estimate_cohort(self, draws: Draws, *, clock_prior: bool) -> tuple[PhaseEstimate, str]:
+        moved, outcome = self._for_cohort(draws)
+        return moved.estimate_from(draws, moved.posteriors(draws), clock_prior=clock_prior), outcome
+
+    def _for_cohort(self, draws: Draws) -> "tuple[DialModel, str]":
+        values = draws.values[self.has_enough(draws.values)]
+        cycle, outcome = fit_cohort(self.reference.cycle, values, draws.time / self.period)
+        if cycle is None:
+            return self, outcome
+        reference = self.reference.model_copy(update={"cycle": cycle})
         # A cohort cannot see a shift that all its samples share.
-        scatter = np.hypot(self.calibration.scatter, TIME_SD)
+        scatter = np.hypot(self.calibration.scatter, cycle.priors.time_sd)
         calibration = self.calibration.model_copy(update={"scatter": scatter})
-        moved = self.model_copy(update={"reference": reference, "calibration": calibration})
-        return moved, "was used as a cohort, so each sample's phase depends on the others"
+        return self.model_copy(update={"reference": reference, "calibration": calibration}), outcome
 
     def to_frame(self) -> pd.DataFrame:
         """The panel: each gene's ``weight``, ``peak`` in hours and ``amplitude`` in log2."""

@@ -3,23 +3,23 @@
 import numpy as np
 
 from genedial import circular
-from genedial.clocks.dial.cycle import Cycle, precision
-from genedial.clocks.dial.fitting import RIDGE, Course
+from genedial.cycle.curves import Cycle, precision
+from genedial.cycle.fitting import RIDGE, TimedDraws
 
 _BLOCK_CELLS = 2**17
 _LEAST_SHARE = 0.25
 
 
-def rank_by_signal(course: Course, rows: np.ndarray) -> np.ndarray:
-    """The usable genes, best first, by their swing against all other variation within studies.
+def rank_by_signal(timed: TimedDraws, rows: np.ndarray) -> np.ndarray:
+    """The usable genes, best first, by their rhythm against all other variation within studies.
 
     Only ``rows`` are looked at. A gene that many samples lack is marked down in proportion.
     """
-    values, hand = course.draws.values, circular.to_unit(course.phase, 1.0)
-    studies = [rows[course.study[rows] == study] for study in np.unique(course.study[rows])]
+    values, unit = timed.draws.values, circular.to_unit(timed.phase, 1.0)
+    studies = [rows[timed.study[rows] == study] for study in np.unique(timed.study[rows])]
     step = max(64, _BLOCK_CELLS // len(rows))
     blocks = [
-        sum(_scatter(values[own, start : start + step], hand[own]) for own in studies)
+        sum(_scatter(values[own, start : start + step], unit[own]) for own in studies)
         for start in range(0, values.shape[1], step)
     ]
     seen, cc, cs, ss, xc, xs, xx = np.hstack(blocks)
@@ -31,11 +31,11 @@ def rank_by_signal(course: Course, rows: np.ndarray) -> np.ndarray:
     return np.argsort(-score, kind="stable")[: np.count_nonzero(score)]
 
 
-def _scatter(values: np.ndarray, hand: np.ndarray) -> np.ndarray:
+def _scatter(values: np.ndarray, unit: np.ndarray) -> np.ndarray:
     """Per gene: its count, and the centred sums of products of cos, sin and its own values."""
     missing = np.isnan(values)
     x = np.where(missing, 0, values)
-    c, s = hand.T
+    c, s = unit.T
     terms = np.array([np.ones(len(c)), c, s, c * c, c * s, s * s])
     n, sc, ss, scc, scs, sss = terms @ ~missing
     sx, sxc, sxs = terms[:3] @ x

@@ -6,11 +6,12 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from genedial import circular
-from genedial.clocks.dial.cycle import Cycle
 from genedial.clocks.dial.folds import HeldOut
 from genedial.clocks.dial.scores import score
 from genedial.clocks.estimator import Training
-from genedial.clocks.model import Array, Model, Record, Shape
+from genedial.clocks.model import Model
+from genedial.cycle.curves import Cycle
+from genedial.record import Array, Record, Shape
 
 _LEAST_GENES = 5
 _MOST_SCORES = 500
@@ -45,7 +46,7 @@ class Reference(Record):
         across = bool(held.studies)
         parts = []
         for fold in held.studies or held.subjects:
-            draws, spread = fold.course.draws, fold.cycle.spread(foreign=across)
+            draws, spread = fold.timed.draws, fold.cycle.spread(new_platform=across)
             found = score(fold.cycle, spread, draws.values, draws.time + lead)
             parts.append(np.stack([found.timed, found.untimed, found.free]))
         if not across:

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from genedial import circular
-from genedial.clocks.dial.cycle import GRID, TIME_SD, Cycle
-from genedial.clocks.dial.likelihood import alike
-from genedial.clocks.dial.misfit import Misfit, log_mean
-from genedial.clocks.draws import Draws
+from genedial.cycle.curves import Cycle
+from genedial.cycle.draws import Draws
+from genedial.cycle.grid import GRID, log_mean
+from genedial.cycle.likelihood import alike
+from genedial.cycle.misfit import Misfit
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,7 @@ class Scores:
         At the best phase, with its distance from the expected one, if known, counted in.
     free
         At the best phase and the best amplitude, which are ``phase`` and ``amplitude``.
-    doubt
+    log_odds
         The log odds for a clock whose genes may be anywhere in their range, against a healthy one.
     """
 
@@ -32,7 +33,7 @@ class Scores:
     free: np.ndarray
     phase: np.ndarray
     amplitude: np.ndarray
-    doubt: np.ndarray
+    log_odds: np.ndarray
 
 
 def score(
@@ -56,16 +57,18 @@ def _score(
     cycle: Cycle, spread: np.ndarray, x: np.ndarray, expected: np.ndarray, stress: float
 ) -> np.ndarray:
     misfit = Misfit.of(x, cycle.curve[None], spread)
-    stray = np.nan_to_num(circular.distance(GRID, expected[:, None], 1.0) / TIME_SD) ** 2
-    gains = np.maximum(misfit.cross, 0) / (misfit.swing + 1e-12)
+    stray = (
+        np.nan_to_num(circular.distance(GRID, expected[:, None], 1.0) / cycle.priors.time_sd) ** 2
+    )
+    gains = np.maximum(misfit.cross, 0) / (misfit.energy + 1e-12)
     freed = misfit.own - gains * misfit.cross
-    lost = np.minimum(misfit.cross - misfit.swing, 0) ** 2 / (misfit.swing + 1e-12)
+    lost = np.minimum(misfit.cross - misfit.energy, 0) ** 2 / (misfit.energy + 1e-12)
     distance = misfit.at() + (stress - 1) * lost
     least = [(distance + stress * stray).min(axis=1), distance.min(axis=1), freed.min(axis=1)]
     best = freed.argmin(axis=1)
 
-    anywhere = spread + cycle.curve.T @ cycle.curve / 2 + np.diag(2 * cycle.swing)
-    healthy = log_mean(misfit.student() - stray / 2) - log_mean(-stray / 2)
-    doubt = Misfit.from_zero(x, anywhere).student(0) - healthy
+    anywhere = spread + cycle.curve.T @ cycle.curve / 2 + np.diag(2 * cycle.rhythmic_variance)
+    healthy = log_mean(misfit.student(cycle.priors.tails) - stray / 2) - log_mean(-stray / 2)
+    log_odds = Misfit.from_zero(x, anywhere).student(cycle.priors.tails, 0) - healthy
     scores = np.sqrt(np.maximum(least, 1e-12) / misfit.dimensions)
-    return np.vstack([scores, GRID[best], gains[np.arange(len(x)), best], doubt.T])
+    return np.vstack([scores, GRID[best], gains[np.arange(len(x)), best], log_odds.T])

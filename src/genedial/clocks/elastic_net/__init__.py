@@ -1,5 +1,5 @@
 """The group elastic net that TimeSignature and TimeMachine fit. Only fitting imports numba."""
 
-from genedial.clocks.elastic_net.estimator import Alpha, ElasticNetClock, held_out_units
+from genedial.clocks.elastic_net.estimator import Alpha, ElasticNetClock
 
-__all__ = ["Alpha", "ElasticNetClock", "held_out_units"]
+__all__ = ["Alpha", "ElasticNetClock"]

@@ -7,7 +7,8 @@ they are read, so nothing is copied and the held-out residuals come with the fit
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
+
+from genedial.compiled import kernel
 
 # The squared step, in SDs of a gene, at which a path moves on. glmnet's is about 1e-7.
 _TOLERANCE = 1e-8
@@ -18,12 +19,10 @@ _MOMENTUM = 0.9
 # but only for a gene parallel to that move. A gene that beats this enters a step or so late.
 _DRIFT = 0.3
 
-_kernel = njit(
-    cache=True, nogil=True, fastmath={"reassoc", "contract", "nsz", "arcp"}, error_model="numpy"
-)
+_kernel = kernel(fastmath={"reassoc", "contract", "nsz", "arcp"}, error_model="numpy")
 
 
-class Design(NamedTuple):
+class Predictors(NamedTuple):
     """Genes × samples, the samples' weights (sum 1), and each gene's weighted mean and 1 / SD."""
 
     x: np.ndarray
@@ -60,7 +59,7 @@ def moments(x: np.ndarray, weight: np.ndarray, least_sd: float) -> tuple[np.ndar
 
 
 @_kernel
-def sweep(design: Design, state: State, genes: np.ndarray, lasso: float, ridge: float) -> float:
+def sweep(design: Predictors, state: State, genes: np.ndarray, lasso: float, ridge: float) -> float:
     """Minimise over each of these genes in turn, and return the largest squared step."""
     x, weight, mean, scale = design
     coefficients, residual, slack = state
@@ -85,7 +84,7 @@ def sweep(design: Design, state: State, genes: np.ndarray, lasso: float, ridge: 
 
 @_kernel
 def follow_path(
-    design: Design, state: State, penalties: np.ndarray, alpha: float, rng: np.random.Generator
+    design: Predictors, state: State, penalties: np.ndarray, alpha: float, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
     """Fit each penalty from the last one's fit, and return the residuals and number of genes.
 
@@ -124,7 +123,7 @@ def follow_path(
     return residuals, sizes
 
 
-@njit(inline="always")
+@kernel(inline="always")
 def _move(
     x: np.ndarray,
     mean: np.ndarray,
@@ -146,7 +145,7 @@ def _move(
 
 
 @_kernel
-def _extrapolate(design: Design, state: State, genes: np.ndarray, earlier: np.ndarray) -> None:
+def _extrapolate(design: Predictors, state: State, genes: np.ndarray, earlier: np.ndarray) -> None:
     x, _, mean, scale = design
     coefficients, residual, _ = state
     for gene in genes:

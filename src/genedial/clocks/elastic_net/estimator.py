@@ -8,9 +8,8 @@ from pydantic import Field
 
 from genedial import circular
 from genedial.clocks.estimator import Clock
-from genedial.clocks.folds import deal, subject_codes
-from genedial.data import Dataset
 from genedial.errors import InputError
+from genedial.stats.holdout import grouped_folds
 
 if TYPE_CHECKING:
     from genedial.clocks.elastic_net.solver import Solution
@@ -46,7 +45,7 @@ class ElasticNetClock(Clock):
 
         return best_fit(
             Problem(x, circular.to_unit(phase, self.period)),
-            deal(subjects, _FOLDS, self.rng),
+            grouped_folds(subjects, _FOLDS, self.rng),
             alphas=[self.alpha] if self.alpha else _ALPHAS,
             penalty=self.penalty,
             max_genes=self.max_genes,
@@ -64,9 +63,3 @@ class ElasticNetClock(Clock):
                 "Change it, or leave it out to have it tuned."
             )
         raise InputError(f"No model of {size} genes does better than chance on held-out subjects.")
-
-
-def held_out_units(data: Dataset) -> np.ndarray:
-    """The subjects, as integers; or with only one, such as a tissue of many mice, the samples."""
-    subjects = subject_codes(data)
-    return subjects if subjects.any() else data.samples.index.argsort().argsort()

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from genedial.clocks.elastic_net.descent import Design, State, follow_path, moments, sweep
+from genedial.clocks.elastic_net.descent import Predictors, State, follow_path, moments, sweep
 from genedial.errors import InputError
 
 _STEPS = 100
@@ -51,7 +51,7 @@ class Problem:
     def __init__(self, x: np.ndarray, y: np.ndarray) -> None:
         genes, weight = np.require(x.T, float, ["C", "W"]), np.full(len(y), 1 / len(y))
         self.y = y
-        self._exact = Design(genes, weight, *moments(genes, weight, 1e-9))
+        self._exact = Predictors(genes, weight, *moments(genes, weight, 1e-9))
         gradient = np.hypot(*(genes @ (y - y.mean(axis=0))).T) * self._exact.scale / len(y)
         self._steepest = max(gradient.max(), 1e-9)
         # In this order the input's own does not matter, and likely genes are close in memory.
@@ -98,7 +98,7 @@ class Problem:
         weight, residual = np.zeros(width, np.float32), np.zeros((2, width), np.float32)
         weight[: len(rows)] = rows / rows.sum()
         residual[:, : len(rows)] = (self.y - self.y[rows].mean(axis=0)).T
-        design = Design(self._rough, weight, *moments(self._rough, weight, 1e-3))
+        design = Predictors(self._rough, weight, *moments(self._rough, weight, 1e-3))
         state = State(np.zeros((genes, 2), np.float32), residual, np.zeros(genes, np.float32))
         found = follow_path(design, state, penalties, float(alpha), np.random.default_rng(0))
         return *found, state.coefficients
@@ -119,7 +119,7 @@ class Problem:
             raise InputError(f"The fit does not converge at penalty {penalty:g}; use a larger one.")
 
 
-def _single_precision(design: Design, order: np.ndarray) -> np.ndarray:
+def _single_precision(design: Predictors, order: np.ndarray) -> np.ndarray:
     """The genes in this order, standardised so that rounding loses nothing that matters."""
     x, _, mean, scale = design
     samples = x.shape[1]

@@ -10,16 +10,18 @@ from pydantic import Field
 
 from genedial import circular, parallel
 from genedial.clocks.dial.estimator import healthy_reference
-from genedial.clocks.draws import Draws
+from genedial.clocks.draws import MOST_BUNCHED
 from genedial.clocks.estimator import Clock, Training
-from genedial.clocks.folds import deal, subject_codes
 from genedial.clocks.model import Card
-from genedial.clocks.prediction import MOST_BUNCHED, estimate
+from genedial.clocks.prediction import estimate
 from genedial.clocks.timeteller.bins import bin_times
-from genedial.clocks.timeteller.cycle import STEADY_PER_DIMENSION, Cycle
+from genedial.clocks.timeteller.gaussians import STEADY_PER_DIMENSION, Gaussians
 from genedial.clocks.timeteller.model import Floor, Normalise, TimeTellerModel, standardise
 from genedial.clocks.timeteller.panel import choose_panel
+from genedial.cycle.draws import Draws, subject_codes
 from genedial.errors import InputError, listing
+from genedial.stats.harmonic import fit_waves
+from genedial.stats.holdout import grouped_folds
 
 _FOLDS = 10
 _LEAST_HELD_OUT = 19  # fewer samples have no 95th percentile
@@ -68,10 +70,10 @@ class TimeTeller(Clock):
         reference = healthy_reference(self, training, model.genes)
         model = TimeTellerModel(**dict(model), reference=reference)
         units, unit, limits = subject_codes(training.data), "subjects", model.card.limits
-        if units.max() == 0 and self.normalise == "sample":
-            units, unit = np.arange(len(units)), "samples"
+        if self.normalise == "sample" and (training.units() != units).any():
+            units, unit = training.units(), "samples"
             limits += ("All samples are of one subject, so the Θ threshold may not suit others.",)
-        task, folds = partial(self._held_out, training), deal(units, _FOLDS, self.rng)
+        task, folds = partial(self._held_out, training), grouped_folds(units, _FOLDS, self.rng)
         theta, error = np.hstack(parallel.run(task, folds, jobs=self.jobs, label="Θ threshold"))
         if len(theta) < _LEAST_HELD_OUT:
             limits += (f"There is no Θ threshold: too few {unit} could be held out.",)
@@ -118,23 +120,21 @@ class TimeTeller(Clock):
         points, usable = self._standardised(panel)
         phase = panel.phase[usable]
         label, local = self._bins(phase), self.projection == "local"
-        cycle = Cycle.fit(
+        cycle = Gaussians.fit(
             points, phase / self.period, label, dimensions=self.dimensions, local=local
         )
-        design = np.column_stack([circular.to_unit(phase, self.period), np.ones(len(phase))])
-        cosinors = np.linalg.lstsq(design, panel.data.values[usable])[0]
         return TimeTellerModel.model_construct(
             genes=genes,
             period=self.period,
             normalise=self.normalise,
             floor=self.floor,
             cycle=cycle,
-            peaks=circular.from_unit(cosinors.T, self.period),
+            peaks=fit_waves(panel.data.values[usable], phase, self.period).peak,
             card=Card(limits=tuple(self._limits(cycle, dropped, usable, label))),
         )
 
     def _limits(
-        self, cycle: Cycle, dropped: list[str], usable: np.ndarray, label: np.ndarray
+        self, cycle: Gaussians, dropped: list[str], usable: np.ndarray, label: np.ndarray
     ) -> Iterator[str]:
         if dropped:
             yield f"Genes left out as constant or often missing: {listing(dropped)}."

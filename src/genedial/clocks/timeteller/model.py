@@ -7,10 +7,11 @@ import pandas as pd
 from pydantic import Field, model_validator
 
 from genedial.clocks.dial.reference import Checkable
-from genedial.clocks.draws import Draws, Estimate, statuses
-from genedial.clocks.model import Array, Shape
+from genedial.clocks.draws import PhaseEstimate, statuses
 from genedial.clocks.timeteller.curves import Curves
-from genedial.clocks.timeteller.cycle import Cycle
+from genedial.clocks.timeteller.gaussians import Gaussians
+from genedial.cycle.draws import Draws
+from genedial.record import Array, Shape
 
 Normalise = Literal["sample", "series"]
 Floor = Annotated[float, Field(ge=-1000, le=0)]
@@ -40,7 +41,7 @@ class TimeTellerModel(Checkable):
 
     normalise: Normalise
     floor: Floor
-    cycle: Cycle
+    cycle: Gaussians
     peaks: Annotated[Array, Shape("genes")]
     theta_threshold: Annotated[float, Field(ge=0, le=1)] | None = None
 
@@ -61,7 +62,7 @@ class TimeTellerModel(Checkable):
     def _curves(self, standardised: np.ndarray) -> Curves:
         return Curves(self.cycle.loglik(standardised, self.floor), self.period)
 
-    def estimate(self, draws: Draws) -> Estimate:
+    def estimate(self, draws: Draws) -> PhaseEstimate:
         """Phase, with ``theta``, ``max_loglik``, ``second_phase`` and ``second_loglik``."""
         standardised = standardise(draws, self.normalise)
         columns = {name: np.empty(len(draws)) for name in _COLUMNS}
@@ -76,7 +77,7 @@ class TimeTellerModel(Checkable):
         if self.normalise == "series":
             lacking = unscored & np.isin(draws.group, draws.group[lacking])
         reasons = {MISSING: lacking, NO_VARIATION: unscored, FLAT: np.isnan(phase)}
-        return Estimate(phase, statuses(len(draws), reasons), columns)
+        return PhaseEstimate(phase, statuses(len(draws), reasons), columns)
 
     def to_frame(self) -> pd.DataFrame:
         """``gene weight peak``; a gene's weight is its share of the mean's movement in the day."""

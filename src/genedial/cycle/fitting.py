@@ -7,22 +7,24 @@ import numpy as np
 import pandas as pd
 
 from genedial import circular
-from genedial.clocks.dial.cycle import GRID, Cycle, covariance_of, shrunk
-from genedial.clocks.draws import Draws
-from genedial.clocks.estimator import Training
-from genedial.clocks.folds import subject_codes
+from genedial.cycle.curves import Cycle, covariance_of, shrunk
+from genedial.cycle.draws import Draws, subject_codes
+from genedial.cycle.grid import GRID
+from genedial.data import Dataset
+from genedial.stats.groups import centred_by, means_by
+from genedial.stats.harmonic import least_squares
 
 RIDGE = 0.05  # zeroes any harmonic that the sampling times cannot see
 _ROUNDS = 4
 _NOISE_SHRINKAGE = 0.2
 _OFFSET_VARIANCE_SHRINKAGE = 0.5
 _GAIN_SD = 0.3  # how much a platform or a sample stretches the contrast between genes
-_SWING_VARIANCE = 0.1  # how much of the cycle's own swing counts as noise
+_RHYTHM_AS_NOISE = 0.1  # how much of the cycle's own rhythmic variance counts as noise
 _LEAST_REPEATS = 10  # fewer further draws of the same series cannot tell noise from offsets
 
 
 @dataclass(frozen=True)
-class Course:
+class TimedDraws:
     """Training samples: draws pooled by series, with their known phases, subjects and studies."""
 
     draws: Draws
@@ -31,9 +33,9 @@ class Course:
     study: np.ndarray
 
     @classmethod
-    def of(cls, training: Training, period: float) -> Self:
-        """Where a draw's time is not recorded, its phase stands in for it."""
-        data, phase = training.data, training.phase / period
+    def of(cls, data: Dataset, phase: np.ndarray, period: float) -> Self:
+        """For phases in hours. Where a draw's time is not recorded, its phase stands in for it."""
+        phase = phase / period
         time = data.time / period if np.isfinite(data.time).all() else phase
         study = pd.factorize(data.samples["study"], sort=True)[0]
         draws = Draws.pooled(data.values, time, data.series_codes())
@@ -48,11 +50,11 @@ class Course:
 
     def within_series(self, rows: np.ndarray) -> np.ndarray:
         """Each column less its mean in each series."""
-        return replace(self.draws, values=rows).centred()
+        return centred_by(rows, self.draws.group)
 
     def within_study(self, rows: np.ndarray) -> np.ndarray:
         """Each column less its mean in each study."""
-        return Draws.pooled(rows, self.phase, self.study).centred()
+        return centred_by(rows, self.study)
 
     def levelled(self, rows: np.ndarray) -> np.ndarray:
         """Take out the study's level, and as much of the series' as its length can show.
@@ -63,50 +65,40 @@ class Course:
         return (1 - between) * self.within_series(rows) + between * self.within_study(rows)
 
 
-def _regress(basis: np.ndarray, values: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """Weighted least squares for each gene on the samples that have it; terms × genes."""
-    terms = basis.shape[1]
-    weighted = basis * weights[:, None]
-    pairs = (weighted[:, :, None] * basis[:, None, :]).reshape(len(basis), -1)
-    normal = ((~np.isnan(values)).T @ pairs).reshape(-1, terms, terms)
-    normal += RIDGE * np.eye(terms)
-    return np.linalg.solve(normal, (np.nan_to_num(values).T @ weighted)[..., None])[..., 0].T
-
-
-def fit_cycle(course: Course, harmonics: int) -> Cycle:
+def fit_cycle(timed: TimedDraws, harmonics: int) -> Cycle:
     """The curves, and the covariances of what they leave within and between series."""
-    curve, phase, series_weights = _fit_curves(course, harmonics)
-    residuals = course.draws.values - circular.harmonics(phase, harmonics, 1.0) @ curve
+    curve, phase, series_weights = _fit_curves(timed, harmonics)
+    residuals = timed.draws.values - circular.harmonics(phase, harmonics, 1.0) @ curve
     level = _level(residuals)
     residuals = residuals - level
     residuals -= _mean(residuals)[:, None]
 
-    noise = _noise(course, residuals, series_weights[course.draws.group])
-    noise = shrunk(noise + _SWING_VARIANCE * curve[:2].T @ curve[:2], _NOISE_SHRINKAGE)
-    offset = covariance_of(course.draws.means(residuals), series_weights) + noise
-    doubt = len(level) / (len(level) + len(np.unique(course.subject)))
+    noise = _noise(timed, residuals, series_weights[timed.draws.group])
+    noise = shrunk(noise + _RHYTHM_AS_NOISE * curve[:2].T @ curve[:2], _NOISE_SHRINKAGE)
+    offset = covariance_of(means_by(residuals, timed.draws.group), series_weights) + noise
+    shrinkage = len(level) / (len(level) + len(np.unique(timed.subject)))
     stretch = _GAIN_SD * (level - level.mean())
-    offset = shrunk(offset, doubt, _OFFSET_VARIANCE_SHRINKAGE) + np.outer(stretch, stretch)
+    offset = shrunk(offset, shrinkage, _OFFSET_VARIANCE_SHRINKAGE) + np.outer(stretch, stretch)
     return Cycle.model_construct(level=level, curve=curve, noise=noise, offset=offset)
 
 
-def _fit_curves(course: Course, harmonics: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _fit_curves(timed: TimedDraws, harmonics: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The curves, each draw's phase once its series is shifted onto them, and each series' weight.
 
     The shifts keep early and late subjects from blurring the curves. A noisy series weighs less.
     """
-    series, sizes = course.draws.group, course.draws.sizes
-    values = course.levelled(course.draws.values)
-    phase, weights = course.phase, np.ones(len(sizes))
+    series, sizes = timed.draws.group, timed.draws.sizes
+    values = timed.levelled(timed.draws.values)
+    phase, weights = timed.phase, np.ones(len(sizes))
     for remaining in reversed(range(_ROUNDS)):
-        basis = course.levelled(circular.harmonics(phase, harmonics, 1.0))
-        curve = _regress(basis, values, weights[series])
+        basis = timed.levelled(circular.harmonics(phase, harmonics, 1.0))
+        curve = least_squares(basis, values, weights[series], ridge=RIDGE)
         squares = (values - basis @ curve) ** 2
         variance = _mean(squares.T * weights[series]) + 1e-8
         weights = (sizes + 1) / (np.bincount(series, _mean(squares)) / variance.mean() + 1)
         weights /= weights[series].mean()
         if remaining:
-            phase = course.phase + _shifts(course, curve, variance, weights)[series]
+            phase = timed.phase + _shifts(timed, curve, variance, weights)[series]
     return curve, phase, weights
 
 
@@ -123,20 +115,20 @@ def _level(residuals: np.ndarray) -> np.ndarray:
     return level
 
 
-def _noise(course: Course, residuals: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    within = course.within_series(residuals)
-    repeats = len(within) - len(course.draws.sizes)
+def _noise(timed: TimedDraws, residuals: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    within = timed.within_series(residuals)
+    repeats = len(within) - len(timed.draws.sizes)
     if repeats < _LEAST_REPEATS:
-        return covariance_of(course.within_study(residuals), weights) / 2
+        return covariance_of(timed.within_study(residuals), weights) / 2
     return covariance_of(within, weights) * len(within) / repeats
 
 
 def _shifts(
-    course: Course, curve: np.ndarray, variance: np.ndarray, weights: np.ndarray
+    timed: TimedDraws, curve: np.ndarray, variance: np.ndarray, weights: np.ndarray
 ) -> np.ndarray:
     """For each series, the shift at which the curves correlate best with its draws."""
-    draws, count = course.draws, len(curve) // 2
-    now = course.within_series(circular.harmonics(course.phase, count, 1.0))
+    draws, count = timed.draws, len(curve) // 2
+    now = timed.within_series(circular.harmonics(timed.phase, count, 1.0))
     # Shifting a phase rotates its harmonics: basis(φ + δ) = basis(φ) @ rotation[δ].
     turns = circular.harmonics(GRID[:, None] + GRID, count, 1.0)
     rotation = np.linalg.pinv(turns[0]) @ turns
@@ -149,8 +141,8 @@ def _shifts(
     )
     known = (draws.sizes > 2) & (np.einsum("sii->s", spread) > 1)
     shift = GRID[fit.argmax(axis=1)]
-    hands, say = circular.to_unit(shift, 1.0), known * weights
+    unit, weights = circular.to_unit(shift, 1.0), known * weights
     # A series far from the rest may be mislabelled, and must not move the hour for all.
-    say = say * np.exp(2 * hands @ circular.to_unit(circular.from_unit(say @ hands, 1.0), 1.0))
-    centre = circular.from_unit(say @ hands, 1.0)
+    weights *= np.exp(2 * unit @ circular.to_unit(circular.from_unit(weights @ unit, 1.0), 1.0))
+    centre = circular.from_unit(weights @ unit, 1.0)
     return np.where(known, shift - centre, 0)

@@ -7,8 +7,8 @@ import numpy as np
 from pydantic import model_validator
 
 from genedial import circular
-from genedial.clocks.model import Array, Record, Shape
 from genedial.clocks.timeteller.curves import GRID, STEPS
+from genedial.record import Array, Record, Shape
 
 STEADY_PER_DIMENSION = 2  # samples that one time needs for a covariance of its own
 _LEAST_VARIANCE = 1e-8
@@ -16,7 +16,7 @@ _ROWS = 64  # a product this small stays in cache, and BLAS wakes no threads for
 _LARGEST = 1e6  # standardised values are nowhere near it
 
 
-class Cycle(Record):
+class Gaussians(Record):
     """The Gaussians of the training times, as seen in each projection.
 
     Attributes

@@ -3,17 +3,13 @@
 from typing import Annotated, Self
 
 import numpy as np
-from pydantic import model_validator
+from pydantic import Field, model_validator
 
 from genedial import circular
-from genedial.clocks.model import Array, Record, Shape
+from genedial.cycle.priors import Priors
+from genedial.record import Array, Record, Shape
 
-# Inside this package a phase is a fraction of the cycle, so that nothing depends on the period.
-STEPS = 96
-GRID = np.arange(STEPS) / STEPS
-TIME_SD = 1.5 / 24  # how far the healthy clocks of a subject or a study stray from the time of day
 SAMPLE_SHIFT = 100.0  # the variance of a shift of a whole sample; so large that it says nothing
-_FOREIGN_SD = 0.6
 _MOST_LOG2 = 1e6
 
 
@@ -34,12 +30,16 @@ class Cycle(Record):
     curve: Annotated[Array, Shape("terms", "genes")]
     noise: Annotated[Array, Shape("genes", "genes")]
     offset: Annotated[Array, Shape("genes", "genes")]
+    priors: Priors = Field(default_factory=Priors)
 
     @model_validator(mode="after")
     def _check(self) -> Self:
         if len(self.curve) % 2:
             raise ValueError("curve needs a cosine and a sine for each harmonic")
-        if max(np.abs(part).max() for _, part in self) > _MOST_LOG2:
+        if (
+            max(np.abs(part).max() for part in (self.level, self.curve, self.noise, self.offset))
+            > _MOST_LOG2
+        ):
             raise ValueError("the values are far too large for log2 expression")
         for matrix in (self.noise, self.offset):
             if not np.allclose(matrix, matrix.T) or np.linalg.eigvalsh(matrix)[0] <= 0:
@@ -47,22 +47,22 @@ class Cycle(Record):
         return self
 
     @property
-    def foreign_offset(self) -> np.ndarray:
+    def new_platform_offset(self) -> np.ndarray:
         """``offset``, widened for a platform that training did not see."""
-        return self.offset + _FOREIGN_SD**2 * np.eye(len(self.level))
+        return self.offset + self.priors.new_platform_sd**2 * np.eye(len(self.level))
 
     @property
-    def swing(self) -> np.ndarray:
+    def rhythmic_variance(self) -> np.ndarray:
         """The variance of each gene's curve round the cycle."""
         return (self.curve**2).sum(axis=0) / 2
 
-    def spread(self, *, foreign: bool = False) -> np.ndarray:
+    def spread(self, *, new_platform: bool = False) -> np.ndarray:
         """The covariance of one healthy sample about the curves."""
-        return self.noise + (self.foreign_offset if foreign else self.offset)
+        return self.noise + (self.new_platform_offset if new_platform else self.offset)
 
     def shares(self) -> np.ndarray:
         """Each gene's share of the information on phase, were it measured alone."""
-        signal = self.swing / np.diag(self.spread())
+        signal = self.rhythmic_variance / np.diag(self.spread())
         return signal / (signal.sum() or 1)
 
     def basis(self, phase: np.ndarray) -> np.ndarray:
@@ -89,6 +89,7 @@ class Cycle(Record):
             curve=self.curve[:, genes],
             noise=self.noise[both],
             offset=self.offset[both],
+            priors=self.priors,
         )
 
     def updated(self, genes: np.ndarray, part: "Cycle") -> "Cycle":
@@ -97,7 +98,9 @@ class Cycle(Record):
         noise, offset = np.diag(np.diag(self.noise)), np.diag(np.diag(self.offset))
         level[genes], curve[:, genes] = part.level, part.curve
         noise[np.ix_(genes, genes)], offset[np.ix_(genes, genes)] = part.noise, part.offset
-        return Cycle.model_construct(level=level, curve=curve, noise=noise, offset=offset)
+        return Cycle.model_construct(
+            level=level, curve=curve, noise=noise, offset=offset, priors=self.priors
+        )
 
     def deviations(self, values: np.ndarray) -> np.ndarray:
         """Values less the genes' levels and each sample's own mean; 0 where missing."""

@@ -5,14 +5,14 @@ from functools import partial
 import numpy as np
 
 from genedial import circular, parallel
-from genedial.clocks.dial.cycle import Cycle, precision
+from genedial.cycle.curves import Cycle, precision
 from genedial.health.judging import Samples
 
 _CHUNKS, _PER_CHUNK = 4, 250
 _MOST_BUNCHED = 0.7
 
 
-def compare_swing(
+def compare_amplitude(
     samples: Samples,
     cycle: Cycle,
     case: np.ndarray,
@@ -34,11 +34,13 @@ def compare_swing(
     ):
         return {}
     position = _positions(cycle.keep(genes), samples.values[:, genes])
-    hand = np.exp(2j * np.pi * np.nan_to_num(samples.expected))
-    sums = [_sums(position[side], hand[side], unit[side]) for side in sides]
+    vector = np.exp(2j * np.pi * np.nan_to_num(samples.expected))
+    sums = [_sums(position[side], vector[side], unit[side]) for side in sides]
     ratio = _gain(sums[0].sum(axis=0)) / _gain(sums[1].sum(axis=0))
     seeds = parallel.seeds(seed, _CHUNKS)
-    drawn = np.concatenate(parallel.run(partial(_resample, sums), seeds, jobs=jobs, label="Swing"))
+    drawn = np.concatenate(
+        parallel.run(partial(_resample, sums), seeds, jobs=jobs, label="Amplitude")
+    )
     low, high = np.quantile(np.abs(drawn), [0.025, 0.975])
     found = {"amplitude_ratio": abs(ratio), "amplitude_lower": low, "amplitude_upper": high}
     turns = np.quantile(np.angle(drawn / ratio), [0.025, 0.975])
@@ -55,9 +57,9 @@ def _positions(cycle: Cycle, values: np.ndarray) -> np.ndarray:
     return cycle.deviations(values) @ weighed @ np.linalg.pinv(plane @ weighed) @ [1, 1j]
 
 
-def _sums(position: np.ndarray, hand: np.ndarray, unit: np.ndarray) -> np.ndarray:
-    """Per unit, what a regression of position on the hour hand needs."""
-    terms = np.column_stack([np.ones(len(hand)), hand, position, position * hand.conj()])
+def _sums(position: np.ndarray, vector: np.ndarray, unit: np.ndarray) -> np.ndarray:
+    """Per unit, what a regression of position on the time's unit vector needs."""
+    terms = np.column_stack([np.ones(len(vector)), vector, position, position * vector.conj()])
     _, own = np.unique(unit, return_inverse=True)
     sums = np.zeros((own.max() + 1, 4), complex)
     np.add.at(sums, own, terms)
@@ -66,9 +68,9 @@ def _sums(position: np.ndarray, hand: np.ndarray, unit: np.ndarray) -> np.ndarra
 
 def _gain(sums: np.ndarray) -> np.ndarray:
     """The complex slope: its size is the amplitude, and its angle the lead over the clock."""
-    count, hand, position, product = sums.T
-    return (product - position * hand.conj() / count) / (
-        count - np.abs(hand) ** 2 / count + 1e-9
+    count, vector, position, product = sums.T
+    return (product - position * vector.conj() / count) / (
+        count - np.abs(vector) ** 2 / count + 1e-9
     ) + 1e-12
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from genedial import circular
-from genedial.clocks.draws import Draws
+from genedial.cycle.draws import Draws
 from genedial.data import Dataset
 from genedial.errors import InputError
 
@@ -14,14 +14,14 @@ _BLOCK = 256
 
 
 @dataclass(frozen=True)
-class Design:
+class Schedule:
     """``draws`` per prediction, ``gap`` hours apart; by default, spread evenly round the cycle."""
 
     draws: int
     gap: float | None = None
 
     @classmethod
-    def asked(cls, draws: int | None, gap: float | None) -> "Design | None":
+    def asked(cls, draws: int | None, gap: float | None) -> "Schedule | None":
         """The design that these options name, or None if neither is given."""
         if draws is not None and not 0 <= draws <= 100:
             raise InputError(f"--draws must be from 1 to 100, or 0 for whole series, not {draws}.")

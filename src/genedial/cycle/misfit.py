@@ -1,28 +1,26 @@
 """Mahalanobis distances from the curves at every phase of the grid, and densities from them."""
 
 from dataclasses import dataclass
-from functools import reduce
 from math import lgamma
 from typing import Self
 
 import numpy as np
 
 from genedial import circular
-from genedial.clocks.dial.cycle import GRID, precision
-
-_TAILS = 4.0  # Student's degrees of freedom; with so few, the size of the noise is all but free
+from genedial.cycle.curves import precision
+from genedial.cycle.grid import GRID
 
 
 @dataclass(frozen=True)
 class Misfit:
-    """At amplitude a the squared distance is ``own − 2a·cross + a²·swing``, a row per series.
+    """At amplitude a the squared distance is ``own − 2a·cross + a²·energy``, a row per series.
 
     Log-densities leave out a constant that depends only on the number of dimensions.
     """
 
     own: np.ndarray
     cross: np.ndarray
-    swing: np.ndarray
+    energy: np.ndarray
     log_det: float
     dimensions: float
 
@@ -43,21 +41,21 @@ class Misfit:
         """Series × grid; or a column at amplitude 0, where phase has no effect."""
         if not amplitude:
             return self.own
-        return self.own + amplitude**2 * self.swing - 2 * amplitude * self.cross
+        return self.own + amplitude**2 * self.energy - 2 * amplitude * self.cross
 
     def gaussian(self, amplitude: float = 1.0) -> np.ndarray:
         return (self.log_det - self.at(amplitude)) / 2
 
-    def student(self, amplitude: float = 1.0, share: float = 1.0) -> np.ndarray:
-        """The heavy-tailed log-density, with the evidence cut to a ``share`` of its dimensions."""
-        half, dimensions = _TAILS / 2, share * self.dimensions / 2
+    def student(self, tails: float, amplitude: float = 1.0, share: float = 1.0) -> np.ndarray:
+        """Student's log-density, with the evidence cut to a ``share`` of its dimensions."""
+        half, dimensions = tails / 2, share * self.dimensions / 2
         constant = lgamma(half + dimensions) - lgamma(half) - dimensions * np.log(half)
-        distance = share / _TAILS * np.maximum(self.at(amplitude), 0)
+        distance = share / tails * np.maximum(self.at(amplitude), 0)
         return constant + share * self.log_det / 2 - (half + dimensions) * np.log1p(distance)
 
 
 @dataclass(frozen=True)
-class Split:
+class MeanAndChanges:
     """Draws as two independent parts: their weighted mean, and their changes about it.
 
     Offsets that the draws share reach only the mean, whose own noise has covariance ``noise``.
@@ -93,15 +91,15 @@ class Split:
 def _products(
     x: np.ndarray, curves: np.ndarray, weighed_x: np.ndarray, weighed_curves: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """``own``, ``cross`` and ``swing``: inner products over draws and genes."""
+    """``own``, ``cross`` and ``energy``: inner products over draws and genes."""
     own = np.einsum("sng,sng->s", x, weighed_x)[:, None]
     terms = curves.shape[2]
     if not terms:
         return own, own, own
     basis = circular.harmonics(GRID, terms // 2, 1.0).T
     cross = np.einsum("sng,sntg->st", x, weighed_curves) @ basis
-    swing = np.einsum("snug,sntg->sut", curves, weighed_curves).reshape(-1, terms**2)
-    return own, cross, swing @ (basis[:, None] * basis).reshape(terms**2, -1)
+    energy = np.einsum("snug,sntg->sut", curves, weighed_curves).reshape(-1, terms**2)
+    return own, cross, energy @ (basis[:, None] * basis).reshape(terms**2, -1)
 
 
 def _times(stack: np.ndarray, matrix: np.ndarray) -> np.ndarray:
@@ -115,15 +113,3 @@ def row_codes(rows: np.ndarray) -> np.ndarray:
         return np.zeros(len(rows), int)
     whole = np.ascontiguousarray(rows).view(f"V{rows.shape[1] * rows.itemsize}")
     return np.unique(whole.ravel(), return_inverse=True)[1]
-
-
-def log_sum(*logs: np.ndarray) -> np.ndarray:
-    """log Σ exp, several times quicker than ``np.logaddexp``."""
-    top = reduce(np.maximum, logs)
-    return top + np.log(sum(np.exp(log - top) for log in logs))
-
-
-def log_mean(logs: np.ndarray) -> np.ndarray:
-    """The log of each row's mean likelihood, as a column."""
-    top = logs.max(axis=1, keepdims=True)
-    return top + np.log(np.exp(logs - top).mean(axis=1, keepdims=True))

@@ -5,15 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from genedial import circular
-from genedial.clocks.dial.cycle import GRID, Cycle, covariance_of, shrunk
-from genedial.clocks.dial.misfit import Misfit, log_mean
-from genedial.clocks.dial.posterior import tempered
+from genedial.cycle.curves import Cycle, covariance_of, shrunk
+from genedial.cycle.grid import GRID, log_mean, tempered
+from genedial.cycle.misfit import Misfit
 
 _ROUNDS = 12
 _MOST_SAMPLES = 2000
-_SHAPE_SD = 0.25  # how far a gene's curve may move, as a share of its amplitude
 _LEAST_GAIN = 0.25  # without a floor, a weak clock's amplitude collapses to 0
-_PRIOR_SAMPLES = 4  # how many samples the model's own noise is worth
 
 
 @dataclass(frozen=True)
@@ -42,7 +40,10 @@ def adapt(cycle: Cycle, values: np.ndarray, phase: np.ndarray) -> Adapted:
         x, phase = x[rows], phase[rows]
     # The samples' mean is the study's level if they go round the cycle, and far from it if not.
     spread = cycle.noise + cycle.offset / 2
-    starts = [(np.nanmean(x, axis=0), spread), (0 * cycle.level, spread + cycle.foreign_offset)]
+    starts = [
+        (np.nanmean(x, axis=0), spread),
+        (0 * cycle.level, spread + cycle.new_platform_offset),
+    ]
     fits = [_climb(cycle, x, phase, *start) for start in starts[: 1 + np.isnan(phase).any()]]
     return max(fits, key=lambda fit: fit.log_posterior)
 
@@ -55,10 +56,13 @@ def _climb(
     allowed = np.where(
         np.isnan(phase)[:, None] | (known[:, None] == np.arange(len(GRID))), 0, -np.inf
     )
-    amplitude = np.sqrt(2 * cycle.swing)
+    amplitude = np.sqrt(2 * cycle.rhythmic_variance)
     orders = 1 + np.arange(len(cycle.curve))[:, None] // 2
     prior_sd = np.vstack(
-        [np.sqrt(np.diag(cycle.foreign_offset)), _SHAPE_SD * (amplitude + 0.1) / orders]
+        [
+            np.sqrt(np.diag(cycle.new_platform_offset)),
+            cycle.priors.shape_sd * (amplitude + 0.1) / orders,
+        ]
     )
     fit, gain, missing = np.vstack([offset, cycle.curve]), 1.0, np.isnan(x)
     filled = np.where(missing, offset, x)
@@ -78,12 +82,18 @@ def _climb(
         scaled = cycle.curve / prior_sd[1:] ** 2
         gain = max((scaled * fit[1:]).sum() / ((scaled * cycle.curve).sum() + 1e-12), _LEAST_GAIN)
 
-        doubt = fit.T @ (moments - expected.T @ expected) @ fit
+        from_phase = fit.T @ (moments - expected.T @ expected) @ fit
         residuals = np.where(missing, np.nan, filled - expected @ fit)
-        spread = _spread(cycle, covariance_of(residuals, np.ones(len(x))) + doubt / len(x), len(x))
+        spread = _spread(
+            cycle, covariance_of(residuals, np.ones(len(x))) + from_phase / len(x), len(x)
+        )
 
     moved = Cycle.model_construct(
-        level=cycle.level + fit[0], curve=fit[1:], noise=spread / 2, offset=spread / 2
+        level=cycle.level + fit[0],
+        curve=fit[1:],
+        noise=spread / 2,
+        offset=spread / 2,
+        priors=cycle.priors,
     )
     bunching = np.hypot(*(weights.mean(axis=0) @ circular.to_unit(GRID, 1.0)))
     return Adapted(
@@ -97,4 +107,5 @@ def _climb(
 def _spread(cycle: Cycle, seen: np.ndarray, count: int) -> np.ndarray:
     """The covariance about the curves: what was seen, steadied by the model's noise."""
     seen = shrunk(seen, len(seen) / (len(seen) + count / 2))
-    return (count * seen + _PRIOR_SAMPLES * cycle.noise) / (count + _PRIOR_SAMPLES)
+    worth = cycle.priors.noise_samples
+    return (count * seen + worth * cycle.noise) / (count + worth)

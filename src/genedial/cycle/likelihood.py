@@ -4,28 +4,23 @@ Beside a running clock stand explanations in which phase has no effect: a stoppe
 of step, plain noise. Where one of them fits better the likelihood is flat, and so is the answer.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from math import log
 
 import numpy as np
 
-from genedial.clocks.dial.cycle import GRID, TIME_SD, Cycle
-from genedial.clocks.dial.misfit import Misfit, Split, log_mean, log_sum, row_codes
-from genedial.clocks.dial.posterior import bell
-from genedial.clocks.draws import Draws
+from genedial.cycle.curves import Cycle
+from genedial.cycle.draws import Draws
+from genedial.cycle.grid import GRID, log_mean, log_sum, von_mises
+from genedial.cycle.misfit import MeanAndChanges, Misfit, row_codes
 
-# Log priors, against 0 for a running clock on a platform like those in training.
-_FOREIGN = np.log(0.05)
-_FLAT = np.log(0.3)  # every gene stays at its mean
-_INCOHERENT = np.log(0.15)  # every gene is at a phase of its own
-_UNRELATED = np.log(0.15)  # the values owe nothing to the model's levels
-_STUCK, _STUCK_IF_FOREIGN = np.log(0.02), np.log(0.3)  # stopped at some point of its cycle
-_AMPLITUDES = {1.0: np.log(0.85), 0.45: np.log(0.15)}  # microarrays, for one, halve the swing
+# The rows of some series (series × draws), each with a row of numbers on the grid.
+Blocks = Iterable[tuple[np.ndarray, np.ndarray]]
 
-_SHARED_NOISE = 0.25  # a series' own quirks of shape do not average out over its draws
 _BLOCK_CELLS = 2**17
 
 
-def log_likelihood(cycle: Cycle, draws: Draws) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+def log_likelihood(cycle: Cycle, draws: Draws) -> Blocks:
     """In blocks: the rows of some series (series × draws), and their likelihoods (series × grid).
 
     The phase on the grid is that of the series' earliest draw. Times are fractions of the cycle.
@@ -67,36 +62,42 @@ def alike(draws: Draws) -> Iterator[tuple[np.ndarray, np.ndarray]]:
 def _levels(
     cycle: Cycle, x: np.ndarray, curves: np.ndarray, noise: np.ndarray
 ) -> tuple[np.ndarray, ...]:
-    """How well a series' mean fits a clock at home, one abroad, a broken one, and other levels."""
-    home = Misfit.of(x, curves, cycle.offset + noise)
-    away = Misfit.of(x, curves, cycle.foreign_offset + noise)
-    at_home, abroad = home.gaussian(), _FOREIGN + away.student()
-    incoherent = Misfit.from_zero(x, cycle.offset + noise + np.diag(cycle.swing))
+    """How well a series' mean fits a clock on a seen or a new platform, a broken one, or none."""
+    priors, tails = cycle.priors, cycle.priors.tails
+    seen = Misfit.of(x, curves, cycle.offset + noise)
+    new = Misfit.of(x, curves, cycle.new_platform_offset + noise)
+    on_seen, on_new = seen.gaussian(), log(priors.new_platform) + new.student(tails)
+    flat = log_sum(seen.gaussian(0), log(priors.new_platform) + new.student(tails, 0))
+    incoherent = Misfit.from_zero(x, cycle.offset + noise + np.diag(cycle.rhythmic_variance))
     broken = log_sum(
-        _FLAT + log_sum(home.gaussian(0), _FOREIGN + away.student(0)),
-        _INCOHERENT + incoherent.gaussian(0),
-        _STUCK + log_mean(at_home),
-        _STUCK_IF_FOREIGN + log_mean(abroad),
+        log(priors.flat) + flat,
+        log(priors.incoherent) + incoherent.gaussian(0),
+        log(priors.stopped) + log_mean(on_seen),
+        log(priors.stopped_on_new_platform) + log_mean(on_new),
     )
-    spread = (cycle.level.var() + cycle.swing.mean()) / 2 + np.diag(cycle.noise).mean()
+    spread = (cycle.level.var() + cycle.rhythmic_variance.mean()) / 2 + np.diag(cycle.noise).mean()
     values = Misfit.from_zero(x + cycle.level - cycle.level.mean(), spread * np.eye(x.shape[1]))
-    return at_home, abroad, broken, _UNRELATED + values.student(0)
+    return on_seen, on_new, broken, log(priors.unrelated) + values.student(tails, 0)
 
 
 def _series(cycle: Cycle, x: np.ndarray, lag: np.ndarray, present: np.ndarray) -> np.ndarray:
     """Changes between draws can show a running clock whatever the levels are."""
-    split = Split.of(x, cycle.advanced(lag), present, cycle.noise)
-    at_home, abroad, broken, unrelated = _levels(cycle, split.mean, split.curves, split.noise)
+    priors, tails = cycle.priors, cycle.priors.tails
+    split = MeanAndChanges.of(x, cycle.advanced(lag), present, cycle.noise)
+    on_seen, on_new, broken, unrelated = _levels(cycle, split.mean, split.curves, split.noise)
     white = np.diag(cycle.noise).mean() * np.eye(x.shape[2])
-    plain = Split.of(x, np.zeros((1, x.shape[1], 0, x.shape[2])), present, white).changes
-    share = 1 / (1 + _SHARED_NOISE * (x.shape[1] - 2))
-    moving = log_sum(*(prior + split.changes.student(a, share) for a, prior in _AMPLITUDES.items()))
-    still = log_sum(split.changes.student(0, share), plain.student(0, share)) - np.log(2)
-    elsewhere = _blurred(log_sum(abroad, unrelated) + moving)
-    return log_sum(at_home + moving, elsewhere, log_sum(broken, unrelated) + still)
+    plain = MeanAndChanges.of(x, np.zeros((1, x.shape[1], 0, x.shape[2])), present, white).changes
+    share = 1 / (1 + priors.shared_noise * (x.shape[1] - 2))
+    moving = log_sum(
+        log(1 - priors.damped) + split.changes.student(tails, 1, share),
+        log(priors.damped) + split.changes.student(tails, priors.damped_amplitude, share),
+    )
+    still = log_sum(*(part.student(tails, 0, share) for part in (split.changes, plain))) - log(2)
+    elsewhere = _blurred(log_sum(on_new, unrelated) + moving, priors.time_sd)
+    return log_sum(on_seen + moving, elsewhere, log_sum(broken, unrelated) + still)
 
 
-def _blurred(logs: np.ndarray) -> np.ndarray:
+def _blurred(logs: np.ndarray, sd: float) -> np.ndarray:
     """Allow for the shift in time that a new study brings, which no number of draws reveals."""
     top = logs.max(axis=1, keepdims=True)
-    return top + np.log(np.exp(logs - top) @ bell(GRID, TIME_SD))
+    return top + np.log(np.exp(logs - top) @ von_mises(GRID, sd))

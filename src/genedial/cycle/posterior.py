@@ -6,15 +6,14 @@ import numpy as np
 from pydantic import Field
 
 from genedial import circular
-from genedial.clocks.dial.cycle import GRID, STEPS
-from genedial.clocks.model import Record
+from genedial.cycle.grid import GRID, STEPS, tempered, von_mises
+from genedial.cycle.priors import Share
+from genedial.record import Record
 
 RADII = np.linspace(0, 0.5, STEPS // 2 + 1)
 _ORDERS = np.arange(1, STEPS // 3 + 1)
 _WAVES = np.exp(2j * np.pi * np.outer(GRID, _ORDERS))
 _ARC_INTEGRALS = np.sin(2 * np.pi * np.outer(_ORDERS, RADII)) * (2 / np.pi / _ORDERS)[:, None]
-
-Share = Annotated[float, Field(gt=0, lt=1)]
 
 
 class Calibration(Record):
@@ -37,23 +36,10 @@ class Calibration(Record):
 
     def posterior(self, log_likelihood: np.ndarray) -> np.ndarray:
         """Probabilities on the grid, a row per series."""
-        return tempered(log_likelihood, self.temperature) @ bell(GRID, self.scatter)
+        return tempered(log_likelihood, self.temperature) @ von_mises(GRID, self.scatter)
 
     def level(self, draws: int) -> float:
         return self.levels[min(draws, 3) - 1]
-
-
-def tempered(log_likelihood: np.ndarray, temperature: float = 1.0) -> np.ndarray:
-    """Each row as probabilities."""
-    weights = np.exp((log_likelihood - log_likelihood.max(axis=1, keepdims=True)) / temperature)
-    return weights / weights.sum(axis=1, keepdims=True)
-
-
-def bell(centre: np.ndarray, sd: float) -> np.ndarray:
-    """For each centre, a bell of probabilities on the grid."""
-    return tempered(
-        circular.to_unit(centre, 1.0) @ circular.to_unit(GRID, 1.0).T, (2 * np.pi * sd) ** 2
-    )
 
 
 def arcs(posterior: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -1,0 +1,41 @@
+"""From timed samples to a model."""
+
+from typing import Any
+
+from genedial.clocks.estimator import Clock
+from genedial.clocks.methods import clock_type
+from genedial.clocks.model import Model
+from genedial.data import Data
+from genedial.parallel import Rng
+
+
+def make_clock(method: str, /, **settings: Any) -> Clock:
+    """A method's estimator with these settings, which may be given as text."""
+    return clock_type(method)().set_params(**settings)
+
+
+def train(
+    data: Data,
+    *,
+    method: str = "dial",
+    target: str | None = None,
+    time_reference: str | None = None,
+    rng: Rng = 0,
+    jobs: int = -1,
+    **settings: Any,
+) -> Model:
+    """Fit a phase model to timed samples.
+
+    Parameters
+    ----------
+    data
+        One study, or several joined by ``genedial.combine``.
+    target
+        The sheet's column of phases to learn, in hours; by default, ``time``.
+    time_reference
+        What phase 0 means, such as ``ZT``; by default ``clock``, or the name of ``target``.
+    settings
+        The method's own settings, as its estimator documents them.
+    """
+    clock = make_clock(method, rng=rng, jobs=jobs, **settings)
+    return clock.fit(data, target, time_reference=time_reference).model_

@@ -1,0 +1,35 @@
+"""The grid of phases, and probabilities on it."""
+
+from functools import reduce
+
+import numpy as np
+
+from genedial import circular
+
+STEPS = 96
+GRID = np.arange(STEPS) / STEPS
+
+
+def tempered(log_likelihood: np.ndarray, temperature: float = 1.0) -> np.ndarray:
+    """Each row as probabilities."""
+    weights = np.exp((log_likelihood - log_likelihood.max(axis=1, keepdims=True)) / temperature)
+    return weights / weights.sum(axis=1, keepdims=True)
+
+
+def von_mises(centre: np.ndarray, sd: float) -> np.ndarray:
+    """For each centre, the von Mises probabilities on the grid."""
+    return tempered(
+        circular.to_unit(centre, 1.0) @ circular.to_unit(GRID, 1.0).T, (2 * np.pi * sd) ** 2
+    )
+
+
+def log_sum(*logs: np.ndarray) -> np.ndarray:
+    """log Σ exp, several times quicker than ``np.logaddexp``."""
+    top = reduce(np.maximum, logs)
+    return top + np.log(sum(np.exp(log - top) for log in logs))
+
+
+def log_mean(logs: np.ndarray) -> np.ndarray:
+    """The log of each row's mean likelihood, as a column."""
+    top = logs.max(axis=1, keepdims=True)
+    return top + np.log(np.exp(logs - top).mean(axis=1, keepdims=True))

@@ -1,0 +1,58 @@
+"""What is believed before any data are seen."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from genedial.record import Record
+
+Share = Annotated[float, Field(gt=0, lt=1)]
+Positive = Annotated[float, Field(ge=1e-3, le=1e3)]
+
+
+class Priors(Record):
+    """The priors of a cycle. They are saved with it, so new defaults never change an old model.
+
+    Attributes
+    ----------
+    time_sd
+        How far the healthy clocks of a subject or a study stray from the time of day.
+    new_platform_sd
+        How far a platform that training did not see moves each gene, in log2.
+    new_platform
+        The odds of such a platform. This and the next five are against a running clock on a
+        platform that training saw.
+    flat, incoherent, unrelated
+        The odds that every gene stays at its mean; that each is at a phase of its own; and that
+        the values owe nothing to the model's levels.
+    stopped, stopped_on_new_platform
+        The odds of a clock that has stopped at some point of its cycle.
+    damped, damped_amplitude
+        The chance of a smaller amplitude, as on microarrays, and that amplitude.
+    shared_noise
+        How much of a series' departure from the curves does not average out over its draws.
+    tails
+        Student's degrees of freedom. With few, the size of the noise is all but free.
+    off_schedule
+        The chance that the hour of a draw says nothing, as for night workers and travellers.
+    shape_sd
+        How far a gene's curve may differ in a new study, as a share of its amplitude.
+    noise_samples
+        How many of a new study's samples the model's own noise is worth.
+    """
+
+    time_sd: Positive = 1.5 / 24
+    new_platform_sd: Positive = 0.6
+    new_platform: Share = 0.05
+    flat: Share = 0.3
+    incoherent: Share = 0.15
+    unrelated: Share = 0.15
+    stopped: Share = 0.02
+    stopped_on_new_platform: Share = 0.3
+    damped: Share = 0.15
+    damped_amplitude: Share = 0.45
+    shared_noise: Share = 0.25
+    tails: Positive = 4.0
+    off_schedule: Share = 0.05
+    shape_sd: Positive = 0.25
+    noise_samples: Positive = 4.0
