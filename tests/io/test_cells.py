@@ -8,7 +8,8 @@ import pytest
 from scipy import sparse
 
 from genedial import InputError, read
-from genedial.io import blocks, load, pseudobulk, read_chunks
+from genedial.io import load, pseudobulk, read_chunks
+from genedial.io.layout import blocks
 
 anndata = pytest.importorskip("anndata")
 STORED = pytest.mark.parametrize("form", [np.array, sparse.csr_matrix, sparse.csc_matrix])

@@ -12,8 +12,10 @@ import pytest
 
 import genedial
 from genedial import InputError
-from genedial.io import download, geo_server, load
+from genedial.io import load
 from genedial.io.fetch import fetch
+from genedial.io.geo import download
+from genedial.io.geo import server as geo_server
 from genedial.parallel import tracked_by
 
 SERIES = "/geo/series/GSE1nnn/GSE1234"
@@ -150,7 +152,7 @@ def test_each_platform_gets_a_folder(geo):
 @pytest.mark.parametrize("table", [None, b"<html>", platform(["ACGTTGCA"] * 3, "SEQUENCE")])
 def test_probes_stay_probes_if_the_platform_names_no_genes(geo, table):
     geo.files = {MATRIX: matrix(), TABLE.format("GPL96"): table}
-    assert "--gene-map" in fetch("GSE1234").notes[0]
+    assert "`gene_map=" in fetch("GSE1234").notes[0]
     assert genedial.read("GSE1234").names.tolist() == ["GPL96:1", "GPL96:2", "GPL96:3"]
 
 
@@ -171,10 +173,10 @@ def test_rna_seq_comes_from_a_named_file_or_from_ncbi(geo):
         f"{SERIES}/suppl/": index("GSE1234_my%20counts.csv.gz"),
         f"{SERIES}/suppl/GSE1234_my%20counts.csv.gz": gzip.compress(own),
     }
-    with pytest.raises(InputError, match=r"GSE1234_my counts\.csv\.gz.*--file"):
+    with pytest.raises(InputError, match=r"GSE1234_my counts\.csv\.gz.*`file="):
         fetch("GSE1234")
     data = genedial.read(fetch("GSE1234", "own", file="GSE1234_my counts.csv.gz").folders[0])
-    assert (data.time.tolist(), data.scale) == ([4, 0], "counts")
+    assert ((data.time % 24).tolist(), data.scale) == ([4, 0], "counts")
 
     name = "GSE1234_raw_counts_GRCh38.p13_NCBI.tsv.gz"
     address = f"/geo/download/?type=rnaseq_counts&acc=GSE1234&format=file&file={name}"

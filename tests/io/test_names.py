@@ -1,7 +1,7 @@
 import pytest
 
 from genedial import read
-from genedial.io.names import design
+from genedial.io.layout.names import design
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 from openpyxl import Workbook
 
 from genedial import InputError, read
-from genedial.io import FORMATS, inspect, limits, load, read_genes, read_table, write_folder
+from genedial.io import FORMATS, inspect, load, read_genes, read_table, write_folder
+from genedial.io.source import limits
 
 SEEDS = [
     "gene,symbol,ZT0,ZT4\np1,Per1,1.5,2\np2,Dbp,3,NA\n",

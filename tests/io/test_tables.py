@@ -116,7 +116,7 @@ def test_one_workbook_with_notes_values_and_samples(tmp_path):
 def test_several_sheets_of_values_ask_for_one(tmp_path):
     path = tmp_path / "x.xlsx"
     workbook(path, liver=[["gene", "a"], ["Per1", 1]], lung=[["gene", "a"], ["Per1", 2]])
-    with pytest.raises(InputError, match=r"liver, lung\. Name one with --layer"):
+    with pytest.raises(InputError, match=r"liver, lung\. Name one with `layer="):
         load(path)
     assert load(path, layer="lung").values.iloc[0, 0] == 2
 

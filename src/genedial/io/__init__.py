@@ -1,15 +1,19 @@
-"""Files in and out."""
+"""Files in and out.
 
-from genedial.io.cells import pseudobulk
+A file is read in one direction: ``source`` → ``table`` → ``layout`` → ``formats`` → ``assembly``,
+and ``reader`` passes the result through the gate of ``data``.
+"""
+
 from genedial.io.chunks import read_chunks
-from genedial.io.export import table_bytes
-from genedial.io.folder import write_folder
 from genedial.io.formats import FORMATS
 from genedial.io.inspection import Inspection, inspect
-from genedial.io.raw import Options, Raw
+from genedial.io.layout.annotated import pseudobulk
+from genedial.io.layout.raw import Options, Raw
 from genedial.io.reader import load, read
-from genedial.io.tables import read_genes, read_table
-from genedial.io.writer import write_files
+from genedial.io.table.lists import read_genes, read_lines, read_table
+from genedial.io.write.files import write_files
+from genedial.io.write.folder import write_folder
+from genedial.io.write.tables import table_bytes
 
 __all__ = [
     "FORMATS",
@@ -22,6 +26,7 @@ __all__ = [
     "read",
     "read_chunks",
     "read_genes",
+    "read_lines",
     "read_table",
     "table_bytes",
     "write_files",

@@ -1,6 +1,6 @@
 """Read an .h5ad that is larger than memory, a piece at a time."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -8,17 +8,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from genedial.data import Dataset
+from genedial.data import Dataset, as_dataset
 from genedial.data.scale import resolve
-from genedial.data.sheet import complete
-from genedial.errors import InputError, listing
-from genedial.io.cells import Cells
+from genedial.io.assembly.maps import with_map
+from genedial.io.assembly.sheets import with_sheet
 from genedial.io.formats import h5ad
-from genedial.io.identifiers import with_map
-from genedial.io.raw import Options, Raw
-from genedial.io.reader import read, settled
-from genedial.io.sheets import with_sheet
-from genedial.io.source import Source
+from genedial.io.layout.annotated import Annotated
+from genedial.io.layout.raw import Options, Raw
+from genedial.io.reader import read, settled, with_genes
+from genedial.io.source.file import Source
 
 PIECE = 20_000_000
 POSITION = "file_order"
@@ -29,6 +27,8 @@ def read_chunks(
     *,
     size: int = PIECE,
     where: Mapping[str, object] | None = None,
+    exclude: Iterable[str] | None = None,
+    genes: Iterable[str] | Path | None = None,
     **options: Any,
 ) -> Iterator[Dataset]:
     """Read data in pieces that never split a series. The options are those of ``read``.
@@ -41,8 +41,6 @@ def read_chunks(
     ----------
     size
         About how many values a piece may hold, at 8 bytes each. A larger series is one piece.
-    where
-        Keep only the samples that meet these conditions, as ``Dataset.where`` takes them.
     """
     path = Path(path).expanduser()
     how = Options(**options)
@@ -51,9 +49,12 @@ def read_chunks(
             layer = cells.choose(how.layer)
             most = max(1, size // max(1, cells.matrices[layer][0].shape[1]))
             if len(cells.obs) > most:
-                yield from _pieces(cells, layer, most, settled(path, how), where)
+                how, named = settled(path, how)
+                outline = _outline(cells.obs, how, path.name).exclude(exclude).where(where)
+                for piece in _pieces(cells, layer, most, how, outline):
+                    yield with_genes(replace(piece, files=(path, *named)), genes)
                 return
-    yield _numbered(read(path, **options)).where(where)
+    yield with_genes(_numbered(read(path, **options)).exclude(exclude).where(where), genes)
 
 
 def _numbered(data: Dataset) -> Dataset:
@@ -61,37 +62,30 @@ def _numbered(data: Dataset) -> Dataset:
 
 
 def _pieces(
-    cells: Cells, layer: str, most: int, options: Options, where: Mapping[str, object] | None
+    cells: Annotated, layer: str, most: int, options: Options, outline: Dataset
 ) -> Iterator[Dataset]:
     def raws(pieces: list[np.ndarray]) -> Iterator[Raw]:
         for raw in cells.read(layer, pieces, options.scale):
             mapped = with_map(raw.told(options), options.gene_map)
             yield replace(mapped, samples=None, time_column=None)
 
-    outline = _outline(cells.obs, options, Path(str(cells.name)).name).where(where)
     spread = next(raws([np.linspace(0, len(cells.obs) - 1, most).round().astype(int)]))
     scale = resolve(spread.values.to_numpy(), spread.scale)
     del spread
     sheets = [outline.samples.iloc[chosen] for chosen in _by_series(outline.series_codes(), most)]
     for sheet, raw in zip(sheets, raws([s[POSITION].to_numpy() for s in sheets]), strict=True):
         piece = replace(raw, scale=scale).to_dataset(copy=False)
-        notes = (*piece.notes, *outline.notes)
-        yield replace(piece, samples=sheet, notes=notes, defaulted=outline.defaulted)
+        facts = {name: getattr(outline, name) for name in ("defaulted", "in_hours", "on_clock")}
+        yield replace(piece, samples=sheet, notes=(*piece.notes, *outline.notes), **facts)
 
 
 def _outline(obs: pd.DataFrame, options: Options, study: str) -> Dataset:
-    """The whole file's sheet, with no genes: series, visits and elapsed times depend on it all."""
-    names = obs.index.astype(str)
-    raw = with_sheet(Raw(pd.DataFrame(index=names), samples=obs.set_axis(names)), options)
-    names = raw.values.index.rename("sample")
-    if names.has_duplicates:
-        raise InputError(f"More than one sample is named {listing(names[names.duplicated()])}.")
-    table, defaulted, notes, _ = complete(
-        raw.samples, names, time_column=options.time_column, study=study
-    )
-    said = (*raw.notes, *notes)
-    nothing = np.empty((len(names), 0))
-    return _numbered(Dataset(nothing, pd.Index([]), table, notes=said, defaulted=defaulted))
+    """The whole file's sheet, with no values: series, visits and elapsed times depend on it all."""
+    obs = obs.set_axis(obs.index.astype(str))
+    raw = Raw(np.zeros((len(obs), 1)), obs.index, ["any"], obs, "none", options.time_column)
+    data = replace(with_sheet(raw, options), study=study).to_dataset()
+    unscaled = as_dataset(pd.DataFrame({"any": [0.0]}), scale="none").notes
+    return _numbered(replace(data, notes=tuple(n for n in data.notes if n not in unscaled)))
 
 
 def _by_series(series: np.ndarray, most: int) -> Iterator[np.ndarray]:

@@ -10,16 +10,18 @@ import pandas as pd
 
 from genedial.errors import InputError, listing
 from genedial.genes import species_of
-from genedial.io import geo
-from genedial.io.download import Absent
-from genedial.io.folder import member, write_folder
+from genedial.io.assembly.folder import member
+from genedial.io.assembly.maps import with_map
+from genedial.io.formats import geo_facts
 from genedial.io.formats.geo_matrix import sample_sheet
-from genedial.io.geo_server import Server
-from genedial.io.identifiers import known_share, with_map
-from genedial.io.raw import Raw
+from genedial.io.geo.download import Absent
+from genedial.io.geo.server import Server
+from genedial.io.layout.raw import Raw
+from genedial.io.layout.symbols import known_share
 from genedial.io.reader import load
-from genedial.io.source import Source
-from genedial.io.tables import read_table
+from genedial.io.source.file import Source
+from genedial.io.table.lists import read_table
+from genedial.io.write.folder import write_folder
 
 
 @dataclass(frozen=True)
@@ -101,7 +103,7 @@ def _from_matrices(
         return tables, []
     problem = (
         f"{series} has an empty table for {listing(empty)}, as RNA-seq series do. "
-        f"{server.supplements(series)} Name the one that holds the values with --file."
+        f"{server.supplements(series)} Name the one that holds the values with `file=`."
     )
     if not tables:
         raise InputError(problem)
@@ -116,7 +118,7 @@ def _has_values(matrix: Path) -> bool:
 def _mapped(server: Server, matrix: Path, platform: str) -> Raw:
     """A series matrix, with its probes' genes where the platform gives them."""
     raw = replace(load(matrix), notes=())
-    if known_share(raw.values.columns.tolist()) >= 0.5:
+    if known_share(raw.genes.tolist()) >= 0.5:
         return raw
     try:
         table = server.probe_map(platform)
@@ -132,12 +134,12 @@ def _mapped(server: Server, matrix: Path, platform: str) -> Raw:
 
 
 def _unmapped(raw: Raw, platform: str) -> Raw:
-    return raw.noting(f"{platform} names no genes for the probes; give a table as --gene-map.")
+    return raw.noting(f"{platform} names no genes for the probes; give a table as `gene_map=`.")
 
 
 def _counted(server: Server, series: str, matrix: Path) -> Raw | None:
     sheet = sample_sheet(Source.at(matrix))
-    if geo.species(sheet) != "human":
+    if geo_facts.species(sheet) != "human":
         return None
     try:
         values = load(server.counts(series), genes_in="rows").values
@@ -146,19 +148,18 @@ def _counted(server: Server, series: str, matrix: Path) -> Raw | None:
     counted = sheet.index.isin(values.index)
     if not counted.any():
         return None
-    raw = Raw(values.loc[sheet.index[counted]], sheet[counted], scale="counts", species="human")
+    sheet, lacking = sheet[counted], sheet.index[~counted]
+    raw = Raw.of(values.loc[sheet.index], samples=sheet, scale="counts", species="human")
     raw = raw.noting(f"{series} has no table of its own, so these are the counts that NCBI made.")
-    return (
-        raw if counted.all() else raw.noting(f"NCBI has none for {listing(sheet.index[~counted])}.")
-    )
+    return raw if counted.all() else raw.noting(f"NCBI has none for {listing(lacking)}.")
 
 
 def _from_supplement(server: Server, series: str, name: str, matrices: dict[str, Path]) -> Raw:
     """A submitter's table, with GEO's facts if it names its samples by accession or title."""
     sheet = pd.concat([sample_sheet(Source.at(path)) for path in matrices.values()])
     raw = load(server.supplement(series, name))
-    raw = replace(raw, study=series, species=geo.species(sheet))
-    names, sheet = raw.values.index, sheet.rename_axis("accession").reset_index()
+    raw = replace(raw, study=series, species=geo_facts.species(sheet))
+    names, sheet = raw.names, sheet.rename_axis("accession").reset_index()
     for column in sheet.columns.intersection(["accession", "title"]):
         if sheet[column].is_unique and names.isin(sheet[column]).all():
             return replace(raw, samples=sheet.set_index(column, drop=False).loc[names])
@@ -172,7 +173,7 @@ def _already_holds(folder: Path, raw: Raw) -> bool:
     """Users add times to a fetched sheet, so a folder that has one is never written over."""
     sheet = member(folder, "samples") if folder.is_dir() else None
     table = member(folder, "expression") if folder.is_dir() else None
-    if sheet and table and raw.values.index.isin(read_table(sheet).iloc[:, 0]).all():
+    if sheet and table and raw.names.isin(read_table(sheet).iloc[:, 0]).all():
         return True
     if sheet or table:
         raise InputError(f"{folder} holds other data; name a new folder.")
@@ -180,7 +181,7 @@ def _already_holds(folder: Path, raw: Raw) -> bool:
 
 
 def _write(raw: Raw, folder: Path) -> str:
-    sheet = pd.DataFrame(index=raw.values.index) if raw.samples is None else raw.samples
+    sheet = pd.DataFrame(index=raw.names) if raw.samples is None else raw.samples
     sheet = sheet.rename(columns=lambda c: f"{c} (GEO)" if c.lower() == "study" else c)
     named = sheet.assign(study=raw.study)
     write_folder(

@@ -13,9 +13,9 @@ import pandas as pd
 from genedial.data import Dataset
 from genedial.errors import InputError, listing
 from genedial.genes import gene_share, match
-from genedial.io.folder import write_folder
-from genedial.io.raw import Raw
+from genedial.io.layout.raw import Raw
 from genedial.io.reader import load
+from genedial.io.write.folder import write_folder
 
 CLOCK_GENES = ("BMAL1", "NPAS2", "PER1", "PER2", "PER3", "CRY1", "CRY2", "NR1D1", "NR1D2", "DBP")
 _IDENTIFIERS = {
@@ -121,7 +121,7 @@ def inspect(
     if where:
         names = data.samples.index
         data = data.where(where)
-        raw = replace(raw, values=raw.values[names.isin(data.samples.index)])
+        raw = raw.take(names.isin(data.samples.index))
     if genes is not None:
         data = data.select(genes)
     return Inspection(raw, data, (*data.notes, *doubts))

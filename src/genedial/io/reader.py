@@ -1,31 +1,37 @@
 """The one reader behind every command."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from genedial.data import Dataset, Scale
+from genedial.data import Dataset, Scale, combine
 from genedial.errors import InputError, listing
-from genedial.io import folder
+from genedial.io.assembly import folder
+from genedial.io.assembly.maps import with_map
+from genedial.io.assembly.sheets import read_sheet, with_sheet
 from genedial.io.formats import FORMATS, guess
-from genedial.io.identifiers import with_map
-from genedial.io.raw import Options, Raw
-from genedial.io.sheets import read_sheet, with_sheet
-from genedial.io.source import Source
-from genedial.io.workbook import as_text
+from genedial.io.layout.raw import Options, Raw
+from genedial.io.source.file import Source
+from genedial.io.source.workbook import worksheet
+from genedial.io.table.lists import gene_list
 
 
 def read(
-    path: str | Path,
+    path: str | Path | Iterable[str | Path],
     *,
     samples: str | Path | pd.DataFrame | None = None,
     scale: Scale = "auto",
     time_column: str | None = None,
     species: str | None = None,
-    housekeepers: Iterable[str] | None = None,
+    housekeepers: Iterable[str] | Path | None = None,
+    where: Mapping[str, object] | None = None,
+    exclude: Iterable[str] | None = None,
+    genes: Iterable[str] | Path | None = None,
     **options: Any,
 ) -> Dataset:
     """Read expression data in any format, which is told by its content.
@@ -34,7 +40,7 @@ def read(
     ----------
     path
         A file; a folder with ``expression.tsv[.gz]`` and ``samples.tsv``; or a folder with a file
-        for each sample.
+        for each sample. Several are read as a set of studies.
     samples
         The sample sheet, if the file or folder does not hold it.
     scale
@@ -45,12 +51,34 @@ def read(
         ``human`` or ``mouse``, where the gene identifiers do not show it.
     housekeepers
         Reference genes, whose mean is taken from each sample's log2 values.
+    where
+        Keep only the samples that meet these conditions, as ``Dataset.where`` takes them.
+    exclude
+        Samples to leave out.
+    genes
+        Keep only these genes. This and ``housekeepers`` may be the ``Path`` of a list.
     **options
         ``format``, ``genes_in``, ``decimal``, ``layer``, ``pseudobulk``, ``gene_map`` and
         ``plate_map``: see ``Options``.
+
+    Returns
+    -------
+    Dataset
+        The values in log2, the sample sheet, and ``notes`` on how they were understood.
+
+    Examples
+    --------
+    >>> import pathlib, tempfile
+    >>> path = pathlib.Path(tempfile.mkdtemp(), "liver.csv")
+    >>> _ = path.write_text("gene,ZT0,ZT8,ZT16\\nPer1,5.1,8.2,6.3\\nDbp,4.4,9.1,6.0\\n")
+    >>> genedial.read(path, exclude=["ZT8"]).time.tolist()
+    [0.0, 16.0]
     """
     options |= {"samples": samples, "scale": scale, "time_column": time_column}
-    return load(path, species=species, housekeepers=housekeepers, **options).to_dataset(copy=False)
+    options |= {"species": species, "housekeepers": housekeepers}
+    paths = [path] if isinstance(path, str | PathLike) else path
+    parts = [load(one, **options).to_dataset(copy=False) for one in paths]
+    return with_genes(combine(_chosen(parts, where, exclude)), genes)
 
 
 def load(path: str | Path, **options: Any) -> Raw:
@@ -59,19 +87,20 @@ def load(path: str | Path, **options: Any) -> Raw:
     The options are those of ``Options``. Unlike ``read``, this works whatever the values' scale.
     """
     path = Path(path).expanduser()
-    how = settled(path, Options(**options))
+    how, named = settled(path, Options(**options))
     if not path.is_dir():
         raw = _file(path, how)
     elif table := folder.member(path, "expression"):
         raw = folder.with_facts(_file(table, how), path)
     else:
         raw = folder.stack([_file(part, how) for part in folder.parts(path, how.format)], path)
-    raw = replace(raw, study=path.resolve().name if path.is_dir() else path.name).told(how)
+    study = path.resolve().name if path.is_dir() else path.name
+    raw = replace(raw, study=study, files=(*raw.files, *named)).told(how)
     return with_sheet(with_map(raw, how.gene_map), how)
 
 
-def settled(path: Path, options: Options) -> Options:
-    """The options, checked, and with the sample sheet read."""
+def settled(path: Path, options: Options) -> tuple[Options, list[Path]]:
+    """The options, checked and with the sample sheet read, and the files that they name."""
     allowed = {"format": FORMATS, "genes_in": ("rows", "columns"), "decimal": ("point", "comma")}
     for name, choices in allowed.items():
         if (value := getattr(options, name)) is not None and value not in choices:
@@ -79,20 +108,47 @@ def settled(path: Path, options: Options) -> Options:
     samples = options.samples
     if samples is None and path.is_dir():
         samples = folder.member(path, "samples")
-    return replace(
-        options, samples=read_sheet(samples) if isinstance(samples, str | Path) else samples
-    )
+    listed = options.housekeepers if isinstance(options.housekeepers, Path) else None
+    named = (samples, options.gene_map, options.plate_map, listed)
+    files = [Path(name).expanduser() for name in named if isinstance(name, str | Path)]
+    samples = read_sheet(samples) if isinstance(samples, str | Path) else samples
+    return replace(options, samples=samples), files
+
+
+def with_genes(data: Dataset, genes: Iterable[str] | Path | None) -> Dataset:
+    """Only these genes, if any are named."""
+    if isinstance(genes, Path):
+        data = replace(data, files=(*data.files, genes))
+    return data if genes is None else data.select(gene_list(genes))
+
+
+def _chosen(
+    parts: list[Dataset], where: Mapping[str, object] | None, exclude: Iterable[str] | None
+) -> list[Dataset]:
+    """The samples that are asked for. A name or a value need be in only one of the inputs."""
+    if len(parts) < 2 or not (where or exclude):
+        return [part.exclude(exclude).where(where) for part in parts]
+    sheet = pd.concat([part.samples.rename(columns=str.lower) for part in parts])
+    rows = np.arange(len(sheet))
+    kept = Dataset(rows[:, None], pd.Index(["row"]), sheet).exclude(exclude).where(where)
+    masks = np.split(np.isin(rows, kept.values), np.cumsum([len(part) for part in parts])[:-1])
+    first, *rest = [part.take(mask) for part, mask in zip(parts, masks, strict=True) if mask.any()]
+    notes = [*first.notes, *kept.notes]
+    if lost := len(parts) - 1 - len(rest):
+        notes.append(f"`where=` leaves no sample of {lost} of the {len(parts)} inputs.")
+    files = tuple(path for part in parts for path in part.files)
+    return [replace(first, notes=tuple(notes), files=files), *rest]
 
 
 def _file(path: Path, options: Options) -> Raw:
     stored = Source.at(path)
-    source = as_text(stored, options.layer, values=True)
+    source = worksheet(stored, options.layer, values=True)
     if source is not stored:
         options = replace(options, layer=None)  # it has named the worksheet
     format = options.format or guess(source)
     if options.pseudobulk and format != "h5ad":
-        raise InputError(f"--pseudobulk is for .h5ad files, and {path} is not one.")
+        raise InputError(f"`pseudobulk=` is for .h5ad files, and {path} is not one.")
     raw = FORMATS[format].load(source, options)
-    if raw.values.empty:
+    if 0 in raw.matrix.shape:
         raise InputError(f"{path} holds no values.")
-    return replace(raw, format=format)
+    return replace(raw, format=format, files=(path,))

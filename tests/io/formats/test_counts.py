@@ -50,7 +50,7 @@ def test_gencode_names_are_summed_to_genes(formats):
 def test_transcripts_without_a_map_stay_and_ask_for_one(name, counts, tpm, formats):
     table, raw = pd.read_csv(formats / name, sep="\t", index_col=0), load(formats / name)
     assert raw.values.iloc[0].to_dict() == table[counts].to_dict()
-    assert "--gene-map" in raw.notes[0]
+    assert "`gene_map=" in raw.notes[0]
     assert load(formats / name, layer="tpm").values.iloc[0].to_dict() == table[tpm].to_dict()
 
 

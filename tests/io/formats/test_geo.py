@@ -73,6 +73,6 @@ def test_a_family_on_two_platforms_asks_for_one(file):
     sample = "^SAMPLE = GSM{0}\n!Sample_platform_id = GPL{0}\n!sample_table_begin\n"
     sample += "ID_REF\tVALUE\tCALL\np{0}\t{0}.5\tP\n!sample_table_end\n"
     path = file("^SERIES = GSE1\n" + sample.format(1) + sample.format(2))
-    with pytest.raises(InputError, match="GPL1, GPL2; name one with --layer"):
+    with pytest.raises(InputError, match="GPL1, GPL2; give `layer="):
         load(path)
     assert load(path, layer="GPL2").values.to_dict() == {"p2": {"GSM2": 2.5}}

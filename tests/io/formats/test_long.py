@@ -20,7 +20,7 @@ def test_samples_may_be_told_by_their_design(file):
 
 def test_several_columns_of_values_ask_for_one(file):
     path = file("sample,gene,count,tpm\na,Per1,1,2\nb,Per1,3,4\n")
-    with pytest.raises(InputError, match="--layer"):
+    with pytest.raises(InputError, match="`layer="):
         load(path)
     assert load(path, layer="tpm").values["Per1"].tolist() == [2, 4]
 
@@ -32,7 +32,7 @@ def test_two_values_for_one_cell_are_refused(file):
 
 def test_a_wide_table_with_a_sample_called_sample_is_not_pivoted(file):
     path = file("gene,sample,control\nPer1,1.5,2\nDbp,3.5,4\n")
-    with pytest.raises(InputError, match="--format table"):
+    with pytest.raises(InputError, match="`format=table"):
         load(path)
     assert load(path, format="table").values.index.tolist() == ["sample", "control"]
 

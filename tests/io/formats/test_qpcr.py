@@ -17,7 +17,7 @@ def test_quantstudio_averages_replicates_and_leaves_out_controls(formats):
 
 @pytest.mark.parametrize("name", ["qpcr_biorad_cfx.csv", "qpcr_lightcycler_Cq.txt.gz"])
 def test_a_file_without_genes_asks_for_a_plate_map(name, formats):
-    with pytest.raises(InputError, match="--plate-map"):
+    with pytest.raises(InputError, match="`plate_map="):
         load(formats / name)
 
 

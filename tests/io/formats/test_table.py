@@ -10,7 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from genedial import InputError, read
-from genedial.io import load, matrix, table_bytes
+from genedial.io import load, table_bytes
+from genedial.io.table import matrix
 
 
 def tsv(table):
@@ -95,10 +96,10 @@ def test_compression_is_told_by_content(table, file, same):
         ('gene,a\n"Per1,1\nDbp,2\n', "quote is never closed"),
         ("Per1,7.31,6.25,8.1\nDbp,4.5,5.5,6.5\n", "no header"),
         ("a,b\n1.5,2.5\n3.5,4.5\n", "no column of gene or sample names"),
-        ("gene\ta\tb\nPer1\t1,234\t567\n", "--decimal"),
-        ("gene;a;b\nPer1;1.234;567\n", "--decimal"),
+        ("gene\ta\tb\nPer1\t1,234\t567\n", "`decimal="),
+        ("gene;a;b\nPer1;1.234;567\n", "`decimal="),
         ("gene;a;b\nPer1;1,5;2,5\nDbp;3.5;4,5\n", "'3.5' is not a number"),
-        (",age,m1,m2\np1,50,1.5,2.5\n", "--genes-in"),
+        (",age,m1,m2\np1,50,1.5,2.5\n", "`genes_in="),
     ],
 )
 def test_what_cannot_be_read_surely_is_refused_with_its_cause(text, message, file):

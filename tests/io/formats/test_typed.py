@@ -45,7 +45,7 @@ def test_files_that_r_wrote(table, tmp_path, same):
         same(load(tmp_path / name), table)
     whole = pd.DataFrame({"a": [1, None], "b": [3, 4]}, ["Per1", "Dbp"])
     same(load(tmp_path / "two.rda", layer="whole"), whole)
-    for name, message in ("two.rda", "m, whole.*--layer"), ("bare.rds", "row and column names"):
+    for name, message in ("two.rda", "m, whole.*`layer="), ("bare.rds", "row and column names"):
         with pytest.raises(InputError, match=message):
             load(tmp_path / name)
 

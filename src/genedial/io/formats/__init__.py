@@ -1,6 +1,6 @@
-"""The formats. Each is a module with ``recognise(source)`` and ``load(source, options)``."""
+"""Stage 4: the formats. Each has ``recognise(source)`` and ``load(source, options) -> Raw``."""
 
-from typing import Protocol
+from types import ModuleType
 
 from genedial.io.formats import (
     featurecounts,
@@ -17,20 +17,10 @@ from genedial.io.formats import (
     rdata,
     table,
 )
-from genedial.io.raw import Options, Raw
-from genedial.io.source import Source
-
-
-class Format(Protocol):
-    def recognise(self, source: Source) -> bool:
-        """Whether the start of the file shows this format."""
-
-    def load(self, source: Source, options: Options) -> Raw:
-        """All that the file holds."""
-
+from genedial.io.source.file import Source
 
 # The first format that recognises a file reads it.
-FORMATS: dict[str, Format] = {
+FORMATS: dict[str, ModuleType] = {
     "h5ad": h5ad,
     "parquet": parquet,
     "rdata": rdata,

@@ -4,8 +4,8 @@ import re
 from dataclasses import replace
 
 from genedial.io.formats import table
-from genedial.io.raw import Options, Raw
-from genedial.io.source import Source
+from genedial.io.layout.raw import Options, Raw
+from genedial.io.source.file import Source
 
 _COLUMNS = {"geneid", "chr", "start", "end", "strand", "length"}
 _ENDING = re.compile(r"([._]?(Aligned|sortedByCoord|out|sorted|markdup))*\.(bam|sam|cram)$", re.I)
@@ -21,8 +21,8 @@ def recognise(source: Source) -> bool:
 
 def load(source: Source, options: Options) -> Raw:
     raw = table.load(source, replace(options, genes_in="rows"))
-    names = _sample_names(raw.values.index.tolist())
-    return replace(raw, values=raw.values.set_axis(names), scale="counts", notes=())
+    names = _sample_names(raw.names.tolist())
+    return replace(raw, names=names, scale="counts", notes=())
 
 
 def _sample_names(paths: list[str]) -> list[str]:

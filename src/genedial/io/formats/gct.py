@@ -6,12 +6,12 @@ from itertools import dropwhile
 import pandas as pd
 
 from genedial.errors import InputError
-from genedial.io.grid import Grid
-from genedial.io.identifiers import with_symbols
-from genedial.io.limits import check
-from genedial.io.matrix import read_matrix
-from genedial.io.raw import Options, Raw
-from genedial.io.source import Source
+from genedial.io.layout.raw import Options, Raw
+from genedial.io.layout.symbols import with_symbols
+from genedial.io.source.file import Source
+from genedial.io.source.limits import check
+from genedial.io.table.matrix import read_matrix
+from genedial.io.table.text import TextTable
 
 _VERSION = re.compile(r'"?#1[.,][23]\b')
 
@@ -29,15 +29,15 @@ def load(source: Source, options: Options) -> Raw:
         raise InputError(f"{source}: a GCT file starts with its version, then its size.")
     genes, samples, annotations, facts = sizes if len(sizes) == 4 else [*sizes, 1, 0]
     check("values", genes * samples, source)
-    grid = Grid((line for _, line in lines), source, first=number + 1, at_header=True)
+    grid = TextTable((line for _, line in lines), source, first=number + 1, at_header=True)
     text = list(range(min(len(grid.header), 1 + annotations)))
     described = grid.pop(facts)
-    matrix = read_matrix(grid, text, source.size, options.mark)
+    matrix = read_matrix(grid, text, source.size, options.decimal)
     if matrix.values.shape != (genes, samples):
         raise InputError(
             f"{source} says that it has {genes:,} rows and {samples:,} samples, but it has "
             f"{len(matrix.values):,} and {len(matrix.names):,}. Is it cut short, or edited?"
         )
     sheet = pd.DataFrame({row[0]: row[len(text) :] for row in described}, index=matrix.names)
-    raw = Raw(matrix.frame(), samples=sheet if facts else None)
+    raw = Raw(matrix.values.T, matrix.names, matrix.labels[0], sheet if facts else None)
     return with_symbols(raw, [(grid.header[i], matrix.labels[i]) for i in text[1:]])

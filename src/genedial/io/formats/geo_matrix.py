@@ -1,37 +1,38 @@
 """A GEO series matrix."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
 import pandas as pd
 
 from genedial.errors import InputError
-from genedial.io import geo
-from genedial.io.grid import Grid, cut
-from genedial.io.identifiers import known_share
-from genedial.io.matrix import read_matrix
-from genedial.io.raw import Options, Raw
-from genedial.io.source import Source
+from genedial.io.formats import geo_facts
+from genedial.io.layout.raw import Options, Raw
+from genedial.io.layout.symbols import known_share
+from genedial.io.source.file import Source
+from genedial.io.table.matrix import read_matrix
+from genedial.io.table.text import TextTable, cut
 
 
 def recognise(source: Source) -> bool:
-    first = next((line.lstrip('"') for line in source.head if line.strip()), "")
-    return first.startswith(("!Series_", "!Sample_")) and " = " not in first[:40]
+    start = source.start[:200].replace(b"\0", b"")  # a sheet may be a workbook, which is no text
+    return re.match(rb"\W*!S(eries|ample)_\w*+(?! =)", start) is not None
 
 
 def load(source: Source, options: Options) -> Raw:
     lines = source.lines()
     sheet, files, count = _preamble(lines, source)
-    grid = Grid(_table(lines, source), source, first=count + 1, at_header=True)
+    grid = TextTable(_table(lines, source), source, first=count + 1, at_header=True)
     if not grid.top:
-        raise geo.no_values(source, files)
-    values = read_matrix(grid, [0], source.size, options.mark).frame()
-    raw = Raw(values, samples=sheet, species=geo.species(sheet))
-    ids = values.columns.tolist()
+        raise geo_facts.no_values(source, files)
+    matrix = read_matrix(grid, [0], source.size, options.decimal)
+    ids = matrix.labels[0]
+    raw = Raw(matrix.values.T, matrix.names, ids, sheet, species=geo_facts.species(sheet))
     platform = str(sheet["platform"].iloc[0]) if "platform" in sheet else "its platform"
-    symbols = geo.probe_symbols(ids, [""] * len(ids), platform)
+    symbols = geo_facts.probe_symbols(ids, [""] * len(ids), platform)
     if not options.gene_map and known_share(ids) < 0.5:
-        raw = raw.noting(f"The rows are probes: give the table of {platform} as --gene-map.")
+        raw = raw.noting(f"The rows are probes: give the table of {platform} as `gene_map=`.")
     return replace(raw, symbols=symbols if any(symbols) else None)
 
 
@@ -57,7 +58,7 @@ def _preamble(lines: Iterator[str], source: Source) -> tuple[pd.DataFrame, list[
     }
     if not samples or "!series_matrix_table_begin" not in above[-1]:
         raise InputError(f"{source} lacks a series matrix's samples or table. Is it cut short?")
-    return geo.sample_sheet(samples), files, len(above)
+    return geo_facts.sample_sheet(samples), files, len(above)
 
 
 def _table(lines: Iterator[str], source: Source) -> Iterator[str]:

@@ -7,14 +7,14 @@ import numpy as np
 import pandas as pd
 
 from genedial.errors import InputError, listing
-from genedial.io import geo
-from genedial.io.columns import find
-from genedial.io.grid import Grid
-from genedial.io.identifiers import symbols_among
-from genedial.io.limits import check
-from genedial.io.matrix import read_matrix
-from genedial.io.raw import Options, Raw
-from genedial.io.source import Source
+from genedial.io.formats import geo_facts
+from genedial.io.layout.raw import Options, Raw
+from genedial.io.layout.symbols import symbols_among
+from genedial.io.source.file import Source
+from genedial.io.source.limits import check
+from genedial.io.table.matrix import read_matrix
+from genedial.io.table.text import TextTable
+from genedial.io.table.titles import find
 
 
 @dataclass
@@ -36,14 +36,16 @@ def load(source: Source, options: Options) -> Raw:
     samples = {name: entity for name, entity in entities.items() if entity.kind == "SAMPLE"}
     tables = {name: e.table for name, e in samples.items() if e.table is not None and len(e.table)}
     if not samples:
-        raise InputError(f"{source} has no samples. A platform's table is for --gene-map.")
+        raise InputError(f"{source} has no samples. A platform's table is for `gene_map=`.")
     if not tables:
         facts = (fact for entity in entities.values() for fact in entity.facts)
-        raise geo.no_values(source, (text for key, text in facts if key == "supplementary_file"))
-    sheet = geo.sample_sheet({name: samples[name].facts for name in tables})
+        raise geo_facts.no_values(
+            source, (text for key, text in facts if key == "supplementary_file")
+        )
+    sheet = geo_facts.sample_sheet({name: samples[name].facts for name in tables})
     platforms = sorted(map(str, set(sheet.get("platform", ["probe"]))))
     if len(platforms) > 1 and options.layer not in platforms:
-        raise InputError(f"{source} has the platforms {listing(platforms)}; name one with --layer.")
+        raise InputError(f"{source} has the platforms {listing(platforms)}; give `layer=`.")
     platform = options.layer if options.layer in platforms else platforms[0]
     if len(platforms) > 1:
         sheet = sheet[sheet["platform"] == platform]
@@ -51,8 +53,8 @@ def load(source: Source, options: Options) -> Raw:
     ids = values.columns.tolist()
     known = entities[platform].table if platform in entities else None
     genes = [""] * len(ids) if known is None else known.reindex(ids, fill_value="")
-    symbols = geo.probe_symbols(ids, genes, str(platform))
-    raw = Raw(values, samples=sheet, species=geo.species(sheet), symbols=symbols)
+    symbols = geo_facts.probe_symbols(ids, genes, str(platform))
+    raw = Raw.of(values, samples=sheet, species=geo_facts.species(sheet), symbols=symbols)
     if empty := [name for name in samples if name not in tables]:
         raw = raw.noting(f"Left out samples that have no values: {listing(empty)}.")
     return raw
@@ -67,7 +69,7 @@ def _entities(source: Source, options: Options) -> dict[str, _Entity]:
         if key.startswith("^"):
             entity = entities.setdefault(text, _Entity(key[1:].upper()))
         elif key.lower() in ("!platform_table_begin", "!sample_table_begin"):
-            grid = Grid(_table(lines, source), source, first=number + 1, at_header=True)
+            grid = TextTable(_table(lines, source), source, first=number + 1, at_header=True)
             table = _values(grid, options) if entity.kind == "SAMPLE" else _genes(grid)
             probes = probes if probes.equals(table.index) else table.index  # held once, not by each
             if probes.has_duplicates:
@@ -91,17 +93,17 @@ def _table(lines: Iterator[tuple[int, str]], source: Source) -> Iterator[str]:
     raise InputError(f"{source} is cut short: a table has no end.")
 
 
-def _values(grid: Grid, options: Options) -> pd.Series:
+def _values(grid: TextTable, options: Options) -> pd.Series:
     column = find(grid.header[1:], "value")
     if column is None:
         raise InputError(f"{grid.name}: a sample's table has no column VALUE.")
     position = grid.header.index(column, 1)
     text = [i for i in range(len(grid.header)) if i != position]
-    matrix = read_matrix(grid, text, 0, options.mark)
+    matrix = read_matrix(grid, text, 0, options.decimal)
     return pd.Series(np.ravel(matrix.values), matrix.labels[0])
 
 
-def _genes(grid: Grid) -> pd.Series:
+def _genes(grid: TextTable) -> pd.Series:
     columns = [(str(title), cells.tolist()) for title, cells in grid.frame().items()]
     ids = columns[0][1]
     found = symbols_among(ids, columns[1:])

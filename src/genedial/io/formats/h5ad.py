@@ -6,9 +6,9 @@ from contextlib import contextmanager
 import numpy as np
 
 from genedial.errors import InputError
-from genedial.io.cells import Cells
-from genedial.io.raw import Options, Raw
-from genedial.io.source import Source, library_errors
+from genedial.io.layout.annotated import Annotated
+from genedial.io.layout.raw import Options, Raw
+from genedial.io.source.file import Source, library_errors
 
 
 def recognise(source: Source) -> bool:
@@ -24,7 +24,7 @@ def load(source: Source, options: Options) -> Raw:
 
 
 @contextmanager
-def opened(source: Source) -> Iterator[Cells]:
+def opened(source: Source) -> Iterator[Annotated]:
     """The file's annotations, with its matrices left on disk; anndata would load the layers."""
     with library_errors(source, "AnnData", "anndata"):
         import h5py
@@ -42,4 +42,4 @@ def opened(source: Source) -> Iterator[Cells]:
                     matrices[name] = matrix, read_elem(file["raw/var"]) if name == "raw" else var
             marks = [key for key in ("log1p", "genedial") if f"uns/{key}" in file]
             uns = {key: read_elem(file["uns"][key]) for key in marks}
-            yield Cells(source, read_elem(file["obs"]), matrices, uns)
+            yield Annotated(source, read_elem(file["obs"]), matrices, uns)

@@ -5,12 +5,12 @@ from dataclasses import replace
 from itertools import chain
 
 from genedial.errors import InputError
-from genedial.io.columns import LABEL, named
-from genedial.io.grid import Grid
-from genedial.io.layout import Layout, arrange
-from genedial.io.matrix import read_matrix
-from genedial.io.raw import Options, Raw
-from genedial.io.source import Source
+from genedial.io.layout.raw import Options, Raw
+from genedial.io.layout.wide import Layout, arrange
+from genedial.io.source.file import Source
+from genedial.io.table.matrix import read_matrix
+from genedial.io.table.text import TextTable
+from genedial.io.table.titles import LABEL, named
 
 _ROW = re.compile(
     r"""(?P<gene>[^\t,;]+) (?P<separator>[\t,;]) (?P<symbol>("?[A-Za-z][^\t,;]*)? (?P=separator))?
@@ -31,10 +31,10 @@ def load(source: Source, options: Options) -> Raw:
     # --additional-attr puts a column of names before the counts.
     header = ["gene", "symbol", "count"] if first["symbol"] else ["gene", "count"]
     lines = chain([first["separator"].join(header)], source.lines())
-    grid = Grid(lines, source, first=0, at_header=True)
+    grid = TextTable(lines, source, first=0, at_header=True)
     layout = Layout(header, 0, list(range(len(header) - 1)), "rows")
-    raw = arrange(read_matrix(grid, layout.text, source.size, options.mark), layout, source)
-    return replace(raw, values=raw.values.set_axis([source.stem]), scale="counts")
+    raw = arrange(read_matrix(grid, layout.text, source.size, options.decimal), layout, source)
+    return replace(raw, names=[source.stem], scale="counts")
 
 
 def _first_rows(source: Source) -> list[re.Match[str] | None]:

@@ -1,9 +1,9 @@
 """A long table: sample, gene, value."""
 
-from genedial.io.grid import Grid, headers
-from genedial.io.raw import Options, Raw
-from genedial.io.records import from_long, is_long
-from genedial.io.source import Source
+from genedial.io.layout.long import from_long, is_long
+from genedial.io.layout.raw import Options, Raw
+from genedial.io.source.file import Source
+from genedial.io.table.text import TextTable, headers
 
 
 def recognise(source: Source) -> bool:
@@ -11,4 +11,4 @@ def recognise(source: Source) -> bool:
 
 
 def load(source: Source, options: Options) -> Raw:
-    return from_long(Grid(source.lines(), source).frame(pad=False), options, source)
+    return from_long(TextTable(source.lines(), source).frame(pad=False), options, source)

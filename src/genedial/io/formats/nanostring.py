@@ -5,11 +5,11 @@ import re
 import pandas as pd
 
 from genedial.errors import InputError, listing
-from genedial.io.grid import cut
-from genedial.io.numbers import parse_column
-from genedial.io.raw import Options, Raw
-from genedial.io.records import pivot
-from genedial.io.source import Source
+from genedial.io.layout.long import pivot
+from genedial.io.layout.raw import Options, Raw
+from genedial.io.source.file import Source
+from genedial.io.table.numbers import parse_column
+from genedial.io.table.text import cut
 
 _GENE = re.compile(r"(?P<role>endogenous|housekeeping)(?:(?P<set>\d)s|\d?)", re.IGNORECASE)
 _FACTS = {"ID": "rcc_id", "CartridgeID": "cartridge", "BindingDensity": "binding_density"}
@@ -34,13 +34,13 @@ def load(source: Source, options: Options) -> Raw:
     raw = pivot(
         pd.Series(samples),
         pd.Series([row[1] for _, row in genes]),
-        parse_column([row[3] for _, row in genes], options.mark, source, "Count"),
+        parse_column(pd.Series([row[3] for _, row in genes]), options.decimal, source, "Count"),
         pd.DataFrame(facts, index=range(len(genes))),
         source,
     )
     housekeepers = [row[1] for kind, row in genes if kind["role"].lower() == "housekeeping"]
     others = sorted({row[0] for row in codes if not _GENE.fullmatch(row[0])})
-    return Raw(
+    return Raw.of(
         raw.values.sort_index(),
         samples=raw.samples,
         scale="counts",

@@ -9,13 +9,13 @@ import numpy as np
 import pandas as pd
 
 from genedial.errors import InputError, listing
-from genedial.io.columns import DESIGN, GENE, SAMPLE, VALUE, WELL, find, named
-from genedial.io.grid import Grid, headers
-from genedial.io.numbers import parse_column
-from genedial.io.raw import Options, Raw
-from genedial.io.records import pivot
-from genedial.io.source import Source
-from genedial.io.workbook import as_text
+from genedial.io.layout.long import pivot
+from genedial.io.layout.raw import Options, Raw
+from genedial.io.source.file import Source
+from genedial.io.source.workbook import worksheet
+from genedial.io.table.numbers import parse_column
+from genedial.io.table.text import TextTable, headers
+from genedial.io.table.titles import DESIGN, GENE, SAMPLE, VALUE, WELL, find, named
 
 CT = "(cq|ct|cp|crt|cт)(value)?"
 DYE = "fluor(ophore)?|dye|reporter"
@@ -38,11 +38,11 @@ def load(source: Source, options: Options) -> Raw:
     for role in ("gene", "sample"):
         if role not in wells or (wells[role] == "").all():
             raise InputError(
-                f"{source} does not name the {role} in each well. Give --plate-map FILE, "
+                f"{source} does not name the {role} in each well. Give `plate_map=FILE`, "
                 "a table with the columns well, sample and gene (and dye, if wells have several)."
             )
     wells = wells[(wells["gene"] != "") & (wells["sample"] != "")]
-    ct = parse_column(wells["ct"], options.mark, source, "Ct")
+    ct = parse_column(wells["ct"], options.decimal, source, "Ct")
     ct = np.where((ct > 0) & (ct < 99), ct, np.nan)  # some machines write 0 or 999 for no signal
     others = wells.filter(like="about ").rename(columns=lambda title: title.removeprefix("about "))
     raw = replace(pivot(wells["sample"], wells["gene"], ct, others, source), scale="ct")
@@ -69,7 +69,7 @@ def _results(source: Source) -> pd.DataFrame:
     for position, line in enumerate(lines, 1):
         if any(_is_header(cells) for _, cells in headers([line])):
             section = [line, *takewhile(lambda row: not re.match(r'"?\[[\w ]+]', row), lines)]
-            table = Grid(section, source, first=position, at_header=True).frame()
+            table = TextTable(section, source, first=position, at_header=True).frame()
             if find(table.columns, CT):
                 return table.loc[:, ~table.columns.duplicated()]
     raise InputError(f"{source} has no table with a column Ct, Cq or Cp. Export the results.")
@@ -109,8 +109,8 @@ def _left_out(table: pd.DataFrame) -> pd.Series:
 
 def _mapped(wells: pd.DataFrame, path: str | Path) -> pd.DataFrame:
     """The wells that the plate map lists, with its names in place of the machine's."""
-    source = as_text(Source.at(path))
-    table = Grid(source.lines(), source).frame()
+    source = worksheet(Source.at(path))
+    table = TextTable(source.lines(), source).frame()
     table = table.loc[:, ~table.columns.duplicated()]
     plate = _roles(table, sample=SAMPLE)
     others = [title for title in table if not named(title, f"{WELL}|{DYE}|{SAMPLE}|{GENE}")]

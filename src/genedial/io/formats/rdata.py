@@ -7,10 +7,11 @@ from typing import Any
 import pandas as pd
 
 from genedial.errors import InputError, listing
-from genedial.io.frames import from_frame, with_names
-from genedial.io.limits import check
-from genedial.io.raw import Options, Raw
-from genedial.io.source import Source, library_errors
+from genedial.io.layout.frames import from_frame
+from genedial.io.layout.raw import Options, Raw
+from genedial.io.source.file import Source, library_errors
+from genedial.io.source.limits import check
+from genedial.io.table.typed import with_names
 
 
 def recognise(source: Source) -> bool:
@@ -34,7 +35,7 @@ def load(source: Source, options: Options) -> Raw:
         )
     name = options.layer or (next(iter(tables)) if len(tables) == 1 else None)
     if name not in tables:
-        raise InputError(f"{source} holds the tables {listing(tables)}. Name one with --layer.")
+        raise InputError(f"{source} holds the tables {listing(tables)}. Name one with `layer=`.")
     return from_frame(tables[name], options, source)
 
 

@@ -4,14 +4,14 @@ from dataclasses import replace
 
 import pandas as pd
 
+from genedial.data.cells import is_number, is_text
 from genedial.errors import listing
-from genedial.io.columns import DESIGN, named
-from genedial.io.grid import Grid
-from genedial.io.layout import arrange, plan
-from genedial.io.matrix import read_matrix
-from genedial.io.numbers import is_number, is_text
-from genedial.io.raw import Options, Raw
-from genedial.io.source import Source
+from genedial.io.layout.raw import Options, Raw
+from genedial.io.layout.wide import arrange, plan
+from genedial.io.source.file import Source
+from genedial.io.table.matrix import read_matrix
+from genedial.io.table.text import TextTable
+from genedial.io.table.titles import DESIGN, named
 
 
 def recognise(source: Source) -> bool:
@@ -19,10 +19,10 @@ def recognise(source: Source) -> bool:
 
 
 def load(source: Source, options: Options) -> Raw:
-    grid = Grid(source.lines(), source)
+    grid = TextTable(source.lines(), source)
     described = grid.pop(_describing_rows(grid.top))
     layout = plan(grid.header, grid.top, options, source)
-    raw = arrange(read_matrix(grid, layout.text, source.size, options.mark), layout, source)
+    raw = arrange(read_matrix(grid, layout.text, source.size, options.decimal), layout, source)
     if grid.skipped:
         raw = raw.noting(f"Skipped {grid.skipped} line(s) above the header.")
     if not described:
@@ -31,7 +31,7 @@ def load(source: Source, options: Options) -> Raw:
     raw = raw.noting(f"Not values: the row(s) {listing(map(repr, sheet.index))} below the header.")
     sheet = sheet[(sheet.index != "") & ~sheet.index.duplicated()]
     if layout.genes_in == "rows" and len(sheet):
-        return replace(raw, samples=sheet.T.set_axis(raw.values.index))
+        return replace(raw, samples=sheet.T.set_axis(raw.names))
     return raw
 
 

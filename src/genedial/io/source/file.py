@@ -11,17 +11,15 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import count, islice
 from pathlib import Path
 from typing import IO, Any, Self
 
-from charset_normalizer import from_bytes
-
 from genedial.errors import InputError
-from genedial.io.limits import LIMITS, check
+from genedial.io.source.limits import LIMITS, check
 
-START = 2**16  # the bytes from which the encoding and the format are told
+START = 2**16  # the bytes from which the format is told
 UNPACKERS: dict[bytes, Any] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zXZ": lzma.open}
-ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]  # most telling first
 DAMAGE = (EOFError, OSError, NotImplementedError, lzma.LZMAError, zipfile.BadZipFile, zlib.error)
 
 
@@ -61,8 +59,9 @@ class Source:
 
     @cached_property
     def head(self) -> list[str]:
-        """The first lines; the last may be cut short."""
-        return self.start.decode(self._encoding, "replace").replace("\0", "").splitlines()
+        """The first lines."""
+        ends = max(self.start.count(b"\n"), self.start.count(b"\r"))
+        return list(islice(self.lines(), min(200, 1 + ends)))
 
     @cached_property
     def size(self) -> float:
@@ -88,10 +87,17 @@ class Source:
         """Every line, without its ending."""
         check("bytes uncompressed", self.size, self)
         check("lines", self.start.count(b"\n") * self.size / START, self)
+        done = count()
+        try:
+            yield from (line for line, _ in zip(self._decoded(), done, strict=False))
+        except UnicodeDecodeError:
+            yield from islice(self._recoded._decoded(), next(done), None)
+
+    def _decoded(self) -> Iterator[str]:
         longest, characters = LIMITS["characters in a line"], 0
         with self._streams() as (_, stream):
-            text = io.TextIOWrapper(stream, self._encoding, "replace")
-            while block := text.read(2**20):
+            text = io.TextIOWrapper(stream, "utf-8-sig")
+            while block := text.read(2**18):
                 rest = text.readline(longest + 1)
                 check("characters in a line", len(rest), self)
                 block = (block + rest).replace("\0", "")
@@ -99,13 +105,16 @@ class Source:
                 yield from unicodedata.normalize("NFC", block).removesuffix("\n").split("\n")
 
     @cached_property
-    def _encoding(self) -> str:
-        # A character cut in two at the end would rule out UTF-8.
-        start = self.start.rstrip(bytes(range(128, 256))) if self.size > START else self.start
-        fits = from_bytes(start, cp_isolation=ENCODINGS, threshold=100, preemptive_behaviour=False)
-        names = {name for fit in fits for name in fit.could_be_from_charset}
-        name = next((name for name in ENCODINGS if name in names), "utf_8")
-        return "utf_8_sig" if name == "utf_8" else name
+    def _recoded(self) -> "Source":
+        """A text that is not UTF-8, in UTF-8."""
+        from charset_normalizer import from_bytes
+
+        with self._streams() as (_, stream):
+            whole = _read_all(stream, self)
+        text = from_bytes(whole, cp_isolation=["utf_16", "cp1252"], threshold=100).best()
+        if text is None:
+            raise InputError(f"{self} is not text in UTF-8, UTF-16 or Windows-1252. Save it again.")
+        return Source(self.path, str(text).encode())
 
     @contextmanager
     def _streams(self) -> Iterator[tuple[IO[bytes], IO[bytes]]]:

@@ -11,9 +11,9 @@ from urllib.parse import quote, unquote, urlsplit
 from platformdirs import user_cache_path
 
 from genedial.errors import InputError, listing
-from genedial.io.download import Absent, download
 from genedial.io.formats.geo_matrix import sample_sheet
-from genedial.io.source import Source
+from genedial.io.geo.download import Absent, download
+from genedial.io.source.file import Source
 
 FILES = "https://ftp.ncbi.nlm.nih.gov"
 PAGES = "https://www.ncbi.nlm.nih.gov"

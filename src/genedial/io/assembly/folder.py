@@ -1,4 +1,4 @@
-"""Folders: the clean form that genedial writes, and those with a file for each sample."""
+"""Folders: the clean form, and those with a file for each sample."""
 
 import json
 from collections.abc import Sequence
@@ -10,57 +10,15 @@ import pandas as pd
 
 from genedial.data import Scale
 from genedial.errors import InputError, listing
-from genedial.io.export import compressed, delimited
 from genedial.io.formats import guess
-from genedial.io.limits import check
-from genedial.io.raw import Raw
-from genedial.io.source import Source
-from genedial.io.writer import write_files
+from genedial.io.layout.raw import Raw
+from genedial.io.source.file import Source
+from genedial.io.source.limits import check
+from genedial.io.write.folder import FACTS
 
-FACTS = "dataset.json"
 PER_SAMPLE = ("quant", "nanostring", "featurecounts", "htseq", "qpcr")
 _TABLES = (".tsv", ".csv", ".txt", ".xlsx", ".parquet")
 _PARTS = (*_TABLES, ".sf", ".rcc", ".out", ".tab", ".counts", ".count", ".htseq", ".featurecounts")
-
-
-def write_folder(
-    folder: str | Path,
-    expression: pd.DataFrame,
-    samples: pd.DataFrame,
-    *,
-    symbols: Sequence[str] | None = None,
-    scale: Scale = "auto",
-    species: str | None = None,
-    housekeepers: Sequence[str] | None = None,
-) -> None:
-    """Write the clean folder form, whole or not at all, with every digit of the values.
-
-    Parameters
-    ----------
-    expression
-        Samples × genes. It goes to ``expression.tsv``, with genes in rows.
-    samples
-        The sheet, indexed by sample. It goes to ``samples.tsv``.
-    symbols
-        A gene's name for each column of ``expression``.
-    scale, species, housekeepers
-        What the values alone may not show. It goes to ``dataset.json``.
-    """
-    folder = Path(folder).expanduser()
-    genes = pd.DataFrame({"gene": expression.columns})
-    if symbols is not None:
-        genes["symbol"] = list(symbols)
-    table = pd.concat([genes, expression.T.reset_index(drop=True)], axis=1)
-    content = delimited(table, "\t", "%r")
-    packed = folder / "expression.tsv.gz"  # if it is there, a second table would contradict it
-    files = {packed: compressed(content)} if packed.exists() else {packed.with_suffix(""): content}
-    sheet = samples.rename_axis("sample").reset_index(allow_duplicates=True)
-    files[folder / "samples.tsv"] = delimited(sheet.loc[:, ~sheet.columns.duplicated()], "\t", "%r")
-    said = {"scale": scale, "species": species, "housekeepers": list(housekeepers or ())}
-    facts = {key: value for key, value in said.items() if value and value != "auto"}
-    if facts or (folder / FACTS).exists():
-        files[folder / FACTS] = (json.dumps(facts, indent=2) + "\n").encode()
-    write_files(files)
 
 
 def member(folder: Path, stem: str) -> Path | None:
@@ -85,6 +43,7 @@ def with_facts(raw: Raw, folder: Path) -> Raw:
         names = [str(name) for name in housekeepers] or None
     except (ValueError, AttributeError, TypeError) as error:
         raise InputError(f"Cannot read {path}: {error}.") from None
+    raw = replace(raw, files=(*raw.files, path))
     return replace(raw, scale=scale, species=facts.get("species"), housekeepers=names)
 
 
@@ -109,7 +68,7 @@ def parts(folder: Path, format: str | None) -> list[Path]:
 def stack(raws: Sequence[Raw], folder: Path) -> Raw:
     """The samples of several files as one table. A sample may be spread over qPCR plates."""
     first = raws[0]
-    check("values", sum(len(raw.values) for raw in raws) * first.values.shape[1], folder)
+    check("values", sum(len(raw.names) for raw in raws) * len(first.genes), folder)
     if first.format not in ("qpcr", "nanostring"):
         _require_same_genes(raws, folder)
     values = pd.concat([raw.values for raw in raws], sort=False)
@@ -121,19 +80,22 @@ def stack(raws: Sequence[Raw], folder: Path) -> Raw:
     notes = dict.fromkeys(note for raw in raws for note in raw.notes)
     return replace(
         first,
-        values=values,
+        matrix=values.to_numpy(),
+        names=values.index,
+        genes=values.columns,
         samples=None if sheet is None else sheet.reindex(values.index),
         housekeepers=list(dict.fromkeys(named)) or None,
+        files=tuple(path for raw in raws for path in raw.files),
         notes=(f"Read {len(raws):,} {first.format} files in {folder}.", *notes),
     )
 
 
 def _require_same_genes(raws: Sequence[Raw], folder: Path) -> None:
-    genes = raws[0].values.columns
+    genes = raws[0].genes
     for raw in raws:
-        own = raw.values.columns
+        own = raw.genes
         if not (own.equals(genes) or (own.is_unique and sorted(own) == sorted(genes))):
             raise InputError(
-                f"In {folder}, {raw.values.index[0]} and {raws[0].values.index[0]} list different "
+                f"In {folder}, {raw.names[0]} and {raws[0].names[0]} list different "
                 "genes. Is a file cut short, or counted against another annotation?"
             )

@@ -7,12 +7,12 @@ import pandas as pd
 
 from genedial.data.columns import as_text
 from genedial.errors import listing
-from genedial.io.columns import TIME, find
 from genedial.io.formats import geo_matrix
-from genedial.io.names import design, has_time
-from genedial.io.raw import Options, Raw
-from genedial.io.source import Source
-from genedial.io.tables import read_table
+from genedial.io.layout.names import design, has_time
+from genedial.io.layout.raw import Options, Raw
+from genedial.io.source.file import Source
+from genedial.io.table.lists import read_table
+from genedial.io.table.titles import TIME, find
 
 
 def read_sheet(path: str | Path) -> pd.DataFrame:
@@ -24,7 +24,7 @@ def read_sheet(path: str | Path) -> pd.DataFrame:
 
 def with_sheet(raw: Raw, options: Options) -> Raw:
     """``raw`` with one sheet. The user's columns win over the file's, and those over the names."""
-    names = raw.values.index.tolist()
+    names = raw.names.tolist()
     given = options.samples if isinstance(options.samples, pd.DataFrame) else None
     sheets = [sheet for sheet in (given, raw.samples) if sheet is not None and len(sheet.columns)]
     timed = options.time_column or any(find(map(str, sheet.columns), TIME) for sheet in sheets)
@@ -32,12 +32,12 @@ def with_sheet(raw: Raw, options: Options) -> Raw:
     spelled = design(names) if not sheets or has_time(names[0]) or _repeat(names) else None
     if spelled is not None:
         own = None if raw.samples is None else raw.samples.set_axis(spelled.index)
-        raw = replace(raw, values=raw.values.set_axis(spelled.index), samples=own)
+        raw = replace(raw, names=spelled.index, samples=own)
         if not timed:
             raw = _with_design(raw, spelled[["time"]] if sheets else spelled)
     if given is None:
         return raw
-    return replace(raw, samples=_joined(given, raw.samples, raw.values.index))
+    return replace(raw, samples=_joined(given, raw.samples, raw.names))
 
 
 def _repeat(names: list[str]) -> bool:

@@ -1,18 +1,18 @@
 """Small tables of text: sample sheets, clinical tables, maps and lists of genes."""
 
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from genedial.errors import InputError, listing
-from genedial.io.columns import GENE, SAMPLE, SYMBOL, find
-from genedial.io.formats import parquet
-from genedial.io.grid import Grid
-from genedial.io.records import as_strings
-from genedial.io.source import Source
-from genedial.io.workbook import as_text
+from genedial.io.source.file import Source
+from genedial.io.source.workbook import worksheet
+from genedial.io.table.text import TextTable
+from genedial.io.table.titles import GENE, SAMPLE, SYMBOL, find
+from genedial.io.table.typed import as_strings, is_parquet, parquet_table
 
 
 def read_table(path: str | Path) -> pd.DataFrame:
@@ -23,11 +23,11 @@ def read_table(path: str | Path) -> pd.DataFrame:
     DataFrame
         Every cell as text, so that ``001`` and ``NA`` stay as they are. Blank cells are missing.
     """
-    source = as_text(Source.at(path))
-    if parquet.recognise(source):
-        table = parquet.frame(source).apply(as_strings)
+    source = worksheet(Source.at(path))
+    if is_parquet(source):
+        table = parquet_table(source).apply(as_strings)
     else:
-        table = Grid(source.lines(), source).frame()
+        table = TextTable(source.lines(), source).frame()
     names = list(table.columns)
     if names[0] == "" and not find(names, SAMPLE) and (table.iloc[:, 0] != "").any():
         names[0] = "sample"  # R and pandas write the names of rows under a blank
@@ -40,17 +40,28 @@ def read_table(path: str | Path) -> pd.DataFrame:
     return table.where(~blank, np.nan).loc[:, kept]
 
 
+def read_lines(path: str | Path) -> list[str]:
+    """The lines of a text or a worksheet, whatever its compression and encoding."""
+    return list(worksheet(Source.at(path)).lines())
+
+
+def gene_list(genes: Iterable[str] | Path) -> list[str]:
+    """One gene, several, or those that a file lists."""
+    if isinstance(genes, Path):
+        return read_genes(genes)
+    return [genes] if isinstance(genes, str) else list(genes)
+
+
 def read_genes(path: str | Path) -> list[str]:
     """Read a list of genes: one per line, all on one line, or the gene column of a table."""
-    source = as_text(Source.at(path))
-    lines = [line for line in source.lines() if line.strip(" \t,;") and line[0] not in "#`"]
+    lines = [line for line in read_lines(path) if line.strip(" \t,;") and line[0] not in "#`"]
     rows = [[cell.strip(" \"'") for cell in re.split("[\t,;]", line)] for line in lines]
     if rows and find(rows[0], SYMBOL, GENE, "x"):  # R heads a saved vector with x
-        table = Grid(lines, source, at_header=True).frame()
+        table = TextTable(lines, path, at_header=True).frame()
         column = find(table.columns, SYMBOL, GENE, "x") or table.columns[0]
         genes = table.iloc[:, list(table.columns).index(column)].tolist()
     else:
         genes = [gene for row in rows for cell in row for gene in cell.split()]
     if not any(genes):
-        raise InputError(f"{source} lists no genes.")
+        raise InputError(f"{path} lists no genes.")
     return list(dict.fromkeys(filter(None, genes)))

@@ -2,8 +2,8 @@
 
 from collections import Counter
 
-from genedial.io.columns import DESIGN, GENE, LABEL, SAMPLE, named
-from genedial.io.numbers import is_number, is_text
+from genedial.data.cells import is_number, is_text
+from genedial.io.table.titles import DESIGN, GENE, LABEL, SAMPLE, named
 
 
 def trimmed(cells: list[str]) -> list[str]:

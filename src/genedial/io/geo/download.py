@@ -3,20 +3,20 @@
 import gzip
 import time
 import zlib
-from functools import partial
-from http.client import HTTPException
+from collections import deque
+from collections.abc import Iterator
+from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from urllib.error import HTTPError
-from urllib.request import Request, urlopen
 
 from genedial import __version__
 from genedial.errors import InputError
-from genedial.io.limits import check
+from genedial.io.source.limits import check
 from genedial.parallel import track
 
 PAUSES = (1, 3, 9)  # seconds before each further try
 _BLOCK = 2**18
+_HEADERS = {"User-Agent": f"genedial/{__version__}"}
 
 
 class Absent(InputError):
@@ -27,17 +27,21 @@ def download(url: str, path: Path, *, refresh: bool = False) -> Path:
     """``path``, downloaded from ``url`` unless it is there already and ``refresh`` is off."""
     if path.exists() and not refresh:
         return path
+    from pooch import HTTPDownloader
+
     path.parent.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=path.parent) as scratch:
         draft = Path(scratch, path.name)
         for pause in (*PAUSES, None):
             try:
-                _transfer(url, draft)
+                HTTPDownloader(_Progress(draft), _BLOCK, headers=_HEADERS)(url, draft, None)
+                _verify(url, draft)
                 break
-            except (OSError, EOFError, HTTPException, zlib.error) as error:
+            except (OSError, EOFError, zlib.error) as error:
                 # Asking again cannot help with these; NCBI uses 403 for some missing files.
-                if isinstance(error, HTTPError) and error.code in (400, 403, 404, 410):
-                    raise Absent(f"{url} answered {error.code} {error.reason}.") from None
+                status = getattr(getattr(error, "response", None), "status_code", None)
+                if status in (400, 403, 404, 410):
+                    raise Absent(f"{url} answered {status}.") from None
                 if pause is None:
                     tries = len(PAUSES) + 1
                     raise InputError(f"Cannot download {url} in {tries} tries: {error}.") from None
@@ -45,18 +49,25 @@ def download(url: str, path: Path, *, refresh: bool = False) -> Path:
         return draft.replace(path)
 
 
-def _transfer(url: str, path: Path) -> None:
-    request = Request(url, headers={"User-Agent": f"genedial/{__version__}"})
-    with urlopen(request, timeout=60) as response, path.open("wb") as file:
-        promised = response.length or 0
-        check("bytes uncompressed", promised, path.name)
-        blocks = iter(partial(response.read, _BLOCK), b"")
-        for block in track(blocks, -(-promised // _BLOCK), f"Downloading {path.name}"):
-            file.write(block)
-            check("bytes uncompressed", file.tell(), path.name)
-        if file.tell() < promised:
-            raise EOFError(f"it stopped after {file.tell():,} of {promised:,} bytes")
-    _verify(url, path)
+class _Progress:
+    """What pooch takes as a progress bar. It also holds the download to the limit."""
+
+    def __init__(self, path: Path) -> None:
+        self.path, self.total = path, 0
+
+    @cached_property
+    def _steps(self) -> Iterator[int]:
+        blocks = -(-self.total // _BLOCK)
+        return iter(track(range(blocks), blocks, f"Downloading {self.path.name}"))
+
+    def update(self, _: int) -> None:
+        check("bytes uncompressed", max(self.total, self.path.stat().st_size), self.path.name)
+        next(self._steps, None)
+
+    def close(self) -> None:
+        deque(self._steps, maxlen=0)
+
+    reset = close
 
 
 def _verify(url: str, path: Path) -> None:

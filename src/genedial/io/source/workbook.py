@@ -9,14 +9,14 @@ from pathlib import Path
 from typing import IO, Any
 
 from genedial.errors import InputError, listing
-from genedial.io.limits import LIMITS, check
-from genedial.io.source import Source, library_errors
+from genedial.io.source.file import Source, library_errors
+from genedial.io.source.limits import LIMITS, check
 
 _FILLED = rb'<c r="([A-Z]+)(\d+)"[^>]*(?<!/)>'
 SAMPLE_SHEET = re.compile("sample|meta|pheno|design|clinical", re.IGNORECASE)
 
 
-def as_text(source: Source, sheet: str | None = None, *, values: bool = False) -> Source:
+def worksheet(source: Source, sheet: str | None = None, *, values: bool = False) -> Source:
     """``source`` itself or, if it is a workbook, one of its sheets with tabs between the cells.
 
     ``values`` asks for the sheet of expression values, not that of samples.
@@ -83,7 +83,7 @@ def _choose(sheets: dict[str, Any], source: Source, values: bool) -> str:
     for test in tests:
         names = list(filter(test, names)) or names
     if len(names) > 1 and values:
-        raise InputError(f"{source} has several sheets: {listing(names)}. Name one with --layer.")
+        raise InputError(f"{source} has several sheets: {listing(names)}. Name one with `layer=`.")
     return names[0]
 
 

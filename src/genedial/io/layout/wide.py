@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from genedial.data.cells import is_number, is_text
 from genedial.errors import InputError, listing
-from genedial.io.columns import ANNOTATION, DESIGN, GENE, LABEL, SAMPLE, TIME, find, named
-from genedial.io.identifiers import known_share, with_symbols
-from genedial.io.matrix import Matrix
-from genedial.io.names import has_time
-from genedial.io.numbers import is_number, is_text
-from genedial.io.raw import Options, Raw
+from genedial.io.layout.names import has_time
+from genedial.io.layout.raw import Options, Raw
+from genedial.io.layout.symbols import known_share, with_symbols
+from genedial.io.table.matrix import Parsed
+from genedial.io.table.titles import ANNOTATION, DESIGN, GENE, LABEL, SAMPLE, TIME, find, named
 
 # Totals that people add below a table, and the tallies of htseq-count and STAR.
 _SUMMARY = re.compile(
@@ -58,7 +58,7 @@ def plan(header: list[str], top: list[list[str]], options: Options, name: object
     return Layout(header, label, sorted(text), genes_in)
 
 
-def arrange(matrix: Matrix, layout: Layout, name: object) -> Raw:
+def arrange(matrix: Parsed, layout: Layout, name: object) -> Raw:
     """A table's values as samples × genes, with what its other columns say."""
     names = matrix.labels[layout.label]
     if not any(names):
@@ -78,7 +78,7 @@ def arrange(matrix: Matrix, layout: Layout, name: object) -> Raw:
         values, names = values[kept], [names[i] for i in kept]
         others = {title: [cells[i] for i in kept] for title, cells in others.items()}
     if layout.genes_in == "rows":
-        raw = Raw(pd.DataFrame(values.T, matrix.names, names, copy=False), notes=tuple(notes))
+        raw = Raw(values.T, matrix.names, names, notes=tuple(notes))
         if others and list(others) != ["symbol"]:
             raw = raw.noting(f"Read as annotation, not as samples: {listing(others, 12)}.")
         return with_symbols(raw, others.items())
@@ -98,8 +98,7 @@ def _by_sample(
         others = {title: names, **others}
         if time and len(set(names)) < len(names):
             names = [f"{name}_{at}" for name, at in zip(names, others[time], strict=True)]
-    raw = Raw(pd.DataFrame(values, names, genes, copy=False), genes_in="columns")
-    raw = raw.noting("Genes are in columns.")
+    raw = Raw(values, names, genes, genes_in="columns").noting("Genes are in columns.")
     if not others:
         return raw
     raw = replace(raw, samples=pd.DataFrame(others, index=names))
@@ -175,6 +174,6 @@ def _orientation(
     if any(named(title, DESIGN) for title in titles) or len(titles) > 2000:
         raise InputError(
             f"In {name}, the genes could be the rows ({listing(labels, 3)}) or the columns "
-            f"({listing(titles, 3)}). Say which: --genes-in rows or --genes-in columns."
+            f'({listing(titles, 3)}). Say which: `genes_in="rows"` or `genes_in="columns"`.'
         )
     return "rows"

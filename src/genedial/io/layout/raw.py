@@ -3,12 +3,13 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
+import numpy as np
 import pandas as pd
 
 from genedial.data import Dataset, Scale, as_dataset
-from genedial.io.numbers import Mark
+from genedial.io.table.lists import gene_list
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,17 +44,13 @@ class Options:
     scale: Scale = "auto"
     time_column: str | None = None
     species: str | None = None
-    housekeepers: Iterable[str] | None = None
+    housekeepers: Iterable[str] | Path | None = None
     genes_in: Literal["rows", "columns"] | None = None
     decimal: Literal["point", "comma"] | None = None
     layer: str | None = None
     pseudobulk: str | Iterable[str] | None = None
     gene_map: str | Path | None = None
     plate_map: str | Path | None = None
-
-    @property
-    def mark(self) -> Mark | None:
-        return None if self.decimal is None else "," if self.decimal == "comma" else "."
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -62,23 +59,25 @@ class Raw:
 
     Attributes
     ----------
-    values
-        Samples × genes, named as the file spelled them. NaN is missing.
+    matrix, names, genes
+        Samples × genes, sparse if the file's is, with their names as spelled. NaN is missing.
     samples
         The sample sheet, if there is one. It may have other rows, in another order.
     scale
         The scale, where the format or the user gives it; else ``auto``.
     symbols
-        A gene's name for each column of ``values``, blank where unknown.
+        A gene's name for each column, blank where unknown.
     housekeepers
         The reference genes that the file names.
     transcripts
         Whether the columns are transcripts that are not yet summed to genes.
-    format, genes_in
+    format, genes_in, files
         How the file was read.
     """
 
-    values: pd.DataFrame
+    matrix: Any
+    names: pd.Index
+    genes: pd.Index
     samples: pd.DataFrame | None = None
     scale: Scale = "auto"
     time_column: str | None = None
@@ -90,6 +89,25 @@ class Raw:
     genes_in: str = "rows"
     study: str = "study"
     notes: tuple[str, ...] = ()
+    files: tuple[Path, ...] = ()
+
+    def __post_init__(self) -> None:
+        for axis in ("names", "genes"):
+            object.__setattr__(self, axis, pd.Index(getattr(self, axis)))
+
+    @classmethod
+    def of(cls, values: pd.DataFrame, **facts: Any) -> Self:
+        """From a table of samples × genes."""
+        return cls(values.to_numpy(), values.index, values.columns, **facts)
+
+    @property
+    def values(self) -> pd.DataFrame:
+        """The matrix as a dense table."""
+        return pd.DataFrame(self.matrix, self.names, self.genes, copy=False)
+
+    def take(self, rows: np.ndarray) -> Self:
+        """The samples that a mask or an array of positions picks."""
+        return replace(self, matrix=self.matrix[rows], names=self.names[rows])
 
     def noting(self, *notes: str) -> Self:
         """The same, with more notes."""
@@ -107,17 +125,17 @@ class Raw:
             housekeepers=self.housekeepers,
             symbols=self.symbols,
             notes=self.notes,
+            files=self.files,
             copy=copy,
         )
 
     def told(self, options: Options) -> Self:
         """The same, with what the user says in place of what the file says."""
-        named = options.housekeepers
         own = None if options.scale == "none" else self.housekeepers
         return replace(
             self,
             scale=self.scale if options.scale == "auto" else options.scale,
             time_column=options.time_column,
             species=options.species or self.species,
-            housekeepers=own if named is None else [named] if isinstance(named, str) else [*named],
+            housekeepers=own if options.housekeepers is None else gene_list(options.housekeepers),
         )

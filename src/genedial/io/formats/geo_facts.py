@@ -35,7 +35,7 @@ def no_values(name: object, files: Iterable[str]) -> InputError:
     where = f"its supplementary files: {listing(files, 4)}" if files else "its supplementary files"
     return InputError(
         f"{name} has an empty table, as RNA-seq series do. The counts are in {where}. "
-        f"Read those, with --samples {name} for the sample sheet."
+        f"Read those, with `samples={name}` for the sample sheet."
     )
 
 

@@ -18,6 +18,6 @@ def check(what: str, amount: float, name: object) -> None:
     if amount > LIMITS[what]:
         raise InputError(
             f"{name} is too large: it has about {amount:,.0f} {what}, and the limit is "
-            f"{LIMITS[what]:,}. Split it. An .h5ad of any size can be summed by --pseudobulk, "
+            f"{LIMITS[what]:,}. Split it. An .h5ad of any size can be summed by `pseudobulk=`, "
             "or streamed by `predict`."
         )

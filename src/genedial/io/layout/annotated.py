@@ -11,15 +11,15 @@ from genedial.data import Dataset, Scale
 from genedial.data.annotated import log_base, record_of
 from genedial.data.columns import find_column
 from genedial.errors import InputError, listing
-from genedial.io.blocks import blocks, dense, dense_pieces
-from genedial.io.identifiers import with_symbols
-from genedial.io.limits import check
-from genedial.io.raw import Raw
-from genedial.io.records import as_strings
+from genedial.io.layout.blocks import blocks, dense, dense_pieces
+from genedial.io.layout.raw import Raw
+from genedial.io.layout.symbols import with_symbols
+from genedial.io.source.limits import check
+from genedial.io.table.typed import as_strings
 
 
 @dataclass(frozen=True)
-class Cells:
+class Annotated:
     """An AnnData: its ``obs``, and each of its matrices, by name, with its own ``var``."""
 
     name: object
@@ -90,7 +90,7 @@ class Cells:
                 return layer
         raise InputError(
             f"Pseudobulk sums counts, and {self.name} has none in X, raw or a layer `counts`. "
-            f"If one of {listing(self.matrices)} holds unlogged values, name it with --layer."
+            f"If one of {listing(self.matrices)} holds unlogged values, name it with `layer=`."
         )
 
     def _log_base(self) -> float | None:
@@ -108,8 +108,8 @@ class Cells:
 
     def _raw(self, layer: str, values: np.ndarray, obs: pd.DataFrame) -> Raw:
         var = self.matrices[layer][1]
-        frame = pd.DataFrame(values, obs.index.astype(str), var.index.astype(str), copy=False)
-        raw = Raw(frame, samples=obs.set_axis(frame.index), genes_in="columns")
+        obs = obs.set_axis(obs.index.astype(str))
+        raw = Raw(values, obs.index, var.index.astype(str), obs, genes_in="columns")
         words = [title for title in var if var[title].dtype.kind == "O"]
         return with_symbols(raw, [(title, as_strings(var[title]).tolist()) for title in words])
 
@@ -132,4 +132,6 @@ def pseudobulk(adata: Any, by: str | Iterable[str], *, layer: str | None = None)
         matrices["X"] = adata.X, adata.var
     if adata.raw is not None:
         matrices["raw"] = adata.raw.X, adata.raw.var
-    return Cells("the AnnData", adata.obs, matrices, adata.uns).pseudobulk(by, layer).to_dataset()
+    return (
+        Annotated("the AnnData", adata.obs, matrices, adata.uns).pseudobulk(by, layer).to_dataset()
+    )

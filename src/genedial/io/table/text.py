@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 
 from genedial.errors import InputError
-from genedial.io.header import find_header, is_remark, lacks_corner, trimmed
-from genedial.io.limits import check
+from genedial.io.source.limits import check
+from genedial.io.table.header import find_header, is_remark, lacks_corner, trimmed
 
 # Rows are kept as strings with tabs between their cells, which most files already are.
 # This character stands for a tab inside a cell.
@@ -26,7 +26,7 @@ def split(row: str) -> list[str]:
     return [cell.replace(TAB, "\t") for cell in cells] if TAB in row else cells
 
 
-class Grid:
+class TextTable:
     """A table in text. Its separator and header are found, and what is above them is skipped.
 
     Attributes

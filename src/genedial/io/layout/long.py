@@ -7,11 +7,12 @@ import pandas as pd
 
 from genedial.data.columns import respellings
 from genedial.errors import InputError, listing
-from genedial.io.columns import DESIGN, GENE, SAMPLE, TIME, VALUE, find, named
-from genedial.io.identifiers import with_symbols
-from genedial.io.limits import check
-from genedial.io.numbers import parse_column
-from genedial.io.raw import Options, Raw
+from genedial.io.layout.raw import Options, Raw
+from genedial.io.layout.symbols import with_symbols
+from genedial.io.source.limits import check
+from genedial.io.table.numbers import parse_column
+from genedial.io.table.titles import DESIGN, GENE, SAMPLE, TIME, VALUE, find, named
+from genedial.io.table.typed import as_strings
 
 
 def is_long(header: Sequence[str]) -> bool:
@@ -39,17 +40,15 @@ def from_long(table: pd.DataFrame, options: Options, name: object) -> Raw:
         raise InputError(f"{name}: a long table needs one column each of sample, gene and value.")
     if value is None or value not in header:
         raise InputError(
-            f"{name} looks like a long table. Name its column of values with --layer "
-            f"({listing(fitting)}) or, if it is a wide one, give --format table."
+            f"{name} looks like a long table. Name its column of values with `layer=` "
+            f"({listing(fitting)}) or, if it is a wide one, give `format=table`."
         )
-    values = table[value]
-    if values.dtype.kind not in "fiu":
-        values = parse_column(as_strings(values), options.mark, name, value)
+    values = parse_column(table[value], options.decimal, name, value)
     table = pd.DataFrame({title: as_strings(table[title]) for title in header if title != value})
     samples = table[keys[0]].str.cat(table[keys[1:]], sep="_") if keys[1:] else table[keys[0]]
     if table[gene].is_unique and samples.nunique() > 1:
         raise InputError(
-            f"No gene is in two samples of {name}. If it is wide, give --format table."
+            f"No gene is in two samples of {name}. If it is wide, give `format=table`."
         )
     twice = pd.DataFrame({"sample": samples, "gene": table[gene]}).duplicated()
     if twice.any():
@@ -59,7 +58,7 @@ def from_long(table: pd.DataFrame, options: Options, name: object) -> Raw:
             "Give replicates names of their own in a `sample` column."
         )
     rest = table.drop(columns=[gene, *([sample] if sample else [])])
-    raw = pivot(samples, table[gene], np.asarray(values, float), rest, name)
+    raw = pivot(samples, table[gene], values, rest, name)
     annotation = rest[~table[gene].duplicated()]
     about_genes = [(t, annotation[t].tolist()) for t in annotation if named(t, GENE)]
     return with_symbols(raw, about_genes)
@@ -86,10 +85,7 @@ def pivot(
         for title in others
         if title and ((column := others[title].to_numpy())[first][rows] == column).all()
     }
-    return Raw(
-        pd.DataFrame(means.reshape(shape), index, header),
-        samples=pd.DataFrame(sheet, index=index) if sheet else None,
-    )
+    return Raw(means.reshape(shape), index, header, pd.DataFrame(sheet, index) if sheet else None)
 
 
 def _one_spelling(samples: pd.Series, genes: pd.Series) -> pd.Series:
@@ -98,9 +94,3 @@ def _one_spelling(samples: pd.Series, genes: pd.Series) -> pd.Series:
         return genes
     alike = genes.replace(forms)
     return alike if genes.groupby([samples, alike]).nunique().max() == 1 else genes
-
-
-def as_strings(column: pd.Series) -> pd.Series:
-    """A typed column as text: missing is blank, and 3.0 is 3."""
-    text = column.astype(str).astype(object).where(column.notna(), "")
-    return text.str.removesuffix(".0") if column.dtype.kind == "f" and len(text) else text

@@ -1,0 +1,1 @@
+"""Stage 3: which of a table's cells are samples, genes and values."""

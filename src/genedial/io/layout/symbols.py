@@ -1,0 +1,80 @@
+"""Which of a file's names and annotation columns are genes."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import islice
+
+import numpy as np
+
+from genedial.data.cells import is_missing
+from genedial.genes import gene_share
+from genedial.io.layout.raw import Raw
+from genedial.io.table.titles import ENTREZ, SYMBOL, find, named
+
+_PROBE = re.compile(r".*_(at|st)|ILMN_\d+|A_\d+_P\d+|ENS[A-Z]*\d{11}.*|[NX][MR]_\d+.*", re.I)
+_SAMPLE_TOO = re.compile(r"[A-Za-z]?\d*[A-Za-z]?|([CZ]T|WT|KO)\d+")  # C3 is also a gene
+_SYMBOL_AND_PROBE = re.compile(r"([A-Za-z][^_]*)_\d+(_[a-z])?_at")
+
+
+def known_share(names: Sequence[str], *, probes: bool = False) -> float:
+    """The share of names that are surely human or mouse genes (or, with ``probes``, probes)."""
+    names = names[:: 1 + len(names) // 200]
+    telling = [name for name in names if not _SAMPLE_TOO.fullmatch(name)]
+    others = [name for name in telling if not (probes and _PROBE.fullmatch(name))]
+    known = len(telling) - len(others) + (gene_share(others) * len(others) if others else 0)
+    return known / max(1, len(names))
+
+
+def symbols_among(
+    ids: Sequence[str], columns: Iterable[tuple[str, list[str]]]
+) -> tuple[str, list[str]] | None:
+    """The annotation column, as (name, cells), that names genes better than the ids do."""
+    table = {name: [symbol_in(cell) for cell in cells] for name, cells in columns}
+    table = {name: cells for name, cells in table.items() if _are_words(cells)}
+    if not table:
+        return None
+    own = known_share(ids)
+    shares = {name: known_share(list(filter(None, cells))) for name, cells in table.items()}
+    best = max(shares, key=lambda name: (shares[name] > 0.3 and named(name, SYMBOL), shares[name]))
+    if named(best, SYMBOL) and shares[best] > 0.3:
+        return best, table[best]
+    if own > 0.5:
+        return None
+    chosen = best if shares[best] > 0.3 else find(table, SYMBOL, ENTREZ)
+    return (chosen, table[chosen]) if chosen is not None else None
+
+
+def with_symbols(raw: Raw, columns: Iterable[tuple[str, list[str]]]) -> Raw:
+    """``raw`` with the symbols that one of its annotation columns holds, if any does."""
+    ids = raw.genes.tolist()
+    if ids and _SYMBOL_AND_PROBE.fullmatch(ids[0]):  # as in MetaCycle's Per1_1449851_at
+        stems = [found[1] if (found := _SYMBOL_AND_PROBE.fullmatch(name)) else "" for name in ids]
+        columns = [*columns, ("symbols before the probes", stems)]
+    best = symbols_among(ids, columns)
+    if best is None:
+        return raw
+    return replace(raw, symbols=best[1]).noting(f"Genes are matched by {best[0]!r}.")
+
+
+def summed(raw: Raw, genes: Sequence[str]) -> Raw:
+    """Transcripts summed by gene. One with no gene keeps its name, and counts in the library."""
+    names = [gene or name for gene, name in zip(genes, raw.genes, strict=True)]
+    values = raw.values.T.groupby(np.array(names, dtype=object), sort=False).sum(min_count=1).T
+    raw = replace(
+        raw, matrix=values.to_numpy(), genes=values.columns, symbols=None, transcripts=False
+    )
+    return raw.noting("Transcripts are summed to genes.")
+
+
+def _are_words(cells: list[str]) -> bool:
+    """Whether a column has single words: `gene name` may also head descriptions."""
+    filled = list(islice(filter(None, cells), 200))
+    return 2 * sum(" " not in cell or "///" in cell for cell in filled) > len(filled)
+
+
+def symbol_in(cell: str) -> str:
+    """Affymetrix's ``gene_assignment`` has the symbol second: ``NM_002616 // PER1 // …``."""
+    if " // " in cell:
+        return cell.split(" // ")[1].strip()
+    return "" if is_missing(cell) else cell

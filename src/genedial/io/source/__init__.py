@@ -1,0 +1,1 @@
+"""Stage 1: a path as bytes or as lines of text, whatever its compression or encoding."""

@@ -1,0 +1,1 @@
+"""Stage 2: lines of text as a header, cells and numbers."""
