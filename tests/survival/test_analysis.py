@@ -28,7 +28,7 @@ CLEAN = run(TABLE).to_frame()
 
 
 def test_the_ratio_is_per_unit_with_the_one_per_sd_beside_it():
-    row, scaled = CLEAN.iloc[0], run(TABLE.assign(score=TABLE["score"] * 10)).models.iloc[0]
+    row, scaled = CLEAN.iloc[0], run(TABLE.assign(score=TABLE["score"] * 10)).table.iloc[0]
     assert row["lower"] < np.exp(2) < row["upper"]
     assert_allclose(scaled["hazard_ratio"] ** 10, row["hazard_ratio"])
     assert_allclose(scaled["hazard_ratio_per_sd"], row["hazard_ratio"] ** TABLE["score"].std())
@@ -52,9 +52,9 @@ def test_events_are_read_in_any_spelling(no, yes):
 def test_doubtful_event_codes_are_asked_about():
     table = TABLE.assign(status=TABLE["dead"] + 1, censored=1 - TABLE["dead"])
     for column, value in ("status", 2), ("censored", 0):
-        with pytest.raises(InputError, match="--event-value"):
+        with pytest.raises(InputError, match="event_value="):
             run(table, event=column)
-        pd.testing.assert_frame_equal(run(table, event=column, event_value=value).models, CLEAN)
+        pd.testing.assert_frame_equal(run(table, event=column, event_value=value).table, CLEAN)
 
 
 def test_a_clinical_table_is_joined_by_name_and_wins_a_shared_header():
@@ -62,7 +62,7 @@ def test_a_clinical_table_is_joined_by_name_and_wins_a_shared_header():
     clinical = TABLE.drop(columns="score").set_axis(["Sample ", "YEARS", "status"], axis=1)[::-1]
     clinical["YEARS"] = [f"{years:.17f}".replace(".", ",") for years in clinical["YEARS"]]
     for form in clinical, clinical.set_index("Sample "), clinical.rename(columns={"Sample ": "id"}):
-        pd.testing.assert_frame_equal(run(scores, clinical=form, event="status").models, CLEAN)
+        pd.testing.assert_frame_equal(run(scores, clinical=form, event="status").table, CLEAN)
 
 
 def test_rows_that_cannot_be_used_are_named():
@@ -78,7 +78,7 @@ def test_rows_that_cannot_be_used_are_named():
         "a missing dead": ["s3"],
     }
     assert all(f"s{row}." in " ".join(result.notes) for row in range(6))
-    pd.testing.assert_frame_equal(result.models, run(table[5:]).models)
+    pd.testing.assert_frame_equal(result.table, run(table[5:]).table)
 
 
 def test_a_patient_counts_once():
@@ -87,7 +87,7 @@ def test_a_patient_counts_once():
     with pytest.raises(InputError, match=r"Repeated patients \(1\): p0"):
         run(table)
     first = run(table, repeats="first")
-    pd.testing.assert_frame_equal(first.models, CLEAN)
+    pd.testing.assert_frame_equal(first.table, CLEAN)
     assert list(first.left_out.values()) == [["again"]]
     assert run(table, repeats="mean").patients["score"][0] == (TABLE["score"][0] + 9) / 2
 
@@ -96,7 +96,7 @@ def test_fits_that_cannot_be_made_are_blank_and_named():
     table = TABLE.assign(arm=np.where(TABLE.index < 4, "few", "many"), flat=1)
     table["marker"] = np.where((table["dead"] == 0) & (table.index > 90), "b", "a")
     result = run(table, covariates=["marker", "flat"], by="arm")
-    rows = result.models.query("model == 'multivariate'").set_index(["group", "term"])
+    rows = result.table.query("model == 'multivariate'").set_index(["group", "term"])
     assert rows.loc["all", "status"].tolist() == [
         "ok",
         "complete separation",
@@ -139,8 +139,8 @@ def test_a_search_finds_a_true_threshold_for_any_number_of_jobs():
     table.loc[table["score"] > 0.7, "years"] /= 5
     one, two = (run(table, cutoff="search", permutations=599, jobs=jobs) for jobs in (1, 2))
     assert one.classes.cutoffs[0] == pytest.approx(0.7, abs=0.05)
-    assert one.summary()["corrected_p_value"] == one.models["p_value"].iloc[1] == 1 / 600
-    pd.testing.assert_frame_equal(one.models, two.models)
+    assert one.summary()["corrected_p_value"] == one.table["p_value"].iloc[1] == 1 / 600
+    pd.testing.assert_frame_equal(one.table, two.table)
 
 
 @pytest.mark.parametrize("cutoff", [["search"], [0.3, "search"]])
@@ -154,8 +154,8 @@ def test_a_searched_cutoff_keeps_its_false_positive_rate(cutoff):
 
 
 def test_the_cohort_size_for_80_percent_power_delivers_it():
-    needed = run(simulated(30_000, effect=1)).models["patients_needed"][0]
-    found = [run(simulated(needed, 1, seed)).models["p_value"][0] < 0.05 for seed in range(200)]
+    needed = run(simulated(30_000, effect=1)).table["patients_needed"][0]
+    found = [run(simulated(needed, 1, seed)).table["p_value"][0] < 0.05 for seed in range(200)]
     assert np.mean(found) == pytest.approx(0.8, abs=0.08)
     assert_allclose(models.power([0, needed], needed), [0.05, 0.8], atol=1e-5)
 
@@ -183,3 +183,35 @@ def test_any_small_cohort_is_analysed_or_refused(rows, cutoff):
         return
     assert result.summary()["n"] + sum(map(len, result.left_out.values())) == len(rows)
     assert result.describe()[0].startswith("Among")
+
+
+def called(undetermined):
+    rng = np.random.default_rng(0)
+    return pd.DataFrame(
+        {
+            "sample": [f"p{i}" for i in range(40)],
+            "score": rng.normal(size=40),
+            "call": np.where(np.arange(40) < undetermined, "undetermined", "healthy"),
+            "days": rng.integers(1, 3000, 40),
+            "died": 1,
+        }
+    )
+
+
+def test_undetermined_clocks_are_left_out_unless_asked_for():
+    outcome = {"duration": "days", "event": "died"}
+    result = analyse(called(15), **outcome)
+    assert result.summary()["n"] == 25
+    assert "15 with an undetermined clock" in result.notes[0]
+    assert analyse(called(15), keep_undetermined=True, **outcome).summary()["n"] == 40
+    with pytest.raises(InputError, match="All 40 clocks are undetermined"):
+        analyse(called(40), **outcome)
+
+
+@pytest.mark.parametrize(("between", "decimal"), [(" ", None), (",", "point"), (".", "comma")])
+def test_cells_are_read_as_in_an_expression_table(between, decimal):
+    clean = called(0)
+    typed = clean.assign(days=[f"{days:,}".replace(",", between) for days in clean["days"]])
+    typed.loc[0, "days"] = "#DIV/0!"
+    found = analyse(typed, duration="days", event="died", decimal=decimal)
+    assert found.patients["duration"].tolist() == clean["days"].tolist()[1:]

@@ -1,15 +1,14 @@
 """``genedial survival``."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import Annotated, Literal
 
-from genedial.cli.inputs import assignment, commas
+from cyclopts import Parameter
+
+from genedial.cli.inputs import commas, conditions
 from genedial.cli.outputs import DEFAULT_OUTPUT, Output
 from genedial.cli.running import DEFAULT_RUNNING, Running
 from genedial.io import read_table
-
-if TYPE_CHECKING:
-    from genedial.report.page import Page
 
 
 def survival(
@@ -25,13 +24,15 @@ def survival(
     covariates: str | None = None,
     categorical: str | None = None,
     by: str | None = None,
-    cutoff: str | None = None,
+    cutoff: Annotated[str | None, Parameter(allow_leading_hyphen=True)] = None,
     at: str | None = None,
     event_value: str | None = None,
     response: str | None = None,
     response_value: str | None = None,
     patient: str | None = None,
     repeats: Literal["refuse", "first", "mean"] = "refuse",
+    keep_undetermined: bool = False,
+    decimal: Literal["point", "comma"] | None = None,
     permutations: int = 1999,
     curves: Path | None = None,
     output: Output = DEFAULT_OUTPUT,
@@ -54,7 +55,7 @@ def survival(
     on
         The column that joins the tables, if it is not `sample`.
     where
-        Keep only rows with COLUMN=A[,B]. Repeatable.
+        Keep only rows with COLUMN=A[,B] or COLUMN!=A[,B]. Repeatable.
     covariates
         Columns to adjust for: A,B,…
     categorical
@@ -76,6 +77,10 @@ def survival(
         The column that names patients; by default `patient` or `subject`.
     repeats
         What to do with a patient who has several rows: stop, or use the first or the mean score.
+    keep_undetermined
+        Also use the scores of clocks that `check` could not judge.
+    decimal
+        The decimal mark, if the numbers do not show it.
     permutations
         How many shuffles correct the p-value of a searched cut-off.
     curves
@@ -83,7 +88,6 @@ def survival(
     """
     from genedial.survival import analyse
 
-    conditions = (assignment(condition, "--where") for condition in where or [])
     with running.context():
         result = analyse(
             read_table(table),
@@ -92,7 +96,7 @@ def survival(
             score=score,
             clinical=None if clinical is None else read_table(clinical),
             on=on,
-            where={column: commas(values) for column, values in conditions},
+            where=conditions(where or []),
             covariates=commas(covariates),
             categorical=commas(categorical),
             by=commas(by),
@@ -103,22 +107,11 @@ def survival(
             response_value=commas(response_value),
             patient=patient,
             repeats=repeats,
+            keep_undetermined=keep_undetermined,
+            decimal=decimal,
             permutations=permutations,
             rng=running.seed,
             jobs=running.jobs,
         )
-
-    def page() -> "Page":
-        from genedial.report.survival import page
-
-        return page(result)
-
-    output.send(
-        result.to_frame(),
-        summary=result.summary(),
-        page=page,
-        notes=[*result.notes, *result.describe()],
-        inputs=filter(None, [table, clinical]),
-        seed=running.seed,
-        extra={curves: result.curve_frame()},
-    )
+    inputs = [table] if clinical is None else [table, clinical]
+    output.deliver(result, inputs=inputs, seed=running.seed, extra={curves: result.curve_frame()})

@@ -71,7 +71,7 @@ def forest(result: Survival, ax: Axes | None = None, *, subgroups: bool = False)
 
     It shows every term among all patients or, with ``subgroups``, the score in each group.
     """
-    rows = _score_rows(result) if subgroups else result.models[result.models["group"] == "all"]
+    rows = _score_rows(result) if subgroups else result.table[result.table["group"] == "all"]
     rows = rows.sort_values("model", key=lambda m: m.factorize()[0], kind="stable")
     rows = rows.head(MOST_FOREST_ROWS)
     ax = style.axes(ax, size=(7.6, 1.0 + 0.26 * (len(rows) + rows["model"].nunique())))
@@ -95,7 +95,7 @@ def forest(result: Survival, ax: Axes | None = None, *, subgroups: bool = False)
 
 
 def _score_rows(result: Survival) -> pd.DataFrame:
-    return result.models[result.models["term"].isin([result.score, "class"])]
+    return result.table[result.table["term"].isin([result.score, "class"])]
 
 
 def _term(row: pd.Series) -> str:

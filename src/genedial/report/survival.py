@@ -21,7 +21,6 @@ def page(result: Survival) -> Page:
         exhibits=_exhibits(result),
         tables={heading: table for heading, table in tables.items() if len(table)},
         caveats=[
-            *result.notes,
             "This is a research tool, not a diagnostic. A link with survival does not show a "
             "cause, and concordance is measured on the patients that each model was fitted to.",
         ],
@@ -31,13 +30,13 @@ def page(result: Survival) -> Page:
 def _exhibits(result: Survival) -> list[Exhibit]:
     curves = "Kaplan–Meier curves with 95% bands. In a small class, ticks mark censored patients."
     ratios = "Cox models of all patients. Right of 1, the event comes sooner."
-    if len(result.models) > plot.MOST_FOREST_ROWS:
+    if len(result.table) > plot.MOST_FOREST_ROWS:
         ratios += f" A forest plot stops at {plot.MOST_FOREST_ROWS} rows."
     exhibits = [
         Exhibit("kaplan-meier", plot.kaplan_meier(result), curves),
         Exhibit("forest", plot.forest(result), ratios),
     ]
-    if result.models["group"].nunique() > 1:
+    if result.table["group"].nunique() > 1:
         caption = (
             "The score within each subgroup. An effect that is clear in one and not in another "
             "need not differ between them."

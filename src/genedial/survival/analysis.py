@@ -1,23 +1,25 @@
 """Set a score against survival."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
+from genedial.data.cells import MARKS
 from genedial.errors import InputError, listing
 from genedial.parallel import Rng
+from genedial.result import Result
 from genedial.survival import fields, models
 from genedial.survival.classes import classify, log_rank_tests
-from genedial.survival.cohort import Cohort, Records, Repeats, gather
+from genedial.survival.cohort import Patients, Records, Repeats, gather
 from genedial.survival.curves import kaplan_meier
 from genedial.survival.response import associate
 from genedial.survival.result import Survival
 
 
 def analyse(
-    table: pd.DataFrame,
+    table: pd.DataFrame | Result,
     *,
     duration: str,
     event: str,
@@ -35,6 +37,8 @@ def analyse(
     response_value: object = None,
     patient: str | None = None,
     repeats: Repeats = "refuse",
+    keep_undetermined: bool = False,
+    decimal: Literal["point", "comma"] | None = None,
     permutations: int = 1999,
     rng: Rng = 0,
     jobs: int = -1,
@@ -46,7 +50,8 @@ def analyse(
     Parameters
     ----------
     table
-        A row per sample, named in a ``sample`` column or the index. Cells may be text.
+        A row per sample, named in a ``sample`` column or the index. Cells may be text. The
+        result of ``check`` serves as it is.
     duration, event, score
         The columns of follow-up time (in any unit), of how it ended, and of the score.
     clinical, on
@@ -69,14 +74,35 @@ def analyse(
     patient, repeats
         The column that names patients (by default ``patient`` or ``subject``), and whether one
         with several rows is refused, or counts once with the first or the mean score.
+    keep_undetermined
+        Also use the ``score`` of samples whose ``call`` is ``undetermined``.
+    decimal
+        The decimal mark of numbers that are text, if they do not show it.
     permutations
         How many shuffles correct the p-value of a searched cut-off.
+    rng, jobs
+        The seed of those shuffles, and how many threads run them.
+
+    Returns
+    -------
+    Survival
+        A row per Cox coefficient, with the curves and the log-rank tests.
+
+    Examples
+    --------
+    >>> patients = genedial.simulate(subjects=60, draws=1, knockdown=[0, 1], hazard_ratio=3).samples
+    >>> result = genedial.survival(patients, score="knockdown", duration="duration", event="event")
+    >>> bool(result.summary()["lower"] < 3 < result.summary()["upper"])
+    True
 
     References
     ----------
     Vlachou et al., TimeTeller: its analysis of survival in breast cancer.
     """
-    records = Records(table, clinical, on)
+    if decimal not in MARKS:
+        raise InputError(f"`decimal=` must be point or comma, not {decimal!r}.")
+    table = table.table if isinstance(table, Result) else table
+    records = Records(table, clinical, on, MARKS[decimal])
     cohort = gather(
         records,
         score=score,
@@ -86,6 +112,7 @@ def analyse(
         where=where or {},
         patient=patient,
         repeats=repeats,
+        undetermined=keep_undetermined,
     )
     taken = [score, duration, event]
     adjusters = _covariates(records, _several(covariates), _several(categorical), taken)
@@ -104,7 +131,7 @@ def analyse(
     return Survival(
         score=own.name,
         duration=duration,
-        models=pd.DataFrame({k: [row.get(k, np.nan) for row in fits] for k in models.COLUMNS}),
+        table=pd.DataFrame({k: [row.get(k, np.nan) for row in fits] for k in models.COLUMNS}),
         patients=_patients(cohort, np.array(classes.names, object)[classes.codes]),
         classes=classes,
         curves={k: kaplan_meier(cohort.time[m], cohort.event[m]) for k, m in members.items()},
@@ -127,7 +154,7 @@ def _several(given: Any) -> list:
 def _times(given: list) -> tuple[float, ...]:
     times = [pd.to_numeric(time, errors="coerce") for time in given]
     if not all(0 <= time < np.inf for time in times):
-        raise InputError(f"--at takes times that are not negative, not {listing(given)}.")
+        raise InputError(f"`at=` takes times that are not negative, not {listing(given)}.")
     return tuple(dict.fromkeys(map(float, times)))
 
 
@@ -147,7 +174,7 @@ def _covariates(
         if name.casefold() in map(str.casefold, taken):
             raise InputError(f"{name} is the score or the outcome, so it cannot be a covariate.")
         if column.name not in factors and fields.is_numeric(column):
-            variables[name] = models.Variable(name, fields.numbers(column))
+            variables[name] = models.Variable(name, fields.numbers(column, records.mark))
         else:
             variables[name] = models.Variable(name, *fields.factor(column))
     for variable in variables.values():
@@ -179,6 +206,6 @@ def _responded(records: Records, name: str, chosen: list) -> np.ndarray:
     return responded
 
 
-def _patients(cohort: Cohort, classes: np.ndarray) -> pd.DataFrame:
+def _patients(cohort: Patients, classes: np.ndarray) -> pd.DataFrame:
     outcome = {"duration": cohort.time, "event": cohort.event, "class": classes}
     return pd.DataFrame({"sample": cohort.records.names, "score": cohort.score, **outcome})

@@ -9,11 +9,11 @@ import numpy as np
 
 from genedial import parallel
 from genedial.errors import InputError
-from genedial.survival.cohort import Cohort
+from genedial.stats.resampling import p_value, resample
+from genedial.survival.cohort import Patients
 from genedial.survival.curves import kaplan_meier, log_rank
 
 SMALLEST_SHARE = 0.1  # of the patients, on either side of a searched cut-off
-_CHUNK = 250  # permutations
 _CACHED = 2**15  # values that are shuffled at once
 
 
@@ -46,7 +46,7 @@ class Classes:
 
 
 def classify(
-    cohort: Cohort, cutoff: Sequence[object], *, permutations: int, rng: parallel.Rng, jobs: int
+    cohort: Patients, cutoff: Sequence[object], *, permutations: int, rng: parallel.Rng, jobs: int
 ) -> Classes:
     """Split at one or two cut-offs into good, poor and worst; with none, at the median."""
     score, corrected = cohort.score, None
@@ -58,7 +58,7 @@ def classify(
     searched = str(cutoff[-1]).lower() == "search"
     edges = [_edge(given, score) for given in (cutoff[:-1] if searched else cutoff)]
     if len(cutoff) > 2 or (len(edges) == 2 and edges[0] >= edges[1]):
-        raise InputError("--cutoff takes one value, or two in rising order.")
+        raise InputError("`cutoff=` takes one value, or two in rising order.")
     if searched:
         _codes(score, edges)
         found, corrected = _search(cohort, edges, permutations, rng, jobs)
@@ -95,14 +95,14 @@ def _codes(score: np.ndarray, edges: list[float]) -> np.ndarray:
 
 
 def _search(
-    cohort: Cohort, fixed: list[float], permutations: int, rng: parallel.Rng, jobs: int
+    cohort: Patients, fixed: list[float], permutations: int, rng: parallel.Rng, jobs: int
 ) -> tuple[float, float]:
     """The cut-off that best parts good from poor, and its p-value with the search repeated.
 
     This is the maximally selected log-rank statistic (Hothorn and Lausen 2003).
     """
     if permutations < 19:
-        raise InputError("--permutations must be at least 19 for a p-value to reach 0.05.")
+        raise InputError("`permutations=` must be at least 19 for a p-value to reach 0.05.")
     order = np.argsort(cohort.score, kind="stable")
     score, time, event = cohort.score[order], cohort.time[order], cohort.event[order]
     curve = kaplan_meier(time, event)
@@ -115,12 +115,9 @@ def _search(
     if not cuts.size:
         raise InputError("No cut-off leaves a tenth of the patients on each side; give one.")
     observed = _separation(excess, good, cuts)
-    sizes = np.diff([*range(0, permutations, _CHUNK), permutations]).tolist()
-    chunks = list(zip(parallel.seeds(rng, len(sizes)), sizes, strict=True))
-    task = partial(_shuffled_maxima, excess, good, cuts)
-    null = np.concatenate(parallel.run(task, chunks, jobs=jobs, label="Permuting"))
-    beaten = np.sum(null >= observed.max() * (1 - 1e-9))
-    return float(score[cuts[observed.argmax()] - 1]), (beaten + 1) / (permutations + 1)
+    shuffles = partial(_shuffled_maxima, excess, good, cuts)
+    null = resample(shuffles, permutations, rng=rng, jobs=jobs, label="Permuting")
+    return float(score[cuts[observed.argmax()] - 1]), float(p_value(observed.max() - 1e-9, null))
 
 
 def _separation(excess: np.ndarray, good: int, cuts: np.ndarray) -> np.ndarray:
@@ -135,17 +132,16 @@ def _separation(excess: np.ndarray, good: int, cuts: np.ndarray) -> np.ndarray:
 
 
 def _shuffled_maxima(
-    excess: np.ndarray, good: int, cuts: np.ndarray, chunk: tuple[int, int]
+    excess: np.ndarray, good: int, cuts: np.ndarray, random: np.random.Generator, count: int
 ) -> np.ndarray:
-    """The best separation in each of a chunk's shuffles.
+    """The best separation in each of ``count`` shuffles.
 
     Each value rides in the low half of a random 64-bit key: NumPy sorts faster than it shuffles.
     """
-    seed, count = chunk
-    random, batch = np.random.PCG64(seed), 1 + _CACHED // len(excess)
+    batch = 1 + _CACHED // len(excess)
     maxima = []
     for done in range(0, count, batch):
-        keys = random.random_raw((min(batch, count - done), len(excess)))
+        keys = random.bit_generator.random_raw((min(batch, count - done), len(excess)))
         keys <<= 32
         keys |= excess.view(np.uint32)
         keys.sort(axis=1)
@@ -154,7 +150,7 @@ def _shuffled_maxima(
     return np.concatenate(maxima)
 
 
-def log_rank_tests(cohort: Cohort, classes: Classes, group: str, rows: np.ndarray) -> list[dict]:
+def log_rank_tests(cohort: Patients, classes: Classes, group: str, rows: np.ndarray) -> list[dict]:
     """The log-rank tests between the classes among ``rows``, one of the cohort's groups.
 
     Of the tests that rest on a searched cut-off, only the one searched on has a p-value.

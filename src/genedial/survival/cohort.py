@@ -8,7 +8,8 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from genedial.data.columns import as_text, has, spelling
+from genedial.data.cells import Mark
+from genedial.data.columns import as_text, meeting, spelling
 from genedial.errors import InputError, listing
 from genedial.survival import fields
 
@@ -26,12 +27,15 @@ class Records:
         The names of the samples that were set aside, by the reason.
     """
 
-    def __init__(self, table: pd.DataFrame, clinical: pd.DataFrame | None, on: str | None) -> None:
+    def __init__(
+        self, table: pd.DataFrame, clinical: pd.DataFrame | None, on: str | None, mark: Mark | None
+    ) -> None:
         for given in [table] if clinical is None else [table, clinical]:
             if not isinstance(given, pd.DataFrame) or not given.columns.is_unique:
                 raise InputError("Each table must be a DataFrame with distinct headers.")
             if given.empty:
                 raise InputError(f"The {'' if given is table else 'clinical '}table has no rows.")
+        self.mark = mark
         self.left_out: dict[str, list[str]] = {}
         self.notes: list[str] = []
         names = _names(table, "sample")
@@ -88,7 +92,7 @@ def _names(table: pd.DataFrame, column: str) -> pd.Index | None:
 
 def _join(ours: pd.Index | None, theirs: pd.Index | None, on: str) -> np.ndarray:
     """Each sample's row of the clinical table; -1 if it has none."""
-    advice = "Name the column that joins them with --on."
+    advice = "Name the column that joins them with `on=`."
     if ours is None or theirs is None:
         raise InputError(f"Both tables need a column {on!r}. {advice}")
     listed = np.flatnonzero(theirs.isin(ours) & theirs.notna())
@@ -105,7 +109,7 @@ def _join(ours: pd.Index | None, theirs: pd.Index | None, on: str) -> np.ndarray
 
 
 @dataclass(frozen=True, eq=False)
-class Cohort:
+class Patients:
     """The patients to analyse; ``records`` has the rest of their columns."""
 
     score: np.ndarray
@@ -124,14 +128,19 @@ def gather(
     where: Mapping[str, object],
     patient: str | None,
     repeats: Repeats,
-) -> Cohort:
+    undetermined: bool,
+) -> Patients:
     """Narrow the records down to one usable row per patient."""
     for name, allowed in where.items():
-        records.keep(has(records.column(name).to_frame(), name, allowed))
+        column = records.column(name.removesuffix("!"))
+        records.keep(meeting(column.to_frame(), {name: allowed}))
+    call = records.find("call", own_first=True)
+    if call is not None and not undetermined and score.casefold() == "score":
+        _leave_out_undetermined(records, as_text(call) == "undetermined")
     values = np.stack(
         [
-            fields.numbers(records.column(score, own_first=True)),
-            fields.numbers(records.column(duration)),
+            fields.numbers(records.column(score, own_first=True), records.mark),
+            fields.numbers(records.column(duration), records.mark),
             fields.flags(records.column(event), fields.EVENT, event_value),
         ]
     )
@@ -154,7 +163,17 @@ def gather(
         records.notes.append(
             f"Kept {instant.sum():,} whose {duration} is zero: {listing(records.names[instant])}."
         )
-    return Cohort(values[0], values[1], values[2] > 0, records)
+    return Patients(values[0], values[1], values[2] > 0, records)
+
+
+def _leave_out_undetermined(records: Records, undetermined: np.ndarray) -> None:
+    """The score of a clock that ``check`` could not judge is mostly noise."""
+    advice = "`keep_undetermined=True` analyses their scores all the same."
+    if undetermined.all():
+        raise InputError(f"All {len(undetermined):,} clocks are undetermined. {advice}")
+    records.leave_out(undetermined, "an undetermined clock")
+    if undetermined.any():
+        records.notes[-1] += f" {advice}"
 
 
 def _one_per_patient(
@@ -162,7 +181,7 @@ def _one_per_patient(
 ) -> np.ndarray:
     """A patient counted twice would make every interval too narrow."""
     if repeats not in ("refuse", "first", "mean"):
-        raise InputError(f"--repeats must be refuse, first or mean, not {repeats!r}.")
+        raise InputError(f"`repeats=` must be refuse, first or mean, not {repeats!r}.")
     columns = [records.column(patient)] if patient else map(records.find, _PATIENT_COLUMNS)
     column = next((found for found in columns if found is not None), None)
     who = records.names.to_numpy() if column is None else fields.labels(column)
@@ -177,7 +196,7 @@ def _one_per_patient(
     if repeats == "refuse":
         raise InputError(
             f"Repeated patients ({len(repeated):,}): {listing(repeated)}. Each may count once: "
-            "pick rows with --where, or give --repeats first or --repeats mean."
+            'pick rows with `where=`, or give `repeats="first"` or `repeats="mean"`.'
         )
     if repeats == "mean":
         if (differs := (values[1:] != values[1:, first]).any(axis=0)).any():

@@ -7,15 +7,11 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from genedial.data import cells
 from genedial.data.columns import as_text, loose
 from genedial.errors import InputError, listing
 
 MOST_LEVELS = 30
-_MISSING = re.compile(
-    r"n/?a|#n/a|nan|null|'?-+|[.?]|\[.*\]|unknown|missing|not (available|reported|evaluated)", re.I
-)
-_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?|[-+]?inf", re.I)
-_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}[.,]\d{3}")
 
 
 class Vocabulary(NamedTuple):
@@ -28,13 +24,13 @@ class Vocabulary(NamedTuple):
 
 
 EVENT = Vocabulary(
-    "--event-value",
+    "`event_value=`",
     "dead|deceased|died|death|event|relapsed?|recurrence|recurred|progression|progressed",
     "alive|living|censored|no event|(disease|event|relapse|progression)[- ]?free",
     "cens|alive|living|survived|survivor",
 )
 RESPONSE = Vocabulary(
-    "--response-value",
+    "`response_value=`",
     r"pcr\+?|response|responder|responded|sensitive",
     r"rd|pcr-|non?[- ]?(pcr|response|responder)|resistant",
     "resist|^non",
@@ -50,9 +46,13 @@ class Factor(NamedTuple):
 
 def _distinct(column: pd.Series) -> tuple[np.ndarray, list[str | None]]:
     """Each row's place among the distinct cells. Those are None where they mean missing."""
-    codes, cells = pd.factorize(column)
-    texts = [None if not text or _MISSING.fullmatch(text) else text for text in as_text(cells)]
-    return codes, [*texts, None]
+    codes, distinct = pd.factorize(column)
+    return codes, [*(None if _is_blank(text) else text for text in as_text(distinct)), None]
+
+
+def _is_blank(text: str | None) -> bool:
+    """As a treatment or a side effect, "none" is a category."""
+    return not text or (cells.is_missing(text) and text.lower() != "none")
 
 
 def is_numeric(column: pd.Series) -> bool:
@@ -60,41 +60,15 @@ def is_numeric(column: pd.Series) -> bool:
     if column.dtype.kind in "fiu" or isinstance(column.dtype, pd.CategoricalDtype):
         return column.dtype.kind in "fiu"
     texts = list(filter(None, _distinct(column)[1]))
-    return sum(bool(_NUMBER.fullmatch(text)) for text in texts) >= 0.8 * len(texts)
+    return sum(map(cells.is_number, texts)) >= 0.8 * len(texts)
 
 
-def numbers(column: pd.Series) -> np.ndarray:
-    """Numbers with a decimal point or comma; NaN where missing."""
-    if column.dtype.kind in "fiu":
-        values = column.to_numpy(float, na_value=np.nan)
-    else:
-        codes, texts = _distinct(column)
-        texts = [text and text.replace("−", "-") for text in texts]
-        _refuse_thousands(column.name, list(filter(None, texts)))
-        wrong = np.array([bool(text and not _NUMBER.fullmatch(text)) for text in texts])
-        _refuse(column, wrong[codes], "is not a number")
-        values = np.array([float(t.replace(",", ".")) if t else np.nan for t in texts])[codes]
-    _refuse(column, np.isinf(values), "is not finite")
+def numbers(column: pd.Series, mark: cells.Mark | None) -> np.ndarray:
+    """Finite numbers, as an expression table's are read; NaN where missing."""
+    values = cells.numbers(column, mark, points_group=True)
+    if (infinite := np.isinf(values)).any():
+        raise InputError(f"The {column.name} of {column.index[infinite][0]} is not finite.")
     return values
-
-
-def _refuse_thousands(name: object, texts: list[str]) -> None:
-    """1,250 may be over a thousand, and so may 1.250 beside whole numbers such as 980."""
-    marked = [text for text in texts if "," in text or "." in text]
-    doubtful = marked and all(map(_THOUSANDS.fullmatch, marked))
-    if doubtful and ("," in marked[0] or any(t.isdigit() and len(t) == 3 for t in texts)):
-        raise InputError(
-            f"In {name}, the mark in {marked[0]} could stand for decimals or thousands. "
-            "Write the numbers with a decimal point and no thousands separator."
-        )
-
-
-def _refuse(column: pd.Series, wrong: np.ndarray, reason: str) -> None:
-    if wrong.any():
-        row = wrong.argmax()
-        raise InputError(
-            f"The {column.name} of {column.index[row]}, {str(column.iloc[row])!r}, {reason}."
-        )
 
 
 def flags(column: pd.Series, words: Vocabulary, chosen: Sequence[object] | None) -> np.ndarray:
@@ -146,6 +120,5 @@ def factor(column: pd.Series) -> Factor:
 
 def labels(column: pd.Series) -> np.ndarray:
     """Names without stray spaces; None where missing."""
-    texts = as_text(column)
-    texts[pd.Index(texts, object).isin(["NA", "N/A", "#N/A", "-", "?", "unknown"])] = None
-    return texts
+    codes, texts = _distinct(column)
+    return np.array(texts, object)[codes]

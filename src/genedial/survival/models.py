@@ -9,7 +9,7 @@ import numpy as np
 
 from genedial.errors import listing
 from genedial.survival.classes import Classes
-from genedial.survival.cohort import Cohort
+from genedial.survival.cohort import Patients
 from genedial.survival.cox import fit_cox
 from genedial.survival.curves import Z_95
 
@@ -50,7 +50,7 @@ class Group(NamedTuple):
 
 
 def fit_all(
-    cohort: Cohort,
+    cohort: Patients,
     groups: Sequence[Group],
     score: Variable,
     covariates: Sequence[Variable],
@@ -83,7 +83,7 @@ def _models(
             yield "multivariate classes", [classed, *covariates]
 
 
-def _fitted_rows(cohort: Cohort, variables: Sequence[Variable], rows: np.ndarray) -> list[dict]:
+def _fitted_rows(cohort: Patients, variables: Sequence[Variable], rows: np.ndarray) -> list[dict]:
     """A row of the table for each coefficient, fitted to those of ``rows`` that lack nothing."""
     rows = rows & ~np.isnan([variable.values for variable in variables]).any(axis=0)
     columns = [(at, *column) for at, v in enumerate(variables) for column in v.columns(rows)]

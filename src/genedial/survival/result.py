@@ -6,21 +6,23 @@ from typing import ClassVar
 import numpy as np
 import pandas as pd
 
+from genedial.result import Result
 from genedial.survival.classes import Classes
 from genedial.survival.curves import Curve
 from genedial.survival.response import Response
 
 
-@dataclass(frozen=True, eq=False)
-class Survival:
+@dataclass(frozen=True, eq=False, repr=False)
+class Survival(Result):
     """A score set against survival.
 
     Attributes
     ----------
     score, duration
         The names of those columns.
-    models
-        A row per Cox coefficient; see ``to_frame``.
+    table
+        A row per Cox coefficient: ``group model term hazard_ratio lower upper p_value n events``,
+        and diagnostics.
     patients
         Those analysed: ``sample score duration event class``.
     curves
@@ -33,11 +35,12 @@ class Survival:
         The samples that were not analysed, by the reason.
     """
 
+    figure: ClassVar[str] = "survival:kaplan_meier"
     page: ClassVar[str] = "survival:page"
 
     score: str
     duration: str
-    models: pd.DataFrame
+    table: pd.DataFrame
     patients: pd.DataFrame
     classes: Classes
     curves: dict[str, Curve]
@@ -46,10 +49,6 @@ class Survival:
     response: Response | None
     left_out: dict[str, list[str]]
     notes: tuple[str, ...]
-
-    def to_frame(self) -> pd.DataFrame:
-        """``group model term hazard_ratio lower upper p_value n events``, and diagnostics."""
-        return self.models.copy()
 
     def curve_frame(self) -> pd.DataFrame:
         """``class time at_risk events censored survival lower upper``."""
@@ -71,7 +70,7 @@ class Survival:
 
     def summary(self) -> dict:
         """The score's own Cox model, then the classes, the tests and who was left out."""
-        own = self.models.iloc[0].drop(["group", "model", "term", "contrast"]).to_dict()
+        own = self.table.iloc[0].drop(["group", "model", "term", "contrast"]).to_dict()
         return {
             "score": self.score,
             **own,
@@ -99,7 +98,7 @@ class Survival:
         return said
 
     def _describe_score(self) -> str:
-        row = self.models.iloc[0]
+        row = self.table.iloc[0]
         among = f"Among {row['n']:,} patients with {row['events']:,} events"
         if row["status"] != "ok":
             return f"{among}, {self.score} has no hazard ratio: {row['status']}."
@@ -111,7 +110,7 @@ class Survival:
         return f"{among}, {finding}: {_effect(row)}."
 
     def _describe_adjusted(self) -> list[str]:
-        rows = self.models[self.models["model"] == "multivariate"]
+        rows = self.table[self.table["model"] == "multivariate"]
         if rows.empty or rows["status"].iloc[0] != "ok":
             return []
         return [f"Adjusted for {', '.join(rows['term'].unique()[1:])}: {_effect(rows.iloc[0])}."]
