@@ -1,5 +1,7 @@
 """What all figures share: colours that the colour-blind can tell apart, and plain axes."""
 
+import io
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -16,9 +18,18 @@ SIZE = (5.6, 4.0)
 _MOST_VECTOR_POINTS = 1500
 
 
+class _NotebookFigure(Figure):
+    """A notebook shows this without pyplot."""
+
+    def _repr_png_(self) -> bytes:
+        buffer = io.BytesIO()
+        self.savefig(buffer, format="png")
+        return buffer.getvalue()
+
+
 def figure(size: tuple[float, float] = SIZE) -> Figure:
     """An empty figure that pyplot does not know of, so it needs no screen and no closing."""
-    return Figure(figsize=size, layout="constrained")
+    return _NotebookFigure(figsize=size, layout="constrained")
 
 
 def axes(ax: Axes | None, *, size: tuple[float, float] = SIZE, polar: bool = False) -> Axes:

@@ -13,6 +13,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from genedial import __version__
+from genedial.report.explorer import Explorer
 
 MOST_ROWS = 200
 
@@ -52,6 +53,8 @@ class Page:
         Tables by heading. Only the first rows of a long one are shown.
     caveats
         What limits the answer for this input.
+    explorer
+        Every gene's samples and curves, for a reader whose browser runs scripts.
     """
 
     title: str
@@ -59,6 +62,7 @@ class Page:
     exhibits: Sequence[Exhibit] = ()
     tables: Mapping[str, pd.DataFrame] = field(default_factory=dict)
     caveats: Sequence[str] = ()
+    explorer: Explorer | None = None
 
     def to_html(self, provenance: Mapping[str, str] | None = None) -> str:
         """The page, ending with what is needed to repeat the analysis."""
