@@ -7,9 +7,11 @@ from typing import Any
 
 
 class _CallablePackage(ModuleType):
+    _job: str
+
     @property
     def __wrapped__(self) -> Any:
-        return getattr(self, self.__name__.rpartition(".")[2])
+        return getattr(self, self._job)
 
     @property
     def __signature__(self) -> Signature:
@@ -19,6 +21,8 @@ class _CallablePackage(ModuleType):
         return self.__wrapped__(*arguments, **options)
 
 
-def make_callable(package: str) -> None:
-    """Let a call of this package go to its function of the same name."""
-    sys.modules[package].__class__ = _CallablePackage
+def make_callable(package: str, job: str | None = None) -> None:
+    """Let a call of this package go to its function ``job``; by default, that of its own name."""
+    module = sys.modules[package]
+    module.__class__ = _CallablePackage
+    vars(module)["_job"] = job or package.rpartition(".")[2]

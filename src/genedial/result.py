@@ -45,8 +45,9 @@ class Result:
         return frame
 
     def plot(self, **options: Any) -> Any:
-        """Draw the main figure. ``options`` go to its function in ``genedial.plot``."""
-        return resolve_name(f"genedial.plot.{self.figure}")(self, **options)
+        """The main figure, as a matplotlib Figure. ``options``, such as ``ax``, go to its plot."""
+        drawing = resolve_name(f"genedial.plot.{self.figure}")(self, **options)
+        return drawing.get_figure(root=True)
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} of {len(self.table):,} rows: {self.describe()[0]}>"

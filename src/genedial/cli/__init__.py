@@ -77,4 +77,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except (InputError, CycloptsError, OSError) as error:
         print(in_flags(f"genedial: error: {error}"), file=sys.stderr)
         return 2
+    except MemoryError:
+        print("genedial: error: Memory ran out. Take fewer samples or genes.", file=sys.stderr)
+        return 2
     return 0

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from genedial.cli.invocation import provenance
+from genedial.cli.invocation import command_line
 from genedial.cli.outputs import say
 from genedial.cli.running import DEFAULT_RUNNING, Running
 
@@ -21,7 +21,7 @@ def demo(*, out: Path = Path("genedial-demo"), running: Running = DEFAULT_RUNNIN
     say("Simulating and analysing. The first run also compiles the time warping.")
     with running.context():
         result = tour(running.seed)
-    html = result.page.to_html(provenance([], running.seed)).encode()
+    html = result.page.to_html(command_line() | {"Seed": str(running.seed)}).encode()
     for name, cohort in result.cohorts.items():
         cohort.write(out / name)
     write_files(

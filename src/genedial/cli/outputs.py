@@ -2,6 +2,7 @@
 
 import json
 import math
+import os
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -16,7 +17,8 @@ from genedial.cli.flags import in_flags
 from genedial.cli.invocation import command_line
 from genedial.errors import InputError
 from genedial.io import table_bytes, write_files
-from genedial.report import provenance
+from genedial.report import page_of, provenance
+from genedial.result import Result
 
 if TYPE_CHECKING:
     from genedial.report.page import Page
@@ -24,8 +26,11 @@ if TYPE_CHECKING:
 
 def say(*sentences: str) -> None:
     """Notes for the user go to standard error, which leaves standard output to the table."""
-    for sentence in dict.fromkeys(sentences):
-        print(in_flags(sentence), file=sys.stderr)
+    try:
+        for sentence in dict.fromkeys(sentences):
+            print(in_flags(sentence), file=sys.stderr)
+    except BrokenPipeError:  # nobody reads them, which must not stop the work
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stderr.fileno())
 
 
 @Parameter(name="*", group="Output")
@@ -43,6 +48,26 @@ class Output:
     figure_format: Literal["svg", "pdf", "png"] = "svg"
     """The format of the files in `--figures`."""
 
+    def deliver(
+        self,
+        result: Result,
+        *,
+        inputs: Iterable[Path],
+        seed: int | None = None,
+        extra: Mapping[Path | None, pd.DataFrame | bytes] | None = None,
+        **page_options: Any,
+    ) -> None:
+        """``send`` a result: its table, its notes and answer, its summary and its page."""
+        self.send(
+            result.table,
+            summary=result.summary() if self.summary else {},
+            page=lambda: page_of(result, **page_options),
+            notes=[*result.notes, *result.describe()],
+            inputs=inputs,
+            seed=seed,
+            extra=extra,
+        )
+
     def send(
         self,
         result: pd.DataFrame | bytes,
@@ -52,7 +77,7 @@ class Output:
         notes: Sequence[str],
         inputs: Iterable[Path],
         seed: int | None = None,
-        extra: Mapping[Path | None, pd.DataFrame] | None = None,
+        extra: Mapping[Path | None, pd.DataFrame | bytes] | None = None,
     ) -> None:
         """Print the notes, then write everything that was asked for, or nothing.
 
@@ -61,11 +86,8 @@ class Output:
         """
         say(*notes)
         inputs = list(inputs)
-        if isinstance(result, pd.DataFrame):
-            result = table_bytes(result, self.out.name if self.out else "")
-        files = [(to, table_bytes(table, to.name)) for to, table in (extra or {}).items() if to]
-        if self.out:
-            files.append((self.out, result))
+        wanted = [*(extra or {}).items(), (self.out, result)]
+        files = [(to, _as_bytes(content, to.name)) for to, content in wanted if to]
         if self.summary:
             files.append((self.summary, (json.dumps(_plain(summary), indent=2) + "\n").encode()))
         if self.report or self.figures:
@@ -73,7 +95,7 @@ class Output:
         _refuse_clashes([path for path, _ in files], inputs)
         write_files(dict(files))
         if not self.out:
-            sys.stdout.buffer.write(result)
+            sys.stdout.buffer.write(_as_bytes(result, ""))
             sys.stdout.flush()
 
     def _render(
@@ -95,6 +117,10 @@ class Output:
 
 
 DEFAULT_OUTPUT = Output()
+
+
+def _as_bytes(content: pd.DataFrame | bytes, name: str) -> bytes:
+    return content if isinstance(content, bytes) else table_bytes(content, name)
 
 
 def _refuse_clashes(outputs: list[Path], inputs: list[Path]) -> None:

@@ -166,8 +166,8 @@ def _start(hours: np.ndarray) -> float:
     pauses = np.diff(ordered, prepend=ordered[-1] - 24)
     if len(hours) > 3 and pauses.max() >= 2 * np.sort(pauses)[-2]:
         return ordered[pauses.argmax()]
-    in_order = (np.diff((hours - hours[0]) % 24) > 0).all()
-    return hours[0] if in_order else 0
+    steps = np.diff((hours - hours[0]) % 24)
+    return hours[0] if len(hours) > 2 and ((steps > 0) & (steps <= 12)).all() else 0
 
 
 def _note_shared_series(table: pd.DataFrame, notes: list[str]) -> None:
