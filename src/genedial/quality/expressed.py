@@ -1,6 +1,11 @@
 """The values on which samples are compared."""
 
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Self
+
 import numpy as np
+import pandas as pd
 
 from genedial.data import Dataset
 
@@ -9,9 +14,28 @@ _POLLED_SAMPLES = 200
 _POLLED_GENES = 1000
 
 
+@dataclass(frozen=True)
+class Passed:
+    """The samples not yet named: their expressed genes, their sheet and their positions."""
+
+    values: np.ndarray
+    sheet: pd.DataFrame
+    rows: np.ndarray
+
+    def take(self, picked: np.ndarray) -> Self:
+        """Those that a mask picks."""
+        if picked.all():
+            return self
+        return type(self)(self.values[picked], self.sheet[picked], self.rows[picked])
+
+    def without(self, named: Iterable[int]) -> Self:
+        return self.take(~np.isin(self.rows, list(named)))
+
+
 def expressed(data: Dataset, rows: np.ndarray) -> np.ndarray:
     """These samples × the expressed genes that vary, each centred, with 0 for a missing value."""
-    polled = data.values[rows[:: 1 + len(rows) // _POLLED_SAMPLES]].astype(np.float32)
+    some = rows[:: 1 + len(rows) // _POLLED_SAMPLES]
+    polled = (data.values if len(some) == len(data) else data.values[some]).astype(np.float32)
     lowest, highest = np.fmin.reduce(polled), np.fmax.reduce(polled)
     level, usable = polled.mean(axis=0), highest > lowest
     if gaps := np.isnan(level).any():
@@ -23,7 +47,7 @@ def expressed(data: Dataset, rows: np.ndarray) -> np.ndarray:
 
     genes = np.flatnonzero(usable)
     if len(polled) == len(rows):
-        values = polled.take(genes, axis=1)
+        values = polled[:, genes] if polled.flags.f_contiguous else polled.take(genes, axis=1)
     else:
         values, gaps = np.empty((len(rows), len(genes)), np.float32), True
         for place, row in enumerate(rows):

@@ -3,27 +3,33 @@
 import numpy as np
 import pandas as pd
 
-from genedial.quality.expressed import thinned
+from genedial.quality.expressed import Passed, thinned
+from genedial.quality.labels import Labels
 from genedial.quality.mislabels import FEWEST_GENES, mislabelled
+from genedial.quality.result import Findings
 from genedial.stats.groups import sums_by
 
 _SMALLEST = 3  # samples in a group
 _FEW_GROUPS = 8
-_MOST_PAIRS = 60
+_MOST_PAIRS = 20
 _GENES = 1500
 
 
-def read_groups(values: np.ndarray, sheet: pd.DataFrame, group: np.ndarray) -> dict[int, int]:
-    """For each sample that is in the wrong group, a sample of the group that it fits."""
-    found: dict[int, int] = {}
-    if values.shape[1] < FEWEST_GENES or (np.bincount(group) >= _SMALLEST).sum() < 2:
-        return found
-    for first, second in _pairs(values, group):
-        rows = np.flatnonzero((group == first) | (group == second))
-        side = (group[rows] == second).astype(int)
-        both = values if len(rows) == len(values) else values[rows]
-        for place in np.flatnonzero(_crossed(both, side, sheet.iloc[rows])):
-            found.setdefault(rows[place], rows[side != side[place]][0])
+def wrong_groups(passed: Passed, labels: Labels) -> Findings:
+    """The samples that lie among another group, where the rest of both groups lie apart."""
+    sizes = np.bincount(labels.codes[passed.rows], minlength=labels.codes.max() + 1)
+    usable = (labels.complete & (sizes[labels.codes] >= _SMALLEST))[passed.rows]
+    codes, group = np.unique(labels.codes[passed.rows[usable]], return_inverse=True)
+    if len(codes) < 2 or passed.values.shape[1] < FEWEST_GENES:
+        return {}
+    passed, found = passed.take(usable), Findings()
+    for pair in _pairs(passed.values, group):
+        both = passed.take(np.isin(group, pair))
+        side = (group[np.isin(group, pair)] == pair[1]).astype(int)
+        for row in np.flatnonzero(_crossed(both.values, side, both.sheet)):
+            own, other = labels.contrast(both.rows[row], both.rows[side != side[row]][0])
+            finding = "wrong group", f"is labelled {own} but looks like {other}"
+            found.setdefault(both.rows[row], finding)
     return found
 
 
@@ -44,15 +50,12 @@ def _crossed(values: np.ndarray, side: np.ndarray, sheet: pd.DataFrame) -> np.nd
     return wrong
 
 
-def _pairs(values: np.ndarray, group: np.ndarray) -> list[tuple[int, int]]:
+def _pairs(values: np.ndarray, own: np.ndarray) -> list[tuple[int, int]]:
     """The pairs of groups between which a sample may have strayed, the likeliest first."""
-    sizes = np.bincount(group)
-    codes = np.flatnonzero(sizes >= _SMALLEST)
-    if len(codes) == 2:
-        return [(codes[0], codes[1])]
-    rows = np.flatnonzero(sizes[group] >= _SMALLEST)
-    own, sizes = np.searchsorted(codes, group[rows]), sizes[codes]
-    values = thinned(values, _GENES)[rows]
+    sizes = np.bincount(own)
+    if len(sizes) == 2:
+        return [(0, 1)]
+    values = thinned(values, _GENES)
     means = (sums_by(values, own) / sizes[:, None]).astype(np.float32)
     spread = np.abs(values - means[own]).mean(axis=0)
     spread += np.median(spread) / 2 + 1e-6
@@ -63,6 +66,6 @@ def _pairs(values: np.ndarray, group: np.ndarray) -> list[tuple[int, int]]:
     distance[np.arange(len(own)), own] = np.inf
     rival, closeness = distance.argmin(axis=1), distance.min(axis=1) / (home + 1e-9)
     # Groups that differ in a few genes only are worth a look whenever there is time for it.
-    asked = np.argsort(closeness)[: None if len(codes) <= _FEW_GROUPS else (closeness < 1).sum()]
-    pairs = np.sort(codes[np.column_stack([own, rival])[asked]], axis=1)
+    asked = np.argsort(closeness)[: None if len(sizes) <= _FEW_GROUPS else (closeness < 1).sum()]
+    pairs = np.sort(np.column_stack([own, rival])[asked], axis=1)
     return list(dict.fromkeys(map(tuple, pairs.tolist())))[:_MOST_PAIRS]

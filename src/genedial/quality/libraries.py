@@ -1,13 +1,17 @@
 """Libraries that failed or are too shallow to use. No label is needed to tell."""
 
 import numpy as np
+import pandas as pd
 
 from genedial.data import Dataset
 from genedial.data.matrix import blocks
+from genedial.quality.expressed import thinned
+from genedial.quality.result import Findings
 
-_FEWEST_GENES = 5  # fewer can all be equal, or all but one be blank, by chance
+_FEWEST_GENES = 5  # fewer can all be equal by chance
 _TRANSCRIPTOME = 10_000  # genes
-_FEWEST_DETECTED = 2000  # of a transcriptome; a bulk library of 10,000 reads detects more
+_FEWEST_DETECTED = 2000  # of a transcriptome
+_ENOUGH_READS = 20  # per gene, however much deeper the other libraries are
 _POLLED = 2000  # genes
 
 
@@ -16,54 +20,72 @@ def measure(data: Dataset) -> tuple[np.ndarray, np.ndarray]:
 
     Logs have no fixed zero, so a gene is undetected if it is blank or tied at the sample's lowest.
     """
-    reads = np.full(len(data), np.nan) if data.library_sizes is None else data.library_sizes
     if data.counts is not None:
-        return reads, np.asarray((data.counts > 0).sum(axis=1)).ravel()
-    detected = np.zeros(len(data), int)
+        return data.library_sizes, np.asarray((data.counts > 0).sum(axis=1)).ravel()
+    detected, blank = np.zeros(len(data), int), np.zeros(len(data), bool)
     for rows in blocks(data.values):
         block = data.values[rows]
         lowest = np.fmin.reduce(block, axis=1, keepdims=True)
         above, tied = (block > lowest).sum(axis=1), (block == lowest).sum(axis=1)
-        detected[rows] = above + tied * ((tied == 1) | (block.shape[1] < _FEWEST_GENES))
-    return reads, detected
+        by_chance = (tied == 1) | (above + tied < _FEWEST_GENES)
+        detected[rows], blank[rows] = above + tied * by_chance, tied == 0
+    flat = (detected == 0) & ~blank
+    if flat.any() and detected.any():
+        others = thinned(data.values, _POLLED)[detected > 0]
+        for row in np.flatnonzero(flat):
+            if _is_calibrator(np.nanmin(data.values[row]), others):
+                detected[row] = np.isfinite(data.values[row]).sum()
+    return np.full(len(data), np.nan), detected
 
 
-def faults(data: Dataset, reads: np.ndarray, detected: np.ndarray) -> dict[int, tuple[str, str]]:
-    """The status of each failed or shallow sample, and the reason, by its position."""
+def faults(data: Dataset, reads: np.ndarray, detected: np.ndarray) -> Findings:
+    """The failed and the shallow samples."""
     genes, failed = len(data.genes), detected == 0
     if genes < _FEWEST_GENES and data.counts is not None:
-        failed &= ~(reads > 0)  # a few genes picked from a good library may all be silent
-    found = dict.fromkeys(np.flatnonzero(failed), ("failed", "detects no gene"))
-    if failed.all() or genes < _FEWEST_GENES:
+        return {}  # so few genes may all be silent in a good library
+    found = dict.fromkeys(np.flatnonzero(failed).tolist(), ("failed", "detects no gene"))
+    if genes < _FEWEST_GENES:
         return found
-
-    # The upper quartile stands for a good library even when half of them failed.
-    usual, usual_reads = (np.quantile(measured[~failed], 0.75) for measured in (detected, reads))
-    if data.counts is not None:
-        shallow = (detected < 0.6 * usual) & (reads < 0.05 * usual_reads)
-    else:
-        shallow = detected < 0.5 * usual
-        shallow[shallow] = _lost_the_weakest(data.values, shallow, detected >= usual)
-    if genes >= _TRANSCRIPTOME and len(data) < 3:  # no peers; many such samples would be cells
-        shallow |= detected < _FEWEST_DETECTED
-
-    for row in np.flatnonzero(shallow & ~failed):
-        depth = "" if np.isnan(reads[row]) else f"has {reads[row]:,.0f} reads and "
-        beside = f", where others detect {usual:,.0f}" if detected[row] < 0.6 * usual else ""
-        found[row] = "shallow", f"{depth}detects {detected[row]:,} of {genes:,} genes{beside}"
+    study = pd.factorize(data.samples["study"])[0]
+    for code in np.unique(study[~failed]):
+        rows = np.flatnonzero((study == code) & ~failed)
+        # The upper quartile stands for a good library even when half of them are bad.
+        usual, usual_reads = np.quantile([detected[rows], reads[rows]], 0.75, axis=1)
+        if data.counts is not None:
+            shallow = reads[rows] < min(0.05 * usual_reads, _ENOUGH_READS * usual)
+        else:
+            shallow = _lost_the_weakest(data.values, rows, detected[rows] / usual)
+        if genes >= _TRANSCRIPTOME and len(data) < 3:  # no peers; many such samples would be cells
+            shallow |= detected[rows] < _FEWEST_DETECTED
+        for row in rows[shallow]:
+            depth = "" if np.isnan(reads[row]) else f"has {reads[row]:,.0f} reads and "
+            beside = f", where others detect {usual:,.0f}" if detected[row] < usual else ""
+            found[row] = "shallow", f"{depth}detects {detected[row]:,} of {genes:,} genes{beside}"
     return found
 
 
-def _lost_the_weakest(values: np.ndarray, asked: np.ndarray, good: np.ndarray) -> np.ndarray:
-    """Whether each sample asked about sees only abundant genes, or has blanks for the rest.
+def _is_calibrator(level: float, others: np.ndarray) -> bool:
+    """Whether a sample of one value throughout is the one that the others are ratios to."""
+    others = others[:, np.isfinite(others).all(axis=0)] - level
+    if not others.size or not 0.1 < (others < 0).mean() < 0.9:
+        return False
+    return bool((others.mean(axis=0) ** 2).mean() < 9 * others.var(axis=0).mean())
 
-    Another tissue may express few genes too, but its weakest are as weak as any sample's.
+
+def _lost_the_weakest(values: np.ndarray, rows: np.ndarray, share: np.ndarray) -> np.ndarray:
+    """Which rows detect a small ``share`` of the usual genes, for want of material.
+
+    Another tissue may express few genes too, but its weakest are as weak as any sample's. And
+    several samples with as many blanks as each other were measured on a smaller panel.
     """
-    if not asked.any():
-        return np.zeros(0, bool)
-    polled = values[:, :: 1 + values.shape[1] // _POLLED]
-    blank = np.isnan(polled[asked]).mean(axis=1) > 0.5
-    return blank | (_limit(polled[asked]) > np.median(_limit(polled[good])) + 1)
+    few = share < 0.5
+    if few.any():
+        polled = thinned(values, _POLLED)
+        asked, good = polled[rows[few]], polled[rows[share >= 1]]
+        _, same, sizes = np.unique(share[few], return_inverse=True, return_counts=True)
+        blank = np.isnan(asked).mean(axis=1) > 0.5
+        few[few] = np.where(blank, sizes[same] < 3, _limit(asked) > np.median(_limit(good)) + 1)
+    return few
 
 
 def _limit(values: np.ndarray) -> np.ndarray:

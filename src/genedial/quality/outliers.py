@@ -5,8 +5,11 @@ batches may differ as they like without being named in advance.
 """
 
 import numpy as np
+import pandas as pd
 
-from genedial.quality.expressed import thinned
+from genedial.quality.expressed import Passed, thinned
+from genedial.quality.labels import Labels
+from genedial.quality.result import Findings
 
 FEWEST_SAMPLES = 6
 _FEWEST_GENES = 4
@@ -15,6 +18,18 @@ _NEIGHBOURS = 5
 _LANDMARKS = 500
 _MOST_PER_GENE = 10  # times its usual difference: a few wild genes spoil only themselves
 _RATIO = 2.3
+
+
+def find(passed: Passed, labels: Labels) -> tuple[np.ndarray, Findings]:
+    """Each sample's isolation, and the outliers."""
+    ratio, nearest = isolation(passed.values)
+    # Distances over a few genes scatter more.
+    limit = _RATIO * (1 + 3 / np.sqrt(np.clip(passed.values.shape[1], 1, _GENES)))
+    return ratio, {
+        passed.rows[row]: ("outlier", f"is {ratio[row]:.1f} times as far from the rest as is usual")
+        for row in np.flatnonzero(ratio > limit)
+        if not _rare_kind(passed.sheet, labels.codes[passed.rows], row, nearest[row])
+    }
 
 
 def isolation(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -41,9 +56,16 @@ def isolation(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return ratio, near[:, 0]
 
 
-def limit(genes: int) -> float:
-    """The isolation that makes an outlier. Distances over a few genes scatter more."""
-    return _RATIO * (1 + 3 / np.sqrt(min(max(genes, 1), _GENES)))
+def _rare_kind(sheet: pd.DataFrame, group: np.ndarray, row: int, nearest: int) -> bool:
+    """Whether the sheet says that this sample is of a kind too rare to have neighbours."""
+    if (group == group[row]).sum() < 3 and np.median(np.bincount(group)[group]) >= 3:
+        return True
+    for _, column in sheet.drop(columns="time").items():
+        codes = pd.factorize(column)[0]
+        pair = (codes == codes[row]).sum() == 2 and codes[nearest] == codes[row]
+        if pair and codes.min() >= 0 and codes.max() < len(codes) / 4:
+            return True
+    return False
 
 
 def _nearest(values: np.ndarray, rows: np.ndarray, among: np.ndarray) -> np.ndarray:

@@ -12,6 +12,7 @@ from genedial.stats.groups import sums_by
 _GENES = 100  # that place a sample
 _CELLS = 30_000  # the fewer the samples, the more one of them sways which genes look best
 _FEWEST_CANDIDATES = 500
+_LEAST_GAIN = 0.4
 _RIDGE = 1e-4
 
 
@@ -63,7 +64,7 @@ def project(
 
     # Genes chosen for their slopes have smaller ones in a new sample, which draws it to the centre.
     gain = np.nansum((placed * terms)[taught]) / max((terms[taught] ** 2).sum(), 1e-9)
-    return centre + placed / (gain if gain > 0.1 else np.nan)
+    return centre + placed / max(gain, _LEAST_GAIN)
 
 
 def _soft_choice(strength: np.ndarray, chance: float) -> np.ndarray:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -10,6 +10,8 @@ import pandas as pd
 from genedial.data import Dataset
 from genedial.errors import listing
 from genedial.result import Result
+
+Findings: TypeAlias = dict[int, tuple[str, str]]  # a status and its reason, by sample position
 
 STATUSES = ("failed", "shallow", "outlier", "wrong group", "wrong time")
 _MOST_EXPLAINED = 6

@@ -1,26 +1,16 @@
 """The screen that every analysis runs before it fits."""
 
-from collections.abc import Sequence
-from typing import TypeAlias
-
 import numpy as np
 import pandas as pd
 
 from genedial import circular
 from genedial.data import Data, Dataset, as_dataset
-from genedial.errors import InputError
 from genedial.quality import libraries, outliers
-from genedial.quality.expressed import expressed
-from genedial.quality.groups import read_groups
-from genedial.quality.result import Quality
-from genedial.quality.times import read_times
-
-Groups: TypeAlias = str | Sequence[object] | np.ndarray | pd.Series | None
-Findings: TypeAlias = dict[
-    int, tuple[str, str]
-]  # a status and its reason, by the sample's position
-
-_KINDS = ("study", "tissue", "cell_type", "condition", "genotype")
+from genedial.quality.expressed import Passed, expressed
+from genedial.quality.groups import wrong_groups
+from genedial.quality.labels import Groups, Labels, group_labels
+from genedial.quality.result import Findings, Quality
+from genedial.quality.times import wrong_times
 
 
 def screen_libraries(
@@ -48,8 +38,8 @@ def screen_libraries(
     ['ok', 'failed']
     """
     data = as_dataset(data, samples=samples)
-    reads, detected = libraries.measure(data)
-    found = libraries.faults(data, reads, detected)
+    reads, detected = libraries.measure(data.whole)
+    found = libraries.faults(data.whole, reads, detected)
     return Quality(_table(data, found, reads=reads, detected=detected), data, None, keep_suspects)
 
 
@@ -95,98 +85,31 @@ def screen(
     [0, 6]
     """
     data = as_dataset(data, samples=samples)
-    sheet, labels = data.samples, _labels(data, groups)
-    group = _codes(labels)
-    reads, detected = libraries.measure(data)
-    found = libraries.faults(data, reads, detected)
+    labels = group_labels(data, groups)
+    reads, detected = libraries.measure(data.whole)
+    found = libraries.faults(data.whole, reads, detected)
     isolation, read_time = np.full((2, len(data)), np.nan)
 
     rows = np.setdiff1d(np.arange(len(data)), list(found))
     if len(rows) >= outliers.FEWEST_SAMPLES:
-        values = expressed(data, rows)
-        isolation[rows], nearest = outliers.isolation(values)
-        for place in np.flatnonzero(isolation[rows] > outliers.limit(values.shape[1])):
-            if not _set_apart(sheet.iloc[rows], group[rows], place, nearest[place]):
-                how = (
-                    f"is {isolation[rows[place]]:.1f} times as far from its neighbours as is usual"
-                )
-                found[rows[place]] = "outlier", how
-
-        rows, values = _without(found, rows, values)
-        for place, like in read_groups(values, sheet.iloc[rows], group[rows]).items():
-            own, other = labels.iloc[rows[place]], labels.iloc[rows[like]]
-            differs = own != other
-            how = f"is labelled {' '.join(own[differs])} but looks like {' '.join(other[differs])}"
-            found[rows[place]] = "wrong group", how
-
+        # Each step sees only the samples that the steps before it passed.
+        passed = Passed(expressed(data.whole, rows), data.samples.iloc[rows], rows)
+        isolation[rows], named = outliers.find(passed, labels)
+        found |= named
+        found |= wrong_groups(passed := passed.without(found), labels)
+        subjects = Labels.of([data.samples["subject"]], len(data))
+        if data.sheet_has("subject") and not subjects.same_as(labels):
+            found |= wrong_groups(passed := passed.without(found), subjects)
         if period is not None:
-            rows, values = _without(found, rows, values)
-            read_time[rows], wrong = read_times(values, sheet.iloc[rows], group[rows], period)
-            for row in rows[wrong]:
-                time = data.time[row]
-                reads_as = time - circular.wrap(time, period) + read_time[row]
-                found[row] = (
-                    "wrong time",
-                    f"is labelled time {time:.4g} but reads as {reads_as:.1f}",
-                )
+            passed = passed.without(found)
+            read_time[passed.rows], named = wrong_times(passed, labels, period)
+            found |= named
 
-    named = labels.columns if len(labels.columns) else None
+    measures = {"reads": reads, "detected": detected, "isolation": isolation}
     table = _table(
-        data,
-        found,
-        reads=reads,
-        detected=detected,
-        isolation=isolation,
-        group="" if named is None else [" ".join(row) for row in labels.to_numpy()],
-        time=data.time,
-        read_time=read_time,
+        data, found, **measures, group=labels.names(), time=data.time, read_time=read_time
     )
     return Quality(table, data, period, keep_suspects)
-
-
-def _labels(data: Dataset, groups: Groups) -> pd.DataFrame:
-    """As text, the columns that divide the samples into groups."""
-    given = [] if groups is None else [groups] if isinstance(groups, str) else groups
-    names = [name for name in _KINDS if data.sheet_has(name)]
-    own = []
-    if len(given) == len(data) and not isinstance(groups, str):
-        own = [pd.Series(list(given), data.samples.index, name="group")]
-    elif all(isinstance(name, str) for name in given):
-        names = [*map(str, given), *names]
-    else:
-        raise InputError(f"`groups=` has {len(given):,} labels for {len(data):,} samples.")
-    labels = pd.DataFrame(index=data.samples.index)
-    for column in [*map(data.column, names), *own]:
-        wider = labels.assign(**{f"by {column.name}": [str(cell) for cell in column]})
-        if _codes(wider).max() > _codes(labels).max():
-            labels = wider
-    return labels
-
-
-def _codes(labels: pd.DataFrame) -> np.ndarray:
-    codes = np.zeros(len(labels), int)
-    for _, column in labels.items():
-        codes = pd.factorize(codes * len(labels) + pd.factorize(column)[0])[0]
-    return codes
-
-
-def _set_apart(sheet: pd.DataFrame, group: np.ndarray, row: int, nearest: int) -> bool:
-    """Whether the sheet says that this sample is of a kind too rare to have neighbours."""
-    if (group == group[row]).sum() < 3 and group.max() < len(group) / 2:
-        return True
-    for _, column in sheet.drop(columns="time").items():
-        codes = pd.factorize(column)[0]
-        pair = (codes == codes[row]).sum() == 2 and codes[nearest] == codes[row] >= 0
-        if pair and codes.min() >= 0 and codes.max() < len(codes) / 4:
-            return True
-    return False
-
-
-def _without(
-    found: Findings, rows: np.ndarray, values: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    kept = ~np.isin(rows, list(found))
-    return (rows, values) if kept.all() else (rows[kept], values[kept])
 
 
 def _table(data: Dataset, found: Findings, **measures: object) -> pd.DataFrame:
