@@ -76,7 +76,7 @@ def test_too_few_or_bunched_draws():
 def test_untimed_samples_give_none():
     table, data = people([0, 1])
     result = chronotypes(table, data.to_frame(), GENES)
-    assert result.notes[0].startswith("No subject has a chronotype: needs 3")
+    assert result.describe()[0].startswith("No subject has a chronotype: needs 3")
 
 
 def test_rows_must_be_the_datas():

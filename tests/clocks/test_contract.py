@@ -67,7 +67,7 @@ def test_other_subjects_in_the_file_are_no_matter(trained, unseen, method):
 def test_too_few_genes_give_no_phase_and_spare_the_others(trained, unseen, method):
     values = unseen.values.copy()
     values[:6, 2:] = np.nan
-    table = genedial.predict(replace(unseen, values=values), trained(method)).table
+    table = genedial.predict(unseen.with_values(values), trained(method)).table
     assert table["phase"][:6].isna().all() and (table["status"][:6] != "ok").all()
     assert table["phase"][6:].notna().all()
 

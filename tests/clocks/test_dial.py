@@ -79,7 +79,7 @@ def test_the_offset_is_the_chronotype(trained):
 
 def test_missing_genes_are_as_if_the_file_lacked_them(trained, unseen):
     blanked = np.where(np.arange(60) < 12, unseen.values, np.nan)
-    found = genedial.predict(replace(unseen, values=blanked), trained()).table
+    found = genedial.predict(unseen.with_values(blanked), trained()).table
     expected = genedial.predict(unseen.select(unseen.genes[:12]), trained()).table
     assert found.equals(expected) and found["genes_used"].max() <= 12
 
@@ -119,13 +119,13 @@ def test_input_without_a_time_gets_no_confident_phase(trained, kind, draws):
         "shuffled": rng.permuted(data.values, axis=1),
         "dead": data.values,
     }
-    table = genedial.predict(replace(data, values=spoilt[kind]), trained(), draws=draws).table
+    table = genedial.predict(data.with_values(spoilt[kind]), trained(), draws=draws).table
     assert np.mean(widths(table) < 8) <= 0.05
 
 
 def test_training_on_noise_gives_wide_intervals(training, unseen):
     rng = np.random.default_rng(0)
-    noise = [replace(d, values=rng.normal(7, 1, d.values.shape)) for d in (training, unseen)]
+    noise = [d.with_values(rng.normal(7, 1, d.values.shape)) for d in (training, unseen)]
     assert np.median(widths(genedial.predict(noise[1], genedial.train(noise[0])).table)) > 16
 
 
@@ -137,21 +137,21 @@ def test_a_mislabelled_series_does_not_move_the_hour(training, unseen):
 
 
 @pytest.mark.parametrize(
-    ("model", "name"),
+    ("model", "name", "most"),
     [
-        ("mouse", "mouse-liver-hfd"),
-        ("human-tissue", "human-muscle-lundell"),
-        ("human-blood", "human-blood-moller"),
+        ("mouse", "mouse-liver-hfd", 0.8),
+        ("human-tissue", "human-muscle-lundell", 0.7),
+        ("human-blood", "human-blood-moller", 1.6),
     ],
 )
-def test_built_in_models_know_their_own_studies(study, model, name):
+def test_built_in_models_know_their_own_studies(study, model, name, most):
     data = study(name)
-    assert circular.distance(genedial.predict(data, model).phase, data.time).mean() < 2
+    assert circular.distance(genedial.predict(data, model).phase, data.time).mean() < most
 
 
 def test_the_wrong_species_is_refused_unless_orthologues_are_asked_for(study):
     muscle = study("human-muscle-lundell")
-    with pytest.raises(InputError, match=r"human.*mouse.*--orthologues"):
+    with pytest.raises(InputError, match=r"human.*mouse.*orthologues=True"):
         genedial.predict(muscle, "mouse")
     result = genedial.predict(muscle, "mouse", orthologues=True)
     assert circular.resultant(result.table["offset"].dropna()) > 0.8

@@ -1,6 +1,7 @@
 import json
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given
@@ -10,6 +11,7 @@ import genedial
 from genedial import InputError
 from genedial.clocks import METHODS
 from genedial.clocks.model_file import BUILT_IN, model_bytes
+from genedial.record import Packed, Record
 
 RELEASED = Path(__file__).parent / "released"
 
@@ -84,10 +86,32 @@ def test_files_of_format_1_open_whole_and_give_their_phases(method):
     assert content == json.loads(file.read_bytes())
     found = genedial.predict(genedial.read(RELEASED / "simulated.tsv"), model).phase
     expected = pd.read_csv(RELEASED / "1" / "phases.tsv", sep="\t")[method]
-    assert found == pytest.approx(expected.to_numpy(), abs=0.1)
+    assert found == pytest.approx(expected.to_numpy(), abs=0.006)
 
 
 @pytest.mark.parametrize("name", BUILT_IN)
 def test_built_in_cards_are_complete(name):
     card = genedial.load_model(name).card
     assert card.title and card.credit and card.held_out and card.limits
+
+
+def test_the_saved_priors_are_the_ones_used(trained, unseen, opened):
+    reference = json.loads(model_bytes(trained()))["reference"]
+    reference["cycle"]["priors"]["shared_noise"] = 0.99
+    reference["cycle"]["priors"]["tails"] = 0.01
+    changed = genedial.predict(unseen, opened(reference=reference)).phase
+    assert abs(changed - genedial.predict(unseen, trained()).phase).max() > 1e-3
+
+
+@pytest.mark.parametrize("dtype", ["int8", "uint8", "int16", "float16", "float32"])
+def test_a_packed_array_comes_back_whole_or_is_refused(dtype):
+    class Holder(Record):
+        array: Packed
+
+    array = np.arange(12).reshape(3, 4).astype(dtype)
+    content = json.loads(Holder(array=array).model_dump_json())
+    found = Holder(**content).array
+    assert found.dtype == dtype and (found == array).all()
+    for damage in ({"shape": [5, 4]}, {"dtype": "object"}, {"deflated": "AAAA"}, {"shape": "x"}):
+        with pytest.raises(ValueError, match="array"):
+            Holder(array=content["array"] | damage)

@@ -42,7 +42,7 @@ def cohort(seed=0, genes=19, times=range(0, 24, 3)):
 def edited(data, where, value=np.nan):
     values = data.values.copy()
     values[where] = value
-    return replace(data, values=values)
+    return data.with_values(values)
 
 
 @cache

@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -29,7 +27,7 @@ def cohort(seed=0, subjects=12, times=(0, 4, 8, 12, 16, 20)):
 def edited(data, rows, genes, value=np.nan):
     values = data.values.copy()
     values[np.ix_(rows, data.genes.get_indexer(genes))] = value
-    return replace(data, values=values)
+    return data.with_values(values)
 
 
 def fit(data, y=None, **settings):
@@ -78,7 +76,7 @@ def test_a_subjects_own_levels_do_not_matter(model):
     pairs = cohort(1, times=(3, 15))
     phase = genedial.predict(pairs, model).phase
     assert circular.distance(phase, pairs.time).mean() < 0.8
-    moved = replace(pairs, values=pairs.values + np.arange(40))
+    moved = pairs.with_values(pairs.values + np.arange(40))
     np.testing.assert_allclose(genedial.predict(moved, model).phase, phase)
 
 

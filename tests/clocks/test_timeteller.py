@@ -53,7 +53,7 @@ def waves(subjects=10, times=range(0, 24, 4), genes=8, period=24, seed=0):
 def with_cells(data, rows, columns, value):
     values = data.values.copy()
     values[rows, columns] = value
-    return replace(data, values=values)
+    return data.with_values(values)
 
 
 def mean_error(data, model):
@@ -195,7 +195,7 @@ def test_blocks_do_not_change_the_answer(model):
 
 def test_within_series_carries_across_platforms():
     model, test = fit(waves(), normalise="series"), waves(seed=1)
-    moved = replace(test, values=test.values * np.arange(1, 9) + np.arange(8) ** 2)
+    moved = test.with_values(test.values * np.arange(1, 9) + np.arange(8) ** 2)
     np.testing.assert_allclose(*(genedial.predict(data, model).phase for data in (test, moved)))
     assert model.draws_needed is None
     assert mean_error(moved, model) < 0.7
@@ -255,7 +255,7 @@ def test_the_card_says_what_limits_the_model(model):
     assert "often missing: g2." in limits(with_cells(waves(), slice(30), 2, np.nan))
     assert "12.0 h apart" in limits(waves(times=[0, 4, 8, 12]))
     assert "no Θ threshold" in limits(waves(subjects=2))
-    assert "chance" in limits(replace(waves(), values=np.random.default_rng(0).random((60, 8))))
+    assert "chance" in limits(waves().with_values(np.random.default_rng(0).random((60, 8))))
 
 
 @pytest.mark.parametrize(

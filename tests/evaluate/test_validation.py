@@ -29,7 +29,7 @@ def test_each_subject_is_tested_once_and_never_trained_on_then(data, folds, seed
 def test_genes_are_chosen_inside_the_fold(data):
     """Among thousands of noise genes, some fit the times of all the samples by chance."""
     wide = cohort(subjects=10, genes=5000).to_dataset()
-    noise = replace(wide, values=np.random.default_rng(0).normal(7, 1, wide.values.shape))
+    noise = wide.with_values(np.random.default_rng(0).normal(7, 1, wide.values.shape))
     assert evaluate(noise).accuracies["dial"].mean_error > 5
     leaked = noise.select(genedial.train(noise).genes)
     assert evaluate(leaked).accuracies["dial"].mean_error < 3

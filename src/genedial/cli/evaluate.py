@@ -3,7 +3,6 @@
 from pathlib import Path
 
 import genedial.evaluate
-from genedial import report
 from genedial.cli.inputs import DEFAULT_INPUT, Input, commas
 from genedial.cli.outputs import DEFAULT_OUTPUT, Output
 from genedial.cli.running import DEFAULT_RUNNING, Running
@@ -79,14 +78,7 @@ def evaluate(
             rng=running.seed,
             jobs=running.jobs,
         )
-    output.send(
-        result.table,
-        summary=result.summary(),
-        page=lambda: report.page_of(result),
-        notes=[*result.notes, *result.describe()],
-        inputs=input.files(*data, *(test or ())),
-        seed=running.seed,
-    )
+    output.deliver(result, inputs=input.files(*data, *(test or ())), seed=running.seed)
 
 
 def _numbers(text: str | None, option: str) -> list:

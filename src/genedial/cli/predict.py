@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from genedial import clocks, report
+from genedial import clocks
 from genedial.cli.inputs import DEFAULT_INPUT, Input
 from genedial.cli.outputs import DEFAULT_OUTPUT, Output
 from genedial.cli.running import DEFAULT_RUNNING, Running
@@ -41,21 +41,14 @@ def predict(
     chronotypes
         A file for the table of each subject's consistent offset.
     """
-    loaded = clocks.load_model(model)
     with running.context():
         result = clocks.predict(
             input.load_chunks(data),
-            loaded,
+            model,
             draws=draws,
             cohort=cohort,
             clock_prior=clock_prior,
             orthologues=orthologues,
         )
-    output.send(
-        result.table,
-        summary=result.summary(),
-        page=lambda: report.page_of(result),
-        notes=[*result.notes, *loaded.card.limits],
-        inputs=input.files(data, model_path(model)),
-        extra={chronotypes: result.chronotypes().to_frame()} if chronotypes else None,
-    )
+    extra = {chronotypes: result.chronotypes().table} if chronotypes else None
+    output.deliver(result, inputs=input.files(data, model_path(model)), extra=extra)

@@ -68,7 +68,7 @@ def train(
         model_bytes(model),
         summary=model.summary(),
         page=lambda: report.page_of(model),
-        notes=[*dataset.notes, *model.describe(), *model.card.limits],
+        notes=[*model.notes, *model.describe()],
         inputs=input.files(*data),
         seed=running.seed,
         extra={panel: model.to_frame()},

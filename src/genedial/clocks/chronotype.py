@@ -13,6 +13,8 @@ from genedial.clocks.draws import statuses
 from genedial.cycle.draws import Draws, subject_codes
 from genedial.data import Data, Dataset, as_dataset
 from genedial.errors import InputError
+from genedial.result import Result
+from genedial.stats.groups import centred_by, means_by
 
 _ALPHA = 0.1  # intervals hold 90%, as a prediction's arcs do
 _LEAST_DRAWS = 3
@@ -20,24 +22,26 @@ _LEAST_SUBJECTS = 3
 _LEAST_SPREAD = 0.1  # of (cos, sin) along its narrowest axis: draws over half the cycle or so
 
 
-@dataclass(frozen=True, eq=False)
-class Chronotypes:
+@dataclass(frozen=True, eq=False, repr=False)
+class Chronotypes(Result):
     """A row per subject. All shifts are in hours, and positive for a clock that runs ahead.
 
     Attributes
     ----------
+    table
+        ``subject draws offset lower upper consistency gene_shift status``.
     gene_shifts
         Subjects × genes, the most rhythmic gene first: how much earlier the subject's cosinor
         peaks than the population's.
     """
 
+    figure = "chronotype:offset_against_genes"
+    page = "prediction:chronotypes_page"
+
     table: pd.DataFrame
     gene_shifts: pd.DataFrame
     period: float
-
-    def to_frame(self) -> pd.DataFrame:
-        """``subject draws offset lower upper consistency gene_shift status``."""
-        return self.table.copy()
+    notes: tuple[str, ...] = ()
 
     @property
     def mean_offset(self) -> float | None:
@@ -65,23 +69,22 @@ class Chronotypes:
             "statuses": dict(Counter(self.table["status"])),
         }
 
-    @property
-    def notes(self) -> tuple[str, ...]:
+    def describe(self) -> list[str]:
         if self.mean_offset is None:
-            return (f"No subject has a chronotype: {self.table['status'].mode()[0]}.",)
+            return [f"No subject has a chronotype: {self.table['status'].mode()[0]}."]
         found = (
             f"{self.table['offset'].count():,} of {len(self.table):,} subjects have a consistent "
             f"offset. The mean, {self.mean_offset:+z.1f} h, includes any bias of the model on "
             "these data, so compare subjects with each other."
         )
         if self.correlation is None:
-            return (found,)
-        return (
+            return [found]
+        return [
             found,
             f"Offsets correlate with the shifts of the subjects' own genes at r = "
             f"{self.correlation:.2f}. Both come from the same expression values, so this is a "
             "check of coherence and not of accuracy.",
-        )
+        ]
 
 
 def chronotypes(
@@ -146,7 +149,7 @@ def _offsets(
     offset = circular.difference(table["phase"].to_numpy(float), data.time, period)
     known = ~np.isnan(offset)
     count = np.bincount(subject, known).astype(int)
-    point = pd.DataFrame(circular.to_unit(offset, period)).groupby(subject).mean().to_numpy()
+    point = means_by(circular.to_unit(offset, period), subject)
     mean = circular.difference(circular.from_unit(point, period), 0, period)
     length = np.hypot(*point.T)
     miss = pd.Series(circular.distance(offset, mean[subject], period))
@@ -198,7 +201,7 @@ def _cosinors(draws: Draws, gene: np.ndarray, period: float) -> tuple[np.ndarray
     rows = np.column_stack([circular.to_unit(draws.time, period), gene])
     known = ~np.isnan(rows).any(axis=1)
     rows[~known] = np.nan
-    cos, sin, level = np.nan_to_num(Draws(rows, draws.time, draws.group).centred()).T
+    cos, sin, level = np.nan_to_num(centred_by(rows, draws.group)).T
     wave = cos + 1j * sin
     count = np.bincount(draws.group, known)
     size, skew, cross = draws.sums(np.column_stack([np.abs(wave) ** 2, wave**2, wave * level])).T

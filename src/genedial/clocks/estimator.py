@@ -1,56 +1,21 @@
 """The estimator that every method extends: ``fit`` checks the input, ``_fit`` computes."""
 
+import sys
 from collections.abc import Iterable
 from dataclasses import dataclass, fields, replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 from pydantic import PositiveFloat, TypeAdapter, ValidationError
 
-from genedial import __version__, circular
-from genedial.clocks.model import Card, Model
+from genedial import circular
+from genedial.clocks.model import Model
 from genedial.clocks.prediction import predict
-from genedial.cycle.draws import subject_codes
+from genedial.clocks.training_set import Training, known_phases
 from genedial.data import Data, Dataset, as_dataset
 from genedial.errors import InputError, listing
-from genedial.stats.holdout import held_out_units
-
-_LEAST_SAMPLES = 8
-_LEAST_TIMES = 3
-_MOST_BUNCHED = 0.7  # the mean resultant length of times spread evenly over 11 hours
-
-
-@dataclass(frozen=True)
-class Training:
-    """What a method learns from: samples of known phase, with one column per gene."""
-
-    data: Dataset
-    phase: np.ndarray
-
-    def take(self, rows: np.ndarray) -> Self:
-        return replace(self, data=self.data.take(rows), phase=self.phase[rows])
-
-    def keep(self, columns: np.ndarray) -> Self:
-        """Only these columns."""
-        values, genes = self.data.values[:, columns], self.data.genes[columns]
-        return replace(self, data=replace(self.data, values=values, genes=genes, symbols=None))
-
-    def columns(self, genes: Iterable[str]) -> np.ndarray:
-        """Where these genes are. ``Index.get_indexer`` would not be safe between threads."""
-        place = {gene: column for column, gene in enumerate(self.data.genes.tolist())}
-        return np.array([place[gene] for gene in genes], int)
-
-    def units(self) -> np.ndarray:
-        """What to hold out, as an integer per sample."""
-        return held_out_units(subject_codes(self.data), self.data.values, self.phase)
-
-    def complete(self) -> Self:
-        """Only the genes that every sample has, and that vary."""
-        usable = np.ptp(self.data.values, axis=0) > 0  # false for a column with NaN
-        if usable.sum() < 2:
-            raise InputError("Fewer than two genes vary and have a value in every training sample.")
-        return self if usable.all() else self.keep(np.flatnonzero(usable))
 
 
 @dataclass(kw_only=True)
@@ -82,65 +47,54 @@ class Clock:
         raise NotImplementedError
 
     def fit(
-        self, X: Data, y: str | ArrayLike | None = None, *, time_reference: str | None = None
+        self,
+        X: Data,
+        y: str | ArrayLike | None = None,
+        groups: ArrayLike | None = None,
+        *,
+        time_reference: str | None = None,
     ) -> Self:
         """Learn phase from expression.
 
         Parameters
         ----------
         X
-            A Dataset, a DataFrame (samples × genes) or an AnnData.
+            A Dataset, or samples × genes as a DataFrame, an AnnData or an array.
         y
             The phases in hours, or the sheet's column that holds them; by default, ``time``.
             Samples without one are left out.
+        groups
+            Each sample's subject, in place of the sheet's.
         time_reference
             What phase 0 means; by default ``clock``, or the name of the column ``y``.
         """
-        data = as_dataset(X)
-        training = self._training(data, y)
-        model = replace(self, **self._checked(self.get_params()))._fit(training)
+        data = _with_subjects(as_dataset(_named(X)), groups)
+        clock = replace(self, **self._checked(self.get_params()))
+        training = Training.of(data, known_phases(data, y), clock.period)
+        model = clock._fit(training)
         named = y if isinstance(y, str) and y.casefold() != "time" else "clock"
-        card = Card(
-            made_with=f"genedial {__version__}",
-            settings={name: getattr(self, name) for name in self.setting_names()},
-            studies=tuple(map(str, training.data.samples["study"].unique())),
-            subjects=subject_codes(training.data).max() + 1,
-            samples=len(training.phase),
-            held_out=model.card.held_out,
-            limits=model.card.limits,
-        )
+        made = training.card(settings={name: getattr(clock, name) for name in self.setting_names()})
         about = {"species": data.find_species(), "time_reference": time_reference or named}
-        self.model_ = model.model_copy(update={"period": self.period, "card": card, **about})
+        about |= {"period": clock.period, "card": model.card.model_copy(update=made)}
+        self.model_ = model.model_copy(update=about).noting(*data.notes)
+        self.feature_names_in_, self.n_features_in_ = data.genes.to_numpy(object), len(data.genes)
         return self
 
     def predict(self, X: Data) -> np.ndarray:
-        """The phase of each sample in hours, or NaN; ``genedial.predict`` says more."""
-        return predict(X, self.model_).phase
+        """The phase of each sample in hours, or NaN; ``genedial.predict`` says more.
+
+        A Dataset's series are pooled. The rows of anything else are read alone, as scikit-learn
+        expects, unless the method needs several draws.
+        """
+        alone = self.model_.draws_needed == 1 and not isinstance(X, Dataset)
+        X = _named(X, self.feature_names_in_)
+        return predict(X, self.model_, draws=1 if alone else None).phase
 
     def score(self, X: Data, y: str | ArrayLike | None = None) -> float:
         """nAUC: 1 is perfect and 0.5 is chance. A sample without a phase scores as chance."""
-        data = as_dataset(X)
-        truth = known_phases(data, y)
-        error = circular.distance(self.predict(data), truth, self.period)[~np.isnan(truth)]
+        phase, truth = self.predict(X), known_phases(as_dataset(_named(X)), y)
+        error = circular.distance(phase, truth, self.period)[~np.isnan(truth)]
         return float(1 - np.nan_to_num(error / self.period, nan=0.25).mean() * 2)
-
-    def _training(self, data: Dataset, y: str | ArrayLike | None) -> Training:
-        phase = known_phases(data, y)
-        known = ~np.isnan(phase)
-        if known.sum() < _LEAST_SAMPLES:
-            raise InputError(
-                f"Training needs {_LEAST_SAMPLES} or more samples of known time, and there are "
-                f"{known.sum()}. Times come from the sample sheet (`samples=`, `time_column=`)."
-            )
-        phase = circular.wrap(phase, self.period)
-        distinct = len(np.unique(phase[known].round(6)))
-        if distinct < _LEAST_TIMES or circular.resultant(phase[known], self.period) > _MOST_BUNCHED:
-            raise InputError(
-                f"The training times do not go round the {self.period:g} h cycle: it needs "
-                f"{_LEAST_TIMES} or more different times, spread over half of it at least."
-            )
-        training = Training(data.merged(), phase)
-        return training if known.all() else training.take(known)
 
     @classmethod
     def setting_names(cls) -> list[str]:
@@ -184,12 +138,38 @@ class Clock:
 
         return Tags(estimator_type="regressor", target_tags=TargetTags(required=False))
 
+    def get_metadata_routing(self) -> Any:
+        """Ask scikit-learn, where it routes metadata, to pass ``groups`` to ``fit``."""
+        from sklearn.utils.metadata_routing import MetadataRequest
 
-def known_phases(data: Dataset, target: str | ArrayLike | None) -> np.ndarray:
-    """The phases to learn or be judged against: given, or a column of the sheet. NaN is unknown."""
-    if target is None or isinstance(target, str):
-        return data.hours(target) if target else data.time
-    phase = np.asarray(target, float)
-    if phase.shape != (len(data),):
-        raise InputError(f"There are {len(data)} samples but {phase.size} phases.")
-    return phase
+        request = MetadataRequest(owner=type(self).__name__)
+        request.fit.add_request(param="groups", alias=True)
+        return request
+
+    def __getattr__(self, name: str) -> Any:
+        if name != "model_":
+            raise AttributeError(f"{type(self).__name__} has no attribute {name!r}")
+        # Whoever would catch scikit-learn's own error has imported it.
+        theirs = getattr(sys.modules.get("sklearn.exceptions"), "NotFittedError", AttributeError)
+        error = type("NotFittedError", (InputError, theirs), {})
+        raise error(f"This {type(self).__name__} is not fitted yet: call its fit first.")
+
+
+def _named(X: Data, genes: np.ndarray | None = None) -> Data:
+    """An array, such as a pipeline passes on, as a table whose genes are known by position."""
+    if not isinstance(X, np.ndarray):
+        return X
+    if X.ndim != 2 or (genes is not None and X.shape[1] != len(genes)):
+        raise InputError(f"An array must be samples × the genes of fit, not of shape {X.shape}.")
+    return (
+        pd.DataFrame(X).add_prefix("column ") if genes is None else pd.DataFrame(X, columns=genes)
+    )
+
+
+def _with_subjects(data: Dataset, groups: ArrayLike | None) -> Dataset:
+    if groups is None:
+        return data
+    if np.shape(groups) != (len(data),):
+        raise InputError(f"There are {len(data):,} samples but {np.size(groups):,} groups.")
+    sheet = data.samples.drop(columns=list(data.defaulted - {"study"}))
+    return as_dataset(data, samples=sheet.assign(subject=np.asarray(groups)))

@@ -1,6 +1,7 @@
 """What every fitted model holds. A model is frozen, needs only NumPy, and is what gets saved."""
 
-from typing import Annotated, Any, ClassVar, Literal
+from pkgutil import resolve_name
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 import numpy as np
 import pandas as pd
@@ -47,6 +48,18 @@ class Model(Record):
     species: Literal["human", "mouse", "arabidopsis"] | None = None
     time_reference: str = "clock"
     card: Card = Field(default_factory=Card)
+    _notes: tuple[str, ...] = ()  # not saved, since they may name samples
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What training had to say, if the model has just been trained; then its limits."""
+        return (*self._notes, *self.card.limits)
+
+    def noting(self, *notes: str) -> Self:
+        """A copy with these notes from its training."""
+        copy = self.model_copy()
+        copy._notes = tuple(dict.fromkeys(notes))
+        return copy
 
     @property
     def draws_needed(self) -> int | None:
@@ -98,6 +111,10 @@ class Model(Record):
             f"samples of {card.subjects:,} subject{'s' * (card.subjects != 1)}."
         )
         return [made, *(f"{test}: {figure}." for test, figure in card.held_out.items())]
+
+    def plot(self, **options: Any) -> Any:
+        """Draw the panel."""
+        return resolve_name("genedial.plot.phases:panel")(self, **options).figure
 
     def __repr_args__(self) -> list[tuple[str, Any]]:
         return [("genes", len(self.genes)), ("time_reference", self.time_reference)]

@@ -3,7 +3,7 @@
 import json
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 from pydantic import ValidationError
 
@@ -11,6 +11,8 @@ from genedial.clocks.methods import BUILT_ONLY, METHODS, model_type
 from genedial.clocks.model import Model
 from genedial.errors import InputError, listing
 from genedial.io import write_files
+
+AnyModel: TypeAlias = Model | str | Path | Any  # Any stands for a fitted estimator
 
 FORMAT = "genedial-model"
 VERSION = 2
@@ -47,9 +49,21 @@ def model_bytes(model: Model) -> bytes:
     return ("{\n" + ",\n".join(lines) + "\n}\n").encode()
 
 
-def save_model(model: Model, path: str | Path) -> None:
-    """Write a model file, whole or not at all."""
-    write_files({Path(path): model_bytes(model)})
+def save_model(model: AnyModel, path: str | Path) -> None:
+    """Write a model file, whole or not at all.
+
+    Parameters
+    ----------
+    model
+        A model or a fitted estimator.
+    path
+        Where to write it.
+
+    Examples
+    --------
+    >>> genedial.save_model(genedial.load_model("mouse"), "copy.json")  # doctest: +SKIP
+    """
+    write_files({Path(path): model_bytes(load_model(model))})
 
 
 def model_path(name: str | Path) -> Path:
@@ -59,10 +73,29 @@ def model_path(name: str | Path) -> Path:
     return Path(name)
 
 
-def load_model(name: str | Path | Model) -> Model:
-    """Open a built-in model by name, or a model file. A model is returned as it is."""
+def load_model(name: AnyModel) -> Model:
+    """Open a model.
+
+    Parameters
+    ----------
+    name
+        The name of a built-in model, or a model file; or a model, or a fitted estimator.
+
+    Returns
+    -------
+    Model
+
+    Examples
+    --------
+    >>> genedial.load_model("mouse").time_reference
+    'ZT'
+    """
     if isinstance(name, Model):
         return name
+    if hasattr(name, "get_params") and hasattr(name, "model_type"):
+        return name.model_
+    if not isinstance(name, str | Path):
+        raise InputError(f"A model is needed, or its name or file, not a {type(name).__name__}.")
     path = model_path(name)
     if not path.is_file():
         raise InputError(f"{name} is neither a file nor a built-in model ({listing(BUILT_IN)}).")

@@ -8,10 +8,11 @@ import numpy as np
 from pydantic import Field
 
 from genedial import circular
-from genedial.clocks.estimator import Clock, Training
+from genedial.clocks.estimator import Clock
 from genedial.clocks.linear import ZScoredModel, gene_by_gene, z_scores
 from genedial.clocks.model import Card
 from genedial.clocks.screening import by_series, require_rhythm, round_the_day, well_measured
+from genedial.clocks.training_set import Training
 from genedial.cycle.draws import Draws
 from genedial.stats.groups import means_by
 from genedial.stats.harmonic import fit_waves

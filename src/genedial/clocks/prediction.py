@@ -1,18 +1,16 @@
 """From a model and a data set to a table of phases."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from pathlib import Path
-from typing import Any, ClassVar
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from genedial import circular
-from genedial.clocks.chronotype import Chronotypes, chronotypes
 from genedial.clocks.draws import OK, PhaseEstimate, spacing_statuses
 from genedial.clocks.model import Model
-from genedial.clocks.model_file import load_model
+from genedial.clocks.model_file import AnyModel, load_model
+from genedial.clocks.result import Prediction
 from genedial.cycle.draws import Draws
 from genedial.data import Data, Dataset, as_dataset
 from genedial.errors import InputError, listing
@@ -20,56 +18,11 @@ from genedial.errors import InputError, listing
 ONE_DRAW = "A clock that has stopped at some hour can look like that hour in a single sample."
 
 
-@dataclass(frozen=True, eq=False)
-class Prediction:
-    """The phase of each sample.
-
-    Attributes
-    ----------
-    samples
-        The sample sheet, in the order of the table.
-    data
-        The input, unless it came in pieces.
-    """
-
-    page: ClassVar[str] = "prediction:page"
-
-    table: pd.DataFrame
-    samples: pd.DataFrame
-    data: Dataset | None
-    model: Model
-    orthologues: bool
-    notes: tuple[str, ...]
-
-    @property
-    def phase(self) -> np.ndarray:
-        """Hours after the model's time reference; NaN where ``status`` says why there is none."""
-        return self.table["phase"].to_numpy()
-
-    def to_frame(self) -> pd.DataFrame:
-        """``sample phase lower upper offset genes_used status``, and any that the method adds."""
-        return self.table.copy()
-
-    def chronotypes(self) -> Chronotypes:
-        """Each subject's consistent offset, set against the peaks of its own genes."""
-        if self.data is None:
-            raise InputError("Chronotypes need all samples at once, and this input came in pieces.")
-        about = self.model.core.model_dump(include={"genes", "period", "species"})
-        return chronotypes(self.table, self.data, orthologues=self.orthologues, **about)
-
-    def summary(self) -> dict[str, Any]:
-        return {
-            "method": self.model.method,
-            "time_reference": self.model.time_reference,
-            "samples": len(self.table),
-            "statuses": self.table["status"].value_counts().to_dict(),
-        }
-
-
 def predict(
     data: Data | Iterator[Dataset],
-    model: Model | str | Path,
+    model: AnyModel,
     *,
+    samples: pd.DataFrame | None = None,
     draws: int | None = None,
     cohort: bool = False,
     clock_prior: bool = False,
@@ -93,14 +46,14 @@ def predict(
         Accept data of another species than the model's, through one-to-one orthologues.
     """
     if draws not in (None, 1):
-        raise InputError("--draws can only be 1; without it, all draws of a series are pooled.")
+        raise InputError("`draws=` can only be 1; without it, all draws of a series are pooled.")
     model = load_model(model)
-    pieces = data if isinstance(data, Iterator) else [as_dataset(data)]
+    pieces = data if isinstance(data, Iterator) else [as_dataset(data, samples=samples)]
     tables: list[pd.DataFrame] = []
     sheets, notes = [], []
     for piece in pieces:
         if tables and cohort:
-            raise InputError("--cohort needs all samples at once, and this input comes in pieces.")
+            raise InputError("`cohort=True` needs all samples at once, and these come in pieces.")
         values, matching = panel_of(piece, model, orthologues=orthologues)
         together = draws is None and piece.samples["time"].notna().any()
         series = piece.series_codes() if together else np.arange(len(piece))
@@ -121,7 +74,7 @@ def predict(
         sheet = pd.concat(sheets)
         order = np.argsort(sheet.pop("file_order").to_numpy())
         table, sheet = pd.concat(tables).iloc[order].reset_index(drop=True), sheet.iloc[order]
-    notes += blanks(table["status"])
+    notes += [*blanks(table["status"]), *model.card.limits]
     whole = piece if len(tables) == 1 else None
     return Prediction(table, sheet, whole, model, orthologues, tuple(dict.fromkeys(notes)))
 
@@ -155,7 +108,7 @@ def panel_of(
         if not orthologues:
             raise InputError(
                 f"The data are {species} and the model is for {model.species}. "
-                "Use a model of the same species, or map genes across with --orthologues."
+                "Use a model of the same species, or map genes across with `orthologues=True`."
             )
         notes.append(
             f"Phases are on the {model.species} cycle, which is not {species} time of day."
@@ -163,11 +116,11 @@ def panel_of(
     elif model.species and not species:
         notes.append(
             f"The genes do not show a species, so they were taken as {model.species}. Mice and "
-            "people are about half a day apart; --species states which these are."
+            "people are about half a day apart; `species=` states which these are."
         )
     values, match = data.panel(model.genes, species=model.species, orthologues=orthologues)
     if len(match.missing) == len(model.genes):
-        notes.append(f"The data have {listing(data.names, 3)}. Probes need a --gene-map.")
+        notes.append(f"The data have {listing(data.names, 3)}. Probes need a `gene_map=`.")
     return values, [*filter(None, [model.describe_match(match)]), *notes]
 
 

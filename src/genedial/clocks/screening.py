@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from genedial.clocks.draws import MOST_BUNCHED
-from genedial.clocks.estimator import Training
+from genedial.clocks.training_set import Training
 from genedial.cycle.draws import Draws
 from genedial.errors import InputError
 from genedial.stats.fdr import q_values
@@ -42,7 +42,7 @@ def well_measured(training: Training) -> tuple[Training, tuple[str, ...]]:
     training, more = _without(training, sparse, "lacking most genes")
     if (gaps := np.isnan(training.data.values)).any():
         filled = np.where(gaps, np.nanmean(training.data.values, axis=0), training.data.values)
-        training = replace(training, data=replace(training.data, values=filled))
+        training = replace(training, data=training.data.with_values(filled))
         more += (f"Missing training values replaced by the gene's mean: {gaps.sum():,}.",)
     training = training.complete()
     _require_genes(len(training.data.genes))

@@ -7,10 +7,10 @@ from pydantic import Field
 
 from genedial import circular
 from genedial.clocks.elastic_net import Alpha, ElasticNetClock
-from genedial.clocks.estimator import Training
 from genedial.clocks.linear import ZScoredModel, z_scores
 from genedial.clocks.model import Card
 from genedial.clocks.screening import require_rhythm, well_measured
+from genedial.clocks.training_set import Training
 from genedial.stats.harmonic import fit_waves
 
 

@@ -11,10 +11,10 @@ from pydantic import Field
 from genedial import circular, parallel
 from genedial.clocks.draws import MOST_BUNCHED
 from genedial.clocks.elastic_net import Alpha, ElasticNetClock
-from genedial.clocks.estimator import Training
 from genedial.clocks.linear import LinearModel, gene_by_gene
 from genedial.clocks.model import Card
 from genedial.clocks.screening import by_series, require_rhythm, round_the_day
+from genedial.clocks.training_set import Training
 from genedial.cycle.draws import Draws
 from genedial.errors import InputError
 from genedial.stats.harmonic import fit_waves

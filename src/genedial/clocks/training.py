@@ -2,10 +2,12 @@
 
 from typing import Any
 
+import pandas as pd
+
 from genedial.clocks.estimator import Clock
 from genedial.clocks.methods import clock_type
 from genedial.clocks.model import Model
-from genedial.data import Data
+from genedial.data import Data, as_dataset
 from genedial.parallel import Rng
 
 
@@ -17,6 +19,7 @@ def make_clock(method: str, /, **settings: Any) -> Clock:
 def train(
     data: Data,
     *,
+    samples: pd.DataFrame | None = None,
     method: str = "dial",
     target: str | None = None,
     time_reference: str | None = None,
@@ -28,14 +31,28 @@ def train(
 
     Parameters
     ----------
-    data
-        One study, or several joined by ``genedial.combine``.
+    data, samples
+        One study, or several joined by ``genedial.combine``; and the sheet, if it has none.
+    method
+        The name of a phase method.
     target
         The sheet's column of phases to learn, in hours; by default, ``time``.
     time_reference
         What phase 0 means, such as ``ZT``; by default ``clock``, or the name of ``target``.
     settings
         The method's own settings, as its estimator documents them.
+
+    Returns
+    -------
+    Model
+
+    Examples
+    --------
+    >>> data = genedial.simulate.cohort(subjects=6, genes=19).to_dataset()
+    >>> len(genedial.train(data, panel_size=8).genes)
+    8
     """
     clock = make_clock(method, rng=rng, jobs=jobs, **settings)
-    return clock.fit(data, target, time_reference=time_reference).model_
+    return clock.fit(
+        as_dataset(data, samples=samples), target, time_reference=time_reference
+    ).model_

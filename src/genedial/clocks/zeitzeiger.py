@@ -7,9 +7,10 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from genedial import circular
-from genedial.clocks.estimator import Clock, Training
+from genedial.clocks.estimator import Clock
 from genedial.clocks.model import Card
 from genedial.clocks.screening import require_rhythm, well_measured
+from genedial.clocks.training_set import Training
 from genedial.clocks.weighted import WeightedModel
 from genedial.cycle.draws import Draws
 from genedial.errors import InputError

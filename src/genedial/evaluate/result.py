@@ -1,7 +1,7 @@
 """The outcome of held-out validation."""
 
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,18 +9,20 @@ import pandas as pd
 from genedial import circular
 from genedial.data import Dataset
 from genedial.evaluate.metrics import Accuracy
+from genedial.result import Result
 
 WALL_CLOCK = "wall-clock"
 
 
-@dataclass(frozen=True, eq=False)
-class Evaluation:
+@dataclass(frozen=True, eq=False, repr=False)
+class Evaluation(Result):
     """Each method's phases for samples that it never saw, and how good they are.
 
     Attributes
     ----------
     table
-        For each method in turn, a row per sample of ``data``.
+        For each method in turn, a row per sample of ``data``: ``method sample time phase lower
+        upper error status``, and any that a method adds.
     truth
         What each sample's phase is judged against.
     designs
@@ -31,7 +33,8 @@ class Evaluation:
         The accuracy at each spacing of two draws, and at each size of dial's panel, if asked for.
     """
 
-    page: ClassVar[str] = "evaluation:page"
+    figure = "accuracy:error_distributions"
+    page = "evaluation:page"
 
     table: pd.DataFrame
     data: Dataset
@@ -43,10 +46,6 @@ class Evaluation:
     spacings: pd.DataFrame
     panel_sizes: pd.DataFrame
     notes: tuple[str, ...]
-
-    def to_frame(self) -> pd.DataFrame:
-        """``method sample time phase lower upper error status``, and any that a method adds."""
-        return self.table.copy()
 
     def of(self, method: str) -> pd.DataFrame:
         """One method's rows."""

@@ -1,4 +1,4 @@
-"""Sampling designs: which other draws of its series each held-out sample is read with."""
+"""Sampling schedules: which other draws of its series each held-out sample is read with."""
 
 from dataclasses import dataclass, replace
 
@@ -22,15 +22,15 @@ class Schedule:
 
     @classmethod
     def asked(cls, draws: int | None, gap: float | None) -> "Schedule | None":
-        """The design that these options name, or None if neither is given."""
+        """The schedule that these options name, or None if neither is given."""
         if draws is not None and not 0 <= draws <= 100:
-            raise InputError(f"--draws must be from 1 to 100, or 0 for whole series, not {draws}.")
+            raise InputError(f"`draws=` must be from 1 to 100, or 0 for whole series, not {draws}.")
         if gap is not None and not 0 < gap < np.inf:
             raise InputError(
                 f"The gap between draws must be a positive number of hours, not {gap}."
             )
         if gap is not None and draws in (0, 1):
-            raise InputError("--gap needs two or more draws.")
+            raise InputError("`gap=` needs two or more draws.")
         return None if draws is gap is None else cls(2 if draws is None else draws, gap)
 
     def arrange(self, data: Dataset, period: float) -> tuple[np.ndarray, Draws]:

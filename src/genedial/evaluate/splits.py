@@ -25,7 +25,7 @@ def make_splits(
 ) -> tuple[list[Split], list[str]]:
     """Five folds of subjects, or each value of a column in turn; and notes on what was done."""
     if folds is not None and folds < 2:
-        raise InputError(f"--folds must be 2 or more, not {folds}.")
+        raise InputError(f"`folds=` must be 2 or more, not {folds}.")
     subject = subject_codes(data)
     name = hold_out or "subject"
     unit = pd.factorize(data.column(name), sort=True)[0] if hold_out else subject
@@ -34,7 +34,7 @@ def make_splits(
     if unit.max() < 1:
         raise InputError(
             f"All samples share one {name}, so none can be held out. If each sample is a different "
-            "animal, remove the sheet's subject column; or test on another study with --test."
+            "animal, remove the sheet's subject column; or test on another study with `test=`."
         )
     tests = grouped_folds(unit, folds or (unit.max() + 1 if hold_out else _FOLDS), rng)
     splits = [Split(~np.isin(subject, subject[test]), test) for test in tests]

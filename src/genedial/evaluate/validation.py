@@ -9,10 +9,11 @@ import numpy as np
 import pandas as pd
 
 from genedial import circular, parallel
-from genedial.clocks.estimator import Clock, known_phases
+from genedial.clocks.estimator import Clock
 from genedial.clocks.methods import clock_type
 from genedial.clocks.prediction import blanks
 from genedial.clocks.training import make_clock
+from genedial.clocks.training_set import known_phases
 from genedial.cycle.draws import subject_codes
 from genedial.data import Data, Dataset, as_dataset
 from genedial.errors import InputError, listing
@@ -27,6 +28,7 @@ from genedial.evaluate.trial import Outcome, Trial
 def evaluate(
     data: Data,
     *,
+    samples: pd.DataFrame | None = None,
     methods: str | Sequence[str] = "dial",
     hold_out: str | None = None,
     folds: int | None = None,
@@ -46,6 +48,10 @@ def evaluate(
 
     Parameters
     ----------
+    data, samples
+        One or more studies, and their sample sheet if they have none.
+    methods
+        The names of one or more methods.
     hold_out, folds
         Hold out each value of this column in turn, or deal them into so many folds. The default
         is five folds of subjects.
@@ -63,21 +69,32 @@ def evaluate(
         As in ``predict``.
     spacings, panel_sizes
         Also measure two draws at each of these gaps, and dial with each of these many genes.
+
+    Returns
+    -------
+    Evaluation
+
+    Examples
+    --------
+    >>> data = genedial.simulate.cohort(subjects=6, genes=19).to_dataset()
+    >>> genedial.evaluate(data, folds=2).accuracies["dial"].mean_error < 2
+    True
     """
     fit_seed, score_seed = parallel.seeds(rng, 2)
     clocks = _clocks(methods, settings or {}, fit_seed)
     period = next(iter(clocks.values())).period
+    data = as_dataset(data, samples=samples)
     if test is None:
-        data = as_dataset(data).merged()
+        data = data.merged()
         splits, notes = make_splits(data, hold_out, folds, rng)
     elif hold_out or folds:
-        raise InputError("--test takes the place of --hold-out and --folds; give one or the other.")
+        raise InputError("`test=` takes the place of `hold_out=` and `folds=`; give only one.")
     else:
-        data, splits, notes = with_test_set(as_dataset(data), as_dataset(test))
+        data, splits, notes = with_test_set(data, as_dataset(test))
     truth = known_phases(data, target)
     biological = not np.array_equal(truth, data.time, equal_nan=True)
     if clock_prior and not biological:
-        raise InputError("--clock-prior would give the answer away; judge it against a --target.")
+        raise InputError("`clock_prior=True` would give the answer away without a `target=`.")
     designs = (Schedule.asked(draws, gap), *(Schedule.asked(2, spacing) for spacing in spacings))
     trial = Trial(data, truth, splits, designs, cohort, clock_prior)
     tested, known = data.take(trial.tested), truth[trial.tested]
@@ -144,7 +161,7 @@ def _clocks(
 
 def _with_panel(clocks: dict[str, Clock], size: int) -> Clock:
     if "dial" not in clocks:
-        raise InputError("--panel-sizes varies dial's panel, so dial must be among the methods.")
+        raise InputError("`panel_sizes=` varies dial's panel, so dial must be among the methods.")
     return replace(clocks["dial"]).set_params(panel_size=size)
 
 

@@ -21,7 +21,6 @@ def page(model: Model) -> Page:
         exhibits,
         {"Panel": model.to_frame().sort_values("weight", ascending=False)},
         [
-            *model.card.limits,
             "Training says little of accuracy: measure it with genedial evaluate.",
         ],
     )

@@ -1,9 +1,7 @@
 """The page of a prediction."""
 
-import numpy as np
-
-from genedial import circular
 from genedial.clocks import Prediction
+from genedial.clocks.chronotype import Chronotypes
 from genedial.clocks.timeteller import TimeTellerModel
 from genedial.plot import phases
 from genedial.report import timeteller
@@ -14,7 +12,7 @@ _FEW = 6
 
 def page(result: Prediction) -> Page:
     table, model = result.table, result.model
-    answer, tables = _answer(result), {"Phases": table}
+    answer, tables = result.describe(), {"Phases": table}
     caption = f"Each sample's phase, for the first {phases.MOST_ARCS} at most."
     exhibits = [Exhibit("phases", phases.arcs(result), caption)]
     if table["offset"].count() > _FEW:
@@ -42,30 +40,10 @@ def page(result: Prediction) -> Page:
         answer,
         exhibits,
         tables,
-        [*model.card.limits, *result.notes],
+        model.card.limits,
     )
 
 
-def _answer(result: Prediction) -> list[str]:
-    table, model = result.table, result.model
-    told = table.dropna(subset="phase")
-    answer = [
-        f"{len(told):,} of {len(table):,} samples have a phase from the {model.method} model, in "
-        f"hours (time reference: {model.time_reference})."
-    ]
-    if len(table) <= _FEW:
-        for row in told.itertuples():
-            arc = f" (90% interval {row.lower:.1f} to {row.upper:.1f} h)" if row.lower >= 0 else ""
-            answer.append(f"{row.sample} is at {row.phase:.1f} h{arc}.")
-    elif told["lower"].notna().any():
-        widths = circular.arc_length(told["lower"], told["upper"], model.period)
-        answer.append(f"The typical 90% interval is {np.nanmedian(widths):.1f} h wide.")
-    offsets = told["offset"].dropna().to_numpy()
-    if len(offsets) and circular.resultant(offsets, model.period) > 0.5:
-        lead = float(circular.difference(circular.mean(offsets, model.period), 0, model.period))
-        answer.append(
-            f"On average the phase is {abs(lead):.1f} h {'ahead of' if lead > 0 else 'behind'} the "
-            "time of sampling. Studies differ by an hour or two for other reasons, so compare "
-            "subjects within one study."
-        )
-    return answer
+def chronotypes_page(result: Chronotypes) -> Page:
+    exhibits, tables = timeteller.chronotype_exhibits(result), {"Chronotypes": result.table}
+    return Page("Who is early, and who is late?", result.describe(), exhibits, tables, [])

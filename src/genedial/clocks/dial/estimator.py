@@ -11,8 +11,9 @@ from genedial.clocks.dial.calibration import calibrate
 from genedial.clocks.dial.folds import Recipe, hold_out
 from genedial.clocks.dial.model import DialModel
 from genedial.clocks.dial.reference import Reference
-from genedial.clocks.estimator import Clock, Training
+from genedial.clocks.estimator import Clock
 from genedial.clocks.model import Card, Model
+from genedial.clocks.training_set import Training
 from genedial.cycle.fitting import TimedDraws, fit_cycle
 
 _CANDIDATES = 48

@@ -8,8 +8,8 @@ from pydantic import Field, model_validator
 from genedial import circular
 from genedial.clocks.dial.folds import HeldOut
 from genedial.clocks.dial.scores import score
-from genedial.clocks.estimator import Training
 from genedial.clocks.model import Model
+from genedial.clocks.training_set import Training
 from genedial.cycle.curves import Cycle
 from genedial.record import Array, Record, Shape
 

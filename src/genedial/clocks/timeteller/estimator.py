@@ -11,13 +11,14 @@ from pydantic import Field
 from genedial import circular, parallel
 from genedial.clocks.dial.estimator import healthy_reference
 from genedial.clocks.draws import MOST_BUNCHED
-from genedial.clocks.estimator import Clock, Training
+from genedial.clocks.estimator import Clock
 from genedial.clocks.model import Card
 from genedial.clocks.prediction import estimate
 from genedial.clocks.timeteller.bins import bin_times
 from genedial.clocks.timeteller.gaussians import STEADY_PER_DIMENSION, Gaussians
 from genedial.clocks.timeteller.model import Floor, Normalise, TimeTellerModel, standardise
 from genedial.clocks.timeteller.panel import choose_panel
+from genedial.clocks.training_set import Training
 from genedial.cycle.draws import Draws, subject_codes
 from genedial.errors import InputError, listing
 from genedial.stats.harmonic import fit_waves

@@ -16,7 +16,7 @@ from genedial.record import Array, Shape
 Normalise = Literal["sample", "series"]
 Floor = Annotated[float, Field(ge=-1000, le=0)]
 
-MISSING = "panel gene missing: retrain with --genes set to those present"
+MISSING = "panel gene missing: retrain on the genes present"
 NO_VARIATION = "panel does not vary"
 FLAT = "flat likelihood: fits no time of the training cycle"
 _COLUMNS = ("phase", "theta", "max_loglik", "second_phase", "second_loglik")

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from genedial.clocks.estimator import Training
+from genedial.clocks.training_set import Training
 
 _FEW_GENES = 20
 _USUAL_SIZE = 10

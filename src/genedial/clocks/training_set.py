@@ -1,0 +1,88 @@
+"""The samples of known phase that a method learns from."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from genedial import __version__, circular
+from genedial.cycle.draws import subject_codes
+from genedial.data import Dataset
+from genedial.errors import InputError
+from genedial.stats.holdout import held_out_units
+
+_LEAST_SAMPLES = 8
+_LEAST_TIMES = 3
+_MOST_BUNCHED = 0.7  # the mean resultant length of times spread evenly over 11 hours
+
+
+@dataclass(frozen=True)
+class Training:
+    """What a method learns from: samples of known phase, with one column per gene."""
+
+    data: Dataset
+    phase: np.ndarray
+
+    @classmethod
+    def of(cls, data: Dataset, phase: np.ndarray, period: float) -> Self:
+        """The samples whose phase is known, if there are enough of them round the cycle."""
+        known = ~np.isnan(phase)
+        if known.sum() < _LEAST_SAMPLES:
+            raise InputError(
+                f"Training needs {_LEAST_SAMPLES} or more samples of known time, and there are "
+                f"{known.sum()}. Times come from the sample sheet (`samples=`, `time_column=`)."
+            )
+        phase = circular.wrap(phase, period)
+        distinct = len(np.unique(phase[known].round(6)))
+        if distinct < _LEAST_TIMES or circular.resultant(phase[known], period) > _MOST_BUNCHED:
+            raise InputError(
+                f"The training times do not go round the {period:g} h cycle: it needs "
+                f"{_LEAST_TIMES} or more different times, spread over half of it at least."
+            )
+        training = cls(data.merged(), phase)
+        return training if known.all() else training.take(known)
+
+    def take(self, rows: np.ndarray) -> Self:
+        return replace(self, data=self.data.take(rows), phase=self.phase[rows])
+
+    def keep(self, columns: np.ndarray) -> Self:
+        """Only these columns."""
+        return replace(self, data=self.data.keep(columns))
+
+    def columns(self, genes: Iterable[str]) -> np.ndarray:
+        """Where these genes are. ``Index.get_indexer`` would not be safe between threads."""
+        place = {gene: column for column, gene in enumerate(self.data.genes.tolist())}
+        return np.array([place[gene] for gene in genes], int)
+
+    def units(self) -> np.ndarray:
+        """What to hold out, as an integer per sample."""
+        return held_out_units(subject_codes(self.data), self.data.values, self.phase)
+
+    def card(self, **more: Any) -> dict[str, Any]:
+        """What a model's card says of its training."""
+        return {
+            "made_with": f"genedial {__version__}",
+            "studies": tuple(map(str, self.data.samples["study"].unique())),
+            "subjects": int(subject_codes(self.data).max() + 1),
+            "samples": len(self.phase),
+            **more,
+        }
+
+    def complete(self) -> Self:
+        """Only the genes that every sample has, and that vary."""
+        usable = np.ptp(self.data.values, axis=0) > 0  # false for a column with NaN
+        if usable.sum() < 2:
+            raise InputError("Fewer than two genes vary and have a value in every training sample.")
+        return self if usable.all() else self.keep(np.flatnonzero(usable))
+
+
+def known_phases(data: Dataset, target: str | ArrayLike | None) -> np.ndarray:
+    """The phases to learn or be judged against: given, or a column of the sheet. NaN is unknown."""
+    if target is None or isinstance(target, str):
+        return data.hours(target) if target else data.time
+    phase = np.asarray(target, float)
+    if phase.shape != (len(data),):
+        raise InputError(f"There are {len(data)} samples but {phase.size} phases.")
+    return phase
