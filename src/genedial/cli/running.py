@@ -13,7 +13,18 @@ from genedial.parallel import tracked_by
 
 
 def progress_bars() -> AbstractContextManager[None]:
-    """Show progress bars on standard error for the long work in a ``with`` block."""
+    """Show progress bars on standard error for the long work in a ``with`` block.
+
+    Returns
+    -------
+    context manager
+        Outside it, the library prints nothing.
+
+    Examples
+    --------
+    >>> with genedial.progress_bars():
+    ...     model = genedial.train(genedial.simulate(subjects=4, genes=30).to_dataset())
+    """
 
     def bar(steps: Iterable[Any], total: int, label: str) -> Iterable[Any]:
         from rich.console import Console

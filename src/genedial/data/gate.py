@@ -61,6 +61,20 @@ def as_dataset(
         The files that the values came from, for reports.
     copy
         False hands over a DataFrame that is no longer needed, to be converted in place.
+
+    Returns
+    -------
+    Dataset
+        The log2 values, any raw counts, the completed sheet, and ``notes`` on what was assumed.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> counts = pd.DataFrame({"Per1": [150, 700], "Actb": [9000, 9500]}, index=["a", "b"])
+    >>> sheet = pd.DataFrame({"sample": ["b", "a"], "time": ["ZT12", "ZT0"]})
+    >>> data = genedial.as_dataset(counts, samples=sheet)
+    >>> data.scale, data.time.tolist()
+    ('counts', [0.0, 12.0])
     """
     keepers = [housekeepers] if isinstance(housekeepers, str) else _listed(housekeepers)
     if isinstance(data, Dataset):

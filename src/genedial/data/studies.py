@@ -17,6 +17,22 @@ def combine(parts: Sequence[Dataset]) -> Dataset:
 
     A gene is named as the first study that has it spells it, and is missing in the samples of a
     study that lacks it. Sample names stay as they are, even if two studies use the same ones.
+
+    Parameters
+    ----------
+    parts
+        A Dataset for each study.
+
+    Returns
+    -------
+    Dataset
+        All samples, with their ``study`` in the sheet. It has counts if every part has.
+
+    Examples
+    --------
+    >>> parts = [genedial.simulate(subjects=2, study=name).to_dataset() for name in "ab"]
+    >>> genedial.combine(parts).samples["study"].value_counts().to_dict()
+    {'a': 12, 'b': 12}
     """
     if not parts:
         raise InputError("There are no studies to combine.")

@@ -39,10 +39,31 @@ def write_report(
     result: Any,
     path: str | Path,
     *,
-    inputs: Iterable[str | Path] = (),
+    inputs: Iterable[str | Path] | None = None,
     seed: int | None = None,
     **options: Any,
 ) -> None:
-    """Write the HTML page for the result of any analysis, or for a model."""
+    """Write the HTML page for the result of any analysis, or for a model.
+
+    Parameters
+    ----------
+    result
+        What an analysis returned, a model or a fitted estimator.
+    path
+        The file to write. It is one page that needs no network.
+    inputs
+        The files whose hashes the page records; by default, those that the data came from.
+    seed
+        The seed that the page records.
+    **options
+        Passed to the page's own function in ``genedial.report``, such as the genes to draw.
+
+    Examples
+    --------
+    >>> result = genedial.rhythms(genedial.simulate(subjects=2, genes=30).to_dataset())
+    >>> genedial.write_report(result, "rhythms.html")
+    """
+    if inputs is None:
+        inputs = getattr(getattr(result, "data", None), "files", ())
     html = page_of(result, **options).to_html(provenance(inputs, seed))
     write_files({Path(path): html.encode()})

@@ -153,6 +153,18 @@ def cohort(
         The share of the other genes that the clock drives.
     hazard_ratio
         Add a survival outcome with this hazard ratio for a full knock-down against none.
+    rng
+        The seed of subjects and noise.
+
+    Returns
+    -------
+    Cohort
+        The expression, with the truth about each sample and gene.
+
+    Examples
+    --------
+    >>> genedial.simulate(subjects=3, counts=True).to_dataset()
+    Dataset(18 samples × 200 genes, from counts)
 
     References
     ----------
