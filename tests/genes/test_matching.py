@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from genedial.errors import InputError
-from genedial.genes import match, same_gene
+from genedial.genes import match, same_gene, symbols_of
 
 MOUSE = ["Trp53", "Zfp36l3", "Cyp2d22", "H2-K1"]  # symbols that no human gene has had
 HUMAN = ["ZNF91", "CYP3A4", "HLA-A", "CXCL8"]
@@ -160,3 +160,16 @@ def test_threads_can_share_a_list_of_genes():
         with ThreadPoolExecutor(8) as pool:
             found = pool.map(lambda _, names=names: match(["PER1"], names).columns, range(8))
         assert [tuple(columns) for columns in found] == [((0,),)] * 8
+
+
+def test_a_shared_probe_is_used_only_where_nothing_better_is():
+    names = ["MIR6883///PER1", "NR1D1 /// THRA", "NR1D1", "DBP", "PER1///MIR6883"]
+    found = match(["PER1", "NR1D1", "THRA", "TEF"], names)
+    assert found.columns == ((0, 4), (2,), (1,), ())
+    assert "2 by shared probe (PER1 as MIR6883///PER1" in found.describe()
+
+
+def test_ids_have_symbols_and_other_names_stay():
+    names = ["ENSG00000179094.16", "ENSG00000000000", "Arntl", "1_at"]
+    assert symbols_of(names).tolist() == ["PER1", *names[1:]]
+    assert symbols_of(["18626", "13170"], species="mouse").tolist() == ["Per1", "Dbp"]

@@ -1,6 +1,6 @@
 """Gene identifiers: finding the genes that a model wants among the rows that a file has."""
 
 from genedial.genes.catalogue import gene_share, species_of
-from genedial.genes.matching import Match, check_species, match, same_gene
+from genedial.genes.matching import Match, check_species, match, same_gene, symbols_of
 
-__all__ = ["Match", "check_species", "gene_share", "match", "same_gene", "species_of"]
+__all__ = ["Match", "check_species", "gene_share", "match", "same_gene", "species_of", "symbols_of"]

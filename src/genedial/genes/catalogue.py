@@ -147,6 +147,17 @@ class Catalogue:
         return pd.Index(self.names.spelled)[self._order[self._starts[:-1]]]
 
     @cached_property
+    def shared(self) -> dict[int, tuple[int, ...]]:
+        """For each gene, the names that measure it along with others, as ``NR1D1///THRA`` does."""
+        names = enumerate(self.names.stripped)
+        parts = [(at, part.strip()) for at, n in names if "///" in n for part in n.split("///")]
+        genes = reading.read([part for _, part in parts], self.species, borrow=False).gene
+        found: dict[int, dict[int, None]] = {}
+        for (at, _), gene in zip(parts, genes.tolist(), strict=True):
+            found.setdefault(gene, {})[at] = None
+        return {gene: tuple(places) for gene, places in found.items() if gene >= 0}
+
+    @cached_property
     def by_name(self) -> dict[str, int]:
         """The group of each name."""
         return dict(zip(self.names.stripped, self.group.tolist(), strict=True))

@@ -31,7 +31,7 @@ class Match:
     ----------
     how
         For each wanted gene: ``name``, ``Ensembl id``, ``Entrez id``, ``former symbol``,
-        ``alias``, ``repaired date`` or ``orthologue``; empty if it is missing.
+        ``alias``, ``repaired date``, ``orthologue`` or ``shared probe``; empty if it is missing.
     found_as
         For each wanted gene, the first available name that measures it; empty if it is missing.
     ambiguous
@@ -107,6 +107,7 @@ def match(
 
     A name is read as a stable id, an approved symbol, a former symbol or an alias of one gene,
     in that order. Names that the table does not know match themselves, in any letter case.
+    A probe of several genes, ``A///B``, is used for one that nothing else measures.
 
     Parameters
     ----------
@@ -126,6 +127,17 @@ def same_gene(names: Iterable[str], *, species: str | None = None) -> tuple[np.n
     key = Names(names)
     held = catalogue(key, species_shown(key) or species)
     return held.group, held.first_names
+
+
+def symbols_of(names: Iterable[str], *, species: str | None = None) -> pd.Index:
+    """The approved symbol for each Ensembl or Entrez id; other names are left as they are."""
+    key = Names(names)
+    symbols = np.array(key.spelled, object)
+    if any(name.startswith("ENS") or name.isdigit() for name in key.stripped):
+        held = catalogue(key, species_shown(key) or species)
+        ids = (held.gene >= 0) & (held.kind < Kind.SYMBOL)
+        symbols[ids] = np.strings.decode(table.column(held.species, "symbol")[held.gene[ids]])
+    return pd.Index(symbols)
 
 
 def check_species(species: str | None) -> str | None:
@@ -163,6 +175,8 @@ def _match(
             group = held.near(name)
         columns.append(held.members(group) if group >= 0 else ())
         how.append(_route(name, kind, cross, held, columns[-1]))
+        if group < 0 and gene in held.shared:
+            columns[-1], how[-1] = held.shared[gene], "shared probe"
     found_as = tuple(held.names.spelled[found[0]] if found else "" for found in columns)
     lost = {
         name: g for name, g, way in zip(wanted.stripped, asked.gene, how, strict=True) if not way
