@@ -8,7 +8,7 @@ import pytest
 from scipy import sparse
 
 from genedial import InputError, read
-from genedial.io import load, pseudobulk, read_chunks
+from genedial.io import chunks, load, pseudobulk, read_chunks
 from genedial.io.layout import blocks
 
 anndata = pytest.importorskip("anndata")
@@ -131,3 +131,29 @@ def test_a_sparse_matrix_is_never_dense(form, saved, monkeypatch):
     tracemalloc.stop()
     assert (total, rows) == (matrix.sum(), 4000)
     assert peak < 4000 * 1000 * 8 / 2
+
+
+def test_natural_logs_are_rescaled_in_any_layer(saved):
+    adata = annotated(np.log1p(COUNTS))
+    adata.raw, adata.layers["logs"], adata.uns["log1p"] = adata, sparse.csr_matrix(adata.X), {}
+    for layer in ("raw", "logs"):
+        found = read(saved(adata), layer=layer).values
+        np.testing.assert_allclose(found, np.log2(COUNTS + 1), rtol=1e-6)
+
+
+@pytest.mark.parametrize("form", [sparse.csr_matrix, sparse.csc_matrix])
+def test_sparse_counts_stay_sparse_and_a_population_may_be_split(form, saved, monkeypatch):
+    monkeypatch.setattr(chunks, "MOST_DRAWS", 10)
+    adata = annotated(form(np.log1p(COUNTS)))
+    adata.layers["counts"], adata.obs["subject"] = form(COUNTS), "one"
+    path = saved(adata)
+    pieces = list(read_chunks(path, size=100, exclude=["c0"]))
+    assert read(path).sparse
+    assert [piece.sparse for piece in pieces] == [True] * 5
+    np.testing.assert_array_equal(sparse.vstack([p.counts for p in pieces]).toarray(), COUNTS[1:])
+
+
+def test_a_sheet_of_donors_describes_their_cells(saved):
+    sheet = pd.DataFrame({"subject": [f"m{i}" for i in range(7)], "age": range(7)})[::-1]
+    data = read(saved(annotated(COUNTS)), samples=sheet)
+    assert data.samples["age"].tolist() == [i % 7 for i in range(30)]

@@ -48,7 +48,7 @@ JUNK = st.tuples(st.sampled_from(MAGIC), st.binary(max_size=60)).map(b"".join)
 
 
 @settings(max_examples=120)
-@given(content=st.one_of(damaged(), damaged(), JUNK), format=st.sampled_from(list(FORMATS)[3:]))
+@given(content=st.one_of(damaged(), damaged(), JUNK), format=st.sampled_from(list(FORMATS)[4:]))
 def test_no_file_gives_a_traceback(content, format, tmp_path_factory):
     folder = tmp_path_factory.getbasetemp()
     (path := folder / "any.txt").write_bytes(content)
@@ -69,7 +69,7 @@ def test_no_file_gives_a_traceback(content, format, tmp_path_factory):
 
 def test_each_seed_of_the_damaged_files_is_a_sound_one(file):
     found = [load(file(seed)).format for seed in SEEDS]
-    assert set(found) == set(list(FORMATS)[3:])
+    assert set(found) == set(list(FORMATS)[4:])
 
 
 def test_missing_files_and_empty_folders(tmp_path):

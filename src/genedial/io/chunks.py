@@ -6,13 +6,12 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from genedial.data import Dataset, as_dataset
+from genedial.data import Dataset
 from genedial.data.scale import resolve
 from genedial.io.assembly.maps import with_map
 from genedial.io.assembly.sheets import with_sheet
-from genedial.io.formats import h5ad
+from genedial.io.formats import h5ad, tenx
 from genedial.io.layout.annotated import Annotated
 from genedial.io.layout.raw import Options, Raw
 from genedial.io.reader import read, settled, with_genes
@@ -20,6 +19,7 @@ from genedial.io.source.file import Source
 
 PIECE = 20_000_000
 POSITION = "file_order"
+MOST_DRAWS = 1000  # a longer series of sparse counts is a population of cells, not a time course
 
 
 def read_chunks(
@@ -31,7 +31,7 @@ def read_chunks(
     genes: Iterable[str] | Path | None = None,
     **options: Any,
 ) -> Iterator[Dataset]:
-    """Read data in pieces that never split a series. The options are those of ``read``.
+    """Read data in pieces that never split a time course. The options are those of ``read``.
 
     A large .h5ad, dense or sparse, is never in memory whole; anything else is one piece. The
     scale is decided once, from samples spread over the file. Each piece's sheet has the column
@@ -40,21 +40,27 @@ def read_chunks(
     Parameters
     ----------
     size
-        About how many values a piece may hold, at 8 bytes each. A larger series is one piece.
+        About how many values a piece may hold, at 8 bytes each. Sparse counts stay sparse, and
+        their zeros take no room.
     """
     path = Path(path).expanduser()
     how = Options(**options)
-    if path.is_file() and not how.pseudobulk and h5ad.recognise(source := Source.at(path)):
+    if path.is_file() and not how.pseudobulk and _is_h5ad(source := Source.at(path)):
         with h5ad.opened(source) as cells:
-            layer = cells.choose(how.layer)
-            most = max(1, size // max(1, cells.matrices[layer][0].shape[1]))
-            if len(cells.obs) > most:
+            layer = cells.choose(how.layer, how.scale)
+            if len(cells.obs) * cells.row_size(layer) > size:
                 how, named = settled(path, how)
-                outline = _outline(cells.obs, how, path.name).exclude(exclude).where(where)
-                for piece in _pieces(cells, layer, most, how, outline):
-                    yield with_genes(replace(piece, files=(path, *named)), genes)
+                obs = cells.obs.set_axis(cells.obs.index.astype(str))
+                raw = Raw(np.empty((len(obs), 0)), obs.index, [], obs, files=(path, *named))
+                outline = with_sheet(replace(raw, study=path.name).told(how), how).outline()
+                outline = _numbered(outline).exclude(exclude).where(where)
+                yield from (with_genes(p, genes) for p in _pieces(cells, layer, size, how, outline))
                 return
     yield with_genes(_numbered(read(path, **options)).exclude(exclude).where(where), genes)
+
+
+def _is_h5ad(source: Source) -> bool:
+    return h5ad.recognise(source) and not tenx.recognise(source)
 
 
 def _numbered(data: Dataset) -> Dataset:
@@ -62,30 +68,34 @@ def _numbered(data: Dataset) -> Dataset:
 
 
 def _pieces(
-    cells: Annotated, layer: str, most: int, options: Options, outline: Dataset
+    cells: Annotated, layer: str, size: int, options: Options, outline: Dataset
 ) -> Iterator[Dataset]:
+    """``outline`` is the whole file's sheet: series, visits and elapsed times depend on it all."""
+
     def raws(pieces: list[np.ndarray]) -> Iterator[Raw]:
         for raw in cells.read(layer, pieces, options.scale):
             mapped = with_map(raw.told(options), options.gene_map)
             yield replace(mapped, samples=None, time_column=None)
 
-    spread = next(raws([np.linspace(0, len(cells.obs) - 1, most).round().astype(int)]))
-    scale = resolve(spread.values.to_numpy(), spread.scale)
-    del spread
-    sheets = [outline.samples.iloc[chosen] for chosen in _by_series(outline.series_codes(), most)]
-    for sheet, raw in zip(sheets, raws([s[POSITION].to_numpy() for s in sheets]), strict=True):
+    series, scale = outline.series_codes(), options.scale
+    width = cells.matrices[layer][0].shape[1]
+    if cells.stays_sparse(layer) and scale in ("auto", "counts") and not options.housekeepers:
+        most = max(1, int(size / cells.row_size(layer) / 4))  # with room for indices and a copy
+        if np.bincount(series).max() > MOST_DRAWS:
+            series = np.arange(len(series))
+    else:
+        most = max(1, size // width)
+        spread = next(raws([np.unique(np.linspace(0, len(cells.obs) - 1, most).astype(int))]))
+        scale = resolve(spread.values.to_numpy(), spread.scale)
+        del spread
+    chosen, position = list(_by_series(series, most)), outline.samples[POSITION].to_numpy()
+    facts = {
+        name: getattr(outline, name) for name in ("defaulted", "in_hours", "on_clock", "files")
+    }
+    for rows, raw in zip(chosen, raws([position[rows] for rows in chosen]), strict=True):
         piece = replace(raw, scale=scale).to_dataset(copy=False)
-        facts = {name: getattr(outline, name) for name in ("defaulted", "in_hours", "on_clock")}
-        yield replace(piece, samples=sheet, notes=(*piece.notes, *outline.notes), **facts)
-
-
-def _outline(obs: pd.DataFrame, options: Options, study: str) -> Dataset:
-    """The whole file's sheet, with no values: series, visits and elapsed times depend on it all."""
-    obs = obs.set_axis(obs.index.astype(str))
-    raw = Raw(np.zeros((len(obs), 1)), obs.index, ["any"], obs, "none", options.time_column)
-    data = replace(with_sheet(raw, options), study=study).to_dataset()
-    unscaled = as_dataset(pd.DataFrame({"any": [0.0]}), scale="none").notes
-    return _numbered(replace(data, notes=tuple(n for n in data.notes if n not in unscaled)))
+        notes = (*piece.notes, *outline.notes)
+        yield replace(piece, samples=outline.samples.iloc[rows], notes=notes, **facts)
 
 
 def _by_series(series: np.ndarray, most: int) -> Iterator[np.ndarray]:

@@ -15,6 +15,7 @@ from genedial.io.assembly import folder
 from genedial.io.assembly.maps import with_map
 from genedial.io.assembly.sheets import read_sheet, with_sheet
 from genedial.io.formats import FORMATS, guess
+from genedial.io.layout.annotated import summed_cells
 from genedial.io.layout.raw import Options, Raw
 from genedial.io.source.file import Source
 from genedial.io.source.workbook import worksheet
@@ -96,7 +97,9 @@ def load(path: str | Path, **options: Any) -> Raw:
         raw = folder.stack([_file(part, how) for part in folder.parts(path, how.format)], path)
     study = path.resolve().name if path.is_dir() else path.name
     raw = replace(raw, study=study, files=(*raw.files, *named)).told(how)
-    return with_sheet(with_map(raw, how.gene_map), how)
+    raw = with_sheet(with_map(raw, how.gene_map), how)
+    # An .h5ad is summed as it is read, since it need not fit in memory.
+    return summed_cells(raw, how.pseudobulk) if how.pseudobulk and raw.format != "h5ad" else raw
 
 
 def settled(path: Path, options: Options) -> tuple[Options, list[Path]]:
@@ -146,9 +149,7 @@ def _file(path: Path, options: Options) -> Raw:
     if source is not stored:
         options = replace(options, layer=None)  # it has named the worksheet
     format = options.format or guess(source)
-    if options.pseudobulk and format != "h5ad":
-        raise InputError(f"`pseudobulk=` is for .h5ad files, and {path} is not one.")
     raw = FORMATS[format].load(source, options)
     if 0 in raw.matrix.shape:
         raise InputError(f"{path} holds no values.")
-    return replace(raw, format=format, files=(path,))
+    return replace(raw, format=format, files=(path, *raw.files))

@@ -6,7 +6,7 @@ import zipfile
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from genedial import InputError, read
@@ -221,6 +221,7 @@ NAME = st.text("abXY01 ,;\t\"'=+#<é", max_size=5).map(lambda text: f"n{text}x")
     kind=st.sampled_from(["x.tsv", "x.csv", "x.tsv.gz", "x.xlsx"]),
 )
 def test_any_names_survive_writing_and_reading(genes, samples, kind, tmp_path_factory):
+    assume(kind != "x.csv" or "\t" not in "".join(genes + samples))  # it might then be a TSV
     values = np.random.default_rng(0).integers(-99, 9999, (len(genes), len(samples))) / 4 + 0.01
     written = pd.DataFrame(values, pd.Index(genes, name="gene"), samples)
     path = tmp_path_factory.mktemp("names") / kind

@@ -1,11 +1,13 @@
 """Folders: the clean form, and those with a file for each sample."""
 
 import json
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, get_args
 
+import numpy as np
 import pandas as pd
 
 from genedial.data import Scale
@@ -16,9 +18,11 @@ from genedial.io.source.file import Source
 from genedial.io.source.limits import check
 from genedial.io.write.folder import FACTS
 
-PER_SAMPLE = ("quant", "nanostring", "featurecounts", "htseq", "qpcr")
+PER_SAMPLE = ("10x", "quant", "nanostring", "featurecounts", "htseq", "qpcr")
 _TABLES = (".tsv", ".csv", ".txt", ".xlsx", ".parquet")
 _PARTS = (*_TABLES, ".sf", ".rcc", ".out", ".tab", ".counts", ".count", ".htseq", ".featurecounts")
+_PARTS += (".mtx", ".h5")
+_GENERIC = re.compile(r"[._-]?((raw|filtered)_\w+_bc_)?matri(x|ces)(_h5)?(\.mtx|\.h5|$).*|^outs$")
 
 
 def member(folder: Path, stem: str) -> Path | None:
@@ -50,7 +54,7 @@ def with_facts(raw: Raw, folder: Path) -> Raw:
 def parts(folder: Path, format: str | None) -> list[Path]:
     """The files of single samples or plates, in the folder or one level down."""
     found: dict[str, list[Path]] = {}
-    for path in sorted([*folder.glob("*"), *folder.glob("*/*")]):
+    for path in sorted([*folder.glob("*"), *folder.glob("*/*"), *folder.glob("*/*/*.mtx*")]):
         name = path.name.lower().removesuffix(".gz")
         hidden = name.startswith((".", "samples.")) or name == "quant.genes.sf"
         if path.is_file() and name.endswith(_PARTS) and not hidden:
@@ -59,18 +63,32 @@ def parts(folder: Path, format: str | None) -> list[Path]:
     format = format or next((kind for kind in PER_SAMPLE if kind in found), None)
     if format not in found:
         raise InputError(
-            f"{folder} has no expression.tsv, and no files from salmon, kallisto, featureCounts, "
-            "htseq-count, NanoString or qPCR."
+            f"{folder} has no expression.tsv, and no files from 10x, salmon, kallisto, RSEM, "
+            "STAR, featureCounts, htseq-count, NanoString or qPCR."
         )
-    return found[format]
+    return _one_per_library(found[format]) if format == "10x" else found[format]
+
+
+def _one_per_library(paths: list[Path]) -> list[Path]:
+    """Cell Ranger writes each matrix four times: raw and filtered, as text and as HDF5."""
+    paths.sort(key=lambda path: "filtered" not in f"{path.parent.name}/{path.name}")
+    return sorted({_library(path): path for path in reversed(paths)}.values())
+
+
+def _library(path: Path) -> str:
+    """The name before ``matrix.mtx`` and the like, or else the nearest folder's own name."""
+    names = (_GENERIC.sub("", name) for name in reversed(path.absolute().parts))
+    return next(filter(None, names))
 
 
 def stack(raws: Sequence[Raw], folder: Path) -> Raw:
     """The samples of several files as one table. A sample may be spread over qPCR plates."""
     first = raws[0]
-    check("values", sum(len(raw.names) for raw in raws) * len(first.genes), folder)
     if first.format not in ("qpcr", "nanostring"):
-        _require_same_genes(raws, folder)
+        _require_same_genes(raws)
+    if first.format == "10x":
+        return first if len(raws) == 1 else _libraries(raws, folder)
+    check("values", sum(len(raw.names) for raw in raws) * len(first.genes), folder)
     values = pd.concat([raw.values for raw in raws], sort=False)
     sheets = [raw.samples for raw in raws if raw.samples is not None]
     sheet = pd.concat(sheets).groupby(level=0, sort=False).first() if sheets else None
@@ -90,12 +108,33 @@ def stack(raws: Sequence[Raw], folder: Path) -> Raw:
     )
 
 
-def _require_same_genes(raws: Sequence[Raw], folder: Path) -> None:
+def _libraries(raws: Sequence[Raw], folder: Path) -> Raw:
+    """The cells of several libraries, which use the same barcodes and so go by both names."""
+    from scipy.sparse import vstack
+
+    first, libraries = raws[0], [_library(raw.files[0]) for raw in raws]
+    check("values", sum(raw.matrix.nnz for raw in raws), folder)
+    library = np.repeat(np.array(libraries, object), [len(raw.names) for raw in raws])
+    names = pd.Index(library + "_" + np.concatenate([raw.names for raw in raws]))
+    order = [
+        slice(None) if r.genes.equals(first.genes) else r.genes.get_indexer(first.genes)
+        for r in raws
+    ]
+    return replace(
+        first,
+        matrix=vstack([raw.matrix[:, at] for raw, at in zip(raws, order, strict=True)], "csr"),
+        names=names,
+        samples=pd.DataFrame({"library": library}, names),
+        files=tuple(path for raw in raws for path in raw.files),
+    ).noting(f"Read {len(raws):,} libraries in {folder}: {listing(libraries)}.")
+
+
+def _require_same_genes(raws: Sequence[Raw]) -> None:
     genes = raws[0].genes
     for raw in raws:
         own = raw.genes
         if not (own.equals(genes) or (own.is_unique and sorted(own) == sorted(genes))):
             raise InputError(
-                f"In {folder}, {raw.names[0]} and {raws[0].names[0]} list different "
+                f"{raw.files[0]} and {raws[0].files[0]} list different "
                 "genes. Is a file cut short, or counted against another annotation?"
             )

@@ -12,7 +12,7 @@ from genedial.io.layout.names import design, has_time
 from genedial.io.layout.raw import Options, Raw
 from genedial.io.source.file import Source
 from genedial.io.table.lists import read_table
-from genedial.io.table.titles import TIME, find
+from genedial.io.table.titles import SAMPLE, SUBJECT, TIME, find, named
 
 
 def read_sheet(path: str | Path) -> pd.DataFrame:
@@ -58,12 +58,18 @@ def _joined(given: pd.DataFrame, own: pd.DataFrame | None, names: pd.Index) -> p
     """``given`` with the other columns of ``own``. The gate reports samples that it lacks."""
     if own is None or own.index.has_duplicates:
         return given
-    titles = list(map(str, given.columns))
     columns = sorted(given.items(), key=lambda column: str(column[0]).lower() != "sample")
-    keys = (as_text(cells) for cells in [*(cells for _, cells in columns), given.index])
-    key = next((key for key in keys if names.isin(key).all()), None)
-    if key is None:
-        return given
-    taken = {title.lower() for title in titles}
+    keys = [pd.Index(as_text(cells)) for cells in [*(cells for _, cells in columns), given.index]]
+    taken = {str(title).lower() for title in given.columns}
     rest = own[[title for title in own.columns if title.lower() not in taken]]
-    return pd.concat([given, rest.reindex(key).set_axis(given.index)], axis=1)
+    for key in keys:
+        if names.isin(key).all():
+            return pd.concat([given, rest.reindex(key).set_axis(given.index)], axis=1)
+    # The sheet may list the samples by GEO's titles, or the libraries or donors of the cells.
+    for title in own.columns:
+        if named(title, f"title|{SAMPLE}|{SUBJECT}"):
+            labels = pd.Index(as_text(own[title]))
+            if labels.isin(keys[0]).all() and keys[0].is_unique:
+                rows = given.iloc[keys[0].get_indexer(labels)].set_axis(own.index)
+                return pd.concat([rows, rest], axis=1)
+    return given

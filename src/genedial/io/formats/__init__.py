@@ -16,11 +16,13 @@ from genedial.io.formats import (
     quant,
     rdata,
     table,
+    tenx,
 )
 from genedial.io.source.file import Source
 
 # The first format that recognises a file reads it.
 FORMATS: dict[str, ModuleType] = {
+    "10x": tenx,
     "h5ad": h5ad,
     "parquet": parquet,
     "rdata": rdata,

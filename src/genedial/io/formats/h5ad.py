@@ -19,8 +19,8 @@ def load(source: Source, options: Options) -> Raw:
     with opened(source) as cells:
         if options.pseudobulk:
             return cells.pseudobulk(options.pseudobulk, options.layer)
-        rows = np.arange(len(cells.obs))
-        return next(cells.read(cells.choose(options.layer), [rows], options.scale))
+        layer, rows = cells.choose(options.layer, options.scale), np.arange(len(cells.obs))
+        return next(cells.read(layer, [rows], options.scale))
 
 
 @contextmanager
@@ -42,4 +42,6 @@ def opened(source: Source) -> Iterator[Annotated]:
                     matrices[name] = matrix, read_elem(file["raw/var"]) if name == "raw" else var
             marks = [key for key in ("log1p", "genedial") if f"uns/{key}" in file]
             uns = {key: read_elem(file["uns"][key]) for key in marks}
-            yield Annotated(source, read_elem(file["obs"]), matrices, uns)
+            if not len(obs := read_elem(file["obs"])):
+                raise InputError(f"{source} holds no values.")
+            yield Annotated(source, obs, matrices, uns)

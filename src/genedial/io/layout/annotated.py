@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 
 from genedial.data import Dataset, Scale
-from genedial.data.annotated import log_base, record_of
+from genedial.data.annotated import log_base, rebase, record_of
 from genedial.data.columns import find_column
+from genedial.data.matrix import dense
 from genedial.errors import InputError, listing
-from genedial.io.layout.blocks import blocks, dense, dense_pieces
+from genedial.io.layout.blocks import blocks, is_sparse, pieces_of, stored
 from genedial.io.layout.raw import Raw
 from genedial.io.layout.symbols import with_symbols
 from genedial.io.source.limits import check
@@ -27,31 +28,44 @@ class Annotated:
     matrices: Mapping[str, tuple[Any, pd.DataFrame]]
     uns: Mapping[str, Any]
 
-    def choose(self, layer: str | None) -> str:
-        """The matrix asked for, else X."""
+    def choose(self, layer: str | None, scale: Scale = "auto") -> str:
+        """The matrix asked for; else X, or the sparse counts beside a normalised X."""
         if layer is None and self.matrices:
-            return next(iter(self.matrices))
+            first, free = next(iter(self.matrices)), scale in ("auto", "counts")
+            beside = free and not record_of(self) and "counts" in self.matrices
+            better = beside and self.stays_sparse("counts") and not self.stays_sparse(first)
+            return "counts" if better else first
         if layer is None or layer not in self.matrices:
             raise InputError(
                 f"{self.name} has no layer {layer!r}; it has {listing(self.matrices)}."
             )
         return layer
 
+    def stays_sparse(self, layer: str) -> bool:
+        """Whether a matrix is sparse counts."""
+        return is_sparse(self.matrices[layer][0]) and self._holds_counts(layer)
+
+    def row_size(self, layer: str) -> float:
+        """How many values a row takes in memory."""
+        matrix = self.matrices[layer][0]
+        return stored(matrix) / matrix.shape[0] if self.stays_sparse(layer) else matrix.shape[1]
+
     def read(self, layer: str, pieces: Sequence[np.ndarray], scale: Scale) -> Iterator[Raw]:
         """The rows of each piece, which are in ascending order. ``scale`` is what the user said."""
-        matrix = self.matrices[layer][0]
-        check("values", max(map(len, pieces)) * matrix.shape[1], self.name)
-        marked = layer == "X" and scale == "auto"
-        record = record_of(self) if marked else {}
-        base = self._log_base() if marked and not record else None
-        for rows, values in zip(pieces, dense_pieces(matrix, pieces), strict=True):
-            if base:
-                values *= np.log2(base)
-            raw = self._raw(layer, values, self.obs.iloc[rows])
-            if base:
-                raw = replace(raw, scale="log2").noting("scanpy's log1p was rescaled to base 2.")
-            species = record.get("species") or None
-            yield replace(raw, scale=record.get("scale", raw.scale), species=species)
+        check("values", max(map(len, pieces)) * self.row_size(layer), self.name)
+        record = record_of(self) if layer == "X" and scale == "auto" else {}
+        marked = scale == "auto" and not record and log_base(self)
+        logged = rebase(self._sample(layer).astype(float), self) if marked else ()
+        sparse = self.stays_sparse(layer)
+        for rows, values in zip(pieces, pieces_of(self.matrices[layer][0], pieces), strict=True):
+            values = dense(values) if is_sparse(values) and not sparse else values
+            if logged:
+                values *= np.log2(log_base(self) or 2)
+            raw = self._raw(layer, values, self.obs.iloc[rows]).noting(*logged)
+            if layer == "counts":
+                raw = raw.noting("The values are those of the layer 'counts'.")
+            found = record.get("scale", "log2" if logged else "auto")
+            yield replace(raw, scale=found, species=record.get("species") or None)
 
     def pseudobulk(self, by: str | Iterable[str], layer: str | None) -> Raw:
         """The counts of each group of cells, summed. A sparse matrix stays sparse."""
@@ -85,33 +99,38 @@ class Annotated:
     def _counts(self) -> str:
         """The matrix that holds counts. A sum of logged or scaled values would mean nothing."""
         for layer in filter(self.matrices.__contains__, ("counts", "X", "raw")):
-            values = self._sample(layer)
-            if (values >= 0).all() and (values == np.floor(values)).all():
+            if self._holds_counts(layer):
                 return layer
         raise InputError(
             f"Pseudobulk sums counts, and {self.name} has none in X, raw or a layer `counts`. "
             f"If one of {listing(self.matrices)} holds unlogged values, name it with `layer=`."
         )
 
-    def _log_base(self) -> float | None:
-        """The base that X is logged to. The mark stays in uns when counts are put back in X."""
-        if not (base := log_base(self)):
-            return None
-        values = self._sample("X")
-        return base if (np.floor(values) < values).any() and np.nanmax(values) < 25 else None
+    def _holds_counts(self, layer: str) -> bool:
+        values = self._sample(layer)
+        return bool((np.abs(np.floor(values)) == values).all())
 
     def _sample(self, layer: str) -> np.ndarray:
         """The first values of a matrix, less any zeros that it does not store."""
         matrix = self.matrices[layer][0]
-        block = next(blocks(matrix, np.arange(min(1000, matrix.shape[0]))))[2]
-        return block.data if hasattr(block, "toarray") else np.ravel(block)
+        block = next(blocks(matrix, np.arange(min(200, matrix.shape[0]))))[2]
+        return block.data if is_sparse(block) else np.ravel(block)
 
-    def _raw(self, layer: str, values: np.ndarray, obs: pd.DataFrame) -> Raw:
+    def _raw(self, layer: str, values: Any, obs: pd.DataFrame) -> Raw:
         var = self.matrices[layer][1]
         obs = obs.set_axis(obs.index.astype(str))
         raw = Raw(values, obs.index, var.index.astype(str), obs, genes_in="columns")
         words = [title for title in var if var[title].dtype.kind == "O"]
         return with_symbols(raw, [(title, as_strings(var[title]).tolist()) for title in words])
+
+
+def summed_cells(raw: Raw, by: str | Iterable[str]) -> Raw:
+    """The counts of any file of cells, summed by columns of its sheet."""
+    outline = raw.outline()
+    obs, var = outline.samples.drop(columns=list(outline.defaulted)), pd.DataFrame(index=raw.genes)
+    sums = Annotated(raw.study, obs, {"X": (raw.matrix, var)}, {}).pseudobulk(by, None)
+    raw = replace(raw, matrix=sums.matrix, names=sums.names, samples=sums.samples)
+    return replace(raw, scale="counts", time_column=None).noting(*sums.notes)
 
 
 def pseudobulk(adata: Any, by: str | Iterable[str], *, layer: str | None = None) -> Dataset:

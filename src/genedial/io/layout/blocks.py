@@ -5,57 +5,66 @@ from typing import Any
 
 import numpy as np
 
-BLOCK = 8_000_000  # values read at once
+BLOCK = 8_000_000  # stored values read at once
+
+
+def is_sparse(matrix: Any) -> bool:
+    return hasattr(matrix, "format")
+
+
+def stored(matrix: Any) -> int:
+    """How many values a matrix holds, less any zeros that it leaves out."""
+    if not is_sparse(matrix):
+        return max(1, matrix.shape[0] * matrix.shape[1])
+    return max(1, len(matrix.group["data"]) if hasattr(matrix, "group") else matrix.nnz)
 
 
 def blocks(matrix: Any, rows: np.ndarray) -> Iterator[tuple[slice, slice, Any]]:
     """Parts of ``matrix[rows]``, and where in it each lies. ``rows`` is in ascending order."""
-    width = matrix.shape[1]
+    height, width = matrix.shape
     if _by_columns(matrix):
-        step = 1 + BLOCK * width // _stored(matrix)
+        step = 1 + BLOCK * width // stored(matrix)
         for start in range(0, width, step):
             across = slice(start, min(width, start + step))
             yield slice(None), across, matrix[:, across][rows]
         return
-    step = 1 + BLOCK // max(1, width)
-    for start in range(0, len(rows), step):
-        down = slice(start, start + step)
-        first, last = int(rows[down][0]), int(rows[down][-1])
-        whole = last - first + 1 == len(rows[down])  # a slice is far quicker to read than a list
-        yield down, slice(None), matrix[first : last + 1] if whole else matrix[rows[down]]
+    # A run of rows is far quicker to read than a list of them, even if many are then dropped.
+    runs = np.flatnonzero(np.diff(rows // (1 + BLOCK * height // stored(matrix)), prepend=-1))
+    for start, stop in zip(runs, [*runs[1:], len(rows)], strict=True):
+        part = rows[start:stop]
+        first, length = int(part[0]), int(part[-1] - part[0]) + 1
+        if length > 50 * len(part):
+            block = matrix[part]
+        else:
+            block = matrix[first : first + length]
+            block = block if length == len(part) else block[part - first]
+        yield slice(start, stop), slice(None), block
 
 
-def dense(block: Any) -> np.ndarray:
-    """A block as an array."""
-    return block.toarray() if hasattr(block, "toarray") else block
-
-
-def dense_pieces(matrix: Any, pieces: Sequence[np.ndarray]) -> Iterator[np.ndarray]:
-    """``matrix[rows]`` as floats, for each piece's rows."""
-    if not _by_columns(matrix) or len(pieces) == 1:
-        yield from (_filled(matrix, rows) for rows in pieces)
+def pieces_of(matrix: Any, pieces: Sequence[np.ndarray]) -> Iterator[Any]:
+    """``matrix[rows]`` for each piece's rows: floats or, if the matrix is sparse, CSR."""
+    if not _by_columns(matrix):
+        yield from (_rows(matrix, rows) for rows in pieces)
         return
-    from scipy.sparse import hstack
-
-    # Any row takes a pass through all columns. So each pass keeps, still sparse, as many pieces
-    # as take about the room of one that is dense.
-    step = max(1, matrix.shape[0] * matrix.shape[1] // (3 * _stored(matrix)))
+    # Any row takes a pass through all columns, so one pass serves as many pieces as fit.
+    step = max(1, 2 * BLOCK * matrix.shape[0] // (stored(matrix) * max(map(len, pieces))))
     for batch in (pieces[start : start + step] for start in range(0, len(pieces), step)):
         kept = np.sort(np.concatenate(batch))
-        held = hstack([block for _, _, block in blocks(matrix, kept)]).tocsr()
-        yield from (_filled(held, kept.searchsorted(rows)) for rows in batch)
+        held = _rows(matrix, kept)
+        yield from (held[kept.searchsorted(rows)] for rows in batch)
 
 
-def _filled(matrix: Any, rows: np.ndarray) -> np.ndarray:
+def _rows(matrix: Any, rows: np.ndarray) -> Any:
+    if is_sparse(matrix):
+        from scipy.sparse import hstack, vstack
+
+        join = hstack if _by_columns(matrix) else vstack
+        return join([block for _, _, block in blocks(matrix, rows)]).tocsr()
     values = np.empty((len(rows), matrix.shape[1]))
-    for down, across, block in blocks(matrix, rows):
-        values[down, across] = dense(block)
+    for down, _, block in blocks(matrix, rows):
+        values[down] = block
     return values
 
 
 def _by_columns(matrix: Any) -> bool:
     return getattr(matrix, "format", None) == "csc"
-
-
-def _stored(matrix: Any) -> int:
-    return max(1, len(matrix.group["data"]) if hasattr(matrix, "group") else matrix.nnz)

@@ -8,7 +8,8 @@ from typing import Any, Literal, Self
 import numpy as np
 import pandas as pd
 
-from genedial.data import Dataset, Scale, as_dataset
+from genedial.data import Dataset, Matrix, Scale, as_dataset
+from genedial.data.matrix import dense
 from genedial.io.table.lists import gene_list
 
 
@@ -101,9 +102,15 @@ class Raw:
         return cls(values.to_numpy(), values.index, values.columns, **facts)
 
     @property
+    def sparse(self) -> bool:
+        """Whether the matrix is sparse counts."""
+        return not isinstance(self.matrix, np.ndarray)
+
+    @property
     def values(self) -> pd.DataFrame:
         """The matrix as a dense table."""
-        return pd.DataFrame(self.matrix, self.names, self.genes, copy=False)
+        matrix = dense(self.matrix) if self.sparse else self.matrix
+        return pd.DataFrame(matrix, self.names, self.genes, copy=False)
 
     def take(self, rows: np.ndarray) -> Self:
         """The samples that a mask or an array of positions picks."""
@@ -116,7 +123,7 @@ class Raw:
     def to_dataset(self, *, copy: bool = True) -> Dataset:
         """Pass the values through the gate, which checks them and brings them to log2."""
         return as_dataset(
-            self.values,
+            Matrix(self.matrix, self.names, self.genes) if self.sparse else self.values,
             samples=self.samples,
             scale=self.scale,
             time_column=self.time_column,
@@ -128,6 +135,14 @@ class Raw:
             files=self.files,
             copy=copy,
         )
+
+    def outline(self) -> Dataset:
+        """The samples as the gate completes them, with no values."""
+        blank = pd.DataFrame({"any": 0.0}, self.names)
+        bare = replace(self, matrix=blank.to_numpy(), genes=blank.columns, scale="none")
+        data = replace(bare, symbols=None, housekeepers=None).to_dataset()
+        unscaled = as_dataset(blank[:1], scale="none").notes
+        return replace(data, notes=tuple(note for note in data.notes if note not in unscaled))
 
     def told(self, options: Options) -> Self:
         """The same, with what the user says in place of what the file says."""

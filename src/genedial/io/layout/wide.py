@@ -162,6 +162,8 @@ def _orientation(
         )
         if abs(across - down) > 0.9:
             return "rows" if across > down else "columns"
+    if named(corner, GENE) and len(titles) < 5:
+        return "rows"  # a sample or two may be spelled as genes are, like Ctrl
     across, down = known_share(titles, probes=True), known_share(labels, probes=True)
     if max(across, down) >= 0.3 and min(across, down) < max(across, down) / 3:
         return "rows" if down > across else "columns"

@@ -13,8 +13,9 @@ GENE = (
 )
 LABEL = f"{GENE}|{SAMPLE}|ids?|names?|rownames?|index|x|unnamed0|cycid|"
 TIME = "time(point|ofday)?(h|hr|hours)?|hours?|zt|ct|zeitgebertime|clocktime"
+SUBJECT = f"(subject|patient|participant|donor|individual|animal|mouse){_ID}"
 DESIGN = (
-    f"{TIME}|(subject|patient|participant|donor|individual|animal|mouse){_ID}|series|study"
+    f"{TIME}|{SUBJECT}|series|study"
     "|condition|group|treatment|genotype|tissue|batch|rep(licate)?|day|date|visit|age|sex|bmi"
     "|dlmo.*|.*phase"
 )
