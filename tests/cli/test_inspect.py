@@ -88,7 +88,7 @@ def test_a_value_or_gene_may_be_absent_from_one_of_several_inputs(studies):
     assert names(where=["condition=WT,wt,KO"], genes="Dbp") == (["a", "b", "c"], ["Dbp"])
     with pytest.raises(InputError, match="No condition is HET"):
         names(where=["condition=HET"])
-    with pytest.raises(InputError, match="a column 'sex'"):
+    with pytest.raises(InputError, match="column 'sex'"):
         names(where=["sex=F"])
 
 

@@ -4,9 +4,11 @@ A file is read in one direction: ``source`` → ``table`` → ``layout`` → ``f
 and ``reader`` passes the result through the gate of ``data``.
 """
 
+from pkgutil import resolve_name
+from typing import Any
+
 from genedial.io.chunks import read_chunks
 from genedial.io.formats import FORMATS
-from genedial.io.inspection import Inspection, inspect
 from genedial.io.layout.annotated import pseudobulk
 from genedial.io.layout.raw import Options, Raw
 from genedial.io.reader import load, read
@@ -17,10 +19,8 @@ from genedial.io.write.tables import table_bytes
 
 __all__ = [
     "FORMATS",
-    "Inspection",
     "Options",
     "Raw",
-    "inspect",
     "load",
     "pseudobulk",
     "read",
@@ -32,3 +32,9 @@ __all__ = [
     "write_files",
     "write_folder",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    if name == "inspect":  # it judges samples too, so it lives in the layer above
+        return resolve_name("genedial.quality:inspect")
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,6 +1,7 @@
 """Sample quality: failed libraries, outliers, and samples that contradict their labels."""
 
+from genedial.quality.inspection import Inspection, inspect
 from genedial.quality.result import Quality
 from genedial.quality.screening import screen, screen_libraries
 
-__all__ = ["Quality", "screen", "screen_libraries"]
+__all__ = ["Inspection", "Quality", "inspect", "screen", "screen_libraries"]

@@ -4,6 +4,8 @@ Each is measured against its nearest neighbours and not against the mean, so tis
 batches may differ as they like without being named in advance.
 """
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -13,6 +15,7 @@ from genedial.quality.result import Findings
 
 FEWEST_SAMPLES = 6
 _FEWEST_GENES = 4
+_LARGE = 12  # samples
 _GENES = 1500
 _NEIGHBOURS = 5
 _LANDMARKS = 500
@@ -30,6 +33,19 @@ def find(passed: Passed, labels: Labels) -> tuple[np.ndarray, Findings]:
         for row in np.flatnonzero(ratio > limit)
         if not _rare_kind(passed.sheet, labels.codes[passed.rows], row, nearest[row])
     }
+
+
+def find_within(passed: Passed, labels: Labels) -> tuple[np.ndarray, Findings]:
+    """The same within each large group or subject, which may be quieter than the whole study."""
+    subject = pd.factorize(passed.sheet["subject"])[0]
+    kind = labels.codes[passed.rows] * len(subject) + subject
+    kind = np.where(_sizes(kind) >= _LARGE, kind, -1 - labels.codes[passed.rows])
+    ratio, found = np.full(len(kind), np.nan), Findings()
+    some = replace(passed, values=thinned(passed.values, _GENES))
+    for code in np.unique(kind[(_sizes(kind) >= _LARGE) & (_sizes(kind) < len(kind))]):
+        ratio[kind == code], named = find(some.take(kind == code), labels)
+        found |= named
+    return ratio, found
 
 
 def isolation(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -58,7 +74,7 @@ def isolation(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 def _rare_kind(sheet: pd.DataFrame, group: np.ndarray, row: int, nearest: int) -> bool:
     """Whether the sheet says that this sample is of a kind too rare to have neighbours."""
-    if (group == group[row]).sum() < 3 and np.median(np.bincount(group)[group]) >= 3:
+    if (group == group[row]).sum() < 3 and np.median(_sizes(group)) >= 3:
         return True
     for _, column in sheet.drop(columns="time").items():
         codes = pd.factorize(column)[0]
@@ -66,6 +82,12 @@ def _rare_kind(sheet: pd.DataFrame, group: np.ndarray, row: int, nearest: int) -
         if pair and codes.min() >= 0 and codes.max() < len(codes) / 4:
             return True
     return False
+
+
+def _sizes(codes: np.ndarray) -> np.ndarray:
+    """How many samples have each sample's code."""
+    _, which, sizes = np.unique(codes, return_inverse=True, return_counts=True)
+    return sizes[which]
 
 
 def _nearest(values: np.ndarray, rows: np.ndarray, among: np.ndarray) -> np.ndarray:

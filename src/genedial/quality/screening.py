@@ -100,6 +100,9 @@ def screen(
         subjects = Labels.of([data.samples["subject"]], len(data))
         if data.sheet_has("subject") and not subjects.same_as(labels):
             found |= wrong_groups(passed := passed.without(found), subjects)
+        within, named = outliers.find_within(passed := passed.without(found), labels)
+        isolation[passed.rows] = np.fmax(isolation[passed.rows], within)
+        found |= named
         if period is not None:
             passed = passed.without(found)
             read_time[passed.rows], named = wrong_times(passed, labels, period)
