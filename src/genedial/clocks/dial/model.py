@@ -8,8 +8,9 @@ import pandas as pd
 
 from genedial import circular
 from genedial.clocks.dial.reference import Checkable
-from genedial.clocks.draws import PhaseEstimate, statuses
-from genedial.cycle.cohort import fit_cohort
+from genedial.clocks.draws import MOST_BUNCHED, PhaseEstimate, statuses
+from genedial.cycle.cohort import TOO_FEW, are_vague, fit_cohort
+from genedial.cycle.curves import Cycle
 from genedial.cycle.draws import Draws
 from genedial.cycle.grid import GRID, von_mises
 from genedial.cycle.likelihood import Blocks, lags, log_likelihood
@@ -82,20 +83,40 @@ class DialModel(Checkable):
         prior[np.isnan(time)] = 0
         return (1 - priors.off_schedule) * prior + priors.off_schedule / len(GRID)
 
-    def estimate_cohort(self, draws: Draws, *, clock_prior: bool) -> tuple[PhaseEstimate, str]:
-        moved, outcome = self._for_cohort(draws)
-        return moved.estimate_from(draws, moved.posteriors(draws), clock_prior=clock_prior), outcome
+    def estimate_cohort(
+        self, draws: Draws, *, clock_prior: bool, alone: PhaseEstimate | None = None
+    ) -> tuple[PhaseEstimate, str]:
+        """``alone`` is a better reading of the same draws without the cohort, such as an atlas's.
 
-    def _for_cohort(self, draws: Draws) -> "tuple[DialModel, str]":
-        values = draws.values[self.has_enough(draws.values)]
-        cycle, outcome = fit_cohort(self.reference.cycle, values, draws.time / self.period)
-        if cycle is None:
-            return self, outcome
+        The times of the draws serve only to refuse a cohort that was taken in one part of the day.
+        """
+        if alone is None:
+            alone = self.estimate_from(draws, self.posteriors(draws), clock_prior=clock_prior)
+        known = draws.time[~np.isnan(draws.time)]
+        if 2 * len(known) > len(draws) and circular.resultant(known, self.period) > MOST_BUNCHED:
+            return alone, "had each sample read alone, since its times do not go round the cycle"
+        ends = alone.columns["lower"], alone.columns["upper"]
+        vague = draws.sizes.max() == 1 and are_vague(*ends, self.period)
+        fit = fit_cohort(self.reference.cycle, draws.values, vague=vague)
+        if fit is None:
+            return alone, f"had each sample read alone, since {TOO_FEW}"
+        found = alone
+        if fit.coverage != "bunched":
+            moved = self.for_cohort(fit.cycle)
+            blocks = moved.posteriors(draws)
+            if fit.coverage == "unknown":
+                posterior = np.full((len(draws), len(GRID)), 1 / len(GRID))
+                posterior[fit.used] = fit.posterior @ von_mises(GRID, moved.calibration.scatter)
+                blocks = iter([(np.arange(len(draws))[:, None], posterior)])
+            found = moved.estimate_from(draws, blocks, clock_prior=clock_prior)
+        return replace(found, columns=alone.columns | found.columns), fit.outcome(self.period)
+
+    def for_cohort(self, cycle: Cycle) -> "DialModel":
+        """With a cohort's own cycle, and arcs that allow for a shift that all its samples share."""
         reference = self.reference.model_copy(update={"cycle": cycle})
-        # A cohort cannot see a shift that all its samples share.
         scatter = np.hypot(self.calibration.scatter, cycle.priors.time_sd)
         calibration = self.calibration.model_copy(update={"scatter": scatter})
-        return self.model_copy(update={"reference": reference, "calibration": calibration}), outcome
+        return self.model_copy(update={"reference": reference, "calibration": calibration})
 
     def to_frame(self) -> pd.DataFrame:
         """The panel: each gene's ``weight``, ``peak`` in hours and ``amplitude`` in log2."""
