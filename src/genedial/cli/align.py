@@ -12,10 +12,10 @@ from genedial.align.options import RESAMPLES, AlignOptions
 from genedial.cli.inputs import DEFAULT_INPUT, Input, commas, gene_list
 from genedial.cli.outputs import DEFAULT_OUTPUT, Output
 from genedial.cli.running import DEFAULT_RUNNING, Running
+from genedial.data.cells import numbers
 from genedial.data.columns import find_column, spelling
 from genedial.errors import InputError
 from genedial.io import read_table
-from genedial.io.numbers import parse_column
 from genedial.report import page_of
 
 
@@ -153,7 +153,7 @@ def _by_gene(path: Path, *names: str) -> pd.Series:
 
 def _weights(path: Path) -> pd.Series:
     cells = _by_gene(path, "weight")
-    return pd.Series(parse_column(cells.fillna(""), None, path, "weight"), cells.index)
+    return pd.Series(numbers(cells), cells.index)
 
 
 def _groups(path: Path) -> dict[str, list[str]]:
