@@ -89,3 +89,13 @@ def test_normalised_logs_of_any_base_become_log2(base):
     amounts = 1e6 * counts / counts.sum(axis=1, keepdims=True) + 1
     found = genedial.as_dataset(pd.DataFrame(np.log(amounts) / np.log(base)))
     np.testing.assert_allclose(found.values, np.log2(amounts))
+
+
+def test_a_header_can_name_the_times_and_their_unit():
+    hours = with_sheet(**{"Time (h)": [0, 240, 480]})
+    hours.require_hours()
+    assert hours.time.tolist() == [0, 240, 480]
+    with pytest.raises(InputError, match="look like minutes"):
+        with_sheet(time_min=[0, 10, 20]).require_hours()
+    assert with_sheet(time=["0 min", "30 min"]).time_unit == "minutes"
+    assert np.isnan(with_sheet(survival_days=[3, 4], time_to_death_days=[3, 4]).time).all()

@@ -14,6 +14,8 @@ from genedial.data.units import DAY_IN, require_hours, unit_name
 from genedial.errors import InputError, listing
 from genedial.genes import Match, match, same_gene, species_of
 
+TIME_FACTS = ("in_hours", "on_clock", "time_column", "time_unit")
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Dataset:
@@ -42,6 +44,8 @@ class Dataset:
         Whether the sheet spelled the unit of its times, as in ``30 min``; they are then in hours.
     on_clock
         Whether its times were written as times of day, such as 08:30, and so are not ZT.
+    time_column, time_unit
+        The sheet's own name for its times, and any unit that this name or the cells spell.
     counts
         The raw counts, samples × genes, if that is what came; sparse if they came sparse.
     library_sizes
@@ -62,6 +66,8 @@ class Dataset:
     defaulted: frozenset[str] = frozenset()
     in_hours: bool = False
     on_clock: bool = False
+    time_column: str = "time"
+    time_unit: str | None = None
     counts: Any = None
     library_sizes: Any = None
     housekeepers: tuple[str, ...] = ()
@@ -114,7 +120,7 @@ class Dataset:
         """These samples with all genes of the input, before ``select``: for sizes and quality."""
         if self._unselected is None:
             return self
-        sheet = ("samples", "defaulted", "in_hours", "on_clock")
+        sheet = ("samples", "defaulted", *TIME_FACTS)
         return replace(self._unselected, **{name: getattr(self, name) for name in sheet})
 
     def sheet_has(self, name: str) -> bool:
@@ -137,12 +143,13 @@ class Dataset:
         name = unit_name(unit) if unit_name(unit) in DAY_IN else "hours"
         time = (self.time * DAY_IN[name] / 24).round(9)
         notes = (*self.notes, f"The sheet spells out its times; they are given in {name}.")
-        return replace(self, samples=self.samples.assign(time=time), notes=notes, in_hours=False)
+        samples = self.samples.assign(time=time)
+        return replace(self, samples=samples, notes=notes, in_hours=False, time_unit=name)
 
     def require_hours(self) -> None:
         """Refuse bare times that look like minutes, days or another unit than hours."""
         if not self.in_hours:
-            require_hours(self.time)
+            require_hours(self.time, self.time_unit)
 
     def series_codes(self) -> np.ndarray:
         """An integer per sample, 0, 1, …, shared by the samples of one series of one study."""

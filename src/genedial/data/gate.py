@@ -10,7 +10,7 @@ import pandas as pd
 
 from genedial.data import annotated, matrix, sheet
 from genedial.data.columns import as_text
-from genedial.data.dataset import Dataset
+from genedial.data.dataset import TIME_FACTS, Dataset
 from genedial.data.scale import AS_CPM, Scale, convert, from_natural_log, library_sizes, resolve
 from genedial.data.sparse import SparseDataset
 from genedial.errors import InputError, listing
@@ -110,8 +110,7 @@ def as_dataset(
         "notes": tuple(dict.fromkeys([*said, *table.notes])),
         "symbols": named,
         "defaulted": table.defaulted,
-        "in_hours": table.in_hours,
-        "on_clock": table.on_clock,
+        **{name: getattr(table, name) for name in TIME_FACTS},
         "counts": counts,
         "library_sizes": sizes,
         "housekeepers": tuple(keepers),
@@ -121,7 +120,7 @@ def as_dataset(
         about |= {"files": data.files, "_unselected": None if keepers else data._unselected}
         about["housekeepers"] = tuple(keepers) or data.housekeepers
         if samples is given.sheet and not time_column:  # its times have been read already
-            about |= {"in_hours": data.in_hours, "on_clock": data.on_clock}
+            about |= {name: getattr(data, name) for name in TIME_FACTS}
     return SparseDataset(**about) if sparse else Dataset(values, **about)
 
 

@@ -1,5 +1,6 @@
 """The sample sheet: finding each sample's row in it, and filling in the standard columns."""
 
+import re
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +9,7 @@ import pandas as pd
 from genedial.data import design
 from genedial.data.columns import as_text, find_column, respellings, spelling, tidied
 from genedial.data.times import Times, read_times, refuse_unread
+from genedial.data.units import named_unit, spelled_unit
 from genedial.errors import InputError, listing
 
 STANDARD = ("time", "subject", "series", "study")
@@ -20,7 +22,9 @@ class Sheet(NamedTuple):
     defaulted: frozenset[str]
     notes: list[str]
     in_hours: bool
-    on_clock: bool = False
+    on_clock: bool
+    time_column: str
+    time_unit: str | None
 
 
 def complete(
@@ -30,13 +34,14 @@ def complete(
     notes: list[str] = []
     table = pd.DataFrame(index=names) if sheet is None else _rows(_headed(sheet), names, notes)
     _respell(table, notes)
-    times = _times(table, time_column, notes)
+    name = find_column(table, time_column) if time_column else _time_column(table, notes)
+    times = _times(table, name, bool(time_column), notes)
+    unit = spelled_unit(table[name]) if times.in_hours else named_unit(name)
     given = {name for name in STANDARD if name in table and table[name].notna().any()}
     given = given - {"time"} if np.isnan(times.hours).all() else given | {"time"}
     design.fill(table, times, given, study, notes)
-    return Sheet(
-        table, frozenset(STANDARD) - given, notes, times.in_hours, bool(times.on_clock.any())
-    )
+    on_clock = bool(times.on_clock.any())
+    return Sheet(table, frozenset(STANDARD) - given, notes, times.in_hours, on_clock, name, unit)
 
 
 def mentions(sheet: pd.DataFrame, name: str) -> bool:
@@ -119,13 +124,26 @@ def _sample_names(sheet: pd.DataFrame, names: pd.Index) -> tuple[str | None, pd.
     raise InputError(f"The sample sheet has no row for {listing(names[~found])}.{hint}")
 
 
-def _times(table: pd.DataFrame, time_column: str | None, notes: list[str]) -> Times:
+def _time_column(table: pd.DataFrame, notes: list[str]) -> str:
+    """``time``, or else the one column whose header can mean nothing else, as ``Time (h)``."""
+    likely = [
+        name
+        for name in table.columns
+        if name.lower() == "zt"
+        or (re.match(r"time[^a-z]+[a-z]+\W*$", name, re.I) and named_unit(name))
+    ]
+    if "time" in table or len(likely) != 1:
+        return "time"
+    notes.append(f"The times are those of the column {likely[0]!r}.")
+    return likely[0]
+
+
+def _times(table: pd.DataFrame, name: str, asked: bool, notes: list[str]) -> Times:
     """Read the times, and set aside a ``time`` column that does not hold them."""
-    name = find_column(table, time_column) if time_column else "time"
     column = table[name] if name in table else pd.Series(np.full(len(table), np.nan))
     times = read_times(column)
     # A column of words such as "before" and "after" should not stop work that needs no times.
-    labels = not time_column and times.unread.any() and np.isnan(times.hours).all()
+    labels = not asked and times.unread.any() and np.isnan(times.hours).all()
     if labels:
         example = str(column[times.unread].iloc[0])
         notes.append(

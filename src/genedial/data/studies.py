@@ -53,7 +53,7 @@ def combine(parts: Sequence[Dataset]) -> Dataset:
         sizes = np.concatenate([part.library_sizes for part in parts])
     notes = [note for part in parts for note in part.notes]
     notes.append(f"The {len(parts)} inputs share {shared:,} of their {len(genes):,} genes.")
-    scales = {part.scale for part in parts}
+    scales, units = {part.scale for part in parts}, {part.time_unit for part in parts}
     return Dataset(
         values,
         genes,
@@ -64,6 +64,7 @@ def combine(parts: Sequence[Dataset]) -> Dataset:
         defaulted=frozenset.intersection(*(part.defaulted for part in parts)),
         in_hours=all(part.in_hours for part in parts),
         on_clock=all(part.on_clock for part in parts),
+        time_unit=units.pop() if len(units) == 1 else None,
         counts=counts,
         library_sizes=sizes,
         files=tuple(file for part in parts for file in part.files),

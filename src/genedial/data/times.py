@@ -16,6 +16,7 @@ _AMOUNT = re.compile(rf"(?:(?:zt|ct)[ _]?)?({_NUMBER}) ?([a-z]*)\.?")
 _HOURS_IN = {
     **dict.fromkeys(["", "h", "hr", "hrs", "hour", "hours"], 1.0),
     **dict.fromkeys(["min", "mins", "minute", "minutes"], 1 / 60),
+    **dict.fromkeys(["s", "sec", "secs", "second", "seconds"], 1 / 3600),
     **dict.fromkeys(["d", "day", "days"], 24.0),
 }
 _CLOCK = re.compile(

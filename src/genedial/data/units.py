@@ -1,6 +1,9 @@
 """Units of time."""
 
+import re
+
 import numpy as np
+import pandas as pd
 
 from genedial.errors import InputError, listing
 
@@ -15,13 +18,29 @@ def unit_name(unit: str) -> str:
     return next((name for name in DAY_IN if name in (word, word + "s")), unit.strip())
 
 
-def require_hours(time: np.ndarray) -> None:
-    """Refuse bare numbers that no study of the day would have as its hours."""
+def named_unit(text: str) -> str | None:
+    """The unit that a header or a cell ends in, as ``time_min`` and ``3 d`` do."""
+    words = re.findall(r"[^\W\d_]+", text.lower())
+    if words and words[-1] in ("zt", "ct"):
+        return "hours"
+    return unit if words and (unit := unit_name(words[-1])) in DAY_IN else None
+
+
+def spelled_unit(column: pd.Series) -> str:
+    """The one unit that all cells spell; hours if they differ."""
+    units = {named_unit(str(cell)) for cell in column.dropna().unique()[:1000]} - {None}
+    return str(units.pop()) if len(units) == 1 else "hours"
+
+
+def require_hours(time: np.ndarray, unit: str | None) -> None:
+    """Refuse bare numbers of another ``unit``, or that no study of the day has as its hours."""
     times = np.unique(time[~np.isnan(time)])
-    if len(times) < 2:
+    if len(times) < 2 or unit == "hours":
         return
     steps, last, whole = np.diff(times), times[-1], not (times % 1).any()
-    if whole and 1200 <= last <= 2400 and (times % 100 < 60).all() and (times % 60).any():
+    if unit:
+        kind, example = unit, f"{last:g} {unit}"
+    elif whole and 1200 <= last <= 2400 and (times % 100 < 60).all() and (times % 60).any():
         kind, example = "times of day without their colon", "20:30"
     elif last >= 200 and (np.median(steps) >= 15 or (last > 600 and steps.max() < last / 8)):
         kind, example = "minutes or seconds", f"{last:g} min"
