@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from genedial import circular
-from genedial.rhythm import jtk, kendall, rhythms
+from genedial.rhythm import rhythms
+from genedial.rhythm.fit import jtk, kendall
 
 
 def kendall_s(values, reference):

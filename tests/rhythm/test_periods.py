@@ -3,7 +3,7 @@ import pytest
 
 from genedial import InputError, circular
 from genedial.rhythm import rhythms
-from genedial.rhythm.periodogram import spectrum
+from genedial.rhythm.fit.periodogram import spectrum
 from genedial.simulate import cohort
 
 THREE_DAYS = np.arange(0, 72, 2.0)

@@ -25,10 +25,13 @@ def rhythms(
     time_unit: str = "hours",
     harmonics: int = 1,
     covariates: str | None = None,
+    by: str | None = None,
     compare: str | None = None,
     reference: str | None = None,
     moderate: Annotated[bool, Parameter(negative="--no-moderate")] = True,
     fdr: float = 0.05,
+    keep_suspects: bool = False,
+    wide: Path | None = None,
     show: str | None = None,
     input: Input = DEFAULT_INPUT,
     output: Output = DEFAULT_OUTPUT,
@@ -52,14 +55,21 @@ def rhythms(
         How many harmonics a wave has.
     covariates
         Columns of the sheet to adjust for: A,B,…
+    by
+        A column of the sheet, such as tissue. Each of its groups gets its own answer.
     compare
-        A column of the sheet. Test whether each group's rhythm differs from the reference's.
+        A column of the sheet: test whether each group's rhythm differs from its reference's. A,B
+        tests two factors and their interaction.
     reference
-        The group to compare with; by default one named like a control, or else the first.
+        The group to compare with; by default its own control, by name, or else the first.
     moderate
         Shrink each gene's variance towards that of genes at a like level.
     fdr
         The false discovery rate at which genes are counted and classed.
+    keep_suspects
+        Keep the samples that the quality screen names.
+    wide
+        A file for the table of genes × groups, which also says which groups share a rhythm.
     show
         The genes whose curves the report draws: A,B,… By default, the strongest.
     """
@@ -74,8 +84,10 @@ def rhythms(
             time_unit=time_unit,
             harmonics=harmonics,
             covariates=commas(covariates),
-            compare=compare,
-            reference=reference,
+            by=by,
+            compare=commas(compare),
+            reference=commas(reference) if "," in (compare or "") and reference else reference,
+            keep_suspects=keep_suspects,
             moderate=moderate,
             fdr=fdr,
             rng=running.seed,
@@ -93,6 +105,7 @@ def rhythms(
         page=page,
         notes=[*result.notes, *result.describe()],
         inputs=input.files(data),
+        extra={wide: result.wide()} if wide else None,
     )
 
 

@@ -16,8 +16,9 @@ from genedial import circular
 from genedial.errors import InputError, listing
 from genedial.plot import style
 from genedial.rhythm import Rhythms
+from genedial.rhythm.curves import GroupCurves
 from genedial.rhythm.periods import FEWEST_CYCLES
-from genedial.rhythm.result import CHANGES, GroupCurves
+from genedial.rhythm.table import CHANGES
 from genedial.stats.groups import means_by
 
 MOST_ROWS = 1000

@@ -11,7 +11,7 @@ from genedial.plot import rhythms as plots
 from genedial.plot import style
 from genedial.report.page import Exhibit, Page
 from genedial.rhythm import Rhythms
-from genedial.rhythm.result import change_counts
+from genedial.rhythm.table import change_counts
 
 _DEFAULT_CURVES, _MOST_CURVES, _CURVES_IN_A_ROW = 6, 24, 3
 

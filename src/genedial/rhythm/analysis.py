@@ -2,22 +2,26 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from numbers import Real
 from typing import Literal
 
 import pandas as pd
 
-from genedial.data import Data, as_dataset
+from genedial.data import Data, Dataset, as_dataset
 from genedial.data.units import unit_name
 from genedial.errors import InputError
 from genedial.parallel import Rng
-from genedial.rhythm.comparison import contrast
-from genedial.rhythm.design import design_of
+from genedial.quality import screen
+from genedial.rhythm.compare import comparison
+from genedial.rhythm.design import complete, prepared
 from genedial.rhythm.detection import detect
 from genedial.rhythm.periods import Band, scan
 from genedial.rhythm.result import Rhythms
 from genedial.rhythm.settings import Method, Settings, day_in
+from genedial.rhythm.strata import stratified
 
+Names = str | Sequence[str] | None
 Period = float | Band | Literal["scan"] | None
 
 
@@ -29,9 +33,11 @@ def rhythms(
     period: Period = None,
     time_unit: str = "hours",
     harmonics: int = 1,
-    covariates: str | Sequence[str] = (),
-    compare: str | None = None,
-    reference: str | None = None,
+    covariates: Names = (),
+    by: str | None = None,
+    compare: Names = None,
+    reference: Names = None,
+    keep_suspects: bool = False,
     moderate: bool = True,
     fdr: float = 0.05,
     rng: Rng = 0,
@@ -39,10 +45,13 @@ def rhythms(
 ) -> Rhythms:
     """Find the genes that cycle, those whose rhythm differs between conditions, or the period.
 
-    Each series has its own level, and missing values are left out gene by gene.
+    Counts are normalised, filtered and weighted. Suspect samples are named and left out. Each
+    series has its own level, and missing values are left out gene by gene.
 
     Parameters
     ----------
+    data
+        A Dataset, a DataFrame (samples × genes) or an AnnData.
     samples
         The sample sheet, where ``data`` does not have one.
     method
@@ -58,17 +67,21 @@ def rhythms(
     covariates
         Columns of the sheet to adjust for: words and a few whole numbers as categories, other
         numbers as slopes.
+    by
+        A column of the sheet, such as the tissue. Each of its groups is analysed on its own.
     compare
-        A column of the sheet. ``p_value`` then tests whether a group's rhythm differs from that of
-        ``reference``, and ``change`` says how.
+        A column of the sheet, or two for both factors and their interaction. ``p_value`` then
+        tests whether a rhythm differs from that of the reference, and ``change`` says how.
     reference
-        By default the group that is named like a control, or else the first.
+        A group of each factor. By default a group's own control, by their names, or else the first.
+    keep_suspects
+        Keep the samples that ``genedial.quality.screen`` names.
     moderate
         Shrink each gene's variance towards that of genes at a like level.
     fdr
         The false discovery rate at which genes are counted and classed.
     rng, jobs
-        The seed and the threads of any resampling.
+        As in every job. No test here draws random numbers, so neither changes the result.
 
     Returns
     -------
@@ -82,25 +95,60 @@ def rhythms(
     Kornacker (2010), J Biol Rhythms 25:372, for JTK_CYCLE.
     """
     data, unit = as_dataset(data, samples=samples).timed_in(time_unit), unit_name(time_unit)
-    covariates = [covariates] if isinstance(covariates, str) else list(covariates)
+    if period is None and unit == "hours":
+        data.require_hours()
     fixed, band = _period_or_band(day_in(unit) if period is None else period)
     settings = Settings(
         method=method, period=fixed, time_unit=unit, harmonics=harmonics, moderate=moderate, fdr=fdr
     )
-    extras = {"`covariates=`": covariates, "`compare=`": compare, "`harmonics=`": harmonics > 1}
+    adjusted, factors, strata = (_columns(data, names) for names in (covariates, compare, by))
+    extras = {"`covariates=`": adjusted, "`compare=`": factors, "`harmonics=`": harmonics > 1}
     if band:
         _refuse("A period scan", {**extras, f"`method={method!r}`": method != "cosinor"})
     if method == "jtk":
         _refuse("JTK", extras)
-    if reference is not None and compare is None:
+    if reference is not None and not factors:
         raise InputError("`reference=` names a group of the column in `compare=`; give that too.")
+    if len(factors) > 2 or len(strata) > 1:
+        raise InputError("`compare=` takes one column or two, and `by=` one.")
+    named = [*adjusted, *factors, *strata]
+    if len(set(named)) < len(named):
+        raise InputError(
+            "A column can be in only one of `by=`, `compare=` and `covariates=`, once."
+        )
 
-    design = design_of(data, data.time, covariates, by=compare)
-    if band:
-        return scan(design, settings, band)
-    if compare is not None:
-        return contrast(design, settings, compare, reference)
-    return detect(design, settings)
+    timed, _, lacking = complete(data, data.time, named)
+    quality = screen(
+        timed,
+        groups=[*strata, *factors],
+        period=None if band else fixed,
+        keep_suspects=keep_suspects,
+    )
+    if not quality.weights.any():
+        raise InputError(" ".join(quality.notes))
+
+    def analyse(part: Dataset) -> Rhythms:
+        design = prepared(part, adjusted, factors)
+        if band:
+            return scan(design, settings, band)
+        if factors:
+            return comparison.compare(design, settings, factors, _names(reference))
+        return detect(design, settings)
+
+    timed = timed if quality.weights.all() else timed.take(quality.weights > 0)
+    result = stratified(timed, strata[0], analyse) if strata else analyse(timed)
+    return replace(result, notes=(*quality.notes, *lacking, *data.notes, *result.notes))
+
+
+def _names(names: Names) -> list[str]:
+    if names is None:
+        return []
+    return [str(name) for name in names] if pd.api.types.is_list_like(names) else [str(names)]
+
+
+def _columns(data: Dataset, names: Names) -> list[str]:
+    """Columns as the sheet spells them."""
+    return [str(data.column(name).name) for name in _names(names)]
 
 
 def _period_or_band(period: Period) -> tuple[float, Band | None]:

@@ -7,12 +7,13 @@ import pandas as pd
 
 from genedial import circular
 from genedial.errors import InputError, listing
+from genedial.rhythm.curves import GroupCurves
 from genedial.rhythm.design import Design
-from genedial.rhythm.detection import untested
-from genedial.rhythm.periodogram import FEWEST_TIMES, periodogram, spectrum, summit
-from genedial.rhythm.regression import OK
-from genedial.rhythm.result import GroupCurves, Rhythms, tabulate
+from genedial.rhythm.fit.periodogram import FEWEST_TIMES, periodogram, spectrum, summit
+from genedial.rhythm.fit.regression import OK
+from genedial.rhythm.result import Rhythms
 from genedial.rhythm.settings import Settings
+from genedial.rhythm.table import tabulate, untested
 
 TOO_SHORT, AT_EDGE, NO_RHYTHM = "too short", "at the edge of the range", "no rhythm"
 FEWEST_CYCLES = 1.5
@@ -87,7 +88,7 @@ def _genes(series: Design, grid: np.ndarray, alpha: float) -> tuple[pd.DataFrame
         columns = dict.fromkeys(["peak", "amplitude", "mesor", "period"], blank)
         course = GroupCurves(series, blank, blank, np.column_stack([blank, blank]))
         return tabulate(series.data, blank, np.full(genes, TOO_SHORT), columns), course
-    best = periodogram(series.values, series.time, grid)
+    best = periodogram(series.values, series.time, grid, series.expressed)
     verdict = np.where(
         best.p_value > alpha, NO_RHYTHM, _verdict(best.slowest, best.at_edge, series)
     )

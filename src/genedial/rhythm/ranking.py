@@ -7,10 +7,10 @@ from numpy.typing import ArrayLike
 from genedial.circular import DAY
 from genedial.data import Data, as_dataset
 from genedial.errors import InputError
-from genedial.rhythm.cosinor import cosinor
 from genedial.rhythm.design import design_of
-from genedial.rhythm.jtk import jtk
-from genedial.rhythm.synchrony import synchronicity
+from genedial.rhythm.fit.cosinor import cosinor
+from genedial.rhythm.fit.jtk import jtk
+from genedial.rhythm.fit.synchrony import synchronicity
 
 
 def rank_genes(

@@ -7,38 +7,16 @@ from typing import Any, ClassVar
 import numpy as np
 import pandas as pd
 
-from genedial import circular
 from genedial.data import Dataset
 from genedial.errors import InputError, listing
 from genedial.genes import match
 from genedial.result import Result
-from genedial.rhythm.design import Design
-from genedial.rhythm.regression import OK
+from genedial.rhythm.compare import sharing
+from genedial.rhythm.compare.contrasts import Contrast
+from genedial.rhythm.curves import GroupCurves
+from genedial.rhythm.fit.cosinor import describe
+from genedial.rhythm.table import change_counts, hits
 from genedial.stats.fdr import q_values
-from genedial.stats.groups import means_by
-
-CHANGES = ("gained", "lost", "changed", "same", "undecided")
-
-
-@dataclass(frozen=True, eq=False)
-class GroupCurves:
-    """One group's samples, and by gene the period, level and coefficients of its fitted wave."""
-
-    design: Design
-    period: np.ndarray
-    level: np.ndarray
-    coefficients: np.ndarray
-
-    def curve(self, gene: int, time: np.ndarray) -> np.ndarray:
-        """The wave of the gene at this position."""
-        terms = circular.harmonics(time, self.coefficients.shape[1] // 2, self.period[gene])
-        return self.level[gene] + terms @ self.coefficients[gene]
-
-    def points(self, gene: int) -> np.ndarray:
-        """The gene's values, with every series moved to the level of the wave."""
-        values, series = self.design.values[:, gene], self.design.series
-        offsets = means_by(values - self.curve(gene, self.design.time), series)
-        return values - np.nan_to_num(offsets)[series]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -48,16 +26,19 @@ class Rhythms(Result):
     Attributes
     ----------
     table
-        A row per gene in the input's order, repeated for each condition that is compared with the
-        reference, or each series that is scanned.
+        A row per gene in the input's order, repeated for each group of ``by``, each condition
+        that is compared, and each series that is scanned.
     period
         The period tested; in a scan of one series, the one found. Otherwise NaN.
-    answer, notes
-        Sentences: the result in plain words, and what limits it for this input.
     courses
-        The fitted waves by condition (the reference first) or series, for plots.
-    reference
-        In a comparison, the condition that the others are set against.
+        By group, the normalised values and fitted waves of all genes.
+    contrasts, overall
+        In a comparison, what is set against what, and for each the ``shift`` and
+        ``amplitude_ratio`` of all the genes that cycle, with intervals.
+    enrichment
+        With ``sets``, a row per gene set.
+    by, parts
+        The table's column of the groups that were analysed apart, and each one's own result.
     periods
         In a scan, a row per series: its ``period`` or the ``status`` that says why there is none,
         how many ``genes`` cycle near it, and the quartiles of their own periods.
@@ -76,12 +57,13 @@ class Rhythms(Result):
     answer: tuple[str, ...]
     notes: tuple[str, ...]
     courses: Mapping[str, GroupCurves]
-    reference: str | None = None
+    contrasts: tuple[Contrast, ...] = ()
+    overall: pd.DataFrame | None = None
+    enrichment: pd.DataFrame | None = None
+    by: str | None = None
+    parts: Mapping[str, "Rhythms"] = field(default_factory=dict)
     periods: pd.DataFrame | None = None
     spectra: Mapping[str, pd.Series] = field(default_factory=dict)
-
-    def describe(self) -> list[str]:
-        return list(self.answer)
 
     @property
     def data(self) -> Dataset:
@@ -92,6 +74,19 @@ class Rhythms(Result):
     def genes(self) -> pd.Index:
         return self.data.genes
 
+    @property
+    def names(self) -> pd.Index:
+        """Each gene's symbol, or else its own name."""
+        return self.data.names
+
+    @property
+    def reference(self) -> str | None:
+        """In a comparison, what the first condition is set against."""
+        return self.contrasts[0].reference if self.contrasts else None
+
+    def describe(self) -> list[str]:
+        return list(self.answer)
+
     def hits(self) -> pd.DataFrame:
         """The rows that pass the false discovery rate, strongest first."""
         return hits(self.table, self.fdr)
@@ -99,49 +94,56 @@ class Rhythms(Result):
     def position(self, gene: str) -> int:
         """Where a gene is in ``genes``; of several rows that measure it, the strongest."""
         found = np.flatnonzero(self.genes == gene).tolist()
-        found = found or list(match([gene], self.data.names).columns[0])
+        found = found or list(match([gene], self.names).columns[0])
         if not found:
             raise InputError(f"There is no gene {gene!r}; the genes are {listing(self.genes)}.")
         p_value = self.table["p_value"].fillna(2).to_numpy().reshape(-1, len(self.genes))
         return int(found[p_value[:, found].min(axis=0).argmin()])
 
+    def wide(self) -> pd.DataFrame:
+        """A row per gene, with the ``q_value``, ``peak`` and ``amplitude`` of each group's rhythm.
+
+        ``cycles_in`` counts the groups in which it cycles. With two to six groups, ``shared``
+        says which have the same rhythm, as in ``A = B; C``, and ``shared_weight`` how clearly
+        that grouping beats the others, from 0 to 1.
+        """
+        waves = {name: course.fit for name, course in self.courses.items() if course.fit}
+        if len(waves) < 2:
+            raise InputError("A table of genes × groups needs `by=` or `compare=`, and one period.")
+        columns, q = {}, {}
+        for name, wave in waves.items():
+            own = self.parts[name].table if name in self.parts else describe(wave, self.period)
+            q[name] = np.asarray(own["q_value"] if name in self.parts else q_values(wave.p_value))
+            columns[f"q_value_{name}"] = q[name]
+            columns |= {f"{key}_{name}": own[key] for key in ("peak", "amplitude")}
+        table = self.table.head(len(self.genes)).filter(["gene", "symbol"])
+        table["cycles_in"] = np.sum([values <= self.fdr for values in q.values()], axis=0)
+        if len(waves) <= sharing.MOST_GROUPS:
+            table["shared"], table["shared_weight"] = sharing.sharing(waves, self._samples)
+        return table.join(pd.DataFrame(columns))
+
     def summary(self) -> dict[str, Any]:
-        """The settings, the counts of genes and, in a scan, each series' period."""
+        """The settings, the counts of genes, the overall changes and, in a scan, the periods."""
         facts: dict[str, Any] = {
             "method": self.method,
             "period": self.period,
             "time_unit": self.time_unit,
             "fdr": self.fdr,
-            "samples": sum(len(course.design.time) for course in self.courses.values()),
+            "samples": self._samples,
             "genes": len(self.genes),
             "tested": int(self.table["p_value"].notna().sum()),
             "rhythmic" if self.reference is None else "different": len(self.hits()),
         }
-        if self.reference is not None:
-            counts = change_counts(self.table)
-            facts |= {"reference": self.reference, "changes": counts.to_dict("index")}
+        if self.parts:
+            return facts | {"by": {name: part.summary() for name, part in self.parts.items()}}
+        if self.overall is not None:
+            facts["reference"] = self.reference
+            facts["changes"] = change_counts(self.table).to_dict("index")
+            facts["overall"] = self.overall.set_index("condition").to_dict("index")
         if self.periods is not None:
             facts["series"] = self.periods.to_dict("records")
         return facts
 
-
-def tabulate(
-    data: Dataset, p_value: np.ndarray, status: np.ndarray, columns: Mapping[str, Any]
-) -> pd.DataFrame:
-    """The standard columns, then the rest of ``columns``, then any symbols that probes have."""
-    standard = {"gene": data.genes, "p_value": p_value, "q_value": q_values(p_value)}
-    standard |= dict.fromkeys(["peak", "amplitude", "mesor"]) | {"status": status}
-    named = {} if data.symbols is None else {"symbol": data.symbols}
-    return pd.DataFrame({**standard, **columns, **named})
-
-
-def hits(table: pd.DataFrame, fdr: float) -> pd.DataFrame:
-    found = table[(table["q_value"] <= fdr) & (table["status"] == OK)]
-    return found.sort_values(["p_value", "amplitude"], ascending=[True, False], kind="stable")
-
-
-def change_counts(table: pd.DataFrame) -> pd.DataFrame:
-    """How many genes are in each class of change, by condition."""
-    groups = table.groupby("condition", sort=False)["change"]
-    counts = {name: [int((found == kind).sum()) for kind in CHANGES] for name, found in groups}
-    return pd.DataFrame.from_dict(counts, "index", columns=CHANGES).rename_axis("condition")
+    @property
+    def _samples(self) -> int:
+        return sum(len(course.time) for course in self.courses.values())

@@ -3,7 +3,7 @@
 import numpy as np
 
 from genedial.rhythm.design import Design
-from genedial.rhythm.regression import batches
+from genedial.rhythm.fit.regression import batches
 from genedial.stats.groups import means_by
 
 FEWEST_SERIES = 3

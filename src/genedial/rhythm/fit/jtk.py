@@ -1,11 +1,13 @@
 """JTK_CYCLE: Kendall's rank correlation with a cosine, at the best of a grid of lags."""
 
 import numpy as np
+import pandas as pd
 
 from genedial import circular
-from genedial.rhythm import kendall
 from genedial.rhythm.design import Design
-from genedial.rhythm.peaks import vertex
+from genedial.rhythm.fit import kendall
+from genedial.rhythm.fit.cosinor import cosinor
+from genedial.rhythm.fit.peaks import vertex
 from genedial.stats.groups import sums_by
 
 _MOST_LAGS = 24
@@ -44,6 +46,15 @@ def jtk(design: Design, period: float) -> dict[str, np.ndarray]:
     }
 
 
+def across_subjects(design: Design, period: float) -> np.ndarray:
+    """The p-value of a cosinor on each series' ranks, judged by how much the subjects disagree.
+
+    Kendall's null takes a series' values to be exchangeable, which those that drift are not.
+    """
+    ranks = pd.DataFrame(design.values).groupby(design.series).rank(pct=True).to_numpy()
+    return cosinor(design.with_values(ranks), period, moderate=False).p_value
+
+
 def _phases(design: Design, period: float) -> tuple[np.ndarray, np.ndarray, int]:
     """The reference's points as shares of the cycle, each sample's point, and how many lags."""
     turns = design.turns(period)
@@ -62,7 +73,7 @@ def _scores(design: Design, phase: np.ndarray, reference: np.ndarray) -> np.ndar
     order = np.sign(reference[:, :, None] - reference[:, None, :])
     pairs = np.sum(np.bincount(series) ** 2) // 2
     if len(values) > _FEW_SAMPLES or pairs * values.shape[1] > _FEW_COMPARISONS:
-        from genedial.rhythm.concordance import scores
+        from genedial.rhythm.fit.concordance import scores
 
         return scores(values, series, phase, order)
     a, b = np.nonzero((series[:, None] == series) & (phase[:, None] < phase))

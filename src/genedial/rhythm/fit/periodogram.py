@@ -6,8 +6,8 @@ import numpy as np
 from scipy import special
 
 from genedial import circular
-from genedial.rhythm.peaks import vertex
-from genedial.rhythm.regression import CONSTANT, OK, TOO_FEW, batches
+from genedial.rhythm.fit.peaks import vertex
+from genedial.rhythm.fit.regression import CONSTANT, OK, TOO_FEW, UNEXPRESSED, batches
 from genedial.stats.groups import sums_by
 
 FEWEST_TIMES = 8  # level, trend, amplitude, peak and period leave three to judge them by
@@ -29,12 +29,14 @@ class Periodogram:
     status: np.ndarray
 
 
-def periodogram(values: np.ndarray, time: np.ndarray, grid: np.ndarray) -> Periodogram:
+def periodogram(
+    values: np.ndarray, time: np.ndarray, grid: np.ndarray, expressed: np.ndarray
+) -> Periodogram:
     """Search an even ``grid`` of frequencies for every gene, and correct p for the search."""
     genes = values.shape[1]
     frequency, slowest, p_value, level = np.full((4, genes), np.nan)
     coefficients, at_edge = np.full((genes, 2), np.nan), np.zeros(genes, bool)
-    status = _status(values, time)
+    status = np.where(expressed, _status(values, time), UNEXPRESSED)
     usable = np.flatnonzero(status == OK)
     for columns, block, seen in batches(values[:, usable], 1 + 8 * len(grid) // len(time)):
         rows = usable[columns]

@@ -9,9 +9,8 @@ import pandas as pd
 
 from genedial.data import Dataset
 from genedial.errors import InputError, listing
-from genedial.stats.groups import means_by
-
-_MOST_CATEGORIES, _MOST_NUMBERED_CATEGORIES = 200, 12
+from genedial.rhythm.design.covariates import covariate_terms
+from genedial.stats.groups import means_by, sums_by
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +28,12 @@ class Design:
         A code per sample, shared by repeated measures.
     covariates
         Samples × columns, standardised.
+    expressed
+        Which genes are tested.
+    depth
+        For counts, the reads that a log2 value of 0 stands for in each sample.
+    weights
+        The precision of each sample (one column) or of each value.
     """
 
     data: Dataset
@@ -37,6 +42,9 @@ class Design:
     names: np.ndarray
     subject: np.ndarray
     covariates: np.ndarray
+    expressed: np.ndarray
+    depth: np.ndarray | None
+    weights: np.ndarray
     notes: tuple[str, ...] = ()
 
     @property
@@ -52,13 +60,23 @@ class Design:
             time=self.time[rows],
             series=series,
             names=self.names[kept],
-            subject=pd.factorize(self.subject[rows])[0],
+            subject=self.subject[rows],
             covariates=self.covariates[rows],
+            depth=None if self.depth is None else self.depth[rows],
+            weights=self.weights[rows],
         )
+
+    def with_values(self, values: np.ndarray) -> Self:
+        """The same samples with any other columns of values, each sample at its mean weight."""
+        data = self.data.keep(np.zeros(values.shape[1], int)).with_values(values)
+        weights = self.weights if self.weights.shape[1] == 1 else self.weights[:, self.expressed]
+        weights = np.mean(weights / weights.mean(axis=0), axis=1, keepdims=True)
+        expressed = np.ones(values.shape[1], bool)
+        return replace(self, data=data, expressed=expressed, depth=None, weights=weights)
 
     @property
     def subjects(self) -> int:
-        return int(self.subject.max()) + 1
+        return len(np.unique(self.subject))
 
     @property
     def repeated(self) -> bool:
@@ -76,33 +94,39 @@ class Design:
 
 
 def design_of(
-    data: Dataset, time: np.ndarray, covariates: Sequence[str] = (), *, by: str | None = None
+    data: Dataset,
+    time: np.ndarray,
+    covariates: Sequence[str] = (),
+    *,
+    groups: Sequence[str] = (),
+    depth: np.ndarray | None = None,
 ) -> Design:
     """The design of the samples that have a time, every covariate and a group.
 
-    No series reaches across the groups of the column ``by``.
+    No series reaches across the ``groups``. Both they and ``covariates`` are columns of the sheet.
     """
-    covariates = [str(data.column(name).name) for name in covariates]
-    groups = [] if by is None else [str(data.column(by).name)]
-    data, time, notes = _complete(data, time, [*covariates, *groups])
+    data, time, notes = complete(data, time, [*covariates, *groups])
 
-    alone = ~_spans_times(_codes(data.samples, "study", "series", *groups), time)
-    draw = _codes(data.samples.assign(time=time), "study", "subject", "time", *groups, *covariates)
+    alone = ~spans_times(codes_of(data.samples, "study", "series", *groups), time)
+    draw = codes_of(
+        data.samples.assign(time=time), "study", "subject", "time", *groups, *covariates
+    )
     unit = pd.factorize(np.where(alone, draw, -1 - np.arange(len(data))))[0]
     first = np.unique(unit, return_index=True)[1]
     if len(first) < len(data):
         # Counting a subject's replicates as subjects would overstate the evidence.
         notes.append("Samples of one subject at its only time were averaged.")
-        data = replace(data.take(first), values=means_by(data.values, unit))
-        time = time[first]
+        data, time = data.take(first).with_values(means_by(data.values, unit)), time[first]
+        depth = None if depth is None else sums_by(depth, unit)
 
-    columns, said = _covariates(data, covariates)
-    series, names = _series(data.samples, time, groups)
-    subject = _codes(data.samples, "study", "subject")
-    return Design(data, time, series, names, subject, columns, (*data.notes, *notes, *said))
+    columns, said = covariate_terms(data, covariates)
+    series, names = series_of(data.samples, time, groups)
+    subject = codes_of(data.samples, "study", "subject")
+    every, equal = np.ones(len(data.genes), bool), np.ones((len(data), 1))
+    return Design(data, time, series, names, subject, columns, every, depth, equal, (*notes, *said))
 
 
-def _complete(
+def complete(
     data: Dataset, time: np.ndarray, columns: list[str]
 ) -> tuple[Dataset, np.ndarray, list[str]]:
     """Leave out the samples that lack a time or one of ``columns``, and say so."""
@@ -122,7 +146,7 @@ def _complete(
     return data.take(known), time[known], [note]
 
 
-def _codes(sheet: pd.DataFrame, *columns: str) -> np.ndarray:
+def codes_of(sheet: pd.DataFrame, *columns: str) -> np.ndarray:
     """0, 1, … for the combinations of values in ``columns``."""
     codes = np.zeros(len(sheet), np.intp)
     for column in columns:
@@ -130,49 +154,21 @@ def _codes(sheet: pd.DataFrame, *columns: str) -> np.ndarray:
     return codes
 
 
-def _spans_times(codes: np.ndarray, time: np.ndarray) -> np.ndarray:
+def spans_times(codes: np.ndarray, time: np.ndarray) -> np.ndarray:
     """For each sample, whether its group was sampled at more than one time."""
     _, first, group = np.unique(codes, return_index=True, return_inverse=True)
     return np.bincount(group, time != time[first][group])[group] > 0
 
 
-def _series(
-    sheet: pd.DataFrame, time: np.ndarray, groups: list[str]
+def series_of(
+    sheet: pd.DataFrame, time: np.ndarray, groups: Sequence[str]
 ) -> tuple[np.ndarray, np.ndarray]:
     """Pool lone samples by condition or, where a condition is just a time point, by study."""
-    codes = _codes(sheet, "study", "series", *groups)
+    codes = codes_of(sheet, "study", "series", *groups)
     names = sheet["series"].to_numpy(object, copy=True)
     for column in filter(sheet.__contains__, ("condition", "study")):
-        alone = ~_spans_times(codes, time)
-        codes = np.where(alone, codes.max() + 1 + _codes(sheet, "study", column, *groups), codes)
+        alone = ~spans_times(codes, time)
+        codes = np.where(alone, codes.max() + 1 + codes_of(sheet, "study", column, *groups), codes)
         names[alone] = sheet[column].to_numpy(object)[alone]
     codes = pd.factorize(codes)[0]
     return codes, names[np.unique(codes, return_index=True)[1]].astype(str)
-
-
-def _covariates(data: Dataset, names: Sequence[str]) -> tuple[np.ndarray, list[str]]:
-    """A column for each number, and one for each category but the first."""
-    columns, notes = [np.empty((len(data), 0))], []
-    for name in names:
-        column = data.column(name)
-        numbers = pd.to_numeric(column.astype(object), errors="coerce").to_numpy(float)
-        codes, categories = pd.factorize(column)
-        # Batches are often numbered 1, 2, 3, and categories are safe even if a slope was meant.
-        few = len(categories) <= min(_MOST_NUMBERED_CATEGORIES, len(data) / 4)
-        numeric = np.isfinite(numbers)
-        if numeric.all() and not (few and np.all(numbers % 1 == 0)):
-            columns.append(numbers[:, None])
-            notes.append(f"Adjusted for {name} as a number.")
-            continue
-        if numeric.mean() > 0.5 and not few:
-            odd = listing(column[~numeric].unique())
-            raise InputError(f"{name} holds numbers, but also {odd}. Mend or blank those cells.")
-        if len(categories) > _MOST_CATEGORIES:
-            raise InputError(
-                f"{name} has over {_MOST_CATEGORIES} categories, too many to adjust for."
-            )
-        columns.append(np.eye(len(categories))[codes, 1:])
-        notes.append(f"Adjusted for {name} as {len(categories)} categories.")
-    matrix = np.hstack(columns)
-    matrix = matrix[:, np.ptp(matrix, axis=0) > 0]
-    return (matrix - matrix.mean(axis=0)) / matrix.std(axis=0), notes

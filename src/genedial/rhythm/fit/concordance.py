@@ -1,7 +1,8 @@
 """Kendall's S for long series: one sort of each gene in place of comparing all its pairs."""
 
 import numpy as np
-from numba import njit
+
+from genedial.compiled import kernel
 
 _VALUES_AT_ONCE = 2**20
 
@@ -22,7 +23,7 @@ def scores(
     return np.hstack(parts)
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _count(
     values: np.ndarray,
     ranking: np.ndarray,

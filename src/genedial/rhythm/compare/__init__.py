@@ -1,0 +1,1 @@
+"""How rhythms differ between groups: gene by gene, and over many genes."""

@@ -1,0 +1,71 @@
+"""Weighted sums of the groups' waves. A subject in several groups is its own control."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from genedial.rhythm.compare.contrasts import Mixture
+from genedial.rhythm.fit.cosinor import WaveFit
+from genedial.rhythm.fit.regression import OK, TOO_FEW, UNEXPRESSED
+from genedial.rhythm.fit.wald import f_tail, hotelling, mahalanobis
+
+Waves = Mapping[str, WaveFit]
+
+
+def mixed(waves: Waves, mixture: Mixture) -> WaveFit:
+    """The sum and its test. Each group keeps its own noise, which a knock-out often changes."""
+    fits, weights = [waves[name] for name in mixture], np.array(list(mixture.values()))
+    if len(fits) == 1:
+        return fits[0]
+
+    def total(field: str, power: int) -> np.ndarray:  # a constant gene is flat, with no error
+        return np.tensordot(weights**power, np.nan_to_num([getattr(f, field) for f in fits]), 1)
+
+    coefficients, shared = total("coefficients", 1), covariance_between(waves, mixture, mixture)
+    covariance = total("covariance", 2) + shared[:, :-1, :-1]
+    level_variance = total("level_variance", 2) + shared[:, -1, -1]
+    squares, size = mahalanobis(coefficients, covariance), coefficients.shape[1]
+    dfs = np.fmax([fit.df for fit in fits], 0.5)
+    if all(fit.subjects is not None for fit in fits):
+        df = design_df(fits, weights, np.array([np.where(f.df > 0, f.df, 1) for f in fits]))
+        p_value = hotelling(squares, size, df)
+    else:
+        traces = np.nan_to_num([np.einsum("gii->g", fit.covariance) for fit in fits])
+        df = _satterthwaite(weights[:, None] ** 2 * traces + 1e-100, dfs)
+        p_value = f_tail(squares, size, df)
+
+    level = weights @ np.array([fit.level for fit in fits])
+    varies = np.any([fit.df > 0 for fit in fits], axis=0)
+    status = np.where(varies, OK, fits[0].status)
+    status[(np.isnan(level) | (varies & np.isnan(p_value))) & (status != UNEXPRESSED)] = TOO_FEW
+    for field in (coefficients, p_value, df):
+        field[status != OK] = np.nan
+    return WaveFit(coefficients, covariance, df, p_value, level, level_variance, status)
+
+
+def covariance_between(waves: Waves, left: Mixture, right: Mixture) -> np.ndarray:
+    """What subjects shared by different groups add to the covariance of two sums.
+
+    The rows and columns are the coefficients and then the level.
+    """
+    size = next(iter(waves.values())).coefficients.shape[1] + 1
+    total = np.zeros((1, size, size))
+    for a, b in ((a, b) for a in left for b in right if a != b):
+        one, other = waves[a], waves[b]
+        if one.pulls is not None and other.pulls is not None:
+            _, here, there = np.intersect1d(one.subjects, other.subjects, True, True)  # type: ignore[call-overload]
+            products = np.nan_to_num(one.pulls[:, here].mT @ other.pulls[:, there])
+            total = total + left[a] * right[b] * products
+    return total
+
+
+def design_df(fits: Sequence[WaveFit], weights: np.ndarray, dfs: np.ndarray) -> np.ndarray:
+    """The degrees of freedom of a sum of groups (the rows of ``dfs``) whose units are alike."""
+    subjects = [code for fit in fits if fit.subjects is not None for code in fit.subjects]
+    if len(set(subjects)) < len(subjects):
+        return dfs.min(axis=0)
+    return _satterthwaite(weights[:, None] ** 2 / (dfs + 1), dfs)
+
+
+def _satterthwaite(parts: np.ndarray, dfs: np.ndarray) -> np.ndarray:
+    return 1 / np.sum((parts / parts.sum(axis=0)) ** 2 / dfs, axis=0)

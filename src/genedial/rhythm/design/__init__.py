@@ -1,0 +1,6 @@
+"""From a Dataset to the samples that are fitted: screened, normalised and tied together."""
+
+from genedial.rhythm.design.preparation import prepared
+from genedial.rhythm.design.samples import Design, complete, design_of
+
+__all__ = ["Design", "complete", "design_of", "prepared"]

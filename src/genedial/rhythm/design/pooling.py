@@ -1,0 +1,64 @@
+"""Columns of the sheet that split the samples, and that the analysis was not told of."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from genedial.data import Dataset
+from genedial.errors import InputError, listing
+from genedial.rhythm.design.samples import codes_of, series_of, spans_times
+from genedial.stats.groups import centred_by
+
+_MOST_GROUPS, _POLLED_GENES, _FEWEST_GENES = 100, 500, 20
+_MOST_EXPLAINED = 0.5
+_UNSAID = re.compile(r"subject|series|rep(licate)?s?|day|cycle|date", re.IGNORECASE)
+
+
+def pooled(data: Dataset, named: Sequence[str], groups: Sequence[str]) -> list[str]:
+    """Name the columns whose groups share one fit, and refuse one that would swamp the rhythms.
+
+    A column counts if each of its groups spans several times. ``named`` are the columns that the
+    analysis allows for, and ``groups`` those of them that it fits apart.
+    """
+    sheet, found = data.samples, []
+    apart, series = codes_of(sheet, *groups), series_of(sheet, data.time, groups)[0]
+    for name in sheet.columns.difference(["time", *named, *data.defaulted], sort=False):
+        codes, kinds = pd.factorize(sheet[name], use_na_sentinel=False)
+        splits = codes_of(sheet, name, *groups).max() > apart.max()
+        if not (splits and len(kinds) <= min(_MOST_GROUPS, len(data) / 3)):
+            continue
+        if not spans_times(codes, data.time).all():
+            continue
+        what = f"{name} ({listing(kinds, 4)})"
+        if (share := _explained(data, series, codes, named)) > _MOST_EXPLAINED:
+            raise InputError(
+                f"The samples differ by {what}, which explains {share:.0%} of a typical gene's "
+                f"variance. Give `by={name!r}` for an answer in each, `compare={name!r}` to test "
+                f"their difference, or `covariates={name!r}` to adjust for it."
+            )
+        if not _UNSAID.fullmatch(str(name)):
+            found.append(what)
+    if not found:
+        return []
+    return [
+        f"One fit is shared across {listing(found)}. `by=COLUMN` gives an answer for each group, "
+        "and `compare=COLUMN` tests their difference."
+    ]
+
+
+def _explained(data: Dataset, series: np.ndarray, codes: np.ndarray, named: Sequence[str]) -> float:
+    """The median share of the variance about the series' levels that these groups take away."""
+    values = data.values[:, :: 1 + len(data.genes) // _POLLED_GENES]
+    values = values[:, np.fmax.reduce(values) > np.fmin.reduce(values)]
+    # Batches or ages that are adjusted for may be the same split under another name.
+    known = codes_of(data.samples, *named) * (series.max() + 1) + series
+    variances = []
+    for key in (known, known * (codes.max() + 1) + codes):
+        group = pd.factorize(key)[0]
+        if values.shape[1] < _FEWEST_GENES or group.max() + 1 > len(group) / 2:
+            return 0
+        squares = np.nansum(centred_by(values, group) ** 2, axis=0)
+        variances.append(squares / (len(group) - group.max() - 1) + 1e-12)
+    return float(1 - np.median(variances[1] / variances[0]))

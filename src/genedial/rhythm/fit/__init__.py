@@ -1,0 +1,1 @@
+"""The fits and tests of every gene at once: cosinor, JTK and the periodogram."""

@@ -1,0 +1,1 @@
+"""Gene sets: which cycle, when they peak, and which move between conditions."""
