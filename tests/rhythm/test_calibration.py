@@ -1,7 +1,5 @@
 """On noise, how many p-values fall under 0.05. Run with -s to see the shares."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
 from scipy.signal import lfilter
@@ -103,6 +101,6 @@ def test_real_counts_shuffled_within_their_series(study, rng):
     values, series = data.values[:, :GENES].copy(), data.series_codes()
     for code in np.unique(series):
         values[series == code] = rng.permuted(values[series == code], axis=0)
-    data = replace(data, values=values, genes=data.genes[:GENES])
+    data = data.keep(np.arange(GENES)).with_values(values)
     cosinor, jtk, compare = shares("shuffled kidney", data, "condition")
     assert 0.04 <= cosinor <= 0.06 and jtk <= 0.06 and 0.04 <= compare <= 0.06

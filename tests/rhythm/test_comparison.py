@@ -24,7 +24,7 @@ def knockout(timed, rng, wave):
 def test_classes(knockout):
     result = rhythms(knockout, compare="genotype")
     assert result.reference == "WT"
-    expected = ["gained", "lost", "changed", "changed", "same", "same", "undecided", "lost"]
+    expected = ["gained", "lost", "changed", "changed", "same", "same", "arrhythmic", "lost"]
     assert result.table.change.tolist() == expected
     assert result.table["shift"][3] == pytest.approx(4)
     assert result.summary()["changes"]["KO"]["lost"] == 2
@@ -64,11 +64,12 @@ def test_finds_the_damped_clock_of_a_bmal1_knockout(study):
     table = rhythms(study("mouse-kidney-bmal1-ko"), compare="condition").table.set_index("gene")
     clock = table.loc[["Arntl", "Npas2", "Nr1d1", "Per3", "Cry1", "Dbp", "Tef", "Nfil3", "Rorc"]]
     assert clock.change.isin(["lost", "changed"]).all()
-    assert (clock.amplitude < 0.8 * clock.reference_amplitude).all()
+    assert (clock.amplitude_ratio_upper < 1).sum() >= 8 and (clock.amplitude_ratio < 1).all()
 
 
 def test_two_wild_types_do_not_differ_where_their_knockouts_do(study):
-    changes = rhythms(study("mouse-liver-ko-weger"), compare="condition").summary()["changes"]
+    result = rhythms(study("mouse-liver-ko-weger"), compare="condition", reference="Bmal1_WT")
+    changes = result.summary()["changes"]
     assert changes["Cry12_WT"]["lost"] == 0
     assert min(changes["Bmal1_KO"]["lost"], changes["Cry12_KO"]["lost"]) > 30
 

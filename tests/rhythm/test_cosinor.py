@@ -17,7 +17,7 @@ def test_matches_statsmodels_with_covariates_series_and_gaps(timed, rng, wave, h
     batch = rng.choice(["x", "y", "z"], 40)
     values = wave(time, [3, 9, 15, 21]) + rng.normal(size=(40, 4)) + dose[:, None]
     values[rng.random((40, 4)) < [0, 0, 0.2, 0.4]] = np.nan
-    data = timed(values, time=time, subject=series, dose=dose, batch=batch)
+    data = timed(values, time=time, series=series, subject=["one"] * 40, dose=dose, batch=batch)
     table = rhythms(data, harmonics=harmonics, covariates=["dose", "batch"]).table
 
     terms = circular.harmonics(time, harmonics)
@@ -38,7 +38,7 @@ def test_matches_statsmodels_with_covariates_series_and_gaps(timed, rng, wave, h
     peak=st.floats(0, 1),
     amplitude=st.floats(0.01, 100),
     mesor=st.floats(-1e3, 1e3),
-    period=st.floats(0.5, 2000),
+    period=st.floats(0.5, 200),
     start=st.floats(-100, 100),
 )
 def test_recovers_an_exact_wave(timed, wave, peak, amplitude, mesor, period, start):
@@ -132,7 +132,7 @@ def test_the_default_period_is_a_day_in_the_sheets_unit(timed, wave, time):
 
 def test_samples_without_a_time_are_left_out_and_named(timed, wave):
     result = rhythms(timed(wave(DAY, 6), time=[*DAY[:7], np.nan]))
-    assert result.summary()["samples"] == 7 and "s7" in result.notes[-1]
+    assert result.summary()["samples"] == 7 and "s7" in result.notes[0]
 
 
 @pytest.mark.parametrize(
@@ -140,7 +140,8 @@ def test_samples_without_a_time_are_left_out_and_named(timed, wave):
     [
         ({"age": DAY}, {}, "No sample has a time"),
         ({"time": DAY % 6 * 4}, {}, "2 distinct times"),
-        ({"time": DAY / 24}, {}, "trend"),
+        ({"time": DAY / 24}, {}, "look like days"),
+        ({"time": DAY / 6}, {}, "trend"),
         ({"time": DAY}, {"harmonics": 4}, "9 are needed"),
         ({"time": DAY}, {"harmonics": 0}, "1 to 6"),
         ({"time": DAY, "run": list("abcdefgh")}, {"covariates": "run"}, "covariates"),

@@ -85,8 +85,9 @@ def test_a_genes_gaps_do_not_touch_the_others(timed, rng, wave):
     time = rng.uniform(0, 24, 150)
     values = wave(time, 3, 0.6) + rng.normal(size=(150, 5))
     values[rng.random(values.shape) < [0.4, 0, 0.7, 0.1, 0.2]] = np.nan
-    together = rhythms(timed(values, time=time), method="jtk").table.p_value
-    alone = [rhythms(timed(gene, time=time), method="jtk").table.p_value[0] for gene in values.T]
+    options = {"method": "jtk", "keep_suspects": True}  # alone, a gap is a failed sample
+    together = rhythms(timed(values, time=time), **options).table.p_value
+    alone = [rhythms(timed(gene, time=time), **options).table.p_value[0] for gene in values.T]
     np.testing.assert_allclose(together, alone, rtol=0.005)
 
 
@@ -112,6 +113,6 @@ def test_only_the_order_within_each_series_counts(timed, rng, wave):
 @pytest.mark.parametrize("time", [np.arange(18, 66, 2), np.linspace(0, 70, 300) + 480_000])
 def test_peaks_are_times_of_the_cycle(timed, wave, time):
     peaks = np.arange(0.3, 24, 1.7)
-    table = rhythms(timed(wave(time, peaks), time=time), method="jtk").table
+    table = rhythms(timed(wave(time, peaks), time=time), method="jtk", period=24).table
     assert circular.distance(table.peak, peaks).max() < 0.55
     assert (table.p_value < 1e-9).all()

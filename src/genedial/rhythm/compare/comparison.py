@@ -100,9 +100,9 @@ def _sentences(
             f"peaks are {abs(shift):.2f} {settings.time_unit} {way} "
             f"({low:.2f} to {high:.2f}; {share:.0%} of them move that way)"
         )
-    return [
+    ratio, low, high = moved[["amplitude_ratio", "amplitude_ratio_lower", "amplitude_ratio_upper"]]
+    overall = (
         f"{against}, over the {moved['cycling']:,.0f} genes that cycle: amplitudes are "
-        f"{moved['amplitude_ratio']:.2f} times as large (95% interval "
-        f"{moved['amplitude_ratio_lower']:.2f} to {moved['amplitude_ratio_upper']:.2f}), and {peaks}.",
-        genes,
-    ]
+        f"{ratio:.2f} times as large (95% interval {low:.2f} to {high:.2f}), and {peaks}."
+    )
+    return [overall, genes]

@@ -107,7 +107,7 @@ def _cycling(
     size = np.sqrt(np.clip(max(now, 1e-9) / max(was, 1e-9), 0.01, 100))
     change = size * np.exp(1j * np.angle(np.nansum(rough * new * old.conj())))
     precision = 1 / old_noise + size**2 / new_noise
-    power = abs(old / old_noise + change.conj() * new / new_noise) ** 2 / precision**2
+    power = abs(old * (1 / old_noise) + new * (1 / new_noise) * change.conj()) ** 2 / precision**2
     genes = np.flatnonzero(q_values(f_tail(2 * power * precision, 2, df)) <= fdr)
     return genes, 1 / (power * (1 + size**2) + 4 * noise)[genes]
 
