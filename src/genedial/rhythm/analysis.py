@@ -13,7 +13,7 @@ from genedial.data.units import unit_name
 from genedial.errors import InputError
 from genedial.parallel import Rng
 from genedial.quality import screen
-from genedial.rhythm.compare import comparison
+from genedial.rhythm.comparison import compared
 from genedial.rhythm.design import complete, prepared
 from genedial.rhythm.detection import detect
 from genedial.rhythm.periods import Band, scan
@@ -132,7 +132,7 @@ def rhythms(
         if band:
             return scan(design, settings, band)
         if factors:
-            return comparison.compare(design, settings, factors, _names(reference))
+            return compared(design, settings, factors, _names(reference))
         return detect(design, settings)
 
     timed = timed if quality.weights.all() else timed.take(quality.weights > 0)

@@ -1,6 +1,7 @@
 """From a Dataset to the samples that are fitted: screened, normalised and tied together."""
 
+from genedial.rhythm.design.covariates import covariate_columns
 from genedial.rhythm.design.preparation import prepared
 from genedial.rhythm.design.samples import Design, complete, design_of
 
-__all__ = ["Design", "complete", "design_of", "prepared"]
+__all__ = ["Design", "complete", "covariate_columns", "design_of", "prepared"]

@@ -11,7 +11,7 @@ from genedial.errors import InputError, listing
 _MOST_CATEGORIES, _MOST_NUMBERED_CATEGORIES = 200, 12
 
 
-def covariate_terms(data: Dataset, names: Sequence[str]) -> tuple[np.ndarray, list[str]]:
+def covariate_columns(data: Dataset, names: Sequence[str]) -> tuple[np.ndarray, list[str]]:
     """A column for each number, and one for each category but the first."""
     columns, notes = [np.empty((len(data), 0))], []
     for name in names:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from genedial.data import Dataset
 from genedial.errors import InputError, listing
-from genedial.rhythm.design.covariates import covariate_terms
+from genedial.rhythm.design.covariates import covariate_columns
 from genedial.stats.groups import means_by, sums_by
 
 
@@ -119,7 +119,7 @@ def design_of(
         data, time = data.take(first).with_values(means_by(data.values, unit)), time[first]
         depth = None if depth is None else sums_by(depth, unit)
 
-    columns, said = covariate_terms(data, covariates)
+    columns, said = covariate_columns(data, covariates)
     series, names = series_of(data.samples, time, groups)
     subject = codes_of(data.samples, "study", "subject")
     every, equal = np.ones(len(data.genes), bool), np.ones((len(data), 1))

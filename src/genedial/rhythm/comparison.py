@@ -19,7 +19,7 @@ from genedial.rhythm.table import change_counts, hits, strongest, untested
 _FEWEST_READS = 2  # in a typical sample; below that, the half read that is added damps a wave
 
 
-def compare(
+def compared(
     design: Design, settings: Settings, factors: Sequence[str], references: Sequence[str]
 ) -> Rhythms:
     """Compare the groups of one column of the sheet, or of two with their interaction."""
