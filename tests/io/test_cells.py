@@ -147,9 +147,9 @@ def test_sparse_counts_stay_sparse_and_a_population_may_be_split(form, saved, mo
     adata = annotated(form(np.log1p(COUNTS)))
     adata.layers["counts"], adata.obs["subject"] = form(COUNTS), "one"
     path = saved(adata)
-    pieces = list(read_chunks(path, size=100, exclude=["c0"]))
+    pieces = list(read_chunks(path, size=80, exclude=["c0"]))
     assert read(path).sparse
-    assert [piece.sparse for piece in pieces] == [True] * 5
+    assert [piece.sparse for piece in pieces] == [True] * 6
     np.testing.assert_array_equal(sparse.vstack([p.counts for p in pieces]).toarray(), COUNTS[1:])
 
 
