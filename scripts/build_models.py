@@ -9,7 +9,6 @@ import genedial
 from benchmarks import studies
 from genedial import circular
 from genedial.clocks.model_file import model_path
-from genedial.clocks.prediction import ONE_DRAW
 
 # The mucosa set's clock probes. Their genes are model-labelled, and agree with their phases.
 MUCOSA_PROBES = {
@@ -72,7 +71,6 @@ def mouse():
         limits=(
             "Trained on peripheral tissues only: no brain, blood or cultured cells.",
             "Healthy studies differ from each other by up to about 2 h, which no model can remove.",
-            ONE_DRAW,
         ),
     )
 
@@ -98,7 +96,6 @@ def human_tissue():
             "Trained on two tissues. Elsewhere a single sample often gets a wide interval: give "
             "two draws or --cohort, and give check --controls.",
             "Not for blood, where these genes cycle weakly.",
-            ONE_DRAW,
         ),
     )
 

@@ -108,10 +108,3 @@ def test_a_large_h5ad_is_predicted_in_pieces(cli, lab, tmp_path, monkeypatch):
     arguments = ["predict", tmp_path / "large.h5ad", "--model", lab / "model.json"]
     assert_same(cli(*arguments).table, genedial.predict(data, lab / "model.json").table)
     assert "in pieces" in cli(*arguments, "--cohort").error
-
-
-def test_predict_states_the_limits_that_apply(cli, lab):
-    arguments = "predict", lab / "healthy", "--model", lab / "model.json"
-    pooled, alone = cli(*arguments).err, cli(*arguments, "--draws", 1).err
-    assert "Calibrated on one study" in pooled and "has stopped" not in pooled
-    assert alone.count("has stopped") == 1

@@ -9,6 +9,7 @@ from scipy.stats import multivariate_normal
 import genedial
 from genedial import InputError, circular
 from genedial.cycle.curves import SAMPLE_SHIFT, Cycle
+from genedial.cycle.draws import Draws
 from genedial.cycle.grid import GRID, von_mises
 from genedial.cycle.misfit import MeanAndChanges, Misfit
 from genedial.cycle.posterior import RADII, arcs
@@ -119,14 +120,19 @@ def test_input_without_a_time_gets_no_confident_phase(trained, kind, draws):
         "shuffled": rng.permuted(data.values, axis=1),
         "dead": data.values,
     }
-    table = genedial.predict(data.with_values(spoilt[kind]), trained(), draws=draws).table
+    # One sound sample, since predict refuses data in which none gets a phase.
+    sound = cohort(subjects=1, draws=1, genes=60, study="sound").to_dataset()
+    data = genedial.combine([data.with_values(spoilt[kind]), sound])
+    table = genedial.predict(data, trained(), draws=draws).table[:-1]
     assert np.mean(widths(table) < 8) <= 0.05
 
 
-def test_training_on_noise_gives_wide_intervals(training, unseen):
+def test_training_on_noise_gives_no_confident_phase(training, unseen):
     rng = np.random.default_rng(0)
     noise = [d.with_values(rng.normal(7, 1, d.values.shape)) for d in (training, unseen)]
-    assert np.median(widths(genedial.predict(noise[1], genedial.train(noise[0])).table)) > 16
+    model = genedial.train(noise[0])
+    found = model.estimate(Draws.of(noise[1].keep(np.arange(len(model.genes)))))
+    assert np.median(widths(found.columns)) > 16
 
 
 def test_a_mislabelled_series_does_not_move_the_hour(training, unseen):

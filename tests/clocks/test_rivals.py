@@ -185,7 +185,7 @@ class TestEveryMethod:
     def test_gives_no_phase_without_most_genes_or_from_a_flat_sample(self, method):
         new = edited(edited(cohort(1), np.s_[:8, 5:]), 8, 3.0)
         status = genedial.predict(new, trained(method)).table["status"]
-        assert status[:9].tolist() == [weighted.TOO_FEW] * 8 + [weighted.FLAT]
+        assert status[:9].tolist() == [weighted.TOO_FEW] * 8 + ["failed library"]
         assert set(status[16:]) == {"ok"}
 
     def test_blocks_do_not_change_the_answer(self, method, monkeypatch):
@@ -197,7 +197,7 @@ class TestEveryMethod:
     def test_trains_through_gaps_and_failed_samples(self, method):
         data = edited(edited(edited(cohort(), 0), 9, 0.0), (np.arange(20, 39), np.arange(19)))
         model, new = genedial.train(data, method=method, jobs=1), cohort(1)
-        assert model.card.limits[0].endswith("flat or empty: 2 of 64.")
+        assert model.card.samples == 62 and model.notes[0].startswith("2 of 64 samples")
         assert circular.distance(genedial.predict(new, model).phase, new.time).mean() < 0.7
 
     def test_honours_the_period(self, method):

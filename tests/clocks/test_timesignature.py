@@ -112,19 +112,20 @@ def test_a_missing_gene_is_flat_while_most_weight_is_present(model):
         found = genedial.predict(edited(pair, rows, model.genes[:2]), model)
         np.testing.assert_allclose(found.phase, flat)
     heavy = np.searchsorted(model.to_frame()["weight"].cumsum(), 0.5) + 1
-    found = genedial.predict(edited(pair, both, model.genes[:heavy]), model)
-    assert set(found.table["status"]) == {TOO_FEW}
+    with pytest.raises(InputError, match=TOO_FEW):
+        genedial.predict(edited(pair, both, model.genes[:heavy]), model)
 
 
 def test_genes_seen_only_in_bunched_draws_are_missing(model):
     series = edited(cohort(1, subjects=1, times=(0, 2, 12, 14)), [2, 3], model.genes)
-    assert np.isnan(genedial.predict(series, model).phase).all()
+    with pytest.raises(InputError, match=TOO_FEW):
+        genedial.predict(series, model)
 
 
 def test_failed_and_repeated_samples_get_no_phase(model):
     pairs = cohort(1, subjects=3, times=(3, 15))
     pairs = edited(edited(pairs, [0], pairs.genes, 0), [2], pairs.genes, pairs.values[3])
-    status = genedial.predict(pairs, model).table["status"]
+    status = genedial.predict(pairs, model, keep_suspects=True).table["status"]
     assert status.tolist() == [FLAT, TOO_FEW, NO_SIGNAL, NO_SIGNAL, "ok", "ok"]
 
 

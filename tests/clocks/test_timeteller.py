@@ -199,7 +199,8 @@ def test_within_series_carries_across_platforms():
     np.testing.assert_allclose(*(genedial.predict(data, model).phase for data in (test, moved)))
     assert model.draws_needed is None
     assert mean_error(moved, model) < 0.7
-    assert genedial.predict(test, model, draws=1).table[["phase", "theta"]].isna().all(axis=None)
+    with pytest.raises(InputError, match="needs 3 or more timed draws"):
+        genedial.predict(test, model, draws=1)
 
 
 def test_a_series_may_lack_a_gene_in_one_draw_but_not_in_half():
@@ -262,7 +263,11 @@ def test_the_card_says_what_limits_the_model(model):
     ("data", "settings", "message"),
     [
         (waves(genes=3), {}, "4 or more panel genes"),
-        (with_cells(waves(), slice(30), slice(None), np.nan), {}, "seldom missing, and has 0"),
+        (
+            with_cells(waves(), slice(30), slice(None), np.nan),
+            {"keep_suspects": True},
+            "seldom missing, and has 0",
+        ),
         (waves(subjects=1, times=range(0, 24, 3)), {}, "3 or more samples"),
         (waves(subjects=12, times=np.c_[0:24:2]), {"normalise": "series"}, "needs series"),
     ],

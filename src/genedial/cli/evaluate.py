@@ -26,6 +26,7 @@ def evaluate(
     clock_prior: bool = False,
     spacings: str | None = None,
     panel_sizes: str | None = None,
+    keep_suspects: bool = False,
     input: Input = DEFAULT_INPUT,
     output: Output = DEFAULT_OUTPUT,
     running: Running = DEFAULT_RUNNING,
@@ -59,6 +60,8 @@ def evaluate(
         Also measure two draws at each of these gaps, as 3,6,9,12.
     panel_sizes
         Also measure dial with each of these many genes, as 4,6,8,12.
+    keep_suspects
+        Train even on samples that look failed, outlying or mislabelled.
     """
     with running.context():
         result = genedial.evaluate.evaluate(
@@ -75,6 +78,7 @@ def evaluate(
             clock_prior=clock_prior,
             spacings=_numbers(spacings, "--spacings"),
             panel_sizes=_numbers(panel_sizes, "--panel-sizes"),
+            keep_suspects=keep_suspects,
             rng=running.seed,
             jobs=running.jobs,
         )

@@ -19,6 +19,7 @@ def predict(
     clock_prior: bool = False,
     orthologues: bool = False,
     chronotypes: Path | None = None,
+    keep_suspects: bool = False,
     input: Input = DEFAULT_INPUT,
     output: Output = DEFAULT_OUTPUT,
     running: Running = DEFAULT_RUNNING,
@@ -29,17 +30,19 @@ def predict(
     data
         An expression file or folder.
     model
-        A model file, or mouse, human-tissue or human-blood.
+        A model file, or a built-in model such as mouse; `genedial models` lists them.
     draws
         1 reads each sample alone. By default the timed draws of each series are pooled.
     cohort
-        Estimate the platform's offsets from all the samples together (dial only).
+        Estimate the platform's offsets from all the samples together.
     clock_prior
-        Let the hour of the draw inform the phase (dial only).
+        Let the hour of the draw inform the phase.
     orthologues
         Accept data of another species than the model's.
     chronotypes
         A file for the table of each subject's consistent offset.
+    keep_suspects
+        Give a phase even to a failed or shallow library.
     """
     with running.context():
         result = clocks.predict(
@@ -49,6 +52,7 @@ def predict(
             cohort=cohort,
             clock_prior=clock_prior,
             orthologues=orthologues,
+            keep_suspects=keep_suspects,
         )
     extra = {chronotypes: result.chronotypes().table} if chronotypes else None
     output.deliver(result, inputs=input.files(data, model_path(model)), extra=extra)

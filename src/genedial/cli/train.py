@@ -30,6 +30,7 @@ def train(
     time_reference: str | None = None,
     settings: Settings = None,
     panel: Path | None = None,
+    keep_suspects: bool = False,
     input: Input = DEFAULT_INPUT,
     output: Output = DEFAULT_OUTPUT,
     running: Running = DEFAULT_RUNNING,
@@ -50,6 +51,8 @@ def train(
         A setting of the method, as NAME=VALUE. Repeatable.
     panel
         A file for the table of the model's genes and their weights.
+    keep_suspects
+        Train even on samples that look failed, outlying or mislabelled.
     """
     chosen = settings_of(settings)
     clock_type(method).expect(chosen)
@@ -60,6 +63,7 @@ def train(
             method=method,
             target=target,
             time_reference=time_reference,
+            keep_suspects=keep_suspects,
             rng=running.seed,
             jobs=running.jobs,
             **chosen,

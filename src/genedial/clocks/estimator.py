@@ -13,9 +13,11 @@ from pydantic import PositiveFloat, TypeAdapter, ValidationError
 from genedial import circular
 from genedial.clocks.model import Model
 from genedial.clocks.prediction import predict
-from genedial.clocks.training_set import Training, known_phases
+from genedial.clocks.training_set import Training, known_phases, screened
 from genedial.data import Data, Dataset, as_dataset
 from genedial.errors import InputError, listing
+
+_RUNNING = ("keep_suspects", "rng", "jobs")  # not settings of the method
 
 
 @dataclass(kw_only=True)
@@ -26,6 +28,8 @@ class Clock:
     ----------
     period
         The length of the cycle, in hours.
+    keep_suspects
+        Train even on samples that ``genedial.quality.screen`` names.
     rng
         The seed of any folds or resamples.
     jobs
@@ -40,6 +44,7 @@ class Clock:
     model_type: ClassVar[type[Model]]
 
     period: PositiveFloat = circular.DAY
+    keep_suspects: bool = False
     rng: Any = 0
     jobs: int = -1
 
@@ -70,15 +75,22 @@ class Clock:
         """
         data = _with_subjects(as_dataset(_named(X)), groups)
         clock = replace(self, **self._checked(self.get_params()))
-        training = Training.of(data, known_phases(data, y), clock.period)
-        model = clock._fit(training)
+        phase = known_phases(data, y)
+        quality = screened(data, phase, clock.period, clock.keep_suspects)
+        model = clock.model_of(data, np.where(quality.weights > 0, phase, np.nan))
         named = y if isinstance(y, str) and y.casefold() != "time" else "clock"
-        made = training.card(settings={name: getattr(clock, name) for name in self.setting_names()})
-        about = {"species": data.find_species(), "time_reference": time_reference or named}
-        about |= {"period": clock.period, "card": model.card.model_copy(update=made)}
-        self.model_ = model.model_copy(update=about).noting(*data.notes)
+        model = model.model_copy(update={"time_reference": time_reference or named})
+        self.model_ = model.noting(*quality.notes, *data.notes)
         self.feature_names_in_, self.n_features_in_ = data.genes.to_numpy(object), len(data.genes)
         return self
+
+    def model_of(self, data: Dataset, phase: np.ndarray) -> Model:
+        """The model of samples that have been screened. Those of unknown phase are left out."""
+        training = Training.of(data, phase, self.period)
+        model = self._fit(training)
+        made = training.card(settings={name: getattr(self, name) for name in self.setting_names()})
+        about = {"species": data.find_species(), "period": self.period}
+        return model.model_copy(update={**about, "card": model.card.model_copy(update=made)})
 
     def predict(self, X: Data) -> np.ndarray:
         """The phase of each sample in hours, or NaN; ``genedial.predict`` says more.
@@ -99,7 +111,7 @@ class Clock:
     @classmethod
     def setting_names(cls) -> list[str]:
         """The names of the method's settings."""
-        return [field.name for field in fields(cls) if field.name not in ("rng", "jobs")]
+        return [field.name for field in fields(cls) if field.name not in _RUNNING]
 
     @classmethod
     def expect(cls, names: Iterable[str], also: Iterable[str] = ()) -> None:
@@ -113,7 +125,7 @@ class Clock:
     @classmethod
     def _checked(cls, settings: dict[str, Any]) -> dict[str, Any]:
         """The settings, converted to their annotated types and held to their ranges."""
-        cls.expect(settings, also=("rng", "jobs"))
+        cls.expect(settings, also=_RUNNING)
         types: dict[str, Any] = {field.name: field.type for field in fields(cls)}
         checked = {}
         for name, value in settings.items():

@@ -42,6 +42,7 @@ class Model(Record):
 
     method: ClassVar[str]
     page: ClassVar[str] = "model:page"
+    pools: ClassVar[bool] = False  # whether it uses further draws that it does not need
 
     genes: Annotated[tuple[str, ...], Field(min_length=1), Shape("genes")]
     period: Annotated[float, Field(gt=0)] = DAY
@@ -67,13 +68,36 @@ class Model(Record):
         return 1
 
     @property
+    def from_melatonin_onset(self) -> bool:
+        """Whether phase 0 is melatonin onset, so that a timed sample gives the hour of that."""
+        named = self.time_reference.casefold()
+        other = any(word in named for word in ("peak", "max", "mid", "offset"))
+        return self.period == DAY and not other and ("melatonin" in named or "dlmo" in named)
+
+    @property
     def core(self) -> "Model":
         """The part of the model that reads a small panel; all of it, but for an atlas."""
         return self
 
+    @property
+    def healthy(self) -> Any:
+        """The core's ``Reference``, with its healthy ``cycle``; None if the method has none."""
+        return getattr(self.core, "reference", None)
+
+    def core_columns(self) -> np.ndarray | slice:
+        """Where the core's genes are among the model's."""
+        if self.core is self:
+            return slice(None)
+        place = {gene: column for column, gene in enumerate(self.genes)}
+        return np.array([place[gene] for gene in self.core.genes])
+
     def estimate(self, draws: Draws) -> PhaseEstimate:
         """The phase of each row. Callers have matched the panel, and check the draws' spacing."""
         raise NotImplementedError
+
+    def disagreement(self, draws: Draws) -> np.ndarray:
+        """Per draw, the log Bayes factor against its being one clock with its series."""
+        return np.zeros(len(draws))
 
     def estimate_with_clock(self, draws: Draws) -> PhaseEstimate:
         """``estimate``, with the hour of each draw as a prior."""
@@ -92,7 +116,8 @@ class Model(Record):
 
     def describe_match(self, match: Match) -> str:
         """What to say of how the panel was found in the data; empty for nothing."""
-        return match.describe()
+        plain = set(match.how) <= {"name", "Ensembl id", "Entrez id"}
+        return "" if plain else match.describe()
 
     def to_frame(self) -> pd.DataFrame:
         """The panel, a row per gene; methods add ``weight`` (its share of the model) and more."""

@@ -19,9 +19,10 @@ VERSION = 2
 _FOLDER = Path(__file__).with_name("built_in")
 BUILT_IN = tuple(sorted(path.stem for path in _FOLDER.glob("*.json")))
 MOST_BYTES = 256 * 2**20
-# Format 1 did not save its priors. These are the ones that its release used: never edit them.
+# Format 1 did not save its priors. Its files get these: never edit them.
 _PRIORS_OF_FORMAT_1 = {
     "time_sd": 1.5 / 24,
+    "draw_sd": 1 / 24,
     "new_platform_sd": 0.6,
     "new_platform": 0.05,
     "flat": 0.3,

@@ -1,21 +1,24 @@
 """From a model and a data set to a table of phases."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from genedial import circular
-from genedial.clocks.draws import OK, PhaseEstimate, spacing_statuses
+from genedial.clocks.draws import PhaseEstimate
+from genedial.clocks.findings import OPPOSITE, common_miss, misses, on_limits, on_statuses, on_times
+from genedial.clocks.matching import panel_of, scale_error, upside_down
 from genedial.clocks.model import Model
 from genedial.clocks.model_file import AnyModel, load_model
+from genedial.clocks.reading import library_faults, read_phases
 from genedial.clocks.result import Prediction
 from genedial.cycle.draws import Draws
 from genedial.data import Data, Dataset, as_dataset
-from genedial.errors import InputError, listing
+from genedial.errors import InputError
+from genedial.quality import screen_libraries
 
-ONE_DRAW = "A clock that has stopped at some hour can look like that hour in a single sample."
+_UNCONFIRMED = -1.0  # above this log Bayes factor, the levels do not vouch for the values' sign
 
 
 def predict(
@@ -27,6 +30,7 @@ def predict(
     cohort: bool = False,
     clock_prior: bool = False,
     orthologues: bool = False,
+    keep_suspects: bool = False,
 ) -> Prediction:
     """Tell the time in each sample.
 
@@ -35,125 +39,99 @@ def predict(
     data
         The samples, or the pieces of a large file from ``genedial.io.read_chunks``.
     model
-        A model, its file, or the name of a built-in one.
+        A model, its file, the name of a built-in one, or a fitted estimator.
+    samples
+        The sample sheet, if ``data`` has none.
     draws
-        1 reads each sample alone. By default the timed draws of each series are pooled.
+        1 reads each sample alone. By default the timed draws of each series are pooled, unless
+        they cannot be one running clock.
     cohort
-        Estimate each study's platform offsets from all its samples together (dial only).
+        Estimate each study's platform offsets from all its samples together.
     clock_prior
-        Let the hour of the draw inform the phase (dial only).
+        Let the hour of the draw inform the phase.
     orthologues
         Accept data of another species than the model's, through one-to-one orthologues.
+    keep_suspects
+        Give a phase even to a failed or shallow library.
+
+    Returns
+    -------
+    Prediction
+
+    Examples
+    --------
+    >>> data = genedial.simulate(subjects=2).to_dataset()
+    >>> genedial.predict(data, "mouse").table["draws"].unique().tolist()
+    [6]
     """
     if draws not in (None, 1):
         raise InputError("`draws=` can only be 1; without it, all draws of a series are pooled.")
     model = load_model(model)
-    pieces = data if isinstance(data, Iterator) else [as_dataset(data, samples=samples)]
-    tables: list[pd.DataFrame] = []
-    sheets, notes = [], []
-    for piece in pieces:
+    tables, sheets, first, last = [], [], [], []
+    for piece in data if isinstance(data, Iterator) else [as_dataset(data, samples=samples)]:
         if tables and cohort:
             raise InputError("`cohort=True` needs all samples at once, and these come in pieces.")
+        _check_times(piece, model, clock_prior)
         values, matching = panel_of(piece, model, orthologues=orthologues)
-        together = draws is None and piece.samples["time"].notna().any()
-        series = piece.series_codes() if together else np.arange(len(piece))
-        pooled = Draws.pooled(values, piece.time, series)
-        found, said = estimate_by_cohort(
+        quality = screen_libraries(piece, keep_suspects=keep_suspects)
+        series = piece.series_codes() if draws is None else np.arange(len(piece))
+        found = read_phases(
             model,
-            pooled,
-            piece.samples["study"].to_numpy() if cohort else None,
+            Draws.pooled(values, piece.time, series),
+            faults=library_faults(quality),
+            study=piece.samples["study"].to_numpy() if cohort else None,
             clock_prior=clock_prior,
         )
-        tables.append(_table(piece, values, found, model.period))
+        tables.append(table := _table(piece, values, found, model))
         sheets.append(piece.samples)
-        notes += [*piece.notes, *matching, *said, *found.notes]
-        if (found.status[pooled.sizes[pooled.group] == 1] == OK).any():
-            notes.append(ONE_DRAW)
-    table, sheet = tables[0], sheets[0]
+        opposite = abs(common_miss(misses(table, model))) > OPPOSITE
+        if opposite and not piece.on_clock and upside_down(piece, model, values) > _UNCONFIRMED:
+            raise scale_error(piece, "The phases are half a day from the sheet's times")
+        first += [*quality.notes, *found.notes]
+        last += [*matching, *piece.notes]
+    sheet = piece.samples
     if len(tables) > 1:
         sheet = pd.concat(sheets)
         order = np.argsort(sheet.pop("file_order").to_numpy())
         table, sheet = pd.concat(tables).iloc[order].reset_index(drop=True), sheet.iloc[order]
-    notes += [*blanks(table["status"]), *model.card.limits]
+    if table["phase"].isna().all():
+        causes = "; ".join(table["status"].value_counts().index)
+        raise InputError(" ".join([f"No sample gets a phase: {causes}.", *matching]))
+    notes = [
+        *on_times(table, piece, model),
+        *first,
+        *on_statuses(table),
+        *on_limits(table, sheet, model),
+        *last,
+    ]
     whole = piece if len(tables) == 1 else None
     return Prediction(table, sheet, whole, model, orthologues, tuple(dict.fromkeys(notes)))
 
 
-def _table(data: Dataset, values: np.ndarray, found: PhaseEstimate, period: float) -> pd.DataFrame:
+def _check_times(data: Dataset, model: Model, clock_prior: bool) -> None:
+    if model.period == circular.DAY:
+        data.require_hours()
+    if clock_prior and data.on_clock and model.time_reference == "ZT":
+        raise InputError(
+            "`clock_prior=True` needs times in ZT for this model, and the sheet has clock times."
+        )
+
+
+def _table(data: Dataset, values: np.ndarray, found: PhaseEstimate, model: Model) -> pd.DataFrame:
     columns = {
         "sample": data.samples.index,
         "phase": found.phase,
         "lower": np.nan,
         "upper": np.nan,
-        "offset": circular.difference(found.phase, data.time, period),
+        "offset": circular.difference(found.phase, data.time, model.period),
         "genes_used": np.count_nonzero(~np.isnan(values), axis=1),
         "status": found.status,
     }
-    return pd.DataFrame(columns | found.columns)
-
-
-def blanks(status: pd.Series, what: str = "phase") -> list[str]:
-    """A sentence for each reason why some samples have no answer."""
-    counts = status.value_counts().drop(OK, errors="ignore")
-    return [f"No {what} for {n:,} of {len(status):,} samples: {why}." for why, n in counts.items()]
-
-
-def panel_of(
-    data: Dataset, model: Model, *, orthologues: bool = False
-) -> tuple[np.ndarray, list[str]]:
-    """The data's values for the model's genes, and notes on how they were matched."""
-    species = data.find_species()
-    notes = []
-    if species and model.species and species != model.species:
-        if not orthologues:
-            raise InputError(
-                f"The data are {species} and the model is for {model.species}. "
-                "Use a model of the same species, or map genes across with `orthologues=True`."
-            )
-        notes.append(
-            f"Phases are on the {model.species} cycle, which is not {species} time of day."
-        )
-    elif model.species and not species:
-        notes.append(
-            f"The genes do not show a species, so they were taken as {model.species}. Mice and "
-            "people are about half a day apart; `species=` states which these are."
-        )
-    values, match = data.panel(model.genes, species=model.species, orthologues=orthologues)
-    if len(match.missing) == len(model.genes):
-        notes.append(f"The data have {listing(data.names, 3)}. Probes need a `gene_map=`.")
-    return values, [*filter(None, [model.describe_match(match)]), *notes]
-
-
-def estimate_by_cohort(
-    model: Model,
-    draws: Draws,
-    study: np.ndarray | None,
-    *,
-    clock_prior: bool,
-    any_spacing: bool = False,
-) -> tuple[PhaseEstimate, list[str]]:
-    """``estimate``, with the model first moved onto each row's ``study``, if given; and notes."""
-    if study is None:
-        return estimate(model, draws, clock_prior=clock_prior, any_spacing=any_spacing), []
-    parts, places, notes = [], [], []
-    for name in pd.unique(study):
-        places.append(np.flatnonzero(study == name))
-        found, outcome = model.estimate_cohort(draws.take(places[-1]), clock_prior=clock_prior)
-        parts.append(replace(found, phase=np.where(found.status == OK, found.phase, np.nan)))
-        notes.append(f"The study {name} {outcome}.")
-    return PhaseEstimate.join(parts).take(np.argsort(np.concatenate(places))), notes
-
-
-def estimate(
-    model: Model, draws: Draws, *, clock_prior: bool = False, any_spacing: bool = False
-) -> PhaseEstimate:
-    """The model's estimate, with no phase for draws that the method cannot work from."""
-    found = model.estimate_with_clock(draws) if clock_prior else model.estimate(draws)
-    status = found.status
-    if model.draws_needed != 1:
-        least = model.draws_needed or 3
-        design = spacing_statuses(draws, least, model.period, any_spacing=any_spacing)
-        status = np.where(design == OK, status, design)
-        for column in found.columns.values():
-            column[design != OK] = np.nan
-    return replace(found, phase=np.where(status == OK, found.phase, np.nan), status=status)
+    table = pd.DataFrame(columns | found.columns)
+    if model.from_melatonin_onset:
+        # The further the phase has run, the earlier the onset was.
+        onset = circular.wrap(data.time[:, None] - table[["phase", "upper", "lower"]].to_numpy())
+        whole_day = (table["upper"] - table["lower"] == circular.DAY) & ~np.isnan(data.time)
+        onset[whole_day, 1:] = 0, circular.DAY
+        table[["dlmo", "dlmo_lower", "dlmo_upper"]] = onset
+    return table

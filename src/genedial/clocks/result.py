@@ -23,7 +23,7 @@ class Prediction(Result):
     Attributes
     ----------
     table
-        ``sample phase lower upper offset genes_used status``, and any that the model adds.
+        ``sample phase lower upper offset genes_used status draws``, and any that the model adds.
     samples
         The sample sheet, in the order of the table.
     data

@@ -23,6 +23,7 @@ def train(
     method: str = "dial",
     target: str | None = None,
     time_reference: str | None = None,
+    keep_suspects: bool = False,
     rng: Rng = 0,
     jobs: int = -1,
     **settings: Any,
@@ -39,6 +40,8 @@ def train(
         The sheet's column of phases to learn, in hours; by default, ``time``.
     time_reference
         What phase 0 means, such as ``ZT``; by default ``clock``, or the name of ``target``.
+    keep_suspects
+        Train even on samples that ``genedial.quality.screen`` names.
     settings
         The method's own settings, as its estimator documents them.
 
@@ -48,11 +51,11 @@ def train(
 
     Examples
     --------
-    >>> data = genedial.simulate.cohort(subjects=6, genes=19).to_dataset()
+    >>> data = genedial.simulate(subjects=6, genes=19).to_dataset()
     >>> len(genedial.train(data, panel_size=8).genes)
     8
     """
-    clock = make_clock(method, rng=rng, jobs=jobs, **settings)
+    clock = make_clock(method, keep_suspects=keep_suspects, rng=rng, jobs=jobs, **settings)
     return clock.fit(
         as_dataset(data, samples=samples), target, time_reference=time_reference
     ).model_

@@ -11,6 +11,7 @@ from genedial import __version__, circular
 from genedial.cycle.draws import subject_codes
 from genedial.data import Dataset
 from genedial.errors import InputError
+from genedial.quality import Quality, screen
 from genedial.stats.holdout import held_out_units
 
 _LEAST_SAMPLES = 8
@@ -86,3 +87,12 @@ def known_phases(data: Dataset, target: str | ArrayLike | None) -> np.ndarray:
     if phase.shape != (len(data),):
         raise InputError(f"There are {len(data)} samples but {phase.size} phases.")
     return phase
+
+
+def screened(data: Dataset, phase: np.ndarray, period: float, keep_suspects: bool) -> Quality:
+    """The samples' quality. Where the sheet has no times, the phases stand in for them."""
+    if np.isnan(data.time).all():
+        data = replace(data, samples=data.samples.assign(time=phase))
+    elif period == circular.DAY:
+        data.require_hours()
+    return screen(data, period=period, keep_suspects=keep_suspects)

@@ -38,8 +38,7 @@ class Draws:
     @classmethod
     def pooled(cls, values: np.ndarray, time: np.ndarray, series: np.ndarray) -> Self:
         """The timed rows of each series together, and each untimed row alone."""
-        labels = np.where(np.isnan(time), -1 - np.arange(len(time)), series)
-        return cls(values, time, np.unique(labels, return_inverse=True)[1])
+        return cls(values, time, series).apart(np.isnan(time))
 
     @classmethod
     def of(cls, data: Dataset) -> Self:
@@ -53,6 +52,11 @@ class Draws:
         """These rows, with their groups renumbered."""
         group = np.unique(self.group[rows], return_inverse=True)[1]
         return replace(self, values=self.values[rows], time=self.time[rows], group=group)
+
+    def apart(self, rows: np.ndarray) -> Self:
+        """With each of the rows in this mask in a group of its own."""
+        labels = np.where(rows, -1 - np.arange(len(rows)), self.group)
+        return replace(self, group=np.unique(labels, return_inverse=True)[1])
 
     @cached_property
     def sizes(self) -> np.ndarray:

@@ -17,6 +17,8 @@ class Priors(Record):
     ----------
     time_sd
         How far the healthy clocks of a subject or a study stray from the time of day.
+    draw_sd
+        How far one draw's phase strays from that of its series.
     new_platform_sd
         How far a platform that training did not see moves each gene, in log2.
     new_platform
@@ -42,6 +44,7 @@ class Priors(Record):
     """
 
     time_sd: Positive = 1.5 / 24
+    draw_sd: Positive = 1 / 24
     new_platform_sd: Positive = 0.6
     new_platform: Share = 0.05
     flat: Share = 0.3

@@ -9,7 +9,8 @@ import numpy as np
 from genedial import circular, parallel
 from genedial.clocks.draws import PhaseEstimate, statuses
 from genedial.clocks.estimator import Clock
-from genedial.clocks.prediction import estimate_by_cohort, panel_of
+from genedial.clocks.matching import panel_of
+from genedial.clocks.reading import read_phases
 from genedial.data import Dataset
 from genedial.evaluate.schedule import WHOLE_SERIES, Schedule
 from genedial.evaluate.splits import Split
@@ -21,15 +22,19 @@ class Outcome:
 
     design: str
     estimate: PhaseEstimate
-    notes: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
 class Trial:
-    """What all methods share. A design of None is the one that the method needs."""
+    """What all methods share. A design of None is the one that the method needs.
+
+    Only ``trusted`` samples train. All are tested, but for libraries with ``faults``.
+    """
 
     data: Dataset
     truth: np.ndarray
+    trusted: np.ndarray
+    faults: np.ndarray
     splits: list[Split]
     designs: tuple[Schedule | None, ...]
     cohort: bool
@@ -51,7 +56,7 @@ class Trial:
         """The draw time, plus how far the truth ran ahead of it among the training subjects."""
         time, parts = self.data.time, []
         for split in self.splits:
-            ahead = (self.truth - time)[split.train]
+            ahead = (self.truth - time)[split.train & self.trusted]
             ahead = ahead[~np.isnan(ahead)]
             lead = circular.mean(ahead, period) if len(ahead) else np.nan
             phase = circular.wrap(time[split.test] + lead, period)
@@ -61,25 +66,28 @@ class Trial:
 
     def _fold(self, task: tuple[Clock, Split]) -> list[Outcome]:
         clock, split = task
-        model = replace(clock).fit(self.data.take(split.train), self.truth[split.train]).model_
+        train = split.train & self.trusted
+        model = clock.model_of(self.data.take(train), self.truth[train])
         test = self.data.take(split.test)
         values, _ = panel_of(test, model)
         outcomes = []
         for design in self.designs:
             design = design or Schedule(model.draws_needed or WHOLE_SERIES)
             sample, draws = design.arrange(test, model.period)
-            found, notes = estimate_by_cohort(
+            found = read_phases(
                 model,
                 replace(draws, values=values[sample]),
-                test.samples["study"].to_numpy()[sample] if self.cohort else None,
+                faults=self.faults[split.test][sample],
+                study=test.samples["study"].to_numpy()[sample] if self.cohort else None,
                 clock_prior=self.clock_prior,
                 any_spacing=design.gap is not None,
             )
             own = found.take(np.arange(len(test)))
-            outcomes.append(Outcome(design.describe(model.period), own, notes))
+            del own.columns["draws"]  # the design says that
+            outcomes.append(Outcome(design.describe(model.period), own))
         return outcomes
 
     def _joined(self, folds: Sequence[Outcome]) -> Outcome:
         places = np.concatenate([np.flatnonzero(split.test) for split in self.splits])
         estimate = PhaseEstimate.join([fold.estimate for fold in folds]).take(np.argsort(places))
-        return Outcome(folds[0].design, estimate, [note for fold in folds for note in fold.notes])
+        return Outcome(folds[0].design, estimate)

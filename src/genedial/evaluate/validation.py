@@ -9,11 +9,13 @@ import numpy as np
 import pandas as pd
 
 from genedial import circular, parallel
+from genedial.clocks.draws import OK
 from genedial.clocks.estimator import Clock
+from genedial.clocks.findings import blanks
 from genedial.clocks.methods import clock_type
-from genedial.clocks.prediction import blanks
+from genedial.clocks.reading import library_faults
 from genedial.clocks.training import make_clock
-from genedial.clocks.training_set import known_phases
+from genedial.clocks.training_set import known_phases, screened
 from genedial.cycle.draws import subject_codes
 from genedial.data import Data, Dataset, as_dataset
 from genedial.errors import InputError, listing
@@ -23,6 +25,11 @@ from genedial.evaluate.result import WALL_CLOCK, Evaluation
 from genedial.evaluate.schedule import Schedule
 from genedial.evaluate.splits import make_splits, with_test_set
 from genedial.evaluate.trial import Outcome, Trial
+
+_STILL_SCORED = (
+    "Suspects with a sound library train no model, but are still scored: to drop the samples that "
+    "fit worst would flatter every method. `exclude=` drops them."
+)
 
 
 def evaluate(
@@ -41,6 +48,7 @@ def evaluate(
     clock_prior: bool = False,
     spacings: Sequence[float] = (),
     panel_sizes: Sequence[int] = (),
+    keep_suspects: bool = False,
     rng: parallel.Rng = 0,
     jobs: int = -1,
 ) -> Evaluation:
@@ -69,6 +77,8 @@ def evaluate(
         As in ``predict``.
     spacings, panel_sizes
         Also measure two draws at each of these gaps, and dial with each of these many genes.
+    keep_suspects
+        Train even on samples that ``genedial.quality.screen`` names, and score failed libraries.
 
     Returns
     -------
@@ -76,7 +86,7 @@ def evaluate(
 
     Examples
     --------
-    >>> data = genedial.simulate.cohort(subjects=6, genes=19).to_dataset()
+    >>> data = genedial.simulate(subjects=6, genes=19).to_dataset()
     >>> genedial.evaluate(data, folds=2).accuracies["dial"].mean_error < 2
     True
     """
@@ -84,20 +94,27 @@ def evaluate(
     clocks = _clocks(methods, settings or {}, fit_seed)
     period = next(iter(clocks.values())).period
     data = as_dataset(data, samples=samples)
+    if test is not None and (hold_out or folds):
+        raise InputError("`test=` takes the place of `hold_out=` and `folds=`; give only one.")
+    parts = [data] if test is None else [data, as_dataset(test)]
+    screens = [screened(p, known_phases(p, target), period, keep_suspects) for p in parts]
     if test is None:
         data = data.merged()
         splits, notes = make_splits(data, hold_out, folds, rng)
-    elif hold_out or folds:
-        raise InputError("`test=` takes the place of `hold_out=` and `folds=`; give only one.")
     else:
-        data, splits, notes = with_test_set(data, as_dataset(test))
+        data, splits, notes = with_test_set(*parts)
+    trusted = np.concatenate([quality.weights > 0 for quality in screens])
+    faults = np.concatenate([library_faults(quality) for quality in screens])
+    if (~trusted & (faults == OK)).any():
+        notes.insert(0, _STILL_SCORED)
+    notes[:0] = [note for quality in screens for note in quality.notes]
     truth = known_phases(data, target)
     biological = not np.array_equal(truth, data.time, equal_nan=True)
     if clock_prior and not biological:
         raise InputError("`clock_prior=True` would give the answer away without a `target=`.")
     designs = (Schedule.asked(draws, gap), *(Schedule.asked(2, spacing) for spacing in spacings))
-    trial = Trial(data, truth, splits, designs, cohort, clock_prior)
-    tested, known = data.take(trial.tested), truth[trial.tested]
+    trial = Trial(data, truth, trusted, faults, splits, designs, cohort, clock_prior)
+    tested, known = data.take(trial.tested), np.where(faults == OK, truth, np.nan)[trial.tested]
     if np.isnan(known).all():
         raise InputError("No test sample has a known time to be judged against.")
 
@@ -122,9 +139,10 @@ def evaluate(
     )
     tables = [_rows(name, own, tested, known, period) for name, own in found.items()]
     for (name, own), table in zip(found.items(), tables, strict=True):
+        unread = table["status"].where(table["phase"].isna(), OK)[~np.isnan(known)]
         notes += [
-            *own.notes,
-            *(f"{name}: {why} Each counts as chance." for why in blanks(table["status"])),
+            *own.estimate.notes,
+            *(f"{name}: {why} Each counts as chance." for why in blanks(unread)),
         ]
     table = pd.concat(tables, ignore_index=True)
     return Evaluation(
@@ -137,7 +155,7 @@ def evaluate(
         comparisons=compare(_losses(found, tested, known, period)),
         spacings=_sweep("gap", by_spacing, score),
         panel_sizes=_sweep("genes", by_size, score),
-        notes=tuple(dict.fromkeys([*data.notes, *notes])),
+        notes=tuple(dict.fromkeys([*notes, *data.notes])),
     )
 
 

@@ -11,9 +11,11 @@ import pandas as pd
 from genedial import parallel
 from genedial.clocks.dial.reference import Checkable
 from genedial.clocks.draws import OK, statuses
+from genedial.clocks.findings import blanks
+from genedial.clocks.matching import panel_of
 from genedial.clocks.model import Model
 from genedial.clocks.model_file import load_model
-from genedial.clocks.prediction import blanks, estimate, panel_of
+from genedial.clocks.reading import estimate
 from genedial.cycle.draws import Draws, subject_codes
 from genedial.data import Data, Dataset, as_dataset
 from genedial.errors import InputError, listing

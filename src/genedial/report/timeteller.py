@@ -7,7 +7,8 @@ from matplotlib.figure import Figure
 
 from genedial import circular
 from genedial.clocks.chronotype import Chronotypes
-from genedial.clocks.prediction import estimate, panel_of
+from genedial.clocks.matching import panel_of
+from genedial.clocks.reading import estimate
 from genedial.clocks.timeteller import Curves, TimeTellerModel
 from genedial.cycle.draws import Draws
 from genedial.data import Dataset

@@ -9,6 +9,7 @@ import pandas as pd
 from genedial import circular
 from genedial.clocks.dial.reference import Checkable
 from genedial.clocks.draws import MOST_BUNCHED, PhaseEstimate, statuses
+from genedial.cycle.agreement import disagreement
 from genedial.cycle.cohort import TOO_FEW, are_vague, fit_cohort
 from genedial.cycle.curves import Cycle
 from genedial.cycle.draws import Draws
@@ -24,6 +25,7 @@ class DialModel(Checkable):
     """A cycle, with the calibration of its posterior."""
 
     method: ClassVar[str] = "dial"
+    pools: ClassVar[bool] = True
 
     calibration: Calibration
 
@@ -33,6 +35,10 @@ class DialModel(Checkable):
 
     def estimate_with_clock(self, draws: Draws) -> PhaseEstimate:
         return self.estimate_from(draws, self.posteriors(draws), clock_prior=True)
+
+    def disagreement(self, draws: Draws) -> np.ndarray:
+        phase = self.estimate(draws).phase / self.period
+        return disagreement(self.reference.cycle, draws, phase, self.calibration.temperature)
 
     def log_likelihoods(self, draws: Draws) -> Blocks:
         """The log-likelihood of the phase of each series' earliest draw."""

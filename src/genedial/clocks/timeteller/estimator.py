@@ -13,7 +13,7 @@ from genedial.clocks.dial.estimator import healthy_reference
 from genedial.clocks.draws import MOST_BUNCHED
 from genedial.clocks.estimator import Clock
 from genedial.clocks.model import Card
-from genedial.clocks.prediction import estimate
+from genedial.clocks.reading import estimate
 from genedial.clocks.timeteller.bins import bin_times
 from genedial.clocks.timeteller.gaussians import STEADY_PER_DIMENSION, Gaussians
 from genedial.clocks.timeteller.model import Floor, Normalise, TimeTellerModel, standardise

@@ -1,0 +1,87 @@
+"""What a table of phases shows about its input: the notes that matter, or a reason to stop."""
+
+import numpy as np
+import pandas as pd
+
+from genedial import circular
+from genedial.clocks.draws import OK
+from genedial.clocks.model import Model
+from genedial.data import Dataset
+from genedial.errors import listing
+
+# Shares of the cycle.
+_FAR = 3.5 / 24  # healthy studies differ by up to about 2 h
+OPPOSITE = 9 / 24
+_WIDE = 0.5
+
+_LEAST_TIMED = 4
+_AGREED = 0.7  # the mean resultant length of offsets that share one cause
+
+
+def blanks(status: pd.Series, what: str = "phase") -> list[str]:
+    """A sentence for each reason why some samples have no answer."""
+    counts = status.value_counts().drop(OK, errors="ignore")
+    return [f"No {what} for {n:,} of {len(status):,} samples: {why}." for why, n in counts.items()]
+
+
+def on_statuses(table: pd.DataFrame) -> list[str]:
+    """The samples that were read apart from their series, and those that have no phase."""
+    told = table["phase"].notna()
+    apart = table[told & (table["status"] != OK)].groupby("status")["sample"]
+    return [
+        *(f"{listing(names)}: {why}. Check the times and subjects." for why, names in apart),
+        *blanks(table["status"].mask(told, OK)),
+    ]
+
+
+def misses(table: pd.DataFrame, model: Model) -> np.ndarray:
+    """How far each phase is from that of a training subject at its hour, as a share of a cycle."""
+    if model.healthy:
+        lead = model.healthy.lead
+    else:  # the hour at which such a model's phase is 0 is not known
+        lead = 0 if model.time_reference in ("clock", "ZT", "CT") else np.nan
+    return circular.difference(table["offset"].to_numpy() / model.period, lead, 1.0)
+
+
+def common_miss(miss: np.ndarray) -> float:
+    """The miss that the timed samples share; 0 if they are few or disagree."""
+    miss = miss[~np.isnan(miss)]
+    if len(miss) < _LEAST_TIMED or circular.resultant(miss, 1.0) < _AGREED:
+        return 0.0
+    return float(circular.difference(circular.mean(miss, 1.0), 0, 1.0))
+
+
+def on_times(table: pd.DataFrame, data: Dataset, model: Model) -> list[str]:
+    """Where the phases and the sheet's times part ways."""
+    miss, period = misses(table, model), model.period
+    common = common_miss(miss)
+    if data.on_clock and model.time_reference == "ZT":
+        minutes = round(-common * period * 2) * 30 % 1440
+        fit = f" They fit lights on at about {minutes // 60:02}:{minutes % 60:02}." * bool(common)
+        return [
+            "The sheet has clock times, but the model's phases are in ZT, so each offset includes "
+            f"the hour of lights on. Write the times as hours after lights on.{fit}"
+        ]
+    if abs(common) > _FAR:
+        return [
+            f"The samples all run about {abs(common) * period:.0f} h "
+            f"{'ahead of' if common > 0 else 'behind'} their times. Unless the whole study is "
+            f"shifted, its times are not on the model's reference ({model.time_reference})."
+        ]
+    half = circular.arc_length(table["lower"], table["upper"], period) / period / 2
+    alone = (table["draws"] == 1) & (table["status"] == OK)
+    if (far := alone & (np.abs(miss) > half + _FAR)).any():
+        return [
+            f"Far from the time of sampling: {listing(table['sample'][far])}. In a single sample, "
+            "a wrong label, a shifted clock and a stopped one look alike."
+        ]
+    return []
+
+
+def on_limits(table: pd.DataFrame, sheet: pd.DataFrame, model: Model) -> list[str]:
+    """The model's limits, where they may bear: a weak reading, or a model of one other study."""
+    studies = model.card.studies
+    width = circular.arc_length(table["lower"], table["upper"], model.period) / model.period
+    weak = (table["phase"].isna() | (width > _WIDE)).mean() > 0.5
+    untried = len(studies) == 1 and (sheet["study"] != studies[0]).any()
+    return list(model.card.limits) if weak or untried else []

@@ -1,0 +1,90 @@
+"""Find a model's genes in the data, and refuse data that it would read wrongly."""
+
+import numpy as np
+
+from genedial.clocks.model import Model
+from genedial.cycle.draws import Draws
+from genedial.cycle.grid import log_mean
+from genedial.cycle.likelihood import log_likelihood
+from genedial.data import Dataset
+from genedial.errors import InputError, listing
+from genedial.genes import gene_share
+
+_MOST_QPCR_GENES = 1000
+_POLLED = 100  # samples
+_UPSIDE_DOWN = 2.0  # a log Bayes factor
+_FEW_KNOWN = 0.3
+
+
+def panel_of(
+    data: Dataset, model: Model, *, orthologues: bool = False
+) -> tuple[np.ndarray, list[str]]:
+    """The data's values for the model's genes, and what bears on how they were matched."""
+    notes = _on_species(data.find_species(), model.species, orthologues)
+    values, match = data.panel(model.genes, species=model.species, orthologues=orthologues)
+    if len(match.missing) == len(model.genes):
+        raise InputError(f"The data have none of the model's genes. {_on_names(data, model)}")
+    if len(match.missing) > len(model.genes) / 2 and gene_share(data.names) < _FEW_KNOWN:
+        notes.append(_on_names(data, model))
+    if upside_down(data, model, values) > _UPSIDE_DOWN:
+        raise scale_error(data, "The genes' levels run against the model's")
+    return values, [*notes, *filter(None, [model.describe_match(match)])]
+
+
+def upside_down(data: Dataset, model: Model, values: np.ndarray) -> float:
+    """The typical sample's log Bayes factor for its values having the wrong sign, as ΔCt has.
+
+    It is 0 where the model cannot tell, and −∞ where the question does not arise.
+    """
+    if data.scale not in ("log2", "ct") or len(data.whole.genes) > _MOST_QPCR_GENES:
+        return -np.inf
+    if not model.healthy:
+        return 0.0
+    x = values[:: 1 + len(values) // _POLLED, model.core_columns()]
+    both = Draws.alone(np.vstack([-x, x]), np.zeros(2 * len(x)))
+    evidence = np.zeros(len(both))
+    for rows, logs in log_likelihood(model.healthy.cycle, both):
+        evidence[rows] = log_mean(logs)
+    return float(np.median(evidence[: len(x)] - evidence[len(x) :]))
+
+
+def scale_error(data: Dataset, finding: str) -> InputError:
+    """The error for values that seem to have the wrong sign."""
+    if data.scale == "ct":
+        return InputError(f'{finding}, as if they were −ΔCt or log2, not Ct. Give `scale="log2"`.')
+    return InputError(
+        f"{finding}, as with ΔCt or ΔΔCt, where a higher number is less RNA. If so, give "
+        '`scale="ct"`; if they are log2, `scale="none"` reads them as they are.'
+    )
+
+
+def _on_species(found: str | None, wanted: str | None, orthologues: bool) -> list[str]:
+    if not wanted or found == wanted:
+        return []
+    if not found:
+        return [
+            f"The genes do not show a species, so they were taken as {wanted}. Mice and people "
+            "are about half a day apart; `species=` states which these are."
+        ]
+    if not orthologues:
+        raise InputError(
+            f"The data are {found} and the model is for {wanted}. "
+            "Use a model of the same species, or map genes across with `orthologues=True`."
+        )
+    return [f"Phases are on the {wanted} cycle, which is not {found} time of day."]
+
+
+def _on_names(data: Dataset, model: Model) -> str:
+    """The likeliest reason why the data's names do not match the model's."""
+    names, samples = listing(data.names, 3), data.samples.index
+    if gene_share(samples) > 0.5 or samples.isin(model.genes).any():
+        return (
+            f"The table seems the wrong way round, with genes ({listing(samples, 3)}) as its "
+            'samples. Transpose a DataFrame; for a file, give `genes_in="rows"` or "columns".'
+        )
+    if gene_share(data.names) < _FEW_KNOWN:
+        return (
+            f"The names ({names}) look like probes or transcripts, not genes. Give `gene_map=` a "
+            "table of their genes, or their GEO platform, such as GPL570."
+        )
+    return f"They have {names}, and the model reads {listing(model.core.genes, 3)}."

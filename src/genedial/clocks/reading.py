@@ -1,0 +1,71 @@
+"""From the values of a model's panel to its phases: what ``predict`` and ``evaluate`` share."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from genedial.clocks.draws import OK, PhaseEstimate, spacing_statuses
+from genedial.clocks.model import Model
+from genedial.clocks.pooling import earn_pooling
+from genedial.cycle.draws import Draws
+from genedial.quality import Quality
+
+
+def library_faults(quality: Quality) -> np.ndarray:
+    """Per sample, ``OK``, or the fault of a library that is not to be read."""
+    status = quality.table["status"].to_numpy(object)
+    return np.where(
+        np.isin(status, ["failed", "shallow"]) & (quality.weights == 0), status + " library", OK
+    )
+
+
+def read_phases(
+    model: Model,
+    draws: Draws,
+    *,
+    faults: np.ndarray,
+    study: np.ndarray | None = None,
+    clock_prior: bool = False,
+    any_spacing: bool = False,
+) -> PhaseEstimate:
+    """Each row's phase, with how many ``draws`` were pooled for it.
+
+    A row with a fault is not read. With each row's ``study``, the studies are read as cohorts.
+    """
+    if (faulty := faults != OK).any():
+        draws = replace(draws, values=np.where(faulty[:, None], np.nan, draws.values)).apart(faulty)
+    draws, pooling = earn_pooling(model, draws)
+    if study is None:
+        found = estimate(model, draws, clock_prior=clock_prior, any_spacing=any_spacing)
+    else:
+        found = _by_cohort(model, draws, study, clock_prior)
+    status = np.where(faulty, faults, np.where(found.status == OK, pooling, found.status))
+    columns = {"draws": draws.sizes[draws.group], **found.columns}
+    return PhaseEstimate(
+        np.where(found.status == OK, found.phase, np.nan), status, columns, found.notes
+    )
+
+
+def _by_cohort(model: Model, draws: Draws, study: np.ndarray, clock_prior: bool) -> PhaseEstimate:
+    parts, places = [], []
+    for name in pd.unique(study):
+        places.append(np.flatnonzero(study == name))
+        found, outcome = model.estimate_cohort(draws.take(places[-1]), clock_prior=clock_prior)
+        parts.append(replace(found, notes=(f"The study {name} {outcome}.", *found.notes)))
+    return PhaseEstimate.join(parts).take(np.argsort(np.concatenate(places)))
+
+
+def estimate(
+    model: Model, draws: Draws, *, clock_prior: bool = False, any_spacing: bool = False
+) -> PhaseEstimate:
+    """The model's estimate, with no phase for draws that the method cannot work from."""
+    found = model.estimate_with_clock(draws) if clock_prior else model.estimate(draws)
+    status = found.status
+    if model.draws_needed != 1:
+        least = model.draws_needed or 3
+        design = spacing_statuses(draws, least, model.period, any_spacing=any_spacing)
+        status = np.where(design == OK, status, design)
+        for column in found.columns.values():
+            column[design != OK] = np.nan
+    return replace(found, phase=np.where(status == OK, found.phase, np.nan), status=status)

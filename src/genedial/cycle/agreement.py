@@ -1,0 +1,52 @@
+"""Whether each draw agrees with the other draws of its series."""
+
+import numpy as np
+
+from genedial.cycle.curves import Cycle
+from genedial.cycle.draws import Draws
+from genedial.cycle.grid import log_sum, von_mises
+from genedial.cycle.likelihood import alike
+from genedial.cycle.misfit import Misfit
+
+_LEAST_GENES = 4
+
+
+def disagreement(cycle: Cycle, draws: Draws, phase: np.ndarray, temperature: float) -> np.ndarray:
+    """Per draw, the log Bayes factor for a phase of its own, against ``phase`` from its series."""
+    odds = np.zeros(len(draws))
+    for rows, present in alike(draws):
+        genes = np.flatnonzero(present.all(axis=0))
+        if rows.shape[1] > 1 and len(genes) >= _LEAST_GENES:
+            part = cycle.keep(genes)
+            x = part.deviations(draws.values[rows][:, :, genes])
+            odds[rows] = _odds(part, x, phase[rows], temperature)
+    return odds
+
+
+def _odds(cycle: Cycle, x: np.ndarray, phase: np.ndarray, temperature: float) -> np.ndarray:
+    """For series × draws. The other draws give the series' offsets, and weigh its amplitudes.
+
+    A weak or stopped clock fits no draw's hour, and yet is one clock.
+    """
+    priors, others = cycle.priors, x.shape[1] - 1
+    offset = cycle.new_platform_offset
+    gain = np.linalg.solve(offset + cycle.noise / others, offset)
+    covariance = cycle.noise + offset - offset @ gain
+    curves = cycle.basis(phase) @ cycle.curve
+    expected = von_mises(phase.ravel(), priors.draw_sd)
+    chances = {1.0: 1 - priors.damped, priors.damped_amplitude: priors.damped, 0.0: priors.stopped}
+    on_time, any_time = [], []
+    for amplitude, chance in chances.items():
+        residuals = x - amplitude * curves
+        left = x - (residuals.sum(axis=1, keepdims=True) - residuals) @ gain / others
+        misfit = Misfit.of(left.reshape(phase.size, -1), cycle.curve[None], covariance)
+        logs = misfit.student(priors.tails, amplitude) / temperature
+        top = logs.max(axis=1, keepdims=True)
+        relative = np.exp(logs - top)
+        timed = np.log((relative * expected).sum(axis=1, keepdims=True)) + top
+        free = (np.log(relative.mean(axis=1, keepdims=True)) + top).reshape(phase.shape)
+        timed = timed.reshape(phase.shape)
+        weight = np.log(chance) + timed.sum(axis=1, keepdims=True) - timed
+        on_time.append(weight + timed)
+        any_time.append(weight + free)
+    return log_sum(*any_time) - log_sum(*on_time)
