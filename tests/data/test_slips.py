@@ -99,3 +99,8 @@ def test_a_header_can_name_the_times_and_their_unit():
         with_sheet(time_min=[0, 10, 20]).require_hours()
     assert with_sheet(time=["0 min", "30 min"]).time_unit == "minutes"
     assert np.isnan(with_sheet(survival_days=[3, 4], time_to_death_days=[3, 4]).time).all()
+
+
+def test_zeitgeber_time_is_remembered():
+    sheets = [{"time": ["CT0", "CT4"]}, {"ZT": [0, 4]}, {"time": [0, 4]}]
+    assert [with_sheet(**sheet).zeitgeber for sheet in sheets] == ["CT", "ZT", None]

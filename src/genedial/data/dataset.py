@@ -14,7 +14,7 @@ from genedial.data.units import DAY_IN, require_hours, unit_name
 from genedial.errors import InputError, listing
 from genedial.genes import Match, match, same_gene, species_of
 
-TIME_FACTS = ("in_hours", "on_clock", "time_column", "time_unit")
+TIME_FACTS = ("in_hours", "on_clock", "time_column", "time_unit", "zeitgeber")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -46,6 +46,8 @@ class Dataset:
         Whether its times were written as times of day, such as 08:30, and so are not ZT.
     time_column, time_unit
         The sheet's own name for its times, and any unit that this name or the cells spell.
+    zeitgeber
+        ``ZT`` or ``CT``, if the sheet wrote its times so.
     counts
         The raw counts, samples × genes, if that is what came; sparse if they came sparse.
     library_sizes
@@ -68,6 +70,7 @@ class Dataset:
     on_clock: bool = False
     time_column: str = "time"
     time_unit: str | None = None
+    zeitgeber: str | None = None
     counts: Any = None
     library_sizes: Any = None
     housekeepers: tuple[str, ...] = ()

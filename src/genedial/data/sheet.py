@@ -25,6 +25,7 @@ class Sheet(NamedTuple):
     on_clock: bool
     time_column: str
     time_unit: str | None
+    zeitgeber: str | None
 
 
 def complete(
@@ -37,11 +38,13 @@ def complete(
     name = find_column(table, time_column) if time_column else _time_column(table, notes)
     times = _times(table, name, bool(time_column), notes)
     unit = spelled_unit(table[name]) if times.in_hours else named_unit(name)
+    zeitgeber = _zeitgeber([name, *table[name][:100]]) if name in table else None
     given = {name for name in STANDARD if name in table and table[name].notna().any()}
     given = given - {"time"} if np.isnan(times.hours).all() else given | {"time"}
     design.fill(table, times, given, study, notes)
     on_clock = bool(times.on_clock.any())
-    return Sheet(table, frozenset(STANDARD) - given, notes, times.in_hours, on_clock, name, unit)
+    about = (times.in_hours, on_clock, name, unit, zeitgeber)
+    return Sheet(table, frozenset(STANDARD) - given, notes, *about)
 
 
 def mentions(sheet: pd.DataFrame, name: str) -> bool:
@@ -136,6 +139,11 @@ def _time_column(table: pd.DataFrame, notes: list[str]) -> str:
         return "time"
     notes.append(f"The times are those of the column {likely[0]!r}.")
     return likely[0]
+
+
+def _zeitgeber(cells: list[object]) -> str | None:
+    found = re.search(r"(?<![a-z])[zc]t(?![a-z])", " ".join(map(str, cells)), re.IGNORECASE)
+    return found[0].upper() if found else None
 
 
 def _times(table: pd.DataFrame, name: str, asked: bool, notes: list[str]) -> Times:
