@@ -6,6 +6,7 @@ import pytest
 
 from genedial import InputError, read
 from genedial.cli.inputs import Input
+from genedial.quality import inspect
 
 
 def described(outcome):
@@ -101,3 +102,40 @@ def test_options_reach_the_reader(cli, studies, tmp_path):
     assert "an input" in cli("inspect", studies[0], *options, "--out", genes).error
     [piece] = Input(housekeepers="Dbp", genes="Per1", scale="log2").load_chunks(studies[0])
     assert piece.values.tolist() == [[-0.5], [-1]]
+
+
+def test_the_folder_never_replaces_the_users_sheet(cli, tmp_path):
+    (path := tmp_path / "liver.csv").write_text("gene,a,b\nPer1,24.5,26\nDbp,22,29.5\n")
+    (sheet := tmp_path / "samples.tsv").write_text("sample\ttime\na\t4\n")
+    assert "its own samples.tsv" in cli("inspect", path, "--folder", tmp_path).error
+    assert sheet.read_text() == "sample\ttime\na\t4\n"
+    assert sorted(tmp_path.iterdir()) == [path, sheet]
+
+    clean = tmp_path / "clean"
+    for scale in "auto", "log2", "ct":  # the same tables again lose nothing
+        assert cli("inspect", path, "--scale", scale, "--folder", clean).status == 0
+    assert read(clean).scale == "ct"
+    clash = cli("inspect", path, "--folder", clean, "--quality", clean / "samples.tsv")
+    assert "name a new file" in clash.error
+    (clean / "samples.tsv").write_text("sample\ttime\na\t4\nb\t8\n")
+    with pytest.raises(InputError, match="its own samples"):
+        inspect(path).write(clean)
+
+
+def test_quality_is_a_table_and_a_report(cli, shared, tmp_path):
+    liver, table, report = shared / "cases/liver", tmp_path / "q.tsv", tmp_path / "r.html"
+    given = liver / "failed_sample.tsv", "--samples", liver / "sheet_nosubject.csv"
+    outcome = cli("inspect", *given, "--quality", table, "--report", report)
+    assert described(outcome)["suspects"] == "m06x" and "m06x has 2,068 reads" in outcome.err
+    written = pd.read_csv(table, sep="\t", index_col="sample")
+    assert written.query("status != 'ok'").index.tolist() == ["m06x"]
+    assert written["read_time"].count() == 17
+    for axis in "Reads", "Genes detected", "PC 1", "Correlation", "Read time":
+        assert f">{axis}" in report.read_text()
+    assert described(cli("inspect", *given, "--exclude", "m06x"))["samples"] == "17"
+
+
+def test_a_table_in_memory_is_inspected_too():
+    seen = inspect(pd.DataFrame({"Per1": [5.5, 7], "Dbp": [9, np.nan]}, ["a", "b"]), scale="log2")
+    assert (seen.summary()["missing_values"], seen.summary()["clock_genes"]) == (1, "2 of 10")
+    assert [ax.get_ylabel() for ax in seen.plot().axes] == ["Genes detected"]

@@ -1,7 +1,6 @@
 """Samples that belong to another group than their label says."""
 
 import numpy as np
-import pandas as pd
 
 from genedial.quality.expressed import Passed, thinned
 from genedial.quality.labels import Labels
@@ -26,25 +25,25 @@ def wrong_groups(passed: Passed, labels: Labels) -> Findings:
     for pair in _pairs(passed.values, group):
         both = passed.take(np.isin(group, pair))
         side = (group[np.isin(group, pair)] == pair[1]).astype(int)
-        for row in np.flatnonzero(_crossed(both.values, side, both.sheet)):
+        for row in np.flatnonzero(_crossed(both, side)):
             own, other = labels.contrast(both.rows[row], both.rows[side != side[row]][0])
             finding = "wrong group", f"is labelled {own} but looks like {other}"
             found.setdefault(both.rows[row], finding)
     return found
 
 
-def _crossed(values: np.ndarray, side: np.ndarray, sheet: pd.DataFrame) -> np.ndarray:
+def _crossed(both: Passed, side: np.ndarray) -> np.ndarray:
     """Which samples of two groups lie with the other."""
     other = 1.0 - side[:, None]
 
     def best_label(place: np.ndarray) -> np.ndarray:
         return np.where(np.abs(place - other) < 0.4, other, np.nan)
 
-    wrong = mislabelled(values, 1 - other, np.zeros_like(side), best_label, sheet, side)[1]
+    wrong = mislabelled(both, 1 - other, best_label, block=np.zeros_like(side), kind=side)[1]
     if len(np.unique(side[wrong])) == 1:
         # A treated series may start as its controls do. With no replicate to confirm that, only
         # a sample that crossed the other way shows a slip.
-        time = sheet["time"].to_numpy(float)
+        time = both.sheet["time"].to_numpy(float)
         start = (time == np.fmin.reduce(time)) & (side == side[wrong][0])
         wrong &= ~start | (start.sum() > 1)
     return wrong

@@ -59,14 +59,14 @@ def isolation(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         return np.full(count, np.nan), np.arange(count)
     values, everyone = thinned(values, _GENES), np.arange(count)
     landmarks = everyone[:: 1 + count // _LANDMARKS]
-    near = _nearest(values, everyone, landmarks)
+    near = neighbours(values, everyone, landmarks)
     gaps = np.abs(values - values[near[:, 1]])
     usual = np.sort(gaps[landmarks], axis=0)[len(landmarks) // 2]
     usual += np.median(usual) / 2 + 1e-6
     ratio = _ratio(gaps, usual, near)
     if len(landmarks) < count:  # a small group may have no landmark of its own
         far = np.flatnonzero(ratio > _RATIO)
-        near[far] = _nearest(values, far, everyone)
+        near[far] = neighbours(values, far, everyone)
         gaps[far] = np.abs(values[far] - values[near[far, 1]])
         ratio = _ratio(gaps, usual, near)
     return ratio, near[:, 0]
@@ -90,7 +90,8 @@ def _sizes(codes: np.ndarray) -> np.ndarray:
     return sizes[which]
 
 
-def _nearest(values: np.ndarray, rows: np.ndarray, among: np.ndarray) -> np.ndarray:
+def neighbours(values: np.ndarray, rows: np.ndarray, among: np.ndarray) -> np.ndarray:
+    """The few samples of ``among`` that are nearest to each of ``rows``, the nearest first."""
     others = values[among]
     distance = np.einsum("ij,ij->i", others, others) - 2 * values[rows] @ others.T
     distance[rows[:, None] == among] = np.inf

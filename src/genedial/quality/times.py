@@ -25,7 +25,7 @@ def wrong_times(passed: Passed, labels: Labels, period: float) -> tuple[np.ndarr
     if timed.sum() < _FEWEST_SAMPLES or passed.values.shape[1] < FEWEST_GENES:
         return read, {}
     pool = np.where(np.bincount(group, timed)[group] >= _FEWEST_SAMPLES, group, -1)
-    block = _blocks(pd.factorize(passed.sheet["series"])[0], group, time)
+    block = _blocks(passed.sheet, group, time)
     for code in np.unique(pool):
         if (rows := (pool == code) & timed).sum() >= _FEWEST_SAMPLES:
             own = np.unique(block[rows], return_inverse=True)[1]
@@ -47,18 +47,25 @@ def _read(
         return circular.to_unit(np.where(elsewhere & (radius < 2), phase, np.nan), period)
 
     labels = circular.to_unit(time, period)
-    place, wrong = mislabelled(passed.values, labels, block, best_label, passed.sheet, block)
+    place, wrong = mislabelled(passed, labels, best_label, block=block, kind=block)
     phase = circular.from_unit(place, period)
     if np.mean(circular.distance(phase, time, period) < _READABLE * period) < 0.5:
         return np.full(len(time), np.nan), np.zeros(len(time), bool)
     return phase, wrong
 
 
-def _blocks(series: np.ndarray, group: np.ndarray, time: np.ndarray) -> np.ndarray:
-    """The samples that share a level: each series of three times or more, else each such group."""
+def _blocks(sheet: pd.DataFrame, group: np.ndarray, time: np.ndarray) -> np.ndarray:
+    """The samples that share a level of each gene.
+
+    Groups are divided by series, and by any other words of the sheet, such as a strain or a batch,
+    wherever the parts are still time courses.
+    """
     moment, block = np.unique(time, return_inverse=True)[1], np.zeros(len(time), int)
-    for unit in (group, series * (group.max() + 1) + group):
-        unit = np.unique(unit, return_inverse=True)[1]
-        times = np.bincount(np.unique(unit * len(time) + moment) // len(time))
-        block = np.where(times[unit] >= 3, block.max() + 1 + unit, block)
+    words = sheet.select_dtypes(exclude="number").drop(columns="series", errors="ignore")
+    divisions = [(group, 3), (sheet["series"], 3), *((cells, 6) for _, cells in words.items())]
+    for division, fewest in divisions:
+        part = pd.factorize(block * (len(time) + 1) + pd.factorize(division)[0] + 1)[0]
+        times = np.bincount(np.unique(part * len(time) + moment) // len(time))
+        course = (times >= 3) & (np.bincount(part) >= fewest)
+        block = pd.factorize(np.where(course[part], part, -1 - block))[0]
     return block
