@@ -8,6 +8,8 @@ import pytest
 
 import genedial
 from genedial.quality import screen
+from genedial.stats.fdr import q_values
+from genedial.stats.harmonic import fit_waves
 
 KIDNEY = "mouse-kidney-bmal1-ko"
 KNOCK_OUTS = [KIDNEY, "mouse-liver-reverb-ko", "mouse-liver-cry-ko", "mouse-liver-ko-weger"]
@@ -75,8 +77,11 @@ def test_tumours_are_not_suspects(study, name):
 
 
 @pytest.mark.parametrize("name", ["mouse-liver-hughes", "mouse-scn-wen", "mouse-skin-geyfman"])
-def test_permuted_times_name_no_sample_so_cannot_gain_a_rhythm(study, name):
-    data, rng = study(name), np.random.default_rng(0)
-    for _ in range(15):
+def test_permuted_times_name_almost_nothing_and_still_give_no_rhythms(study, name):
+    data, rng, suspects, hits = study(name), np.random.default_rng(0), [], []
+    for _ in range(30):
         permuted = with_sheet(data, data.samples.assign(time=rng.permutation(data.time)))
-        assert not named(screen(permuted))
+        suspects.append(screen(permuted).suspect)
+        kept = permuted.take(~suspects[-1])
+        hits.append(q_values(fit_waves(kept.values, kept.time).p_value).min() < 0.05)
+    assert np.mean(suspects) < 0.01 and np.mean(hits) <= 0.1

@@ -30,7 +30,7 @@ def find(passed: Passed, labels: Labels) -> tuple[np.ndarray, Findings]:
     limit = _RATIO * (1 + 3 / np.sqrt(np.clip(passed.values.shape[1], 1, _GENES)))
     return ratio, {
         passed.rows[row]: ("outlier", f"is {ratio[row]:.1f} times as far from the rest as is usual")
-        for row in np.flatnonzero(ratio > limit)
+        for row in np.flatnonzero(ratio > limit).tolist()
         if not _rare_kind(passed.sheet, labels.codes[passed.rows], row, nearest[row])
     }
 
