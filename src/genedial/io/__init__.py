@@ -9,6 +9,7 @@ from typing import Any
 
 from genedial.io.chunks import read_chunks
 from genedial.io.formats import FORMATS
+from genedial.io.guard import protect
 from genedial.io.layout.annotated import pseudobulk
 from genedial.io.layout.raw import Options, Raw
 from genedial.io.reader import load, read
@@ -22,6 +23,7 @@ __all__ = [
     "Options",
     "Raw",
     "load",
+    "protect",
     "pseudobulk",
     "read",
     "read_chunks",

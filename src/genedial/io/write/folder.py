@@ -1,16 +1,21 @@
 """The clean folder form."""
 
+import hashlib
 import json
+import re
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import pandas as pd
 
 from genedial.data import Scale
+from genedial.errors import InputError
 from genedial.io.write.files import write_files
 from genedial.io.write.tables import compressed, delimited
 
 FACTS = "dataset.json"
+TABLES = re.compile(r"(expression|samples)\.(tsv|csv|txt|xlsx|parquet|rds)(\.gz)?")
 
 
 def write_folder(
@@ -24,6 +29,8 @@ def write_folder(
     housekeepers: Sequence[str] | None = None,
 ) -> None:
     """Write the clean folder form, whole or not at all, with every digit of the values.
+
+    Tables that are there already are replaced only if this wrote them, and they are unedited.
 
     Parameters
     ----------
@@ -48,6 +55,29 @@ def write_folder(
     files[folder / "samples.tsv"] = delimited(sheet.loc[:, ~sheet.columns.duplicated()], "\t")
     said = {"scale": scale, "species": species, "housekeepers": list(housekeepers or ())}
     facts = {key: value for key, value in said.items() if value and value != "auto"}
-    if facts or (folder / FACTS).exists():
-        files[folder / FACTS] = (json.dumps(facts, indent=2) + "\n").encode()
-    write_files(files)
+    made = _made(folder)
+    for path in folder.iterdir() if folder.is_dir() else ():
+        if TABLES.fullmatch(path.name.lower()):
+            old = path.read_bytes()
+            if path not in files or (old != files[path] and _digest(old) != made.get(path.name)):
+                raise InputError(
+                    f"{path} is your own or has been edited, and would be lost or contradicted. "
+                    "Name a new folder, or move it away."
+                )
+    record = {**facts, "sha256": {path.name: _digest(content) for path, content in files.items()}}
+    write_files({**files, folder / FACTS: (json.dumps(record, indent=2) + "\n").encode()})
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def _made(folder: Path) -> dict[str, str]:
+    """The digests of the tables that were last written here, which alone may be replaced."""
+    if not (path := folder / FACTS).is_file():
+        return {}
+    with suppress(ValueError, AttributeError, TypeError):
+        facts = json.loads(path.read_bytes())
+        if facts.keys() <= {"scale", "species", "housekeepers", "sha256"}:
+            return dict(facts.get("sha256", {}))
+    raise InputError(f"{path} is another program's, and would be lost. Name a new folder.")

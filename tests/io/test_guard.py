@@ -1,0 +1,73 @@
+"""Nothing that a user made is written over, and a run can always be repeated."""
+
+import pandas as pd
+import pytest
+
+from genedial import InputError
+from genedial.io import load, protect, table_bytes, write_folder
+
+RESULT = pd.DataFrame({"gene": ["Per1"], "weight": [0.5], "rank": [1]})
+COUNTS = "gene\tliver1\tliver2\nPer1\t5\t6\n"
+
+
+def test_an_input_is_known_by_any_of_its_names(file, tmp_path):
+    path = file("anything")
+    (soft := tmp_path / "soft").symlink_to(path)
+    (hard := tmp_path / "hard").hardlink_to(path)
+    for name in (path, soft, hard):
+        with pytest.raises(InputError, match="is an input"):
+            protect([(name, b"")], [path])
+    with pytest.raises(InputError, match="another output"):
+        protect([(tmp_path / "new", b"")] * 2, [])
+
+
+@pytest.mark.parametrize("name", ["samples.csv", "Expression.tsv.gz", "dataset.json"])
+def test_a_result_may_not_become_part_of_an_input_folder(name, tmp_path):
+    protect([(tmp_path / "phases.tsv", b"")], [tmp_path])
+    with pytest.raises(InputError, match="part of an input folder"):
+        protect([(tmp_path / name, b"")], [tmp_path])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        COUNTS,
+        "sample,time,status\na,4,dead\n",
+        "Per1\t5\nDbp\t6\n",
+        "Well,Sample,Target,Cq\nA1,a,Per1,20\n",
+        "N_unmapped\t9\t9\t9\nPer1\t5\t0\t5\n",
+    ],
+)
+def test_data_are_kept_even_if_the_run_does_not_read_them(text, file):
+    with pytest.raises(InputError, match="holds data"):
+        protect([(file(text), table_bytes(RESULT))], [])
+
+
+@pytest.mark.parametrize("name", ["x.tsv", "x.csv.gz", "x.xlsx", "x.json"])
+def test_earlier_results_may_be_replaced(name, tmp_path):
+    other = pd.DataFrame({"sample": ["a"], "phase": [1.5], "lower": [1], "upper": [2]})
+    earlier = [table_bytes(t, name) for t in (RESULT, RESULT.assign(more=1), other)]
+    for content in (*earlier, b"", b"old", b"<!doctype html>\n<p>a, b"):
+        (path := tmp_path / name).write_bytes(content)
+        assert protect([(path, table_bytes(RESULT, name))], []) is None
+
+
+def test_a_folder_is_written_again_only_while_it_is_as_we_left_it(table, tmp_path):
+    sheet = pd.DataFrame(index=table.columns)
+    write_folder(tmp_path, table.T, sheet)
+    write_folder(tmp_path, table.T + 1, sheet.assign(time=4))
+    assert load(tmp_path).matrix[0, 0] == 1235.5
+    (tmp_path / "samples.tsv").write_text(edited := "sample\ttime\na\t8\n")
+    with pytest.raises(InputError, match=r"samples\.tsv is your own or has been edited"):
+        write_folder(tmp_path, table.T, sheet)
+    assert (tmp_path / "samples.tsv").read_text() == edited
+
+
+@pytest.mark.parametrize(
+    "name", ["samples.tsv", "samples.csv", "expression.tsv.gz", "dataset.json"]
+)
+def test_the_users_own_files_stop_a_folder(name, table, file, tmp_path):
+    own = file(COUNTS, name)
+    with pytest.raises(InputError, match="would be lost"):
+        write_folder(tmp_path, table.T, pd.DataFrame(index=table.columns))
+    assert list(tmp_path.iterdir()) == [own]
