@@ -149,7 +149,7 @@ def test_sparse_counts_stay_sparse_and_a_population_may_be_split(form, saved, mo
     path = saved(adata)
     pieces = list(read_chunks(path, size=80, exclude=["c0"]))
     assert read(path).sparse
-    assert [piece.sparse for piece in pieces] == [True] * 6
+    assert [piece.sparse for piece in pieces] == [True] * 5
     np.testing.assert_array_equal(sparse.vstack([p.counts for p in pieces]).toarray(), COUNTS[1:])
 
 

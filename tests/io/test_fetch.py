@@ -22,6 +22,8 @@ SERIES = "/geo/series/GSE1nnn/GSE1234"
 MATRIX = f"{SERIES}/matrix/GSE1234_series_matrix.txt.gz"
 ANNOTATION = "/geo/platforms/GPLnnn/GPL96/annot/GPL96.annot.gz"
 TABLE = "/geo/query/acc.cgi?acc={}&targ=self&view=data&form=text"
+NO_RECORD = b"<html>Could not find a public or private accession GPL96"
+CAPTCHA = b'<!DOCTYPE html><script src="/recaptcha/api.js"></script><a href="GSE1234">'
 VALUES = pd.DataFrame({"GSM1": [5.5, 7.25, 9], "GSM2": [6, 8, 3.125]}, index=["1", "2", "3"])
 
 
@@ -54,6 +56,10 @@ class Handler(BaseHTTPRequestHandler):
         self.server.asked.append(self.path)
         content = self.server.files.get(self.path)
         fault = (self.server.faults.get(self.path) or [None]).pop(0)
+        if fault == "forbidden":
+            return self.send_error(403)
+        if fault in ("captcha", "page"):
+            content, fault = CAPTCHA if fault == "captcha" else b"<html>Back soon</html>", None
         if content is None or fault == "busy":
             return self.send_error(503 if fault else 404)
         self.send_response(200)
@@ -122,6 +128,46 @@ def test_a_failed_download_is_tried_again_and_never_kept(geo, fault, tmp_path):
     assert (geo.asked.count(MATRIX), geo.asked.count(table)) == (6, 2)
 
 
+SUPPLEMENTS, PLATFORMS = f"{SERIES}/suppl/", f"{SERIES}/matrix/"
+ONE_OF_TWO = "GSE1234-GPL96_series_matrix.txt.gz"
+WAYS = {
+    MATRIX: {MATRIX: matrix(), ANNOTATION: gzip.compress(platform())},
+    ANNOTATION: {MATRIX: matrix(), ANNOTATION: gzip.compress(platform())},
+    TABLE.format("GPL96"): {MATRIX: matrix(), TABLE.format("GPL96"): platform()},
+    PLATFORMS: {
+        PLATFORMS: index(ONE_OF_TWO),
+        PLATFORMS + ONE_OF_TWO: matrix(),
+        ANNOTATION: gzip.compress(platform()),
+    },
+}
+
+
+@pytest.mark.parametrize("fault", ["captcha", "page", "forbidden"])
+@pytest.mark.parametrize("address", WAYS)
+def test_a_refusal_is_no_absence_and_leaves_nothing_behind(geo, address, fault):
+    geo.files, geo.faults = WAYS[address], {address: [fault] * 4}
+    with pytest.raises(InputError, match="The server refused"):
+        fetch("GSE1234")
+    assert not Path("GSE1234").exists()
+    assert_whole(fetch("GSE1234").folders[0])
+
+
+def test_a_refused_list_of_files_is_not_an_empty_one(cli, geo):
+    geo.files = {MATRIX: matrix(VALUES[:0]), SUPPLEMENTS: index("GSE1234_counts.csv.gz")}
+    geo.faults = {SUPPLEMENTS: ["captcha"] * 3}
+    assert "The server refused" in cli("fetch", "GSE1234").error
+    assert "GSE1234_counts.csv.gz" in cli("fetch", "GSE1234").error
+
+
+def test_a_platform_can_be_named_as_the_gene_map(cli, geo, file):
+    path = file(matrix())
+    assert genedial.read(path, gene_map="gpl96").names.tolist() == ["ARNTL", "PER1", "PER1"]
+    assert "GPL96 gives a gene for 3 of 3" in cli("inspect", path, "--gene-map", "GPL96").err
+    assert geo.asked == [ANNOTATION]
+    with pytest.raises(InputError, match="no table for the platform GPL7"):
+        load(path, gene_map="GPL7")
+
+
 def test_a_missing_series_is_named_at_once(cli, geo):
     assert "no public series GSE12" in cli("fetch", "GSE12").error
     base = "/geo/series/GSEnnn/GSE12/matrix/"
@@ -149,7 +195,7 @@ def test_each_platform_gets_a_folder(geo):
         fetch("GSE1234", platform="GPL1")
 
 
-@pytest.mark.parametrize("table", [None, b"<html>", platform(["ACGTTGCA"] * 3, "SEQUENCE")])
+@pytest.mark.parametrize("table", [None, NO_RECORD, platform(["ACGTTGCA"] * 3, "SEQUENCE")])
 def test_probes_stay_probes_if_the_platform_names_no_genes(geo, table):
     geo.files = {MATRIX: matrix(), TABLE.format("GPL96"): table}
     assert "`gene_map=" in fetch("GSE1234").notes[0]

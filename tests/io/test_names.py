@@ -56,3 +56,46 @@ def test_a_sheets_times_win_over_the_names(file):
     assert read(path, samples=file(timed, "s.csv")).time.tolist() == [7, 11]
     data = read(path, samples=file(untimed, "s.csv"))
     assert (data.time.tolist(), data.samples["subject"].tolist()) == ([0, 4], ["a", "b"])
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "{group}_ZT{time}_M{animal}",
+        "{group}_ZT{time}_M{replicate}",
+        "{group}_ZT{time}_{animal}",
+        "{group}_ZT{time}_{replicate}_S{animal}_L001",
+        "m{animal}_{group}_ZT{time}",
+        "GSM10{animal}_{group}_CT{time}_rep{replicate}.CEL",
+        "{group}_rep{replicate}_ZT{time}",
+        "{group}ZT{time:02}h-{replicate}",
+        "{group}.ZT.{time}.{replicate}",
+        "{group} {time} hr mouse {replicate}",
+        "{group}_T{time}_{replicate}",
+        "{group}_{time:02}:00_{replicate}",
+    ],
+)
+def test_animals_and_files_are_no_conditions(form):
+    rows = [(g, t, r) for g in ("WT", "Per2KO") for t in range(0, 24, 4) for r in (1, 2, 3)]
+    names = [
+        form.format(group=g, time=t, replicate=r, animal=i) for i, (g, t, r) in enumerate(rows, 1)
+    ]
+    sheet = design(names)
+    assert sheet["condition"].tolist() == [group for group, _, _ in rows]
+    assert [int(time.partition(":")[0]) for time in sheet["time"]] == [time for _, time, _ in rows]
+
+
+@pytest.mark.parametrize(
+    ("endings", "counters"), [((".2", ".3", ".5"), True), (("", ".2"), True), (("", ".5"), False)]
+)
+def test_a_point_may_part_a_time_from_its_replicate(endings, counters):
+    pairs = [(hour, ending) for hour in range(0, 24, 4) for ending in endings]
+    times = design([f"CT{hour}{ending}" for hour, ending in pairs])["time"].tolist()
+    assert times == [f"{hour}{'' if counters else ending}" for hour, ending in pairs]
+
+
+def test_measured_times_keep_their_fractions_and_minutes_their_unit():
+    times = ["0.2", "0.4", "4.1", "4.7", "8.3", "8.6", "12.9", "12.8"]
+    assert design([f"ZT{time}" for time in times])["time"].tolist() == times
+    assert design(["0min", "30min", "2h"])["time"].tolist() == ["0 min", "30 min", "2 h"]
+    assert design(["OCT4", "OCT6", "OCT8"]) is None

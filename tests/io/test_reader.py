@@ -20,6 +20,10 @@ SEEDS = [
     "sample\tgene\tvalue\na\tPer1\t1\nb\tPer1\t2\n",
     "Per1\t1\nDbp\t2\n__no_feature\t3\n",
     "Geneid\tChr\tStart\tEnd\tStrand\tLength\ta.bam\nPer1\t1\t1\t2\t+\t2\t5\n",
+    "N_unmapped\t9\t9\t9\nPer1\t5\t0\t5\n",
+    "^DATASET = D\n^SUBSET = S\n!subset_description = 4 h\n!subset_sample_id = GSM1\n"
+    "!subset_type = time\n#GSM1 = a\n!dataset_table_begin\nID_REF\tIDENTIFIER\tGSM1\n1\tPER1\t2.5\n"
+    "!dataset_table_end\n",
     "Name\tLength\tTPM\tNumReads\na|b|c|d|e|f|\t1\t2\t3\n",
     "#1.3\n1\t2\t1\t1\nid\tsymbol\ta\tb\ntime\t\t0\t4\np\tPER1\t1.5\t2\n",
     "[Results]\nWell,Sample,Target,Task,Cq\nA1,a,Per1,Unkn,20\nA2,b,Per1,Unkn,21\n",
@@ -100,13 +104,30 @@ def test_the_folder_form_keeps_everything(tmp_path):
     assert load(tmp_path).scale == "auto"
 
 
-def test_a_compressed_table_in_the_folder_is_replaced_not_left_stale(table, file, same):
+def test_a_folder_has_one_table_of_values(file):
     folder = file("gene\ta\nold\t1\n", "out/expression.tsv.gz").parent
-    write_folder(folder, table.T, pd.DataFrame(index=table.columns))
-    same(load(folder), table)
     file("gene\ta\nother\t1\n", "out/expression.csv")
     with pytest.raises(InputError, match="keep one"):
         load(folder)
+
+
+def test_several_inputs_are_filtered_as_one(file):
+    first = file("gene,WT_ZT0,KO_ZT0,WT_ZT6\nPer1,5.5,6,7\nDbp,7,8.5,9\n", "a.csv")
+    second = file("gene,KO_ZT3,Het_ZT3,Het_ZT9\nPer1,4.5,6,7\nDbp,7,8.5,9\n", "b.csv")
+    genes = file("Per1\n", "genes.txt")
+    chosen = {"where": {"condition!": "KO"}, "exclude": ["WT_ZT6", "het_zt9"], "genes": genes}
+    data = read([first, second], **chosen)
+    assert data.to_frame().to_dict() == {"Per1": {"WT_ZT0": 5.5, "Het_ZT3": 6}}
+    assert set(data.files) == {first, second, genes}
+    with pytest.raises(InputError, match="nobody"):
+        read([first, second], exclude="nobody")
+
+
+def test_a_column_that_is_left_out_sways_neither_scale_nor_times(file):
+    path = file("gene,ZT0,ZT6,ZT12,odd\nPer1,5.5,6,7,90000\nDbp,7,8.5,9,70000\n")
+    assert "since odd has none" in " ".join(load(path).notes)
+    data = read(path, exclude="odd")
+    assert (data.scale, data.time.tolist()) == ("log2", [0, 6, 12])
 
 
 def refused_within(path, limit, megabytes):

@@ -67,7 +67,9 @@ def test_a_list_of_genes_as_people_save_it(text, file):
     "text",
     [
         "1_at\tPER1\n2_at\tDBP\n",
-        "Symbol,Entrez,Probe\nPER1,5187,1_at\nDBP,1628,2_at\nCRY1,1,3_at\nCRY2,2,3_at\n",
+        "1_AT\tPER1\n2_AT\tDBP\n",
+        "ID\tgene_assignment\n1_at\tN // MIR6883 // x /// N // PER1 // y\n2_at\tN // DBP // z\n",
+        "Symbol,Entrez,Probe\nPER1,5187,1_at\nDBP,1628,2_at\nCRY1,1,4_at\n",
         "#ID = probe\nID\tTitle\tGene Symbol\n1_at\tperiod\tPER1\n2_at\tD-box\tDBP\n3_at\t\t---\n",
         "ID\tgene_assignment\n1_at\tNM_1 // PER1 // period\n2_at\tNM_2 // DBP // D-box\n",
     ],
@@ -133,3 +135,37 @@ def test_a_clinical_table_in_parquet_is_text(file):
         "sample": ["001", "b"],
         "days": ["30", ""],
     }
+
+
+@pytest.mark.parametrize("form", [dict, pd.Series, lambda genes: pd.Series(genes).to_frame("gene")])
+def test_a_map_in_memory(form, file):
+    path = file("probe,a\n1_at,5.5\n2_at,6.5\n3_at,7.5\n")
+    genes = form({"1_at": "PER1", "2_at": "DBP", "3_at": None})
+    assert load(path, gene_map=genes).symbols == ["PER1", "DBP", ""]
+    assert "look like an array's probes" in load(path).notes[0]
+
+
+def test_a_probe_of_two_genes_serves_where_nothing_else_does(file):
+    genes = file("1_at\tTHRA\n1_at\tNR1D1\n2_at\tTHRA\n", "map.txt")
+    data = read(file("probe,a\n1_at,5.5\n2_at,6.5\n"), gene_map=genes)
+    values, found = data.panel(["NR1D1", "THRA"])
+    assert (values.tolist(), found.how) == ([[5.5, 6.5]], ("shared probe", "name"))
+
+
+def test_a_hidden_sheet_is_read_only_by_name(tmp_path):
+    path = tmp_path / "x.xlsx"
+    book = workbook(path, old=[["gene", "a"], ["Per1", 1]], lung=[["gene", "a"], ["Per1", 2]])
+    book["old"].sheet_state = "hidden"
+    book.save(path)
+    assert (load(path).matrix.item(), load(path, layer="old").matrix.item()) == (2, 1)
+
+
+def test_windows_text_whose_first_accent_comes_late(file):
+    rows = [f"s{i},{'x' * 100}" for i in range(4000)] + ["a,Müller", "b,Möller"]
+    sheet = read_table(file("\r\n".join(["sample,subject", *rows]), encoding="cp1252"))
+    assert sheet.to_numpy().tolist() == [row.split(",") for row in rows]
+
+
+def test_text_in_no_known_encoding_is_refused(file):
+    with pytest.raises(InputError, match="is not text in UTF-8"):
+        read_table(file(b"sample,subject\na,\x81\x8d\x90\n"))

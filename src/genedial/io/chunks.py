@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from genedial.data import Dataset
+from genedial.data.dataset import TIME_FACTS
 from genedial.data.scale import resolve
 from genedial.io.assembly.maps import with_map
 from genedial.io.assembly.sheets import with_sheet
@@ -56,7 +57,7 @@ def read_chunks(
                 outline = _numbered(outline).exclude(exclude).where(where)
                 yield from (with_genes(p, genes) for p in _pieces(cells, layer, size, how, outline))
                 return
-    yield with_genes(_numbered(read(path, **options)).exclude(exclude).where(where), genes)
+    yield with_genes(_numbered(read(path, exclude=exclude, **options)).where(where), genes)
 
 
 def _is_h5ad(source: Source) -> bool:
@@ -89,9 +90,7 @@ def _pieces(
         scale = resolve(spread.values.to_numpy(), spread.scale)
         del spread
     chosen, position = list(_by_series(series, most)), outline.samples[POSITION].to_numpy()
-    facts = {
-        name: getattr(outline, name) for name in ("defaulted", "in_hours", "on_clock", "files")
-    }
+    facts = {name: getattr(outline, name) for name in ("defaulted", "files", *TIME_FACTS)}
     for rows, raw in zip(chosen, raws([position[rows] for rows in chosen]), strict=True):
         piece = replace(raw, scale=scale).to_dataset(copy=False)
         notes = (*piece.notes, *outline.notes)

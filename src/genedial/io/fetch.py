@@ -124,7 +124,7 @@ def _mapped(server: Server, matrix: Path, platform: str) -> Raw:
         table = server.probe_map(platform)
     except Absent:
         return _unmapped(raw, platform)
-    with suppress(InputError):
+    with suppress(InputError):  # the table has been downloaded, so this hides no refusal
         mapped = with_map(raw, table)
         names = [name for name in mapped.symbols or () if name and ":" not in name]
         # Some platforms list only sequences or accessions, which name no gene.

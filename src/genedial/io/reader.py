@@ -14,9 +14,11 @@ from genedial.errors import InputError, listing
 from genedial.io.assembly import folder
 from genedial.io.assembly.maps import with_map
 from genedial.io.assembly.sheets import read_sheet, with_sheet
+from genedial.io.assembly.stacking import stack
 from genedial.io.formats import FORMATS, guess
 from genedial.io.layout.annotated import summed_cells
 from genedial.io.layout.raw import Options, Raw
+from genedial.io.layout.units import doubting
 from genedial.io.source.file import Source
 from genedial.io.source.workbook import worksheet
 from genedial.io.table.lists import gene_list
@@ -78,14 +80,22 @@ def read(
     options |= {"samples": samples, "scale": scale, "time_column": time_column}
     options |= {"species": species, "housekeepers": housekeepers}
     paths = [path] if isinstance(path, str | PathLike) else path
-    parts = [load(one, **options).to_dataset(copy=False) for one in paths]
-    return with_genes(combine(_chosen(parts, where, exclude)), genes)
+    unwanted = _names(exclude)
+    parts, rest = [], set(unwanted)
+    for one in paths:
+        raw = load(one, exclude=unwanted, **options)
+        rest -= set(raw.left_out)
+        parts.append(raw.to_dataset(copy=False))
+    # These are named only by the sheet, spelled otherwise, or all that an input has.
+    later = [n for n in unwanted if n in rest or any(n in part.samples.index for part in parts)]
+    return with_genes(combine(_chosen(parts, where, later)), genes)
 
 
-def load(path: str | Path, **options: Any) -> Raw:
+def load(path: str | Path, *, exclude: Iterable[str] | None = None, **options: Any) -> Raw:
     """Read what a file or folder holds, and leave its values as they are.
 
     The options are those of ``Options``. Unlike ``read``, this works whatever the values' scale.
+    ``exclude`` drops the samples that the file names exactly so, before they sway anything.
     """
     path = Path(path).expanduser()
     how, named = settled(path, Options(**options))
@@ -94,9 +104,12 @@ def load(path: str | Path, **options: Any) -> Raw:
     elif table := folder.member(path, "expression"):
         raw = folder.with_facts(_file(table, how), path)
     else:
-        raw = folder.stack([_file(part, how) for part in folder.parts(path, how.format)], path)
+        raw = stack([_file(part, how) for part in folder.parts(path, how.format)], path)
     study = path.resolve().name if path.is_dir() else path.name
     raw = replace(raw, study=study, files=(*raw.files, *named)).told(how)
+    if (out := raw.names.isin(_names(exclude))).any() and not out.all():
+        raw = replace(raw.take(~out), left_out=tuple(raw.names[out]))
+        raw = raw.noting(f"Left out as asked: {listing(raw.left_out)}.")
     raw = with_sheet(with_map(raw, how.gene_map), how)
     # An .h5ad is summed as it is read, since it need not fit in memory.
     return summed_cells(raw, how.pseudobulk) if how.pseudobulk and raw.format != "h5ad" else raw
@@ -114,6 +127,7 @@ def settled(path: Path, options: Options) -> tuple[Options, list[Path]]:
     listed = options.housekeepers if isinstance(options.housekeepers, Path) else None
     named = (samples, options.gene_map, options.plate_map, listed)
     files = [Path(name).expanduser() for name in named if isinstance(name, str | Path)]
+    files = [file for file in files if file.exists()]  # a GEO platform is no file
     samples = read_sheet(samples) if isinstance(samples, str | Path) else samples
     return replace(options, samples=samples), files
 
@@ -143,6 +157,10 @@ def _chosen(
     return [replace(first, notes=tuple(notes), files=files), *rest]
 
 
+def _names(names: Iterable[str] | None) -> list[str]:
+    return [names] if isinstance(names, str) else [] if names is None else list(names)
+
+
 def _file(path: Path, options: Options) -> Raw:
     stored = Source.at(path)
     source = worksheet(stored, options.layer, values=True)
@@ -152,4 +170,5 @@ def _file(path: Path, options: Options) -> Raw:
     raw = FORMATS[format].load(source, options)
     if 0 in raw.matrix.shape:
         raise InputError(f"{path} holds no values.")
+    raw = doubting(raw, [source.sheet, path.name])
     return replace(raw, format=format, files=(path, *raw.files))

@@ -70,3 +70,59 @@ def test_files_with_different_genes_are_refused(file):
     file("g1\t1\ng2\t2\n", "run/a.txt")
     with pytest.raises(InputError, match="list different genes"):
         load(file("g1\t1\n", "run/b.txt").parent)
+
+
+RSEM = "gene_id\ttranscript_id(s)\tlength\teffective_length\texpected_count\tTPM\tFPKM\n"
+ISOFORMS = "transcript_id\tgene_id\tlength\teffective_length\texpected_count\tTPM\tFPKM\tIsoPct\n"
+
+
+def test_rsem_genes_or_isoforms(file):
+    for name, count in (("ZT0", 10), ("ZT6", 30)):
+        file(f"{RSEM}Per1\tt1,t2\t9\t8\t{count}.5\t7\t6\n", f"rsem/{name}.genes.results")
+        rows = f"t1\tPer1\t9\t8\t{count}\t4\t3\t60\nt2\tPer1\t9\t8\t0.5\t3\t3\t40\n"
+        path = file(ISOFORMS + rows, f"rsem/{name}.isoforms.results")
+    assert load(path.parent).values.to_dict() == {"Per1": {"ZT0": 10.5, "ZT6": 30.5}}
+    assert load(path, layer="tpm").values.to_dict() == {"Per1": {"ZT6": 7}}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Gene ID\tGene Name\tReference\tStrand\tStart\tEnd\tCoverage\tFPKM\tTPM\n"
+        "g\tPer1\tchr1\t+\t1\t9\t2\t3\t50\n",
+        "# gene-model: GENCODE\ngene_id\tgene_name\tunstranded\tstranded_first\ttpm_unstranded\n"
+        "N_unmapped\t\t9\t9\t\ng\tPer1\t50\t2\t3\n",
+        "tracking_id\tgene_short_name\tlocus\tFPKM\tFPKM_conf_lo\ng\tPer1\t1:1-9\t50\t3\n",
+        "gene,count,TPM,FPKM\ng,50,3,2\n",
+    ],
+)
+def test_several_measures_of_one_sample_are_one_sample(text, file):
+    assert load(file(text, "liver.tsv")).values.to_dict() == {"g": {"liver": 50}}
+
+
+@pytest.mark.parametrize(
+    "header",
+    ["a_fpkm,b_fpkm,a_count,b_count", "Intensity a,Intensity b,LFQ intensity a,LFQ intensity b"],
+)
+def test_a_table_of_several_measures_is_read_by_one(header, file):
+    raw = load(
+        file(f"gene,{header},gene_chr,start_position,transcript_length\nPer1,1,2,30,40,1,9,5\n")
+    )
+    assert raw.values.to_dict() == {"Per1": {"a": 30, "b": 40}}
+
+
+@pytest.mark.parametrize(("strands", "count"), [("2\t98", 98), ("97\t3", 97), ("48\t52", 100)])
+def test_star_is_read_on_the_librarys_strand(strands, count, file):
+    text = f"N_unmapped\t9\t9\t9\nN_noFeature\t9\t900\t9\nPer1\t100\t{strands}\n"
+    file(text, "star/a_ReadsPerGene.out.tab")
+    folder = file(text, "star/b/ReadsPerGene.out.tab").parents[1]
+    assert load(folder).values.to_dict() == {"Per1": {"a": count, "b": count}}
+    assert load(folder, layer="unstranded").matrix.tolist() == [[100], [100]]
+
+
+@pytest.mark.parametrize("place", ["run/{}.txt", "run/{}/counts.txt"])
+def test_samples_of_one_name_go_by_their_files(place, file, tmp_path):
+    for name in "ab":
+        text = "Geneid\tChr\tStart\tEnd\tStrand\tLength\thits.bam\nPer1\t1\t1\t2\t+\t2\t5\n"
+        file(text, place.format(name))
+    assert load(tmp_path / "run").names.tolist() == ["a", "b"]

@@ -76,3 +76,50 @@ def test_a_family_on_two_platforms_asks_for_one(file):
     with pytest.raises(InputError, match="GPL1, GPL2; give `layer="):
         load(path)
     assert load(path, layer="GPL2").values.to_dict() == {"p2": {"GSM2": 2.5}}
+
+
+def series(**facts):
+    facts = {"geo_accession": ["GSM1", "GSM2"], **facts}
+    rows = [f'!Sample_{key}\t"{first}"\t"{second}"\n' for key, (first, second) in facts.items()]
+    table = "ID_REF\tGSM1\tGSM2\nPer1\t5.5\t7\n"
+    return f"{''.join(rows)}!series_matrix_table_begin\n{table}!series_matrix_table_end\n"
+
+
+@pytest.mark.parametrize("joint", ["; ", ", ", ";"])
+def test_characteristics_packed_in_one_cell(joint, file):
+    cells = [joint.join(["tissue: liver, left", f"time: {t}", "sex: M"]) for t in ("8:30", "20:00")]
+    data = read(file(series(characteristics_ch1=cells)))
+    assert data.time.tolist() == [8.5, 20]
+    assert data.samples.loc["GSM1", ["tissue", "sex"]].tolist() == ["liver, left", "M"]
+
+
+def test_times_in_titles_and_line_breaks_in_a_submitters_text(file):
+    text = series(
+        title=["liver ZT2, rep1", "liver ZT14, rep1"], protocol=["cut,\rthen, dried\r"] * 2
+    )
+    assert read(file(text)).time.tolist() == [2, 14]
+
+
+def test_probes_match_their_platform_in_any_letter_case(file):
+    text = (
+        "^PLATFORM = P\n!platform_table_begin\nID\tSymbol\n1_at\tPER1\n!platform_table_end\n"
+        "^SAMPLE = G\n!Sample_platform_id = P\n!sample_table_begin\nID_REF\tVALUE\n1_AT\t2.5\n"
+        "!sample_table_end\n"
+    )
+    assert load(file(text)).symbols == ["PER1"]
+
+
+def test_a_dataset_has_its_sheet_in_subsets(file):
+    subsets = [("time", "6 h", "GSM2"), ("time", "18 h", "GSM1"), ("individual", "A", "GSM1,GSM2")]
+    text = "^DATABASE = Geo\n^DATASET = GDS1\n!dataset_sample_organism = Mus musculus\n"
+    for kind, label, members in subsets:
+        text += f"^SUBSET = s\n!subset_description = {label}\n!subset_sample_id = {members}\n"
+        text += f"!subset_type = {kind}\n"
+    text += (
+        "!dataset_table_begin\nID_REF\tIDENTIFIER\tGSM1\tGSM2\tGene ID\n7\tPer1\t5.5\tnull\t18626\n"
+    )
+    data = read(file(f"{text}8\tDbp\t6.5\t7\t13170\n!dataset_table_end\n"))
+    assert (data.time.tolist(), data.names.tolist()) == ([18, 6], ["Per1", "Dbp"])
+    assert (data.samples["subject"].tolist(), data.species) == (["A", "A"], "mouse")
+    with pytest.raises(InputError, match="cut short"):
+        read(file(text))

@@ -4,10 +4,11 @@ import shutil
 import subprocess
 import sys
 
+import numpy as np
 import pandas as pd
 import pytest
 
-from genedial import InputError
+from genedial import InputError, read
 from genedial.io import load
 
 R = """
@@ -54,3 +55,16 @@ def test_a_missing_extra_is_named(file, monkeypatch):
     monkeypatch.setitem(sys.modules, "rdata", None)
     with pytest.raises(InputError, match="`rdata` extra"):
         load(file(b"X\n\0\0\0\3"))
+
+
+def test_a_table_in_an_r_list_with_rs_own_missing_value(table, tmp_path, same):
+    rdata = pytest.importorskip("rdata")
+    missing = np.array([0x7FF00000000007A2], np.uint64).view(float)[0]
+    values = table.rename_axis(None)
+    values.iloc[1, 1] = missing
+    sheet = pd.DataFrame({"time": [0.0, 8, 16]}, table.columns)
+    rdata.write_rds(path := tmp_path / "x.rds", {"study": {"counts": values, "samples": sheet}})
+    same(load(path), table)
+    data = read(path, samples=path, scale="none")
+    assert data.time.tolist() == [0, 8, 16]
+    assert not any("blank" in note for note in data.notes)

@@ -1,33 +1,44 @@
 """Maps that give the gene of each probe or transcript."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import replace
 from itertools import takewhile
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from genedial.data.scale import detect
 from genedial.errors import InputError, listing
+from genedial.io.geo.download import Absent
+from genedial.io.geo.server import Server
 from genedial.io.layout.raw import Raw
-from genedial.io.layout.symbols import summed, symbol_in, symbols_among
+from genedial.io.layout.symbols import are_probes, summed, symbol_in, symbols_among
 from genedial.io.source.file import Source
 from genedial.io.source.workbook import worksheet
 from genedial.io.table.text import TextTable
 from genedial.io.table.titles import find
+from genedial.io.table.typed import as_strings, with_names
 
 _TRANSCRIPT = re.compile(r"ENS[A-Z]*T\d{11}")
 _VERSION = re.compile(r"\.\d+$")
+_PROBES = (
+    "The rows look like an array's probes. To match them to genes, name the array's GEO platform, "
+    'as in `gene_map="GPL570"`, or a table of probes and genes.'
+)
 
 
-def with_map(raw: Raw, path: str | Path | None) -> Raw:
+def with_map(raw: Raw, gene_map: Any) -> Raw:
     """``raw`` with the genes that a map gives its probes; transcripts are summed to genes."""
-    if path is None:
-        return raw
     ids = raw.genes.tolist()
-    genes = _read_map(path, ids)
-    raw = raw.noting(f"{path} gives a gene for {sum(map(bool, genes)):,} of {len(ids):,} rows.")
+    if gene_map is None:
+        unnamed = raw.symbols is None and raw.format != "geo-matrix" and are_probes(ids)
+        return raw.noting(_PROBES) if unnamed else raw
+    name = gene_map if isinstance(gene_map, str | Path) else "`gene_map=`"
+    genes = _genes(_columns(gene_map), ids, name)
+    raw = raw.noting(f"{name} gives a gene for {sum(map(bool, genes)):,} of {len(ids):,} rows.")
     if raw.transcripts or all(_TRANSCRIPT.match(name) for name in ids[:100]):
         scale = detect(raw.values.to_numpy()) if raw.scale == "auto" else raw.scale
         if scale in ("counts", "linear"):
@@ -36,14 +47,33 @@ def with_map(raw: Raw, path: str | Path | None) -> Raw:
     return replace(raw, symbols=[new or old for new, old in zip(genes, before, strict=True)])
 
 
-def _read_map(path: str | Path, ids: list[str]) -> list[str]:
-    """The gene of each id, or a blank. The map may be a GEO platform, or have no header."""
-    source = worksheet(Source.at(path))
-    first = takewhile(lambda line: not line.startswith("!platform_table_end"), source.lines())
-    lines = (line for line in first if not line.startswith(("!", "^")))
-    table = TextTable(lines, source).frame()
-    header = table.columns.tolist()
-    columns = [[name, *table.iloc[:, i]] for i, name in enumerate(header)]
+def _columns(gene_map: Any) -> list[list[str]]:
+    """The cells of each column of a map, with its title first: there may be no header."""
+    if isinstance(gene_map, Mapping | pd.Series):
+        gene_map = pd.DataFrame(list(gene_map.items()), columns=["id", "gene"])
+    if isinstance(gene_map, pd.DataFrame):
+        table = with_names(gene_map).apply(as_strings)
+    elif isinstance(gene_map, str | Path):
+        source = worksheet(Source.at(_file(gene_map)))
+        first = takewhile(lambda line: not line.startswith("!platform_table_end"), source.lines())
+        table = TextTable((n for n in first if not n.startswith(("!", "^"))), source).frame()
+    else:
+        raise InputError("`gene_map=` is a file, a GEO platform, a mapping or a table.")
+    return [[str(title), *cells] for title, cells in table.items()]
+
+
+def _file(name: str | Path) -> Path:
+    """A file of this name if there is one, or else the table of a GEO platform."""
+    if Path(name).is_file() or not re.fullmatch(r"GPL[1-9]\d{0,8}", platform := str(name).upper()):
+        return Path(name)
+    try:
+        return Server.at(None, None, False).probe_map(platform)
+    except Absent:
+        raise InputError(f"GEO has no table for the platform {platform}.") from None
+
+
+def _genes(columns: list[list[str]], ids: list[str], source: object) -> list[str]:
+    """The gene of each id, or a blank. Several are joined as platforms join them: ``A///B``."""
     keys = [_key(name) for name in ids]
     known = set(keys)
     overlap = [len(known.intersection(map(_key, cells))) for cells in columns]
@@ -55,15 +85,16 @@ def _read_map(path: str | Path, ids: list[str]) -> list[str]:
         raise InputError(f"{source} needs two columns: the probe or transcript, and its gene.")
     found = symbols_among([], others)
     fallback = dict(others)[find(dict(others), "gene(id)?|ensembl.*", ".*") or ""]
-    pairs = pd.DataFrame({"id": map(_key, columns[position]), "gene": (found or ("", fallback))[1]})
-    pairs["gene"] = pairs["gene"].map(symbol_in)
-    pairs = pairs[pairs["gene"] != ""].drop_duplicates()
-    # A probe that is listed for several genes measures no one of them.
-    genes = pairs.drop_duplicates("id", keep=False).set_index("id")["gene"]
-    return genes.reindex(keys, fill_value="").tolist()
+    genes: dict[str, dict[str, None]] = {}
+    for key, cell in zip(
+        map(_key, columns[position]), found[1] if found else fallback, strict=True
+    ):
+        if gene := symbol_in(cell):
+            genes.setdefault(key, {})[gene] = None
+    return ["///".join(genes.get(key, ())) for key in keys]
 
 
 def _key(name: str) -> str:
-    """Transcripts are the same in any version."""
-    versioned = name.startswith(("ENS", "NM_", "NR_", "XM_", "XR_"))
+    """Transcripts are the same in any version, and probes in any letter case."""
+    versioned = (name := name.upper()).startswith(("ENS", "NM_", "NR_", "XM_", "XR_"))
     return _VERSION.sub("", name.partition("|")[0]) if versioned else name

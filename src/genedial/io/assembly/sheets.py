@@ -13,6 +13,7 @@ from genedial.io.layout.raw import Options, Raw
 from genedial.io.source.file import Source
 from genedial.io.table.lists import read_table
 from genedial.io.table.titles import SAMPLE, SUBJECT, TIME, find, named
+from genedial.io.table.typed import as_strings
 
 
 def read_sheet(path: str | Path) -> pd.DataFrame:
@@ -35,9 +36,30 @@ def with_sheet(raw: Raw, options: Options) -> Raw:
         raw = replace(raw, names=spelled.index, samples=own)
         if not timed:
             raw = _with_design(raw, spelled[["time"]] if sheets else spelled)
+    elif not timed:
+        raw = _with_labelled_times(raw)
     if given is None:
         return raw
     return replace(raw, samples=_joined(given, raw.samples, raw.names))
+
+
+def _with_labelled_times(raw: Raw) -> Raw:
+    """Times from GEO's titles or from libraries' names; else a note on names that lack one."""
+    own = raw.samples
+    if own is not None and (column := find(map(str, own.columns), "title|library")):
+        codes, labels = pd.factorize(as_strings(own[column]))
+        if (spelled := design(list(labels))) is not None:
+            times = spelled["time"].to_numpy()
+            note = f"Times are read from the column {column!r}: {listing(pd.unique(times))}."
+            return replace(raw, samples=own.assign(time=times[codes])).noting(note)
+    polled = raw.names[:5000]
+    others = [name for name in polled if not has_time(name)]
+    if 0 < 4 * len(others) <= len(polled):
+        return raw.noting(
+            f"No times are read from the names, since {listing(others)} has none. "
+            "If that is no sample, leave it out with `exclude=`."
+        )
+    return raw
 
 
 def _repeat(names: list[str]) -> bool:

@@ -1,7 +1,7 @@
-"""What GEO's series matrix and SOFT files have in common: the facts about samples."""
+"""What GEO's formats have in common."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import pandas as pd
 
@@ -10,6 +10,8 @@ from genedial.errors import InputError, listing
 Facts = Sequence[tuple[str, str]]  # one sample's (field, text), as in ("title", "Liver 1")
 _FIELDS = ("title", "source_name_ch1", "organism_ch1", "platform_id")
 _SPECIES = {"Homo sapiens": "human", "Mus musculus": "mouse"}
+_KEY = re.compile(r"\s*([^:]*[^:\s])\s*:")
+_NEXT_KEY = re.compile(r"[;,](?=\s*[A-Za-z][^;,:=]{0,40}(?<!\d):(?!//))")  # several in one cell
 
 
 def sample_sheet(samples: Mapping[str, Facts]) -> pd.DataFrame:
@@ -21,6 +23,20 @@ def species(sheet: pd.DataFrame) -> str | None:
     """``human`` or ``mouse`` if all the samples are."""
     organisms = set(sheet.get("organism", ()))
     return _SPECIES.get(organisms.pop()) if len(organisms) == 1 else None
+
+
+def platform(sheet: pd.DataFrame) -> str:
+    """The accession of the first sample's platform."""
+    return str(sheet["platform"].iloc[0]) if "platform" in sheet else "GPL"
+
+
+def table_lines(lines: Iterator[str], name: object) -> Iterator[str]:
+    """The lines up to the one that ends a table."""
+    for line in lines:
+        if line.startswith(("!", '"!')) and "_table_end" in line[:40].lower():
+            return
+        yield line
+    raise InputError(f"{name} is cut short: a table has no end.")
 
 
 def probe_symbols(ids: Sequence[str], genes: Iterable[str], platform: str) -> list[str]:
@@ -45,10 +61,10 @@ def _row(facts: Facts) -> dict[str, str]:
         if field in _FIELDS:
             row[re.sub("_ch1|_id", "", field)] = text
         elif field.startswith("characteristics") and text:
-            key, colon, value = map(str.strip, text.partition(":"))
-            if not (colon and key):
-                key, value = "characteristics", text
-            key += "" if field.endswith("ch1") else field.removeprefix("characteristics")
-            key = "sample (GEO)" if key.lower() == "sample" else key
-            row[key] = f"{row[key]}; {value}" if key in row else value
+            for part in _NEXT_KEY.split(text) if _KEY.match(text) else [text]:
+                found = _KEY.match(part)
+                key, value = (found[1], part[found.end() :]) if found else ("characteristics", part)
+                key += "" if field.endswith("ch1") else field.removeprefix("characteristics")
+                key, value = "sample (GEO)" if key.lower() == "sample" else key, value.strip(" ;")
+                row[key] = f"{row[key]}; {value}" if key in row else value
     return row

@@ -23,16 +23,16 @@ def recognise(source: Source) -> bool:
 def load(source: Source, options: Options) -> Raw:
     lines = source.lines()
     sheet, files, count = _preamble(lines, source)
-    grid = TextTable(_table(lines, source), source, first=count + 1, at_header=True)
+    grid = TextTable(geo_facts.table_lines(lines, source), source, first=count + 1, at_header=True)
     if not grid.top:
         raise geo_facts.no_values(source, files)
     matrix = read_matrix(grid, [0], source.size, options.decimal)
     ids = matrix.labels[0]
     raw = Raw(matrix.values.T, matrix.names, ids, sheet, species=geo_facts.species(sheet))
-    platform = str(sheet["platform"].iloc[0]) if "platform" in sheet else "its platform"
+    platform = geo_facts.platform(sheet)
     symbols = geo_facts.probe_symbols(ids, [""] * len(ids), platform)
-    if not options.gene_map and known_share(ids) < 0.5:
-        raw = raw.noting(f"The rows are probes: give the table of {platform} as `gene_map=`.")
+    if options.gene_map is None and known_share(ids) < 0.5:
+        raw = raw.noting(f'The rows are probes: `gene_map="{platform}"` gives their genes.')
     return replace(raw, symbols=symbols if any(symbols) else None)
 
 
@@ -43,10 +43,14 @@ def sample_sheet(source: Source) -> pd.DataFrame:
 
 def _preamble(lines: Iterator[str], source: Source) -> tuple[pd.DataFrame, list[str], int]:
     """Read up to the table: the sheet, the supplementary files and the number of lines."""
-    above = []
+    above, count = [""], 0
     for line in lines:
-        above.append(line)
-        if line.lstrip('"').startswith("!series_matrix_table_begin") or len(above) > 10_000:
+        count += 1
+        if line.lstrip('" ').startswith("!"):
+            above.append(line)
+        else:  # a submitter's text may hold line breaks
+            above[-1] += f" {line}".rstrip()
+        if line.lstrip('"').startswith("!series_matrix_table_begin") or count > 100_000:
             break
     rows = cut(above, source)
     files = [row[1] for row in rows if row[0] == "!Series_supplementary_file" and row[1:]]
@@ -58,12 +62,4 @@ def _preamble(lines: Iterator[str], source: Source) -> tuple[pd.DataFrame, list[
     }
     if not samples or "!series_matrix_table_begin" not in above[-1]:
         raise InputError(f"{source} lacks a series matrix's samples or table. Is it cut short?")
-    return geo_facts.sample_sheet(samples), files, len(above)
-
-
-def _table(lines: Iterator[str], source: Source) -> Iterator[str]:
-    for line in lines:
-        if "!series_matrix_table_end" in line[:30]:
-            return
-        yield line
-    raise InputError(f"{source} is cut short: its table has no end.")
+    return geo_facts.sample_sheet(samples), files, count

@@ -1,6 +1,5 @@
 """A GEO family file in SOFT: the platform's table, and one table for each sample."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -52,7 +51,8 @@ def load(source: Source, options: Options) -> Raw:
     values = pd.concat({name: tables[name] for name in sheet.index}, axis=1, sort=False).T
     ids = values.columns.tolist()
     known = entities[platform].table if platform in entities else None
-    genes = [""] * len(ids) if known is None else known.reindex(ids, fill_value="")
+    by_id = {} if known is None else {str(probe).upper(): gene for probe, gene in known.items()}
+    genes = [by_id.get(probe.upper(), "") for probe in ids]  # submitters write 901_AT for 901_at
     symbols = geo_facts.probe_symbols(ids, genes, str(platform))
     raw = Raw.of(values, samples=sheet, species=geo_facts.species(sheet), symbols=symbols)
     if empty := [name for name in samples if name not in tables]:
@@ -69,7 +69,8 @@ def _entities(source: Source, options: Options) -> dict[str, _Entity]:
         if key.startswith("^"):
             entity = entities.setdefault(text, _Entity(key[1:].upper()))
         elif key.lower() in ("!platform_table_begin", "!sample_table_begin"):
-            grid = TextTable(_table(lines, source), source, first=number + 1, at_header=True)
+            rows = geo_facts.table_lines((line for _, line in lines), source)
+            grid = TextTable(rows, source, first=number + 1, at_header=True)
             table = _values(grid, options) if entity.kind == "SAMPLE" else _genes(grid)
             probes = probes if probes.equals(table.index) else table.index  # held once, not by each
             if probes.has_duplicates:
@@ -83,14 +84,6 @@ def _entities(source: Source, options: Options) -> dict[str, _Entity]:
     if absent := [name for name in listed if name not in entities]:
         raise InputError(f"{source} is cut short: it lacks the samples {listing(absent)}.")
     return entities
-
-
-def _table(lines: Iterator[tuple[int, str]], source: Source) -> Iterator[str]:
-    for _, line in lines:
-        if line.startswith("!") and "_table_end" in line.lower():
-            return
-        yield line
-    raise InputError(f"{source} is cut short: a table has no end.")
 
 
 def _values(grid: TextTable, options: Options) -> pd.Series:

@@ -2,6 +2,7 @@
 
 from genedial.io.layout.long import from_long, is_long
 from genedial.io.layout.raw import Options, Raw
+from genedial.io.layout.units import doubting
 from genedial.io.source.file import Source
 from genedial.io.table.text import TextTable, headers
 
@@ -11,4 +12,5 @@ def recognise(source: Source) -> bool:
 
 
 def load(source: Source, options: Options) -> Raw:
-    return from_long(TextTable(source.lines(), source).frame(pad=False), options, source)
+    table = TextTable(source.lines(), source)
+    return doubting(from_long(table.frame(pad=False), options, source), table.above)

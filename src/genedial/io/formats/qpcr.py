@@ -1,4 +1,4 @@
-"""A qPCR export with a row for each well: QuantStudio, Bio-Rad CFX, LightCycler and the like."""
+"""A qPCR export with a row for each well: QuantStudio, Bio-Rad CFX, LightCycler, Rotor-Gene."""
 
 import re
 from dataclasses import replace
@@ -11,6 +11,7 @@ import pandas as pd
 from genedial.errors import InputError, listing
 from genedial.io.layout.long import pivot
 from genedial.io.layout.raw import Options, Raw
+from genedial.io.layout.wells import concordant
 from genedial.io.source.file import Source
 from genedial.io.source.workbook import worksheet
 from genedial.io.table.numbers import parse_column
@@ -44,11 +45,16 @@ def load(source: Source, options: Options) -> Raw:
     wells = wells[(wells["gene"] != "") & (wells["sample"] != "")]
     ct = parse_column(wells["ct"], options.decimal, source, "Ct")
     ct = np.where((ct > 0) & (ct < 99), ct, np.nan)  # some machines write 0 or 999 for no signal
+    wells = wells.assign(well=wells.get("well", [f"row {i + 1}" for i in wells.index]))
+    undetermined = np.isnan(ct).sum()
+    ct, strays = concordant(wells.assign(ct=ct))
     others = wells.filter(like="about ").rename(columns=lambda title: title.removeprefix("about "))
-    raw = replace(pivot(wells["sample"], wells["gene"], ct, others, source), scale="ct")
+    raw = replace(
+        pivot(wells["sample"], wells["gene"], ct, others, source), scale="ct", notes=strays
+    )
     if len(wells) > raw.values.size:
         raw = raw.noting("Technical replicates are averaged.")
-    if undetermined := np.isnan(ct).sum():
+    if undetermined:
         raw = raw.noting(f"{undetermined} well(s) with no Ct count as missing.")
     if unused := len(table) - len(wells):
         raw = raw.noting(
@@ -60,7 +66,12 @@ def load(source: Source, options: Options) -> Raw:
 def _is_header(cells: list[str]) -> bool:
     """CT may also mean circadian time, in a table that has no wells."""
     listed = find(cells, SAMPLE) and find(cells, GENE) and not find(cells, VALUE)
-    return bool(find(cells, CT) and (find(cells, WELL) or listed))
+    return bool(find(cells, CT) and (find(cells, WELL) or listed or _is_rotor(cells)))
+
+
+def _is_rotor(cells: list[str]) -> bool:
+    """Rotor-Gene has numbered tubes in place of wells."""
+    return all(find(cells, title) for title in ("no", "name", "type|colou?r"))
 
 
 def _results(source: Source) -> pd.DataFrame:
@@ -77,7 +88,11 @@ def _results(source: Source) -> pd.DataFrame:
 
 def _roles(table: pd.DataFrame, sample: str) -> pd.DataFrame:
     """The columns that place and name a reaction, under our names."""
-    patterns = {"well": ("wellposition", WELL), "dye": (DYE,), "sample": (SAMPLE, sample)}
+    patterns = {
+        "well": ("wellposition", WELL, "no|tube"),
+        "dye": (DYE,),
+        "sample": (SAMPLE, sample),
+    }
     found = {role: find(table.columns, *p) for role, p in {**patterns, "gene": (GENE,)}.items()}
     wells = pd.DataFrame({role: table[t] for role, t in found.items() if t}, index=table.index)
     for role in wells.columns.intersection(["well", "dye"]):
@@ -88,7 +103,7 @@ def _roles(table: pd.DataFrame, sample: str) -> pd.DataFrame:
 def _about(table: pd.DataFrame) -> list[str]:
     """The columns that may describe samples: few of a machine's, and most of a person's."""
     titles = [title for title in table if not named(title, f"{CT}|{SAMPLE}|{GENE}")]
-    if find(titles, WELL):
+    if find(titles, WELL, "no"):
         return [title for title in titles if named(title, f"bio.*(set|group)name|{DESIGN}")]
     return titles
 
@@ -113,7 +128,7 @@ def _mapped(wells: pd.DataFrame, path: str | Path) -> pd.DataFrame:
     table = TextTable(source.lines(), source).frame()
     table = table.loc[:, ~table.columns.duplicated()]
     plate = _roles(table, sample=SAMPLE)
-    others = [title for title in table if not named(title, f"{WELL}|{DYE}|{SAMPLE}|{GENE}")]
+    others = [title for title in table if not named(title, f"{WELL}|no|tube|{DYE}|{SAMPLE}|{GENE}")]
     plate = plate.join(table[others].add_prefix("about "))[~_left_out(table)]
     keys = [key for key in ("well", "dye") if key in plate and key in wells]
     if not keys:

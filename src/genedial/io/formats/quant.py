@@ -1,44 +1,69 @@
-"""One sample's transcripts, from salmon (quant.sf) or kallisto (abundance.tsv)."""
+"""One sample with one or more measures, as salmon, kallisto, RSEM, StringTie and the GDC write."""
 
+import re
 from dataclasses import replace
 
 import pandas as pd
 
 from genedial.data import Scale
-from genedial.errors import InputError
+from genedial.errors import InputError, listing
 from genedial.io.layout.raw import Options, Raw
 from genedial.io.layout.symbols import summed
 from genedial.io.layout.wide import Layout, arrange
 from genedial.io.source.file import Source
 from genedial.io.table.matrix import read_matrix
 from genedial.io.table.text import TextTable, headers
-from genedial.io.table.titles import find
+from genedial.io.table.titles import ANNOTATION, GENE, MEASURES, find, named
 
-NAME, COUNTS = "name|targetid", "numreads|estcounts"
+_NAME = ("name|targetid|trackingid", "transcriptid", GENE)
+_MEASURE = "|".join(MEASURES.values())
+_OTHER = "(name|reference|coverage|isopct|tssid|classcode|nearestrefid|scaledestimate|stranded.*)?"
+_OTHER += "|(pme|isopct|posterior|tpm|fpkm).*"
+_GENERIC = r"(^|[._-])(quant|abundance|genes?|isoforms|rsem|abund|counts?)"
 
 
 def recognise(source: Source) -> bool:
-    return any(find(row, COUNTS) and find(row, "tpm") for _, row in headers(source.head[:15]))
+    return any(_is_header(cells) for _, cells in headers(source.head[:15]))
+
+
+def _is_header(cells: list[str]) -> bool:
+    if find(cells, "numreads|estcounts|expectedcount") and find(cells, "tpm"):
+        return True
+    known = all(named(cell, f"{ANNOTATION}|{_MEASURE}|{_OTHER}") for cell in cells)
+    return known and bool(find(cells, *_NAME) and find(cells, _MEASURE))
 
 
 def load(source: Source, options: Options) -> Raw:
-    layer = (options.layer or "counts").lower()
-    if layer not in ("counts", "tpm"):
-        raise InputError(f"`layer=` for {source} is counts or tpm, not {options.layer!r}.")
-    grid = TextTable(source.lines(), source)
-    name, column = find(grid.header, NAME), find(grid.header, "tpm" if layer == "tpm" else COUNTS)
-    if not (name and column):
-        raise InputError(f"{source} lacks salmon's or kallisto's columns of names and {layer}.")
-    text = [i for i in range(len(grid.header)) if i != grid.header.index(column)]
-    matrix, label = read_matrix(grid, text, source.size, options.decimal), grid.header.index(name)
-    matrix = replace(matrix, labels={label: matrix.labels[label]})
-    values = arrange(matrix, Layout(grid.header, label, text, "rows"), source).values
-    # The tools give every sample's file the same name, in a folder named after the sample.
-    generic = source.stem.lower() in ("quant", "abundance", "quant.genes")
-    sample = source.path.absolute().parent.name if generic else source.stem
-    scale: Scale = "linear" if layer == "tpm" else "counts"
-    raw = Raw.of(values.set_axis([sample]), scale=scale, transcripts="genes" not in source.stem)
-    return raw if options.gene_map else _by_gencode_name(raw)
+    table = TextTable(source.lines(), source)
+    header = table.header
+    found = {key: title for key, form in MEASURES.items() if (title := find(header, form))}
+    if not (found and (name := find(header, *_NAME))):
+        raise InputError(f"{source} lacks a column of names and one of counts or TPM.")
+    layer = (options.layer or next(iter(found))).lower()
+    if layer not in found:
+        raise InputError(f"`layer=` for {source} is one of {listing(found)}, not {layer!r}.")
+    text = [i for i in range(len(header)) if i != header.index(found[layer])]
+    parsed, label = read_matrix(table, text, source.size, options.decimal), header.index(name)
+    labels = {
+        i: cells for i, cells in parsed.labels.items() if i == label or named(header[i], GENE)
+    }
+    raw = arrange(replace(parsed, labels=labels), Layout(header, label, text, "rows"), source)
+    scale: Scale = "counts" if layer == "counts" else "linear"
+    if len(found) == 1 and layer != "counts":
+        scale = "auto"  # a person's own column of TPM may be logged
+    raw = replace(raw, names=[sample_of(source, _GENERIC)], scale=scale, notes=())
+    if named(name, "transcriptid") and (genes := find(header, "geneid")):
+        by_name = dict(zip(labels[label], labels[header.index(genes)], strict=True))
+        return summed(raw, [by_name.get(transcript, "") for transcript in raw.genes])
+    transcripts = named(name, "name|targetid|transcriptid") and "genes" not in source.stem
+    raw = replace(raw, transcripts=transcripts)
+    return raw if options.gene_map is not None else _by_gencode_name(raw)
+
+
+def sample_of(source: Source, generic: str) -> str:
+    """The file's name less the tool's part or, where that is all of it, the folder's."""
+    own = re.sub(f"({generic})+$", "", source.stem, flags=re.IGNORECASE)
+    return own or source.path.absolute().parent.name
 
 
 def _by_gencode_name(raw: Raw) -> Raw:

@@ -7,6 +7,7 @@ import pandas as pd
 from genedial.data.cells import is_number, is_text
 from genedial.errors import listing
 from genedial.io.layout.raw import Options, Raw
+from genedial.io.layout.units import doubting, with_units
 from genedial.io.layout.wide import arrange, plan
 from genedial.io.source.file import Source
 from genedial.io.table.matrix import read_matrix
@@ -23,10 +24,12 @@ def load(source: Source, options: Options) -> Raw:
     described = grid.pop(_describing_rows(grid.top))
     layout = plan(grid.header, grid.top, options, source)
     raw = arrange(read_matrix(grid, layout.text, source.size, options.decimal), layout, source)
+    raw = doubting(raw, [grid.header[layout.label], *grid.above, *raw.names])
     if grid.skipped:
         raw = raw.noting(f"Skipped {grid.skipped} line(s) above the header.")
     if not described:
         return raw
+    raw = with_units(raw, [row[-1] for row in described])
     sheet = pd.DataFrame(described).set_index(layout.label, drop=False).drop(columns=layout.text)
     raw = raw.noting(f"Not values: the row(s) {listing(map(repr, sheet.index))} below the header.")
     sheet = sheet[(sheet.index != "") & ~sheet.index.duplicated()]

@@ -1,6 +1,7 @@
 """Download a file into a cache, whole or not at all."""
 
 import gzip
+import re
 import time
 import zlib
 from collections import deque
@@ -38,13 +39,15 @@ def download(url: str, path: Path, *, refresh: bool = False) -> Path:
                 _verify(url, draft)
                 break
             except (OSError, EOFError, zlib.error) as error:
-                # Asking again cannot help with these; NCBI uses 403 for some missing files.
                 status = getattr(getattr(error, "response", None), "status_code", None)
-                if status in (400, 403, 404, 410):
+                if status in (400, 404, 410):
                     raise Absent(f"{url} answered {status}.") from None
                 if pause is None:
-                    tries = len(PAUSES) + 1
-                    raise InputError(f"Cannot download {url} in {tries} tries: {error}.") from None
+                    refused = status in (401, 403, 429) or isinstance(error, _NotServed)
+                    what = "The server refused" if refused else "Cannot download"
+                    raise InputError(
+                        f"{what} {url} in {len(PAUSES) + 1} tries: {error}. Try again later."
+                    ) from None
                 time.sleep(pause)
         return draft.replace(path)
 
@@ -70,16 +73,30 @@ class _Progress:
     reset = close
 
 
+class _NotServed(OSError):
+    """The server sent a page of its own, such as a test for robots, in place of what was asked."""
+
+
 def _verify(url: str, path: Path) -> None:
-    """A server that states no length can stop early unnoticed, but GEO's files mark their ends."""
+    """GEO may answer 200 with a refusal or stop early, but its files mark their ends."""
     with path.open("rb") as file:
-        start = file.read(1024)
+        start = file.read(2**16)
         file.seek(max(path.stat().st_size - 1024, 0))
         end = file.read()
-    if path.suffix != ".html" and start.lstrip().lower().startswith((b"<!doctype", b"<html")):
-        raise Absent(f"{url} answered with a web page, not a file.")
+    page = start.lower() if start.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"<") else b""
+    if b"captcha" in page:
+        raise _NotServed("it asked for a CAPTCHA")
+    if url.endswith("/"):
+        if not re.search(rb'index of /geo|parent directory|href="gse', page):
+            raise _NotServed("it sent a page that is not the list of files")
+    elif re.search(rb"could not find a public|is currently private|was deleted by", page):
+        raise Absent(f"{url} has no such record.")
+    elif page:
+        raise _NotServed("it sent a web page, not the file")
     if not start:
         raise EOFError("it is empty")
+    if path.suffix == ".soft" and not start.lstrip().startswith(b"^"):
+        raise _NotServed("it sent no platform")
     if path.suffix == ".gz":
         with gzip.open(path) as unpacked:
             while unpacked.read(2**22):

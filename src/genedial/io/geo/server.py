@@ -52,14 +52,14 @@ class Server:
 
     def _index(self, series: str, part: str) -> list[str]:
         """The files in one of a series' folders."""
-        page = self._get(f"{self.files}/{_place(series)}/{part}/", f"{series}-{part}.html")
+        page = self._get(f"{self.files}/{_place(series)}/{part}/", f"{series}-{part}.index")
         return sorted(set(re.findall(rf'href="({series}[^"/]+)"', page.read_text("latin-1"))))
 
     def matrices(self, series: str, platform: str | None) -> dict[str, Path]:
         """The series matrix of each platform."""
         base, name = f"{self.files}/{_place(series)}/matrix", f"{series}_series_matrix.txt.gz"
         paths = {}
-        if not self._kept(f"{series}-matrix.html"):
+        if not self._kept(f"{series}-matrix.index"):
             with suppress(Absent):  # a series on several platforms has a file for each instead
                 path = self._get(f"{base}/{name}", name)
                 paths[str(sample_sheet(Source.at(path))["platform"].iloc[0])] = path

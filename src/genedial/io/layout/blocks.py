@@ -1,6 +1,7 @@
 """Read a matrix a block at a time, be it dense or sparse, in memory or on disk."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -30,7 +31,7 @@ def blocks(matrix: Any, rows: np.ndarray) -> Iterator[tuple[slice, slice, Any]]:
         return
     # A run of rows is far quicker to read than a list of them, even if many are then dropped.
     runs = np.flatnonzero(np.diff(rows // (1 + BLOCK * height // stored(matrix)), prepend=-1))
-    for start, stop in zip(runs, [*runs[1:], len(rows)], strict=True):
+    for start, stop in pairwise([*runs.tolist(), len(rows)]):
         part = rows[start:stop]
         first, length = int(part[0]), int(part[-1] - part[0]) + 1
         if length > 50 * len(part):

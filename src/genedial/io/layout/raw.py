@@ -1,6 +1,6 @@
 """What goes into every format's reader, and what comes out."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -10,6 +10,7 @@ import pandas as pd
 
 from genedial.data import Dataset, Matrix, Scale, as_dataset
 from genedial.data.matrix import dense
+from genedial.errors import InputError
 from genedial.io.table.lists import gene_list
 
 
@@ -31,11 +32,12 @@ class Options:
         The decimal mark.
     layer
         The table to read from a file that has several: a worksheet, an R object, an AnnData
-        layer (or ``X`` or ``raw``), or ``tpm`` for salmon and kallisto.
+        layer (or ``X`` or ``raw``), or a measure such as ``tpm``.
     pseudobulk
-        Columns of an AnnData's ``obs``. The cells that share their values are summed.
+        Columns of the cells' sheet. The cells that share their values are summed.
     gene_map
-        A table that gives the gene of each probe or transcript.
+        The gene of each probe or transcript: a table, a mapping, or a GEO platform such as
+        ``GPL570``, which is downloaded.
     plate_map
         A table that gives the sample and the gene in each well of a qPCR plate.
     """
@@ -50,7 +52,7 @@ class Options:
     decimal: Literal["point", "comma"] | None = None
     layer: str | None = None
     pseudobulk: str | Iterable[str] | None = None
-    gene_map: str | Path | None = None
+    gene_map: str | Path | Mapping[str, str] | pd.Series | pd.DataFrame | None = None
     plate_map: str | Path | None = None
 
 
@@ -72,7 +74,9 @@ class Raw:
         The reference genes that the file names.
     transcripts
         Whether the columns are transcripts that are not yet summed to genes.
-    format, genes_in, files
+    doubt
+        Why the scale must be stated, if it must.
+    format, genes_in, files, left_out
         How the file was read.
     """
 
@@ -91,6 +95,8 @@ class Raw:
     study: str = "study"
     notes: tuple[str, ...] = ()
     files: tuple[Path, ...] = ()
+    doubt: str | None = None
+    left_out: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         for axis in ("names", "genes"):
@@ -114,7 +120,10 @@ class Raw:
 
     def take(self, rows: np.ndarray) -> Self:
         """The samples that a mask or an array of positions picks."""
-        return replace(self, matrix=self.matrix[rows], names=self.names[rows])
+        sheet = self.samples
+        if sheet is not None and sheet.index.equals(self.names):
+            sheet = sheet.iloc[rows]
+        return replace(self, matrix=self.matrix[rows], names=self.names[rows], samples=sheet)
 
     def noting(self, *notes: str) -> Self:
         """The same, with more notes."""
@@ -122,6 +131,8 @@ class Raw:
 
     def to_dataset(self, *, copy: bool = True) -> Dataset:
         """Pass the values through the gate, which checks them and brings them to log2."""
+        if self.doubt and self.scale == "auto":
+            raise InputError(self.doubt)
         return as_dataset(
             Matrix(self.matrix, self.names, self.genes) if self.sparse else self.values,
             samples=self.samples,

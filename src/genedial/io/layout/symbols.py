@@ -12,9 +12,18 @@ from genedial.genes import gene_share
 from genedial.io.layout.raw import Raw
 from genedial.io.table.titles import ENTREZ, SYMBOL, find, named
 
-_PROBE = re.compile(r".*_(at|st)|ILMN_\d+|A_\d+_P\d+|ENS[A-Z]*\d{11}.*|[NX][MR]_\d+.*", re.I)
+_ARRAY = re.compile(r".*_(at|st)|ILMN_\d+|A_\d+_P\d+|TC\w+\.(hg|mm)\.\d", re.IGNORECASE)
+_PROBE = re.compile(rf"{_ARRAY.pattern}|ENS[A-Z]*\d{{11}}.*|[NX][MR]_\d+.*", re.IGNORECASE)
 _SAMPLE_TOO = re.compile(r"[A-Za-z]?\d*[A-Za-z]?|([CZ]T|WT|KO)\d+")  # C3 is also a gene
-_SYMBOL_AND_PROBE = re.compile(r"([A-Za-z][^_]*)_\d+(_[a-z])?_at")
+_SYMBOL_AND_PROBE = re.compile(r"([A-Za-z][^_]*)_\d+(_[a-z])?_at")  # Per1_1449851_at
+_ID_AND_SYMBOL = re.compile(r"ENS[A-Z]*G[\d.]+[_|](?!PAR_Y)(.+)")  # as RSEM may write them
+_NESTED = re.compile(r"MIR\d|LOC\d|SNOR[AD]", re.IGNORECASE)  # small genes that lie inside others
+
+
+def are_probes(names: Sequence[str]) -> bool:
+    """Whether most names are those of an array's probes."""
+    names = names[:: 1 + len(names) // 200]
+    return 2 * sum(map(bool, map(_ARRAY.fullmatch, names))) > len(names)
 
 
 def known_share(names: Sequence[str], *, probes: bool = False) -> float:
@@ -48,9 +57,10 @@ def symbols_among(
 def with_symbols(raw: Raw, columns: Iterable[tuple[str, list[str]]]) -> Raw:
     """``raw`` with the symbols that one of its annotation columns holds, if any does."""
     ids = raw.genes.tolist()
-    if ids and _SYMBOL_AND_PROBE.fullmatch(ids[0]):  # as in MetaCycle's Per1_1449851_at
-        stems = [found[1] if (found := _SYMBOL_AND_PROBE.fullmatch(name)) else "" for name in ids]
-        columns = [*columns, ("symbols before the probes", stems)]
+    for joined in (_SYMBOL_AND_PROBE, _ID_AND_SYMBOL):
+        if ids and joined.fullmatch(ids[0]):
+            stems = [found[1] if (found := joined.fullmatch(name)) else "" for name in ids]
+            columns = [*columns, ("symbols in the names", stems)]
     best = symbols_among(ids, columns)
     if best is None:
         return raw
@@ -76,5 +86,6 @@ def _are_words(cells: list[str]) -> bool:
 def symbol_in(cell: str) -> str:
     """Affymetrix's ``gene_assignment`` has the symbol second: ``NM_002616 // PER1 // …``."""
     if " // " in cell:
-        return cell.split(" // ")[1].strip()
+        symbols = [part.split(" // ")[1].strip() for part in cell.split("///") if " // " in part]
+        return min(symbols, key=lambda symbol: bool(_NESTED.match(symbol)), default="")
     return "" if is_missing(cell) else cell

@@ -11,13 +11,29 @@ from genedial.errors import InputError, listing
 from genedial.io.layout.names import has_time
 from genedial.io.layout.raw import Options, Raw
 from genedial.io.layout.symbols import known_share, with_symbols
+from genedial.io.layout.units import with_units
 from genedial.io.table.matrix import Parsed
-from genedial.io.table.titles import ANNOTATION, DESIGN, GENE, LABEL, SAMPLE, TIME, find, named
+from genedial.io.table.titles import (
+    ANNOTATION,
+    DESIGN,
+    GENE,
+    LABEL,
+    MEASURES,
+    SAMPLE,
+    TIME,
+    find,
+    named,
+)
 
 # Totals that people add below a table, and the tallies of htseq-count and STAR.
 _SUMMARY = re.compile(
     r"(grand )?totals?:?|sum|mean|average|(__)?(no_feature|ambiguous|too_low_aqual|not_aligned"
     r"|alignment_not_unique)|N_(unmapped|multimapping|nofeature|ambiguous)",
+    re.IGNORECASE,
+)
+_KINDS = r"(?:(?:raw|read|expected)[ _.]?)?counts?|tpm|[fr]pkm|cpm|(?:lfq[ _.])?intensity|ibaq"
+_MEASURED = re.compile(
+    rf"(?P<first>{_KINDS})[ _.:-]+(?P<after>.+)|(?P<before>.+?)[ _.:(-]+(?P<last>{_KINDS})\)?",
     re.IGNORECASE,
 )
 
@@ -55,7 +71,30 @@ def plan(header: list[str], top: list[list[str]], options: Options, name: object
             f"{name} seems to have no header: its first row is {listing(header, 4)}. "
             "Add a row of names that starts with `gene`."
         )
+    if genes_in == "rows":
+        header, others = _one_measure(header, text, options.layer)
+        text |= others
     return Layout(header, label, sorted(text), genes_in)
+
+
+def _one_measure(
+    header: list[str], text: set[int], layer: str | None
+) -> tuple[list[str], set[int]]:
+    """Where samples have several measures, as ``a_count`` and ``a_FPKM``: the names of the samples
+    in place of one measure's titles, and the positions of the other columns."""
+    found: dict[str, dict[int, str]] = {}
+    numeric = [i for i in range(len(header)) if i not in text]
+    for i in numeric:
+        if match := _MEASURED.fullmatch(header[i]):
+            kind = match["first"] or match["last"]
+            key = next((key for key, form in MEASURES.items() if named(kind, form)), kind.lower())
+            found.setdefault(key, {})[i] = match["after"] or match["before"]
+    best = next((key for key in [(layer or "").lower(), *MEASURES] if key in found), None)
+    if len(found) < 2 or best is None or len({frozenset(f.values()) for f in found.values()}) > 1:
+        return header, set()
+    return [found[best].get(i, title) for i, title in enumerate(header)], {*numeric} - {
+        *found[best]
+    }
 
 
 def arrange(matrix: Parsed, layout: Layout, name: object) -> Raw:
@@ -77,12 +116,16 @@ def arrange(matrix: Parsed, layout: Layout, name: object) -> Raw:
         kept = [i for i, label in enumerate(names) if i not in void and label not in totals]
         values, names = values[kept], [names[i] for i in kept]
         others = {title: [cells[i] for i in kept] for title, cells in others.items()}
+    corner = [layout.header[layout.label]]
     if layout.genes_in == "rows":
-        raw = Raw(values.T, matrix.names, names, notes=tuple(notes))
+        samples = [title for i, title in enumerate(layout.header) if i not in layout.text]
+        raw = Raw(values.T, samples, names, notes=tuple(notes))
         if others and list(others) != ["symbol"]:
             raw = raw.noting(f"Read as annotation, not as samples: {listing(others, 12)}.")
-        return with_symbols(raw, others.items())
-    return _by_sample(values, names, matrix.names, others, layout).noting(*notes)
+        return with_units(with_symbols(raw, others.items()), corner)
+    return with_units(_by_sample(values, names, matrix.names, others, layout), corner).noting(
+        *notes
+    )
 
 
 def _by_sample(

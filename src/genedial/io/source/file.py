@@ -29,6 +29,7 @@ class Source:
 
     path: Path
     content: bytes | None = None
+    sheet: str = ""
 
     @classmethod
     def at(cls, path: str | Path) -> Self:
@@ -96,11 +97,14 @@ class Source:
     def _decoded(self) -> Iterator[str]:
         longest, characters = LIMITS["characters in a line"], 0
         with self._streams() as (_, stream):
-            text = io.TextIOWrapper(stream, "utf-8-sig")
+            text = io.TextIOWrapper(stream, "utf-8-sig", newline="")
             while block := text.read(2**18):
                 rest = text.readline(longest + 1)
                 check("characters in a line", len(rest), self)
                 block = (block + rest).replace("\0", "")
+                if "\r" in block:  # among line feeds, one before a tab was pasted with its cell
+                    block = block.replace("\r\t", "\t") if b"\n" in self.start else block
+                    block = block.replace("\r\n", "\n").replace("\r", "\n")
                 check("bytes uncompressed", characters := characters + len(block), self)
                 yield from unicodedata.normalize("NFC", block).removesuffix("\n").split("\n")
 

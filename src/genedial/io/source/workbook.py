@@ -23,7 +23,7 @@ def worksheet(source: Source, sheet: str | None = None, *, values: bool = False)
     """
     if not source.start.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
         return source
-    from python_calamine import CalamineWorkbook
+    from python_calamine import CalamineWorkbook, SheetVisibleEnum
 
     file = source.file()
     with library_errors(source, "a spreadsheet (unpack an archive of several files)"):
@@ -34,12 +34,13 @@ def worksheet(source: Source, sheet: str | None = None, *, values: bool = False)
                 raise InputError(
                     f"{source} has no sheet {sheet!r}; it has {listing(book.sheet_names)}."
                 )
-            names = book.sheet_names if sheet is None else [sheet]
+            shown = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
+            names = (shown or book.sheet_names) if sheet is None else [sheet]
             merged = b"opendocument" not in source.start[:100]  # the library cannot, for .ods
             sheets = {n: book.get_sheet_by_name(n, load_merged_cells=merged) for n in names}
-            rows = _rows(sheets[_choose(sheets, source, values)])
+            rows = _rows(sheets[name := _choose(sheets, source, values)])
     text = "\n".join("\t".join(map(_cell, row)) for row in rows)
-    return Source(source.path, text.encode("utf-8-sig"))
+    return Source(source.path, text.encode(), name)
 
 
 def _check_size(file: Path | IO[bytes], source: Source) -> None:

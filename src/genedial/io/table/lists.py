@@ -9,14 +9,14 @@ import pandas as pd
 
 from genedial.errors import InputError, listing
 from genedial.io.source.file import Source
-from genedial.io.source.workbook import worksheet
+from genedial.io.source.workbook import SAMPLE_SHEET, worksheet
 from genedial.io.table.text import TextTable
 from genedial.io.table.titles import GENE, SAMPLE, SYMBOL, find
-from genedial.io.table.typed import as_strings, is_parquet, parquet_table
+from genedial.io.table.typed import as_strings, is_parquet, is_rdata, parquet_table, r_tables
 
 
 def read_table(path: str | Path) -> pd.DataFrame:
-    """Read a sample sheet or a clinical table, as text, a spreadsheet or Parquet.
+    """Read a sample sheet or a clinical table, as text, a spreadsheet, Parquet or an R file.
 
     Returns
     -------
@@ -26,6 +26,12 @@ def read_table(path: str | Path) -> pd.DataFrame:
     source = worksheet(Source.at(path))
     if is_parquet(source):
         table = parquet_table(source).apply(as_strings)
+    elif is_rdata(source):
+        tables = r_tables(source)
+        names = [name for name in tables if SAMPLE_SHEET.search(name)] or list(tables)
+        if len(names) > 1:
+            raise InputError(f"{source} holds the tables {listing(names)}. Save one on its own.")
+        table = tables[names[0]].apply(as_strings)
     else:
         table = TextTable(source.lines(), source).frame()
     names = list(table.columns)

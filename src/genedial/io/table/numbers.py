@@ -42,7 +42,8 @@ def parse(cells: str, mark: Mark | None, where: Callable[[int], str]) -> np.ndar
 def parse_column(cells: pd.Series, decimal: str | None, name: object, column: str) -> np.ndarray:
     """One column of the file ``name`` as floats."""
     if cells.dtype.kind in "fiu":
-        return numbers(cells)
+        values = numbers(cells)
+        return np.where(np.isnan(values), np.nan, values)  # NumPy's fmax trips on R's kind of NaN
     text = "\t".join(str(cell).replace("\t", " ") for cell in cells.tolist())
     mark = MARKS[decimal] or mark_in(text, name, points_group=False)
     return parse(text, mark, lambda row: f"{name}, column {column}, row {row + 1}")[: len(cells)]

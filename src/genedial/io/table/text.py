@@ -35,8 +35,8 @@ class TextTable:
         The columns' names; blank where a column has none.
     top
         The cells of the first rows below the header, as many in each as there are names.
-    skipped
-        How many filled lines were above the header.
+    skipped, above
+        How many filled lines were above the header, and their cells.
     """
 
     def __init__(
@@ -53,6 +53,7 @@ class TextTable:
             raise InputError(f"{name} is empty.")
         cells = [split(row) for _, row in rows]
         self.skipped = 0 if at_header else find_header(cells, [number for number, _ in rows])
+        self.above = [cell for row in cells[: self.skipped] for cell in row if cell]
         self._rows = chain(rows[self.skipped + 1 :], self._rows)
         body = [row for row in cells[self.skipped + 1 :] if not is_remark(row)]
         self.header = trimmed(cells[self.skipped])

@@ -5,7 +5,9 @@ from collections.abc import Iterable
 
 _ID = "(ids?|names?)?"
 SAMPLE = f"(sample|specimen|array|library|run){_ID}|barcode|geoaccession"
-SYMBOL = "(pr|hgnc|mgi|official|hugo)?(gene)?symbols?|(external|associated)?genenames?|ilmngene"
+SYMBOL = (
+    "(pr|hgnc|mgi|official|hugo)?(gene)?symbols?|(external|associated)?gene(short)?names?|ilmngene"
+)
 ENTREZ = "(entrez(gene)?|ncbigene)(id)?"
 GENE = (
     f"(gene|probe|probeset|feature|transcript|target|detector|assay|protein|metabolite){_ID}"
@@ -19,21 +21,35 @@ DESIGN = (
     "|condition|group|treatment|genotype|tissue|batch|rep(licate)?|day|date|visit|age|sex|bmi"
     "|dlmo.*|.*phase"
 )
+_PLACE = "chr(om(osome)?)?(name)?|seqnames?|start|end|stop|strand|tss|length|width|size|locus"
 ANNOTATION = (
-    f"{GENE}|chr(om(osome)?)?|start|end|stop|strand|(gene|eff|effective)?(length|width)(bp)?|locus|gc(content)?"
-    "|(gene)?(description|title|type|biotype)|notes?|comments?|(row)?(total|sum|mean|average)"
-    "|basemean|log2?(fc|foldchange)|(adj)?[pq]val(ue)?|padj|fdr|.*detectionpval(ue)?"
+    f"{GENE}|(gene|tx|cds|transcript|exon(ic)?|chr(om)?|feature|eff(ective)?|sequence|genomic)?"
+    f"({_PLACE})(pos(ition)?)?(bp|kb)?|(percentage)?(gene)?gc(content|percent)?|tax(on(omy)?)?id"
+    "|(gene)?(description|title|type|biotype|version)|notes?|comments?|exon(s|count)|numexons"
+    "|(row)?(total|sum|mean|average|median|variance|stdev)|basemean.?|aveexpr|logcpm|lfcse|stat"
+    "|(log2?)?foldchange|log2?fc|(adj)?[pq]val(ue)?|padj(ust)?|adjp|bhq|fdr|.*detectionpval(ue)?"
+    "|(meta2d|jtk)[a-z]+|period|amplitude|acrophase|molweight.*|(razor)?(unique)?peptides"
+    "|sequencecoverage|msmscount|retentiontime.*"
 )
+# The measures that a file may give of one sample, the most useful first.
+MEASURES = {
+    "counts": "numreads|(est|expected|raw|read)?counts?|unstranded",
+    "tpm": "tpm(unstranded)?",
+    "fpkm": "[fr]pkm(unstranded)?",
+    "lfq": "lfqintensity",
+    "ibaq": "ibaq",
+}
 VALUE = (
     "(expr(ession)?|signal|norm(ali[sz]ed)?)?(values?|level|counts?)|expr(ession)?|abundance"
-    "|intensity|signal|(log2?)?(tpm|cpm|[fr]pkm|expr(ession)?)"
+    "|intensity|signal|(log2?)?(tpm|cpm|[fr]pkm|expr(ession)?)|(δ|d|delta){1,2}c[tтqp]"
 )
 WELL = "well(position)?|pos(ition)?"
 
 
 def named(name: str, pattern: str) -> bool:
     """Whether a name fits a pattern, whatever its letter case, spaces and punctuation."""
-    return re.fullmatch(pattern, re.sub(r"[\W_]", "", name.lower())) is not None
+    letters = re.sub(r"[\W_]", "", name.lower().replace("∆", "δ").replace("△", "δ"))
+    return re.fullmatch(pattern, letters) is not None
 
 
 def find(names: Iterable[str], *patterns: str) -> str | None:

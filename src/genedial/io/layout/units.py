@@ -1,0 +1,50 @@
+"""What a table's headings say about its scale. ΔCt looks like log2, but runs the other way."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+
+from genedial.data import Scale
+from genedial.io.layout.raw import Raw
+
+_DELTA = r"(?:(?:[δΔ∆△]|delta[ _.-]?){1,2} ?|d{1,2})c[tтqp]"
+_MEAN = r"[ _.]?(?:mean|avg|average)[ _.]?"
+_SCALES: dict[Scale, str] = {
+    "linear": rf"2\W*(e|pow)?\W*({_DELTA}|c[tq])\W*|rq|fold\W?change|rel(ative)?\W*quantity",
+    "log2": rf"([-−–]|neg(ative)?|minus|\d\d ?[-−–])[ _(]*({_DELTA}|c[tq])\W*",
+    # CT alone may be circadian time.
+    "ct": rf"({_MEAN})?({_DELTA}|cq)({_MEAN}|[ _.]?values?| ?\(.*\))?|{_MEAN}ct|ct{_MEAN}",
+}
+_MENTION = re.compile(rf"(?<![a-z]){_DELTA}(?![a-z])", re.IGNORECASE)
+_AFFIX = re.compile(rf"^-?{_DELTA}[ _.(]+|\)$|[ _.(]+-?{_DELTA}\)?$", re.IGNORECASE)
+_PANEL = 1000  # more genes than qPCR measures
+
+
+def scale_named(title: str) -> Scale:
+    """The scale that a heading such as ``ΔΔCq``, ``-dCt`` or ``2^-ddCt`` names, else ``auto``."""
+    fits = (s for s, form in _SCALES.items() if re.fullmatch(form, title.strip(), re.IGNORECASE))
+    return next(fits, "auto")
+
+
+def with_units(raw: Raw, headings: Iterable[str]) -> Raw:
+    """``raw`` on the scale that a heading of its values names."""
+    for heading in headings:
+        if (scale := scale_named(heading)) != "auto":
+            return replace(raw, scale=scale)
+    if len(raw.genes) > 1 and all(map(_AFFIX.search, raw.genes)):  # as in Per1_dCt
+        raw = doubting(raw, raw.genes)
+        return replace(raw, genes=[_AFFIX.sub("", gene) for gene in raw.genes])
+    return raw
+
+
+def doubting(raw: Raw, texts: Iterable[str]) -> Raw:
+    """``raw``, to ask for its scale if a title or a name mentions ΔCt, which may have any sign."""
+    text = next(filter(_MENTION.search, texts), None) if len(raw.genes) < _PANEL else None
+    if text is None:
+        return raw
+    return replace(
+        raw,
+        doubt=f"{text[:60]!r} suggests ΔCt, which falls as expression rises; read as log2 it would "
+        'be 12 hours wrong. Give `scale="ct"` for ΔCt or ΔΔCt, `scale="log2"` for their negatives '
+        'or other logs, or `scale="linear"` for 2^−ΔΔCt.',
+    )
