@@ -107,7 +107,7 @@ def test_options_reach_the_reader(cli, studies, tmp_path):
 def test_the_folder_never_replaces_the_users_sheet(cli, tmp_path):
     (path := tmp_path / "liver.csv").write_text("gene,a,b\nPer1,24.5,26\nDbp,22,29.5\n")
     (sheet := tmp_path / "samples.tsv").write_text("sample\ttime\na\t4\n")
-    assert "its own samples.tsv" in cli("inspect", path, "--folder", tmp_path).error
+    assert "samples.tsv is your own" in cli("inspect", path, "--folder", tmp_path).error
     assert sheet.read_text() == "sample\ttime\na\t4\n"
     assert sorted(tmp_path.iterdir()) == [path, sheet]
 
@@ -118,7 +118,7 @@ def test_the_folder_never_replaces_the_users_sheet(cli, tmp_path):
     clash = cli("inspect", path, "--folder", clean, "--quality", clean / "samples.tsv")
     assert "name a new file" in clash.error
     (clean / "samples.tsv").write_text("sample\ttime\na\t4\nb\t8\n")
-    with pytest.raises(InputError, match="its own samples"):
+    with pytest.raises(InputError, match="has been edited"):
         inspect(path).write(clean)
 
 

@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -24,7 +23,6 @@ from genedial.quality.screening import screen, screen_libraries
 from genedial.result import Result
 
 CLOCK_GENES = ("BMAL1", "NPAS2", "PER1", "PER2", "PER3", "CRY1", "CRY2", "NR1D1", "NR1D2", "DBP")
-_FACTS = "dataset.json"
 _IDENTIFIERS = {
     "Ensembl genes": r"ENS[A-Z]*G\d+.*",
     "transcripts": r"ENS[A-Z]*T\d+.*|[NX][MR]_\d+.*",
@@ -75,25 +73,17 @@ class Inspection(Result):
     def write(self, folder: str | Path) -> None:
         """Write the clean folder form, which reads back to the same data with no options.
 
-        A folder that holds another expression table or sample sheet is refused.
+        A folder that holds an input, or a table that the user wrote or edited, is refused.
         """
         if self.raw is None:
             raise InputError("Only a file can be written as a folder; see `io.write_folder`.")
         if len(self.data.genes) < len(self.raw.genes):
             raise InputError("A folder keeps every gene, which library sizes need: omit `genes=`.")
         folder = Path(folder).expanduser()
-        there = [path for path in folder.glob("*") if _is_member(path)]
-        if {path.resolve() for path in there} & {path.resolve() for path in self.raw.files}:
+        raw = self.raw
+        tables = [*folder.glob("expression.*"), *folder.glob("samples.*")]
+        if {path.resolve() for path in tables} & {path.resolve() for path in raw.files}:
             raise InputError(f"{folder} holds an input of this run; name a new folder.")
-        if there:  # writing the same tables again, say with a scale, loses nothing
-            with TemporaryDirectory() as trial:
-                self._write(self.raw, Path(trial))
-                lost = [path.name for path in there if not _same(path, Path(trial, path.name))]
-            if lost and (lost != [_FACTS] or len(there) == 1):
-                raise InputError(f"{folder} has its own {listing(lost)}; name a new folder.")
-        self._write(self.raw, folder)
-
-    def _write(self, raw: Raw, folder: Path) -> None:
         facts = {name: getattr(raw, name) for name in ("symbols", "scale", "species")}
         write_folder(folder, raw.values, self._sheet, housekeepers=raw.housekeepers, **facts)
 
@@ -167,11 +157,13 @@ def inspect(
     (24, 0)
     """
     raw, doubts = None, list[str]()
+    unwanted = [exclude] if isinstance(exclude, str) else [] if exclude is None else list(exclude)
     if isinstance(data, str | PathLike):
-        raw, whole, doubts = _read(load(Path(data), **options))
+        raw, whole, doubts = _read(load(Path(data), exclude=unwanted, **options))
+        unwanted = [n for n in unwanted if n not in raw.left_out or n in whole.samples.index]
     else:
         whole = as_dataset(data, **options)
-    chosen = with_genes(whole.exclude(exclude).where(where), genes)
+    chosen = with_genes(whole.exclude(unwanted).where(where), genes)
     if raw and len(chosen) < len(whole):
         raw = raw.take(whole.samples.index.isin(chosen.samples.index))
     if doubts or chosen.sparse:
@@ -200,15 +192,6 @@ def _day(data: Dataset) -> float | None:
     except InputError:
         return None
     return circular.DAY
-
-
-def _is_member(path: Path) -> bool:
-    """Whether a file would be read as part of the clean form."""
-    return path.name.lower().startswith(("expression.", "samples.", _FACTS))
-
-
-def _same(first: Path, second: Path) -> bool:
-    return first.is_file() and second.is_file() and first.read_bytes() == second.read_bytes()
 
 
 def _identifiers(names: pd.Index) -> str:
