@@ -1,6 +1,7 @@
 """Read the untimed samples of one study together, as far as they allow it."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -11,6 +12,7 @@ from genedial.cycle.cohort_spread import Spread, fit_spread
 from genedial.cycle.curves import Cycle, covariance_of, precision, shrunk
 from genedial.cycle.grid import GRID, tempered, von_mises
 from genedial.cycle.misfit import row_codes
+from genedial.cycle.priors import Priors
 from genedial.parallel import Rng
 from genedial.stats.resampling import p_value, resample
 
@@ -18,7 +20,7 @@ LEAST_SAMPLES, LEAST_GENES = 8, 5
 TOO_FEW = f"a cohort needs {LEAST_SAMPLES} samples with {LEAST_GENES} of the model's genes"
 SIGNIFICANT = 0.05
 _SURE = 0.9  # an invented day costs hours, and reading each sample alone little
-_WEAK = 0.33  # below this gain, a platform's offsets drown what the levels say of the hour
+_CERTAIN = 0.99
 WIDEST_GAP = 8 / 24
 _OUTLYING = 3.0
 _RESAMPLES = 1999
@@ -40,18 +42,31 @@ class CohortFit:
         Which samples were fitted. The others lack genes, or lie far from all the rest.
     p_value
         Of the test that the genes vary together as the cycle says.
-    posterior
+    prior, posterior
         The probabilities of each phase on the grid; of no use if the samples are bunched.
     cycle
         The cohort's own if it goes round, else the one given.
+    refitted
+        ``refit``, on the genes in a mask.
     """
 
     coverage: Coverage
     used: np.ndarray
     p_value: float
     spread: Spread
+    prior: np.ndarray
     posterior: np.ndarray
     cycle: Cycle
+    refitted: Callable[[np.ndarray], tuple[Cycle, np.ndarray]]
+
+    @property
+    def margin(self) -> float:
+        """What to add to each end of an arc, unless the samples certainly go round the cycle.
+
+        Samples of one hour share their error, so their arcs tend to hold or miss all together.
+        """
+        certain = self.coverage == "round" and self.spread.all_round > _CERTAIN
+        return 0.0 if certain else 1.645 * self.cycle.priors.time_sd
 
     def outcome(self, period: float) -> str:
         """How the phases are spread and what follows from it, to end "The study …"."""
@@ -63,8 +78,8 @@ class CohortFit:
         if self.coverage == "unknown":
             return (
                 f"cannot show whether its samples go round the cycle (its clock has about "
-                f"{self.spread.gain:.0%} of the model's amplitude). The phases suppose that they "
-                "do, and the arcs allow that they do not"
+                f"{self.spread.gain_if_round:.0%} of the model's amplitude). The phases suppose "
+                "that they do, and the arcs allow that they do not"
             )
         if self.p_value > SIGNIFICANT:
             why = f"its genes do not vary together as a clock's do (p = {self.p_value:.2g})"
@@ -108,22 +123,29 @@ def fit_cohort(
     columns = np.empty((len(raw), 0)) if covariates is None else covariates[used]
     columns = columns - columns.mean(axis=0)
     x = adjusted(raw, columns)
-    hours = hour_priors(cycle, np.full(len(raw), np.nan) if known is None else known[used])
+    hours = hour_priors(cycle.priors, np.full(len(raw), np.nan) if known is None else known[used])
     spread, p = fit_spread(part, x, hours), _coherence(part, x, rng)
+    prior = np.where(np.isnan(hours), spread.density, hours)
 
-    if spread.all_round > _SURE and p <= SIGNIFICANT:
-        prior = np.where(np.isnan(hours), spread.density, hours)
-        start = spread.posterior
-        moved, logs = refit(part, raw, columns, gain=spread.gain, prior=prior, posterior=start)
-        posterior = tempered(logs + np.log(prior))
+    def refitted(kept: np.ndarray) -> tuple[Cycle, np.ndarray]:
+        some = np.flatnonzero(kept[genes])
+        start = {"prior": prior, "posterior": spread.posterior}
+        return refit(part.keep(some), raw[:, some], columns, gain=spread.gain_if_round, **start)
+
+    bunched = CohortFit("bunched", used, p, spread, prior, spread.posterior, cycle, refitted)
+    if p > SIGNIFICANT:
+        return bunched
+    if spread.all_round > _SURE:
+        moved, logs = refitted(np.ones(len(cycle.level), bool))
+        posterior, cycle = tempered(logs + np.log(prior)), cycle.updated(genes, moved)
         if widest_gap(mean_phase(posterior)) < WIDEST_GAP:
-            return CohortFit("round", used, p, spread, posterior, cycle.updated(genes, moved))
-    elif vague and p <= SIGNIFICANT and (spread.gain < _WEAK or spread.all_round > 0.5):
+            return replace(bunched, coverage="round", posterior=posterior, cycle=cycle)
+    elif vague and (_is_weak(spread) or spread.all_round > 0.5):
         # If they are bunched after all, nothing says at which hour.
-        chance = max(spread.all_round, 0.02)
-        posterior = chance * spread.posterior + (1 - chance) / len(GRID)
-        return CohortFit("unknown", used, p, spread, posterior, cycle)
-    return CohortFit("bunched", used, p, spread, spread.posterior, cycle)
+        chance, anywhere = max(spread.all_round, 0.02), np.nan_to_num(hours, nan=1 / len(GRID))
+        posterior = chance * spread.posterior + (1 - chance) * anywhere
+        return replace(bunched, coverage="unknown", posterior=posterior)
+    return bunched
 
 
 def are_vague(lower: np.ndarray, upper: np.ndarray, period: float) -> bool:
@@ -131,10 +153,10 @@ def are_vague(lower: np.ndarray, upper: np.ndarray, period: float) -> bool:
     return bool(np.mean(circular.arc_length(lower, upper, period) < period * 2 / 3) < 0.5)
 
 
-def hour_priors(cycle: Cycle, known: np.ndarray) -> np.ndarray:
+def hour_priors(priors: Priors, known: np.ndarray) -> np.ndarray:
     """What the hour of each sample says of its phase, on the grid; NaN where it is unknown."""
-    stray = cycle.priors.off_schedule
-    return (1 - stray) * von_mises(known, cycle.priors.time_sd) + stray / len(GRID)
+    stray = priors.off_schedule
+    return (1 - stray) * von_mises(known, priors.time_sd) + stray / len(GRID)
 
 
 def mean_phase(posterior: np.ndarray) -> np.ndarray:
@@ -146,6 +168,22 @@ def widest_gap(phase: np.ndarray) -> float:
     """The longest stretch of the cycle in which no sample lies."""
     phase = np.sort(circular.wrap(phase, 1.0))
     return float(np.diff(phase, append=phase[0] + 1).max())
+
+
+def widened(
+    lower: np.ndarray, upper: np.ndarray, margin: float | np.ndarray, period: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """Arcs with a margin, which is a share of the cycle, added at each end."""
+    whole = circular.arc_length(lower, upper, period) >= (1 - 2 * margin) * period
+    lower, upper = (
+        circular.wrap(end, period) for end in (lower - margin * period, upper + margin * period)
+    )
+    return np.where(whole, 0, lower), np.where(whole, period, upper)
+
+
+def _is_weak(spread: Spread) -> bool:
+    """Whether a platform's offsets would drown what this clock's levels say of the hour."""
+    return spread.gain_if_round < 1 / 3 and spread.gain < 1 / 2
 
 
 def _usable(cycle: Cycle, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -16,13 +16,13 @@ from genedial.cycle.curves import Cycle
 from genedial.cycle.grid import GRID, tempered
 
 # The von Mises concentration: how many centres are tried, and its prior.
-_SPREADS = {0.0: (1, 0.3), 0.7: (4, 0.1), 2.0: (8, 0.15), 4.0: (8, 0.2), 12.0: (12, 0.25)}
+_SPREADS = {0.0: (1, 0.3), 0.6: (4, 0.05), 1.3: (8, 0.15), 3.0: (8, 0.25), 12.0: (12, 0.25)}
 # The study's amplitude as a multiple of the model's, and its prior.
-_GAINS = {0.1: 0.02, 0.2: 0.04, 0.4: 0.14, 0.7: 0.4, 1.2: 0.4}
+_GAINS = {0.1: 0.02, 0.2: 0.04, 0.4: 0.14, 0.7: 0.35, 1.1: 0.35, 1.6: 0.1}
 _STRAYS = 0.01  # the share of samples that may lie anywhere, whatever the spread
 _MOST_RESULTANT = 0.4  # that of phases spread evenly over 16 h of 24
 _LEAST_TIMED = 6
-_NOISE_SAMPLES = 14  # how many samples the prior on the noise is worth
+_NOISE_SAMPLES = 22  # how many samples the prior on the noise is worth
 _MOST_EVIDENCE = 60  # further samples would only magnify the model's own faults
 _MOST_FITTED = 120
 _ROUNDS = 6
@@ -52,8 +52,8 @@ class Spread:
         The probability that the phases go round the cycle.
     width
         The arc that holds nine in ten of the untimed samples' phases, as a share of the cycle.
-    gain
-        The cohort's amplitude, as a multiple of the model's.
+    gain, gain_if_round
+        The cohort's amplitude, as a multiple of the model's; and given that it goes round.
     density
         The spread on the grid, given that it goes round.
     posterior
@@ -63,6 +63,7 @@ class Spread:
     all_round: float
     width: float
     gain: float
+    gain_if_round: float
     density: np.ndarray
     posterior: np.ndarray
 
@@ -100,6 +101,7 @@ def fit_spread(cycle: Cycle, x: np.ndarray, known: np.ndarray) -> Spread:
         float(weights[goes_round].sum()),
         float(weights @ widths),
         float(weights @ _GAIN),
+        float(if_round @ _GAIN),
         if_round @ _DENSITY,
         posterior / posterior.sum(axis=1, keepdims=True),
     )

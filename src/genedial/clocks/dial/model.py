@@ -10,7 +10,7 @@ from genedial import circular
 from genedial.clocks.dial.reference import Checkable
 from genedial.clocks.draws import MOST_BUNCHED, PhaseEstimate, statuses
 from genedial.cycle.agreement import disagreement
-from genedial.cycle.cohort import TOO_FEW, are_vague, fit_cohort
+from genedial.cycle.cohort import TOO_FEW, are_vague, fit_cohort, widened
 from genedial.cycle.curves import Cycle
 from genedial.cycle.draws import Draws
 from genedial.cycle.grid import GRID, von_mises
@@ -115,7 +115,9 @@ class DialModel(Checkable):
                 posterior[fit.used] = fit.posterior @ von_mises(GRID, moved.calibration.scatter)
                 blocks = iter([(np.arange(len(draws))[:, None], posterior)])
             found = moved.estimate_from(draws, blocks, clock_prior=clock_prior)
-        return replace(found, columns=alone.columns | found.columns), fit.outcome(self.period)
+        ends = widened(found.columns["lower"], found.columns["upper"], fit.margin, self.period)
+        columns = alone.columns | {"lower": ends[0], "upper": ends[1]}
+        return replace(found, columns=columns, notes=alone.notes), fit.outcome(self.period)
 
     def for_cohort(self, cycle: Cycle) -> "DialModel":
         """With a cohort's own cycle, and arcs that allow for a shift that all its samples share."""

@@ -1,0 +1,190 @@
+"""Order real studies with their times hidden, and write the tables in docs/methods/order.md."""
+
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+import pandas as pd
+
+import genedial
+from benchmarks import studies
+from benchmarks.manual import markdown, publish
+from genedial import circular
+from scripts.build_models import MUCOSA_PROBES
+
+# Each study's name, and the mean errors recorded for CHIRAL and COFE.
+SETS = {
+    "mouse-liver-hfd": ("Liver, two diets", 0.99, 1.14),
+    "mouse-kidney-bmal1-ko": ("Kidney, wild types", 0.96, 2.47),
+    "mouse-liver-hughes": ("Liver, hourly", 1.14, 1.21),
+    "mouse-muscle-zhang": ("Mouse muscle", 0.94, 3.49),
+    "human-mucosa-bjarnason": ("Oral mucosa", 1.51, 5.57),
+    "human-muscle-lundell": ("Human muscle", 1.99, 5.43),
+    "human-cortex-chen": ("Cortex", 3.27, 5.19),
+}
+HUMAN_TRAINING = ("human-mucosa-bjarnason", "human-muscle-lundell", "human-epidermis-wu")
+BLANK = 6.0
+
+
+@cache
+def timed(name):
+    data = studies.study(name)
+    if name == "human-mucosa-bjarnason":
+        data = replace(data, genes=data.genes.map(lambda p: MUCOSA_PROBES.get(p, p)))
+    if name == "human-cortex-chen":  # hours after sunrise
+        data = replace(data, samples=data.samples.assign(time=data.time + 6))
+    return replace(data, species=name.split("-")[0]).take(~studies.knocked_out(data))
+
+
+def untimed(data, known=()):
+    """With no word of who is who, and no times but those of the rows in ``known``."""
+    time = np.where(np.isin(np.arange(len(data)), known), data.time, np.nan)
+    names = data.samples.index
+    sheet = pd.DataFrame(
+        {"time": time, "subject": names, "series": names, "study": "cohort"}, names
+    )
+    return replace(data, samples=sheet)
+
+
+@cache
+def _mouse():
+    return genedial.train(replace(studies.atlases(), species="mouse"), time_reference="ZT", jobs=1)
+
+
+@cache
+def model_for(name):
+    """A dial model of clock genes that never saw this study."""
+    if name.startswith("mouse"):
+        return _mouse()
+    genes = [gene.upper() for gene in studies.CLOCK_GENES]
+    others = [timed(other).select(genes) for other in HUMAN_TRAINING if other != name]
+    return genedial.train(genedial.combine(others), jobs=1)
+
+
+def error(phase, time):
+    return np.nan_to_num(circular.distance(phase, time), nan=BLANK).mean()
+
+
+def turned_error(phase, time):
+    """The mean error after the best turn and reflection."""
+    turns = np.arange(0, 24, 0.05)[:, None]
+    errors = (circular.distance(way * phase + turns, time) for way in (1, -1))
+    return min(np.nan_to_num(found, nan=BLANK).mean(axis=1).min() for found in errors)
+
+
+def held(table, time):
+    return circular.on_arc(time, table["lower"], table["upper"]).mean()
+
+
+def ordered(data, model=None, **options):
+    """The ordering, or None if it is declined."""
+    try:
+        return genedial.order(data, model, jobs=1, **options)
+    except genedial.InputError:
+        return None
+
+
+def windows(name, widths=(0, 4, 6, 8, 9)):
+    """The rows of each stretch of the day that has enough samples, by its width in hours."""
+    time = timed(name).time % 24
+    hours = np.unique(time)
+    for start in hours if len(hours) <= 8 else np.arange(0, 24, 4):
+        for width in widths:
+            after = (time - start) % 24
+            rows = np.flatnonzero(after <= width)
+            if len(rows) >= 8 and after[rows].max() > width - 1:
+                yield width, rows
+
+
+def shuffled(data, columns, rng):
+    values = data.values.copy()
+    values[:, columns] = rng.permuted(values[:, columns], axis=0)
+    return data.with_values(values)
+
+
+def accuracy():
+    rows, ratios = [], []
+    for name, (title, chiral, cofe) in SETS.items():
+        data = timed(name)
+        result, alone = ordered(untimed(data), model_for(name)), ordered(untimed(data))
+        ours = turned_error(result.phase, data.time)
+        bare = turned_error(alone.phase, data.time) if alone else BLANK
+        width = np.median(circular.arc_length(result.table["lower"], result.table["upper"]))
+        arcs = f"{held(result.table, data.time):.0%}, {width:.0f} h"
+        shown = f"{bare:.2f}" if alone else "declined"
+        rows.append([title, f"{ours:.2f}", chiral, arcs, shown, cofe])
+        ratios.append((ours / chiral, bare / cofe))
+    with_model, without = np.mean(ratios, axis=0)
+    rows.append(
+        ["Mean ratio to the peer", f"**{with_model:.2f}**", "", "", f"**{without:.2f}**", ""]
+    )
+    return markdown(["Study", "With a model", "CHIRAL", "Arcs hold", "With none", "COFE"], rows)
+
+
+def part_of_the_day():
+    outcomes = []
+    for name in (*SETS, "human-epidermis-wu"):
+        data, model = timed(name), model_for(name)
+        for _, rows in windows(name):
+            part, time = untimed(data.take(rows)), data.time[rows]
+            alone, cohort = (genedial.predict(part, model, cohort=c) for c in (False, True))
+            result, ring = ordered(part, model), ordered(part)
+            outcomes.append(
+                {
+                    "name": name,
+                    "excess": error(cohort.phase, time) - error(alone.phase, time),
+                    "held": held(cohort.table, time),
+                    "round": bool(result and result.coverage == "round"),
+                    "ring": bool(ring),
+                }
+            )
+    return pd.DataFrame(outcomes)
+
+
+def cycling(name, rng):
+    """Shuffled genes at p < 0.05; timed hits that are found; timed nulls that are found."""
+    data, model = timed(name), model_for(name)
+    truth = genedial.rhythms(data, jobs=1).table
+    found = genedial.order(untimed(data), model, rhythms=True, jobs=1).rhythms["q_value"] <= 0.05
+    columns = np.flatnonzero(rng.random(len(data.genes)) < 0.3)
+    columns = columns[~data.genes[columns].isin(data.select(model.genes).genes)]
+    null = genedial.order(untimed(shuffled(data, columns, rng)), model, rhythms=True, jobs=1)
+    p_value = null.rhythms["p_value"].iloc[columns].dropna()
+    hits, nulls = truth["q_value"].to_numpy() < 0.01, truth["p_value"].to_numpy() > 0.5
+    return (p_value < 0.05).mean(), found[hits].mean(), found[nulls].mean()
+
+
+def controls():
+    rng, parts = np.random.default_rng(0), part_of_the_day()
+    names = [name for name in SETS if name not in ("human-cortex-chen", "human-mucosa-bjarnason")]
+    null, recall, false = np.array([cycling(name, rng) for name in names]).T
+    passed = []
+    for name in SETS:
+        data = untimed(timed(name))
+        for _ in range(6):
+            passed.append(bool(ordered(shuffled(data, slice(None), rng), model_for(name))))
+    excess, count = parts["excess"], len(parts)
+    rows = [
+        [
+            f"{count} windows of 0–9 h: error above reading each alone",
+            f"mean {excess.mean():.2f} h; over 0.4 h in {(excess > 0.4).sum()}",
+        ],
+        [
+            "The same: arcs that hold",
+            f"{parts['held'].mean():.0%}; under 80% in {(parts['held'] < 0.8).sum()}",
+        ],
+        [
+            "The same: taken for a day",
+            f"{parts['round'].sum()}; with no model, {parts['ring'].sum()}",
+        ],
+        ["Every gene shuffled: ordered", f"{sum(passed)} of {len(passed)}"],
+        ["Shuffled genes with p < 0.05", f"{null.min():.1%}–{null.max():.1%}"],
+        ["Genes with q < 0.01 on true times: found", f"{recall.min():.0%}–{recall.max():.0%}"],
+        ["Genes with p > 0.5 on true times: found", f"{false.min():.1%}–{false.max():.1%}"],
+    ]
+    return markdown(["Test", "Result"], rows)
+
+
+if __name__ == "__main__":
+    publish("methods/order.md", "accuracy", accuracy())
+    publish("methods/order.md", "controls", controls())

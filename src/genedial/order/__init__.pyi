@@ -1,0 +1,2 @@
+from .analysis import order as order
+from .result import Ordering as Ordering

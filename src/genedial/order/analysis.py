@@ -1,0 +1,181 @@
+"""The one entry to ordering."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from genedial import circular
+from genedial.clocks.draws import OK
+from genedial.clocks.findings import blanks
+from genedial.clocks.model import Model
+from genedial.clocks.model_file import AnyModel, load_model
+from genedial.clocks.reading import library_faults
+from genedial.clocks.training import train
+from genedial.cycle.cohort import LEAST_SAMPLES, WIDEST_GAP, mean_phase, widest_gap
+from genedial.data import Data, Dataset, as_dataset
+from genedial.errors import InputError
+from genedial.order.by_model import NoFitError, by_model
+from genedial.order.by_ring import by_ring
+from genedial.order.covariates import covariate_names, design
+from genedial.order.cycling import cycling_genes, untested
+from genedial.order.own_genes import sharpened
+from genedial.order.placement import Placement
+from genedial.order.result import Ordering
+from genedial.order.table import table_of, with_blanks
+from genedial.parallel import Rng
+from genedial.quality import screen_libraries
+
+_LEAST_TO_TRAIN = 12
+_TOO_LITTLE = "the samples may cover too little of the cycle"
+
+
+def order(
+    data: Data,
+    model: AnyModel | None = None,
+    *,
+    samples: pd.DataFrame | None = None,
+    covariates: str | Sequence[str] = (),
+    rhythms: bool = False,
+    orthologues: bool = False,
+    keep_suspects: bool = False,
+    rng: Rng = 0,
+    jobs: int = -1,
+) -> Ordering:
+    """Place the untimed samples of a cohort round the day.
+
+    Parameters
+    ----------
+    data, samples
+        Eight or more samples; and the sheet, if they have none. Any times in it are used.
+    model
+        A dial model or an atlas, its file, or the name of a built-in one. With none that fits,
+        the samples are ordered from the data alone, and the origin and direction are unknown.
+    covariates
+        Columns of the sheet to adjust for, besides ``study``, ``batch`` and ``tissue``.
+    rhythms
+        Also test each gene for a rhythm, on phases inferred without it.
+    orthologues
+        Accept data of another species than the model's, through one-to-one orthologues.
+    keep_suspects
+        Place failed and shallow libraries too.
+    rng, jobs
+        The seed of the test of a cycle, and the threads.
+
+    Returns
+    -------
+    Ordering
+        Its table is that of ``predict``.
+
+    Raises
+    ------
+    InputError
+        If the samples show no cycle.
+
+    Examples
+    --------
+    >>> cohort = genedial.simulate(subjects=40, draws=1, genes=60).to_dataset()
+    >>> genedial.order(cohort.to_frame(), "mouse").coverage
+    'round'
+    """
+    data, model = as_dataset(data, samples=samples), None if model is None else load_model(model)
+    data.require_hours()
+    quality = screen_libraries(data, keep_suspects=keep_suspects)
+    names = covariate_names(data, covariates)
+    status = np.where(data.samples[names].isna().any(axis=1), "a covariate is missing", OK)
+    status = np.where((faults := library_faults(quality)) == OK, status, faults)
+    rows = np.flatnonzero(status == OK)
+    if len(rows) < LEAST_SAMPLES:
+        raise InputError(
+            f"Ordering needs {LEAST_SAMPLES} usable samples, and there are {len(rows)}. "
+            "`predict` reads each sample alone."
+        )
+    usable = data if len(rows) == len(data) else data.take(rows)
+    columns, batches, adjusted = design(usable, names)
+    placement = _place(usable, model, columns, batches, orthologues=orthologues, rng=rng)
+
+    period = circular.DAY if model is None else model.period
+    cohort = usable if placement.used.all() else usable.take(placement.used)
+    read = partial(_read, cohort, placement, columns[placement.used])
+    posterior, own = placement.posterior, np.empty(0, int)
+    if placement.coverage == "round":
+        posterior, own = read(np.zeros(len(data.genes), bool))
+    phase = mean_phase(posterior)
+    table = table_of(usable, placement, posterior, len(own), period)
+    table = with_blanks(table, data.samples.index, status)
+
+    goes_round = placement.coverage == "round" and widest_gap(phase) < WIDEST_GAP
+    genes = untested(data, _TOO_LITTLE) if rhythms else None
+    if rhythms and goes_round:
+        genes = cycling_genes(
+            cohort,
+            phase + placement.shift,
+            lambda without: mean_phase(read(without)[0]),
+            placement.panel,
+            period=period,
+            covariates=names,
+            rng=rng,
+            jobs=jobs,
+        )
+    notes = [*quality.notes, *placement.notes, *adjusted, *data.notes, *blanks(table["status"])]
+    return Ordering(
+        table=table,
+        data=data,
+        in_cohort=np.isin(np.arange(len(data)), rows[placement.used]) & goes_round,
+        period=period,
+        time_reference=placement.time_reference,
+        coverage=placement.coverage,
+        outcome=placement.outcome,
+        p_value=placement.p_value,
+        width=placement.width * period,
+        clock_genes=tuple(data.genes[[columns[0] for columns in placement.panel]]),
+        own_genes=tuple(data.genes[own]),
+        rhythms=genes,
+        notes=tuple(dict.fromkeys(notes)),
+    )
+
+
+def _place(
+    data: Dataset,
+    model: Model | None,
+    covariates: np.ndarray,
+    batches: pd.DataFrame,
+    *,
+    orthologues: bool,
+    rng: Rng,
+) -> Placement:
+    """By the model; else by one trained on the timed samples; else from the data alone."""
+    place = partial(by_model, data, covariates=covariates, batches=batches, rng=rng)
+    failures = []
+    if model is not None:
+        try:
+            return place(model, orthologues=orthologues)
+        except NoFitError as error:
+            failures.append(str(error))
+    known = circular.wrap(data.time[~np.isnan(data.time)] / circular.DAY, 1.0)
+    if len(known) >= _LEAST_TO_TRAIN and widest_gap(known) < WIDEST_GAP:
+        try:
+            own = train(data, time_reference="the sheet's times", rng=rng, jobs=1)
+            placement = place(own, orthologues=False)
+            said = f"The model was trained on the {len(known):,} timed samples."
+            return replace(placement, notes=(*failures, said, *placement.notes))
+        except NoFitError as error:
+            failures.append(str(error))
+    try:
+        placement = by_ring(data, covariates, rng)
+    except InputError as error:
+        hint = [] if model else ["A `model=` can order fewer and noisier samples."]
+        raise InputError(" ".join([*failures, str(error), *hint])) from None
+    return replace(placement, notes=(*failures, *placement.notes))
+
+
+def _read(
+    data: Dataset, placement: Placement, covariates: np.ndarray, without: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The posterior from all columns but those in a mask, and the cohort's own genes in it."""
+    candidates = (np.ptp(data.values, axis=0) > 0) & ~without  # false for a column with gaps
+    candidates[[column for columns in placement.panel for column in columns]] = False
+    logs, covariates = placement.log_likelihood(without), covariates - covariates.mean(axis=0)
+    return sharpened(data.values, candidates, logs, covariates, placement.prior)

@@ -1,0 +1,138 @@
+"""Place samples with a model as the prior, on the engine of ``predict``'s cohorts."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from genedial.clocks.dial.model import DialModel
+from genedial.clocks.matching import panel_of
+from genedial.clocks.model import Model
+from genedial.clocks.reading import estimate
+from genedial.cycle.cohort import (
+    LEAST_SAMPLES,
+    SIGNIFICANT,
+    TOO_FEW,
+    CohortFit,
+    are_vague,
+    fit_cohort,
+    mean_phase,
+)
+from genedial.cycle.curves import Cycle
+from genedial.cycle.draws import Draws
+from genedial.data import Dataset
+from genedial.errors import InputError, listing
+from genedial.order.placement import Placement, common_shift
+from genedial.parallel import Rng
+
+_SURELY_BUNCHED = 0.05
+
+
+class NoFitError(InputError):
+    """The model sees no cycle in these samples."""
+
+
+def by_model(
+    data: Dataset,
+    model: Model,
+    covariates: np.ndarray,
+    batches: pd.DataFrame,
+    *,
+    orthologues: bool,
+    rng: Rng,
+) -> Placement:
+    """Fit the cohort without its known times, and then with them, on their own time reference."""
+    core = model.core
+    if not isinstance(core, DialModel):
+        raise InputError(f"Ordering needs a dial model or an atlas, and this is {model.method}.")
+    cycle, period = core.reference.cycle, model.period
+    everything, notes = panel_of(data, model, orthologues=orthologues)
+    values, match = data.panel(core.genes, species=core.species, orthologues=orthologues)
+    known = data.time / period + core.reference.lead
+    timed = not np.isnan(known).all()
+    draws = Draws.alone(everything, data.time)
+    alone = estimate(model, draws)
+
+    aside, said = _bunched_batches(cycle, values, batches, rng)
+    together = (~aside).sum() >= LEAST_SAMPLES
+    if together:
+        values = np.where(aside[:, None], np.nan, values)
+    vague = are_vague(alone.columns["lower"], alone.columns["upper"], period)
+    fitted = partial(fit_cohort, cycle, values, vague=vague, covariates=covariates, rng=rng)
+    fit, shift, reference = fitted(), 0.0, model.time_reference
+    if fit is None:
+        raise NoFitError(f"The model does not fit: {TOO_FEW}. {match.describe()}")
+    if timed:
+        shift, _ = common_shift(mean_phase(fit.posterior), known[fit.used]) or (0.0, 0.0)
+        fit = fitted(known=known - shift) or fit
+    if not together:
+        fit = replace(fit, coverage="bunched")
+    if fit.p_value > SIGNIFICANT:
+        raise NoFitError(
+            f"There is no sign of a cycle: the model's genes do not vary together as a clock's do "
+            f"(p = {fit.p_value:.2g}). `predict` reads each sample alone."
+        )
+
+    if fit.coverage == "bunched":
+        shift = 0.0
+        timed &= not (data.on_clock and model.time_reference == "ZT")
+        alone = estimate(model, draws, clock_prior=True) if timed else alone
+    elif shift:
+        reference = "the sheet's times"
+        side = "behind" if shift > 0 else "ahead of"
+        said.append(
+            f"By the model the cohort is {abs(shift) * period:.1f} h {side} its known times, and "
+            "was turned onto them."
+        )
+    if timed:
+        said.append(
+            f"The known times of {np.isfinite(known).sum():,} samples count toward their phases, "
+            "which shrinks their offsets; `predict` does not use them."
+        )
+    scatter = core.calibration.scatter
+    return Placement(
+        coverage=fit.coverage,
+        p_value=fit.p_value,
+        alone=alone,
+        genes_used=np.count_nonzero(
+            ~np.isnan(everything if fit.coverage == "bunched" else values), axis=1
+        ),
+        used=fit.used,
+        prior=fit.prior,
+        posterior=fit.posterior,
+        panel=[list(columns) for columns in match.columns if columns],
+        log_likelihood=lambda without: _without(fit, match.columns, without),
+        scatter=scatter if shift else float(np.hypot(scatter, cycle.priors.time_sd)),
+        margin=0.0 if timed else fit.margin,
+        shift=shift,
+        time_reference=reference,
+        width=fit.spread.width,
+        outcome=fit.outcome(period),
+        notes=(*said, *alone.notes, *notes),
+    )
+
+
+def _without(
+    fit: CohortFit, columns: tuple[tuple[int, ...], ...], without: np.ndarray
+) -> np.ndarray:
+    kept = np.array([not without[list(group)].any() for group in columns])
+    return fit.refitted(kept)[1]
+
+
+def _bunched_batches(
+    cycle: Cycle, values: np.ndarray, batches: pd.DataFrame, rng: Rng
+) -> tuple[np.ndarray, list[str]]:
+    """The samples of batches taken in one part of the day, which their own mean would erase."""
+    aside, names = np.zeros(len(values), bool), []
+    for column in batches:
+        for name, rows in batches.groupby(column, observed=True).indices.items():
+            if len(rows) < LEAST_SAMPLES:
+                continue
+            fit = fit_cohort(cycle, values[rows], vague=True, rng=rng)
+            if fit and fit.coverage == "bunched" and fit.spread.all_round < _SURELY_BUNCHED:
+                aside[rows] = True
+                names.append(f"{column} {name}")
+    if not names:
+        return aside, []
+    return aside, [f"Read alone, since their samples do not go round the cycle: {listing(names)}."]

@@ -1,0 +1,126 @@
+"""Place samples from the data alone, on a ring among the clock genes or among all genes."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from genedial import circular
+from genedial.clocks.draws import PhaseEstimate, statuses
+from genedial.cycle.cohort import SIGNIFICANT, hour_priors
+from genedial.cycle.cohort_curves import adjusted
+from genedial.cycle.grid import GRID, tempered
+from genedial.cycle.priors import Priors
+from genedial.data import Dataset
+from genedial.errors import InputError
+from genedial.genes import match
+from genedial.order.placement import Placement, common_shift
+from genedial.order.ring import components, ring_p_value, roundest
+from genedial.parallel import Rng
+
+LEAST_SAMPLES = 16
+_LEAST_GENES, _MOST_GENES = 5, 1500
+# Only their names are used: nothing of their levels, or of which peaks when.
+_CLOCK_GENES = (
+    *("BMAL1", "NPAS2", "CLOCK", "NR1D1", "NR1D2", "PER1", "PER2", "PER3", "CRY1", "CRY2"),
+    *("DBP", "TEF", "HLF", "CIART", "NFIL3", "RORC"),
+)
+
+
+@dataclass(frozen=True)
+class _Search:
+    """Some genes' columns, how many components to search, and its share of the test's level."""
+
+    among: str
+    columns: np.ndarray
+    components: int
+    share: float
+
+
+def by_ring(data: Dataset, covariates: np.ndarray, rng: Rng) -> Placement:
+    """The first ring that passes its test. Known times, if they can, fix origin and direction."""
+    if len(data) < LEAST_SAMPLES:
+        raise InputError(
+            f"Ordering from the data alone needs {LEAST_SAMPLES} samples, not {len(data)}."
+        )
+    least = 1.0
+    for search in _searches(data):
+        values = adjusted(data.values[:, search.columns], covariates)
+        values = values - (values - values.mean(axis=0)).mean(axis=1, keepdims=True)
+        scores = components(values, search.components)
+        points = roundest(scores)
+        least = min(least, ring_p_value(scores, points, rng) / search.share)
+        if least <= SIGNIFICANT:
+            return _placed(data, search, values, points, least)
+    raise InputError(
+        f"The samples lie on no ring (p = {least:.2g}), so they cannot be ordered from the data "
+        "alone: they have no strong cycle, or cover too little of it."
+    )
+
+
+def _searches(data: Dataset) -> list[_Search]:
+    values = data.values
+    usable = np.ptp(values, axis=0) > 0  # false for a column with gaps
+    clock = match(_CLOCK_GENES, data.names, available_species=data.species).columns
+    clock_columns = np.array([c for columns in clock for c in columns if usable[c]], int)
+    columns = np.flatnonzero(usable)
+    if len(columns) > 2 * _MOST_GENES:  # the faintest genes vary most, and by noise
+        level = values.mean(axis=0)[columns]
+        columns = columns[level >= np.median(level)]
+    columns = columns[np.argsort(-values[:, columns].var(axis=0), kind="stable")[:_MOST_GENES]]
+    searches = [
+        _Search(f"{len(clock_columns)} core clock genes", clock_columns, 3, 0.8),
+        _Search(f"the {len(columns):,} most variable genes", columns, 4, 0.2),
+    ]
+    return [search for search in searches if len(search.columns) >= _LEAST_GENES]
+
+
+def _placed(
+    data: Dataset, search: _Search, values: np.ndarray, points: np.ndarray, p_value: float
+) -> Placement:
+    known = data.time / circular.DAY
+    points, anchored = _turned(points, known)
+
+    def log_likelihood(without: np.ndarray) -> np.ndarray:
+        kept = values[:, ~without[search.columns]]
+        found = roundest(components(kept, min(search.components, kept.shape[1])), start=points)
+        radius = np.hypot(*found.T)
+        return found @ circular.to_unit(GRID, 1.0).T * radius.mean() / (radius.var() + 1e-3)
+
+    hours = hour_priors(Priors(), known if anchored else np.full(len(data), np.nan))
+    prior = np.nan_to_num(hours, nan=1 / len(GRID))
+    blank = np.full(len(data), np.nan)
+    notes = ["A ring need not be the day: the cell cycle, for one, makes a ring too."]
+    if not anchored and not np.isnan(known).all():
+        notes.append("The known times are too few, or agree too little with the order, to use.")
+    return Placement(
+        coverage="round",
+        p_value=p_value,
+        alone=PhaseEstimate(blank, statuses(len(data), {}), {"lower": blank, "upper": blank}),
+        genes_used=np.full(len(data), len(search.columns)),
+        used=np.ones(len(data), bool),
+        prior=prior,
+        posterior=tempered(log_likelihood(np.zeros(len(data.genes), bool)) + np.log(prior)),
+        panel=[[column] for column in search.columns] if search.components == 3 else [],
+        log_likelihood=log_likelihood,
+        scatter=Priors().time_sd,
+        margin=0.0,
+        shift=0.0,
+        time_reference="the sheet's times" if anchored else None,
+        width=0.9,
+        outcome=f"lies on a ring among {search.among}, and was ordered from the data alone",
+        notes=tuple(notes),
+    )
+
+
+def _turned(points: np.ndarray, known: np.ndarray) -> tuple[np.ndarray, bool]:
+    """Turned and reflected onto the known times, if those show one direction clearly."""
+    ways = [points @ [1, 1j], points @ [1, -1j]]
+    fits = [common_shift(np.angle(way) / (2 * np.pi), known) or (0.0, 0.0) for way in ways]
+    best = int(fits[1][1] > fits[0][1])
+    anchored = fits[best][1] - fits[1 - best][1] > 0.2
+    if anchored:
+        turned = ways[best] * np.exp(2j * np.pi * fits[best][0])
+    else:  # by the samples' own skew, so that neither the file's order nor rounding decides
+        turned = ways[0] * np.exp(-1j * np.angle((ways[0] * np.abs(ways[0])).sum()))
+        turned = turned.conj() if (turned.imag**3).sum() < 0 else turned
+    return np.column_stack([turned.real, turned.imag]), anchored
