@@ -83,6 +83,8 @@ def test_files_of_format_1_open_whole_and_give_their_phases(method):
     model = genedial.load_model(file)
     content = json.loads(model_bytes(model)) | {"format_version": 1}
     content.get("reference", {}).get("cycle", {}).pop("priors", None)
+    if method == "dial":
+        assert (content.pop("housekeepers"), content.pop("frequency")) == ([], {})
     assert content == json.loads(file.read_bytes())
     found = genedial.predict(genedial.read(RELEASED / "simulated.tsv"), model).phase
     expected = pd.read_csv(RELEASED / "1" / "phases.tsv", sep="\t")[method]

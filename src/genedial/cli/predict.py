@@ -19,6 +19,7 @@ def predict(
     clock_prior: bool = False,
     orthologues: bool = False,
     chronotypes: Path | None = None,
+    pages: Path | None = None,
     keep_suspects: bool = False,
     input: Input = DEFAULT_INPUT,
     output: Output = DEFAULT_OUTPUT,
@@ -41,6 +42,8 @@ def predict(
         Accept data of another species than the model's.
     chronotypes
         A file for the table of each subject's consistent offset.
+    pages
+        A folder for one plain HTML page per subject.
     keep_suspects
         Give a phase even to a failed or shallow library.
     """
@@ -54,5 +57,9 @@ def predict(
             orthologues=orthologues,
             keep_suspects=keep_suspects,
         )
-    extra = {chronotypes: result.chronotypes().table} if chronotypes else None
+    extra: dict = {chronotypes: result.chronotypes().table} if chronotypes else {}
+    if pages:
+        from genedial.report.subjects import subject_pages
+
+        extra |= subject_pages(result, pages)
     output.deliver(result, inputs=input.files(data, model_path(model)), extra=extra)

@@ -10,7 +10,7 @@ from genedial.cli.inputs import DEFAULT_INPUT, Input, assignment
 from genedial.cli.outputs import DEFAULT_OUTPUT, Output
 from genedial.cli.running import DEFAULT_RUNNING, Running
 from genedial.clocks.methods import clock_type
-from genedial.clocks.model_file import model_bytes
+from genedial.clocks.model_file import model_bytes, model_path
 
 Settings = Annotated[list[str] | None, Parameter(name="--set")]
 
@@ -26,6 +26,7 @@ def train(
     /,
     *,
     method: str = "dial",
+    base: Annotated[str | None, Parameter(name="--from")] = None,
     target: str | None = None,
     time_reference: str | None = None,
     settings: Settings = None,
@@ -43,10 +44,12 @@ def train(
     method
         dial, timesignature, timeteller, zeitzeiger, plsr, differential-plsr, timetable or
         timemachine.
+    base
+        Adapt this built-in model or model file to the samples. A dozen will do.
     target
         The sheet's column of phases to learn, such as melatonin phase; by default, the time.
     time_reference
-        What phase 0 means, such as ZT; by default `clock`, or the name of the target.
+        What phase 0 means, such as ZT; by default the target's name, or what the times show.
     settings
         A setting of the method, as NAME=VALUE. Repeatable.
     panel
@@ -61,6 +64,7 @@ def train(
         model = clocks.train(
             dataset,
             method=method,
+            base=base,
             target=target,
             time_reference=time_reference,
             keep_suspects=keep_suspects,
@@ -73,7 +77,7 @@ def train(
         summary=model.summary(),
         page=lambda: report.page_of(model),
         notes=[*model.notes, *model.describe()],
-        inputs=input.files(*data),
+        inputs=input.files(*data, *([model_path(base)] if base else [])),
         seed=running.seed,
         extra={panel: model.to_frame()},
     )

@@ -13,7 +13,7 @@ from pydantic import PositiveFloat, TypeAdapter, ValidationError
 from genedial import circular
 from genedial.clocks.model import Model
 from genedial.clocks.prediction import predict
-from genedial.clocks.training_set import Training, known_phases, screened
+from genedial.clocks.training_set import Training, known_phases, reference_of, trusted_phases
 from genedial.data import Data, Dataset, as_dataset
 from genedial.errors import InputError, listing
 
@@ -71,16 +71,14 @@ class Clock:
         groups
             Each sample's subject, in place of the sheet's.
         time_reference
-            What phase 0 means; by default ``clock``, or the name of the column ``y``.
+            What phase 0 means; by default the name of the column ``y``, ``ZT`` if the times are
+            written so, or ``clock``.
         """
         data = _with_subjects(as_dataset(_named(X)), groups)
         clock = replace(self, **self._checked(self.get_params()))
-        phase = known_phases(data, y)
-        quality = screened(data, phase, clock.period, clock.keep_suspects)
-        model = clock.model_of(data, np.where(quality.weights > 0, phase, np.nan))
-        named = y if isinstance(y, str) and y.casefold() != "time" else "clock"
-        model = model.model_copy(update={"time_reference": time_reference or named})
-        self.model_ = model.noting(*quality.notes, *data.notes)
+        phase, notes = trusted_phases(data, y, clock.period, clock.keep_suspects)
+        named = {"time_reference": time_reference or reference_of(data, y) or "clock"}
+        self.model_ = clock.model_of(data, phase).model_copy(update=named).noting(*notes)
         self.feature_names_in_, self.n_features_in_ = data.genes.to_numpy(object), len(data.genes)
         return self
 

@@ -18,6 +18,12 @@ _LEAST_TIMED = 4
 _AGREED = 0.7  # the mean resultant length of offsets that share one cause
 
 
+def clock_time(hours: float) -> str:
+    """A time of day, as in 21:40. No phase is surer than ten minutes."""
+    minutes = round(hours * 6) * 10 % 1440
+    return f"{minutes // 60:02}:{minutes % 60:02}"
+
+
 def blanks(status: pd.Series, what: str = "phase") -> list[str]:
     """A sentence for each reason why some samples have no answer."""
     counts = status.value_counts().drop(OK, errors="ignore")
@@ -51,16 +57,25 @@ def common_miss(miss: np.ndarray) -> float:
     return float(circular.difference(circular.mean(miss, 1.0), 0, 1.0))
 
 
+def other_zero(data: Dataset, model: Model) -> bool:
+    """Whether the times are written from another zero than the model's phases."""
+    return {"ZT": data.on_clock, "clock": bool(data.zeitgeber)}.get(model.time_reference, False)
+
+
 def on_times(table: pd.DataFrame, data: Dataset, model: Model) -> list[str]:
     """Where the phases and the sheet's times part ways."""
     miss, period = misses(table, model), model.period
     common = common_miss(miss)
     if data.on_clock and model.time_reference == "ZT":
-        minutes = round(-common * period * 2) * 30 % 1440
-        fit = f" They fit lights on at about {minutes // 60:02}:{minutes % 60:02}." * bool(common)
+        fit = f" They fit lights on at about {clock_time(-common * period)}." * bool(common)
         return [
             "The sheet has clock times, but the model's phases are in ZT, so each offset includes "
             f"the hour of lights on. Write the times as hours after lights on.{fit}"
+        ]
+    if data.zeitgeber and model.time_reference == "clock":
+        return [
+            f"The sheet has {data.zeitgeber}, but the model's phases are clock times, so each "
+            "offset includes the hour of lights on."
         ]
     if abs(common) > _FAR:
         return [

@@ -57,9 +57,9 @@ class Model(Record):
         return (*self._notes, *self.card.limits)
 
     def noting(self, *notes: str) -> Self:
-        """A copy with these notes from its training."""
+        """A copy with these further notes from its training."""
         copy = self.model_copy()
-        copy._notes = tuple(dict.fromkeys(notes))
+        copy._notes = tuple(dict.fromkeys([*self._notes, *notes]))
         return copy
 
     @property
@@ -108,7 +108,10 @@ class Model(Record):
         raise self._unable("`cohort=True`")
 
     def adapted(self, draws: Draws, phase: np.ndarray) -> "Model":
-        """This model moved onto the platform of some draws of known phase, in hours."""
+        """This model moved onto the platform of some draws of known phase, in hours.
+
+        The draws are grouped by subject. The new model's genes may be fewer.
+        """
         raise self._unable("`base=`")
 
     def _unable(self, option: str) -> InputError:
@@ -132,8 +135,8 @@ class Model(Record):
         """The model in words."""
         card = self.card
         made = (
-            f"A {self.method} model of {len(self.genes):,} genes, trained on {card.samples:,} "
-            f"samples of {card.subjects:,} subject{'s' * (card.subjects != 1)}."
+            f"The {self.method} model has {len(self.genes):,} genes, and was trained on "
+            f"{card.samples:,} samples of {card.subjects:,} subject{'s' * (card.subjects != 1)}."
         )
         return [made, *(f"{test}: {figure}." for test, figure in card.held_out.items())]
 

@@ -119,18 +119,21 @@ def load_model(name: AnyModel) -> Model:
     if method not in (*METHODS, *BUILT_ONLY):
         raise InputError(f"{name} is damaged or needs a newer genedial: its method is {method!r}.")
     kind = model_type(method)
+    if version == 1:
+        _from_format_1(content, method)
     # A field that fell out of the file must not come back as its default.
     if lost := [field for field in kind.model_fields if field not in content]:
         raise InputError(f"{name} is damaged: it lacks {listing(lost)}.")
     try:
-        return kind.model_validate(_from_format_1(content) if version == 1 else content)
+        return kind.model_validate(content)
     except ValidationError as error:
         first = error.errors()[0]
         fault = ": ".join([*map(str, first["loc"]), first["msg"].removeprefix("Value error, ")])
         raise InputError(f"{name} is damaged: {fault}.") from None
 
 
-def _from_format_1(content: dict[str, Any]) -> dict[str, Any]:
+def _from_format_1(content: dict[str, Any], method: str) -> None:
+    if method == "dial":
+        content |= {"housekeepers": [], "frequency": {}}
     with suppress(KeyError, TypeError):  # the method has no cycle, or validation names the damage
         content["reference"]["cycle"]["priors"] = _PRIORS_OF_FORMAT_1
-    return content

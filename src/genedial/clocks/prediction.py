@@ -7,7 +7,15 @@ import pandas as pd
 
 from genedial import circular
 from genedial.clocks.draws import PhaseEstimate
-from genedial.clocks.findings import OPPOSITE, common_miss, misses, on_limits, on_statuses, on_times
+from genedial.clocks.findings import (
+    OPPOSITE,
+    common_miss,
+    misses,
+    on_limits,
+    on_statuses,
+    on_times,
+    other_zero,
+)
 from genedial.clocks.matching import panel_of, scale_error, upside_down
 from genedial.clocks.model import Model
 from genedial.clocks.model_file import AnyModel, load_model
@@ -85,7 +93,11 @@ def predict(
         tables.append(table := _table(piece, values, found, model))
         sheets.append(piece.samples)
         opposite = abs(common_miss(misses(table, model))) > OPPOSITE
-        if opposite and not piece.on_clock and upside_down(piece, model, values) > _UNCONFIRMED:
+        if (
+            opposite
+            and not other_zero(piece, model)
+            and upside_down(piece, model, values) > _UNCONFIRMED
+        ):
             raise scale_error(piece, "The phases are half a day from the sheet's times")
         first += [*quality.notes, *found.notes]
         last += [*matching, *piece.notes]
@@ -111,9 +123,9 @@ def predict(
 def _check_times(data: Dataset, model: Model, clock_prior: bool) -> None:
     if model.period == circular.DAY:
         data.require_hours()
-    if clock_prior and data.on_clock and model.time_reference == "ZT":
+    if clock_prior and other_zero(data, model):
         raise InputError(
-            "`clock_prior=True` needs times in ZT for this model, and the sheet has clock times."
+            f"`clock_prior=True` needs times in {model.time_reference} hours for this model."
         )
 
 

@@ -1,6 +1,8 @@
 """The phases that a model gives."""
 
 from dataclasses import dataclass
+from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
@@ -8,9 +10,11 @@ import pandas as pd
 
 from genedial import circular
 from genedial.clocks.chronotype import Chronotypes, chronotypes
+from genedial.clocks.findings import clock_time
 from genedial.clocks.model import Model
 from genedial.data import Dataset
 from genedial.errors import InputError
+from genedial.io import write_files
 from genedial.result import Result
 
 _MOST_LISTED = 6
@@ -52,6 +56,10 @@ class Prediction(Result):
         about = self.model.core.model_dump(include={"genes", "period", "species"})
         return chronotypes(self.table, self.data, orthologues=self.orthologues, **about)
 
+    def write_pages(self, folder: str | Path) -> None:
+        """Write a plain HTML page for each subject into a folder."""
+        write_files(resolve_name("genedial.report.subjects:subject_pages")(self, Path(folder)))
+
     def summary(self) -> dict[str, Any]:
         return {
             "method": self.model.method,
@@ -74,6 +82,11 @@ class Prediction(Result):
         elif told["lower"].notna().any():
             widths = circular.arc_length(told["lower"], told["upper"], model.period)
             answer.append(f"The typical 90% interval is {np.nanmedian(widths):.1f} h wide.")
+        if "dlmo" in told and len(onsets := told["dlmo"].dropna().to_numpy()):
+            return [
+                *answer,
+                f"On average melatonin onset is at {clock_time(circular.mean(onsets))}.",
+            ]
         offsets = told["offset"].dropna().to_numpy()
         if len(offsets) and circular.resultant(offsets, model.period) > 0.5:
             lead = circular.difference(circular.mean(offsets, model.period), 0, model.period)

@@ -4,10 +4,14 @@ from typing import Any
 
 import pandas as pd
 
+from genedial.clocks.adaptation import adapt_model
 from genedial.clocks.estimator import Clock
 from genedial.clocks.methods import clock_type
 from genedial.clocks.model import Model
+from genedial.clocks.model_file import AnyModel, load_model
+from genedial.clocks.training_set import Training, reference_of, trusted_phases
 from genedial.data import Data, as_dataset
+from genedial.errors import InputError
 from genedial.parallel import Rng
 
 
@@ -21,6 +25,7 @@ def train(
     *,
     samples: pd.DataFrame | None = None,
     method: str = "dial",
+    base: AnyModel | None = None,
     target: str | None = None,
     time_reference: str | None = None,
     keep_suspects: bool = False,
@@ -36,10 +41,13 @@ def train(
         One study, or several joined by ``genedial.combine``; and the sheet, if it has none.
     method
         The name of a phase method.
+    base
+        Adapt this model to the samples, in place of training a new one. A dozen samples will do.
     target
         The sheet's column of phases to learn, in hours; by default, ``time``.
     time_reference
-        What phase 0 means, such as ``ZT``; by default ``clock``, or the name of ``target``.
+        What phase 0 means, such as ``ZT``; by default the name of ``target``, what the
+        times or ``base`` show, or ``clock``.
     keep_suspects
         Train even on samples that ``genedial.quality.screen`` names.
     settings
@@ -55,7 +63,16 @@ def train(
     >>> len(genedial.train(data, panel_size=8).genes)
     8
     """
-    clock = make_clock(method, keep_suspects=keep_suspects, rng=rng, jobs=jobs, **settings)
-    return clock.fit(
-        as_dataset(data, samples=samples), target, time_reference=time_reference
-    ).model_
+    data = as_dataset(data, samples=samples)
+    if base is None:
+        clock = make_clock(method, keep_suspects=keep_suspects, rng=rng, jobs=jobs, **settings)
+        return clock.fit(data, target, time_reference=time_reference).model_
+    if settings or method != "dial":
+        raise InputError("`base=` keeps that model's method and settings, so give neither.")
+    base = load_model(base)
+    reference = time_reference or reference_of(data, target) or base.time_reference
+    if base.from_melatonin_onset and not target:
+        raise InputError("This model tells melatonin phase: name that column with `target=`.")
+    phase, notes = trusted_phases(data, target, base.period, keep_suspects)
+    model = adapt_model(base, Training.of(data, phase, base.period), rng=rng, jobs=jobs)
+    return model.model_copy(update={"time_reference": reference}).noting(*notes)

@@ -96,3 +96,19 @@ def screened(data: Dataset, phase: np.ndarray, period: float, keep_suspects: boo
     elif period == circular.DAY:
         data.require_hours()
     return screen(data, period=period, keep_suspects=keep_suspects)
+
+
+def trusted_phases(
+    data: Dataset, target: str | ArrayLike | None, period: float, keep_suspects: bool
+) -> tuple[np.ndarray, tuple[str, ...]]:
+    """``known_phases``, with NaN for the samples that the screen names; and all notes so far."""
+    phase = known_phases(data, target)
+    quality = screened(data, phase, period, keep_suspects)
+    return np.where(quality.weights > 0, phase, np.nan), (*quality.notes, *data.notes)
+
+
+def reference_of(data: Dataset, target: str | ArrayLike | None) -> str | None:
+    """What phase 0 means, where the target's name or the spelling of the times shows it."""
+    if isinstance(target, str) and target.casefold() != "time":
+        return target
+    return "ZT" if data.zeitgeber else "clock" if data.on_clock else None

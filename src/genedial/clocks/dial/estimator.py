@@ -2,22 +2,34 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Annotated, ClassVar
 
 import numpy as np
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
+from genedial import parallel
 from genedial.clocks.dial.calibration import calibrate
-from genedial.clocks.dial.folds import Recipe, hold_out
+from genedial.clocks.dial.folds import hold_out
 from genedial.clocks.dial.model import DialModel
+from genedial.clocks.dial.panel import Recipe
 from genedial.clocks.dial.reference import Reference
 from genedial.clocks.estimator import Clock
 from genedial.clocks.model import Card, Model
 from genedial.clocks.training_set import Training
 from genedial.cycle.fitting import TimedDraws, fit_cycle
+from genedial.errors import InputError, listing
+from genedial.stats.holdout import grouped_folds
 
 _CANDIDATES = 48
 _ONE_STUDY = "Calibrated on one study, so its intervals can be too narrow on another."
+
+
+def _listed(genes: object) -> object:
+    return genes.replace(",", " ").split() if isinstance(genes, str) else genes
+
+
+Genes = Annotated[list[str] | None, BeforeValidator(_listed)]
 
 
 @dataclass(kw_only=True)
@@ -31,25 +43,84 @@ class Dial(Clock):
         together. By default the panel is the 48 genes with the clearest rhythms.
     harmonics
         How many harmonics each gene's curve has, if the sampling times can show that many.
+    include, omit
+        Genes that must be in the panel, and genes that must not.
+    min_level
+        The least mean log2 expression of a gene that is chosen.
+    housekeepers
+        How many steady, well expressed genes to add to the panel.
+    resamples
+        Choose the panel again in this many random halves of the subjects, and record how often
+        each gene is chosen.
+
+    Examples
+    --------
+    >>> data = genedial.simulate(subjects=6, genes=40).to_dataset()
+    >>> clock = genedial.clocks.Dial(panel_size=5, include=["Per2"]).fit(data)
+    >>> clock.model_.genes[0], clock.score(data) > 0.8
+    ('Per2', True)
     """
 
     model_type: ClassVar[type[Model]] = DialModel
 
     panel_size: Annotated[int, Field(ge=3, le=500)] | None = None
     harmonics: Annotated[int, Field(ge=1, le=6)] = 2
+    include: Genes = None
+    omit: Genes = None
+    min_level: float | None = None
+    housekeepers: Annotated[int, Field(ge=0, le=20)] = 0
+    resamples: Annotated[int, Field(ge=0, le=10_000)] = 0
 
     def _fit(self, training: Training) -> DialModel:
         timed = TimedDraws.of(training.data, training.phase, self.period)
-        candidates = max(_CANDIDATES, self.panel_size or 0)
-        recipe = Recipe(_visible(self.harmonics, timed.phase), candidates, self.panel_size)
+        recipe, names = self._recipe(training, timed.phase), training.data.genes
         genes, cycle = recipe.fit(timed, np.arange(len(timed.phase)))
         held = hold_out(timed, recipe, rng=self.rng, jobs=self.jobs)
         return DialModel(
-            genes=tuple(training.data.genes[genes]),
+            genes=tuple(names[genes]),
+            housekeepers=tuple(names[genes[len(genes) - self.housekeepers :]]),
+            frequency=self._frequency(recipe, timed, training),
             reference=Reference.of(cycle, held, training, self.period),
             calibration=calibrate(held),
             card=Card(limits=() if held.studies else (_ONE_STUDY,)),
         )
+
+    def _recipe(self, training: Training, phase: np.ndarray) -> Recipe:
+        include, lacking = _columns(training, self.include)
+        omit, _ = _columns(training, self.omit)
+        if lacking:
+            raise InputError(f"These genes to include are not in the data: {listing(lacking)}.")
+        if both := set(include) & set(omit):
+            raise InputError(f"Both included and omitted: {listing(training.data.genes[[*both]])}.")
+        if self.panel_size and len(include) > self.panel_size:
+            raise InputError(f"{len(include)} genes to include exceed the panel_size.")
+        candidates = max(_CANDIDATES, self.panel_size or 0)
+        rules = include, omit, self.min_level, self.housekeepers
+        return Recipe(_visible(self.harmonics, phase), candidates, self.panel_size, *rules)
+
+    def _frequency(self, recipe: Recipe, timed: TimedDraws, training: Training) -> dict[str, float]:
+        if not self.resamples:
+            return {}
+        task = partial(_chosen_by_half, recipe, timed, training.units())
+        seeds = parallel.seeds(self.rng, self.resamples)
+        chosen = parallel.run(task, seeds, jobs=self.jobs, label="Resampling subjects")
+        return (training.data.genes[np.concatenate(chosen)].value_counts() / len(seeds)).to_dict()
+
+
+def _columns(training: Training, genes: list[str] | None) -> tuple[list[int], list[str]]:
+    """Where these genes are, however they are spelled, and those that have no values."""
+    if not genes:
+        return [], []
+    values, found = training.data.panel(genes)
+    lacking = [gene for gene, own in zip(genes, values.T, strict=True) if np.isnan(own).all()]
+    return list(dict.fromkeys(column for own in found.columns for column in own)), lacking
+
+
+def _chosen_by_half(recipe: Recipe, timed: TimedDraws, units: np.ndarray, seed: int) -> np.ndarray:
+    try:
+        return recipe.fit(timed, np.flatnonzero(grouped_folds(units, 2, seed)[0]))[0]
+    except InputError:
+        raise InputError("There are too few samples to choose a panel from half of them.") from None
 
 
 def healthy_reference(clock: Clock, training: Training, panel: Sequence[str]) -> Reference:

@@ -6,35 +6,15 @@ from functools import partial
 import numpy as np
 
 from genedial import parallel
-from genedial.clocks.dial.panel import prune, rank_by_signal
+from genedial.clocks.dial.panel import Recipe
 from genedial.cycle.curves import Cycle
-from genedial.cycle.fitting import TimedDraws, fit_cycle
+from genedial.cycle.fitting import TimedDraws
 from genedial.errors import InputError
 from genedial.stats.holdout import grouped_folds, held_out_units
 
 _SUBJECT_FOLDS = 5
 _STUDY_FOLDS = 10
 _MOST_HELD_OUT = 1000
-
-
-@dataclass(frozen=True)
-class Recipe:
-    """How to make a cycle: from the best ``candidates`` genes, pruned to any ``size``."""
-
-    harmonics: int
-    candidates: int
-    size: int | None = None
-
-    def fit(self, timed: TimedDraws, rows: np.ndarray) -> tuple[np.ndarray, Cycle]:
-        """The columns chosen from these rows alone, and their cycle."""
-        genes = rank_by_signal(timed, rows)[: self.candidates]
-        if len(genes) < 3:
-            raise InputError("Fewer than three genes vary and are measured in enough samples.")
-        cycle = fit_cycle(timed.keep(genes).take(rows), self.harmonics)
-        if self.size and len(genes) > self.size:
-            genes = genes[prune(cycle, self.size)]
-            cycle = fit_cycle(timed.keep(genes).take(rows), self.harmonics)
-        return genes, cycle
 
 
 @dataclass(frozen=True)

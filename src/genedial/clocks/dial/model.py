@@ -1,33 +1,48 @@
 """The fitted dial model."""
 
 from dataclasses import replace
-from typing import ClassVar
+from typing import Annotated, ClassVar
 
 import numpy as np
 import pandas as pd
+from pydantic import Field
 
 from genedial import circular
+from genedial.clocks.dial.adaptation import adapted_parts
 from genedial.clocks.dial.reference import Checkable
 from genedial.clocks.draws import MOST_BUNCHED, PhaseEstimate, statuses
 from genedial.cycle.agreement import disagreement
 from genedial.cycle.cohort import TOO_FEW, are_vague, fit_cohort, widened
 from genedial.cycle.curves import Cycle
 from genedial.cycle.draws import Draws
+from genedial.cycle.fitting import TimedDraws
 from genedial.cycle.grid import GRID, von_mises
 from genedial.cycle.likelihood import Blocks, lags, log_likelihood
 from genedial.cycle.posterior import Calibration, arcs, radius
+from genedial.errors import InputError
 
+_LEAST_TO_ADAPT = 3
 _VAGUE = 0.05  # a posterior with a shorter mean resultant has the whole day as its arc
 _FLAT = 0.001  # and below this it has no phase
 
 
 class DialModel(Checkable):
-    """A cycle, with the calibration of its posterior."""
+    """A cycle, with the calibration of its posterior.
+
+    Attributes
+    ----------
+    housekeepers
+        The genes that are in the panel for being steady.
+    frequency
+        The share of the resamples that chose each gene, for every gene that any of them chose.
+    """
 
     method: ClassVar[str] = "dial"
     pools: ClassVar[bool] = True
 
     calibration: Calibration
+    housekeepers: tuple[str, ...] = ()
+    frequency: dict[str, Annotated[float, Field(gt=0, le=1)]] = Field(default_factory=dict)
 
     def estimate(self, draws: Draws) -> PhaseEstimate:
         """Each draw's phase, with a 90% arc. Only the intervals between draws are used."""
@@ -126,16 +141,35 @@ class DialModel(Checkable):
         calibration = self.calibration.model_copy(update={"scatter": scatter})
         return self.model_copy(update={"reference": reference, "calibration": calibration})
 
+    def adapted(self, draws: Draws, phase: np.ndarray) -> "DialModel":
+        """Genes that the draws lack leave the panel, since their levels there are unknown."""
+        rows = self.has_enough(draws.values)
+        if rows.sum() < _LEAST_TO_ADAPT:
+            raise InputError("Too few of the timed samples have enough of the model's genes.")
+        draws, genes = draws.take(rows), np.flatnonzero(np.isfinite(draws.values[rows]).any(axis=0))
+        phase = phase[rows] / self.period
+        timed = TimedDraws(replace(draws, time=phase), phase, draws.group, 0 * draws.group)
+        cycle, calibration = adapted_parts(self.reference.cycle.keep(genes), timed.keep(genes))
+        ahead = (phase - draws.time / self.period)[~np.isnan(draws.time)]
+        lead = circular.mean(ahead, 1.0) if len(ahead) else self.reference.lead
+        changes = {
+            "genes": tuple(self.genes[gene] for gene in genes),
+            "reference": self.reference.model_copy(update={"cycle": cycle, "lead": lead}),
+            "calibration": calibration,
+        }
+        return self.model_copy(update=changes)
+
     def to_frame(self) -> pd.DataFrame:
-        """The panel: each gene's ``weight``, ``peak`` in hours and ``amplitude`` in log2."""
-        cycle = self.reference.cycle
+        """The panel: ``weight``, ``peak`` in hours, ``amplitude`` and ``level`` in log2.
+
+        There are ``housekeeper`` and ``frequency`` too, if those were asked for.
+        """
+        cycle, panel = self.reference.cycle, super().to_frame()
         curves = cycle.at(GRID)
-        return (
-            super()
-            .to_frame()
-            .assign(
-                weight=cycle.shares(),
-                peak=GRID[curves.argmax(axis=0)] * self.period,
-                amplitude=np.ptp(curves, axis=0) / 2,
-            )
-        )
+        panel["weight"], panel["peak"] = cycle.shares(), GRID[curves.argmax(axis=0)] * self.period
+        panel["amplitude"], panel["level"] = np.ptp(curves, axis=0) / 2, cycle.level
+        if self.housekeepers:
+            panel["housekeeper"] = panel["gene"].isin(self.housekeepers)
+        if self.frequency:
+            panel["frequency"] = [self.frequency.get(gene, 0.0) for gene in self.genes]
+        return panel

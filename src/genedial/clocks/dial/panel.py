@@ -1,13 +1,76 @@
 """Choose dial's genes."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
+
 import numpy as np
 
 from genedial import circular
 from genedial.cycle.curves import Cycle, precision
-from genedial.cycle.fitting import RIDGE, TimedDraws
+from genedial.cycle.fitting import RIDGE, TimedDraws, fit_cycle
+from genedial.errors import InputError
+from genedial.stats.groups import means_by
 
 _BLOCK_CELLS = 2**17
 _LEAST_SHARE = 0.25
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """How to make a cycle: from the best ``candidates`` genes, pruned to any ``size``.
+
+    The rest are ``Dial``'s settings, with genes as their columns.
+    """
+
+    harmonics: int
+    candidates: int
+    size: int | None = None
+    include: Sequence[int] = ()
+    omit: Sequence[int] = ()
+    min_level: float | None = None
+    housekeepers: int = 0
+
+    def fit(self, timed: TimedDraws, rows: np.ndarray) -> tuple[np.ndarray, Cycle]:
+        """The columns chosen from these rows alone, with housekeepers last, and their cycle."""
+        values = timed.draws.values
+        allowed = np.ones(values.shape[1], bool)
+        if self.min_level is not None:
+            allowed = means_by(values[rows], 0 * rows)[0] >= self.min_level
+        allowed[[*self.omit, *self.include]] = False
+        ranked = rank_by_signal(timed, rows)
+        genes = np.array([*self.include, *ranked[allowed[ranked]][: self.candidates]], int)
+        genes = genes[: max(self.candidates, len(self.include))]
+        if len(genes) < 3:
+            raise InputError(
+                "Fewer than three genes vary and are measured in enough samples"
+                + ", and reach min_level" * (self.min_level is not None)
+                + "."
+            )
+        if self.housekeepers:
+            genes = self._with_housekeepers(genes, timed.take(rows), allowed)
+        cycle = fit_cycle(timed.keep(genes).take(rows), self.harmonics)
+        if self.size and len(genes) > self.size + self.housekeepers:
+            fixed = np.isin(genes, self.include) | (np.arange(len(genes))[::-1] < self.housekeepers)
+            genes = genes[prune(cycle, self.size + self.housekeepers, fixed)]
+            cycle = fit_cycle(timed.keep(genes).take(rows), self.harmonics)
+        return genes, cycle
+
+    def _with_housekeepers(
+        self, genes: np.ndarray, timed: TimedDraws, allowed: np.ndarray
+    ) -> np.ndarray:
+        """Add the genes that vary least. A gene that is barely detected only seems steady."""
+        values = timed.draws.values
+        level = values.mean(axis=0)  # NaN, and so never chosen, with any gap
+        pool = np.flatnonzero(allowed & (level >= np.nanmedian(values[:, genes])))
+        if len(pool) < 2 * self.housekeepers:
+            raise InputError(
+                f"Too few genes are well expressed in every sample to choose {self.housekeepers} "
+                "housekeepers from."
+            )
+        changes = timed.within_study(values[:, pool])
+        changes -= np.median(changes, axis=1, keepdims=True)  # each sample's loading
+        steady = pool[np.argsort(changes.var(axis=0), kind="stable")[: self.housekeepers]]
+        return np.concatenate([genes[~np.isin(genes, steady)], steady])
 
 
 def rank_by_signal(timed: TimedDraws, rows: np.ndarray) -> np.ndarray:
@@ -44,14 +107,16 @@ def _scatter(values: np.ndarray, unit: np.ndarray) -> np.ndarray:
     return np.array([n, *(product - a * b / np.maximum(n, 1) for product, a, b in pairs)])
 
 
-def prune(cycle: Cycle, size: int) -> np.ndarray:
+def prune(cycle: Cycle, size: int, fixed: np.ndarray) -> np.ndarray:
     """The ``size`` genes that fix phase best together, found by dropping the least missed.
 
-    The best genes one by one often peak at the same hour, and leave other hours blind.
+    The best genes one by one often peak at the same hour, and leave other hours blind. Those
+    that ``fixed`` marks stay.
     """
     kept = np.arange(len(cycle.level))
     while len(kept) > size:
-        kept = np.delete(kept, _variance_without(cycle.keep(kept)).argmin())
+        loss = np.where(fixed[kept], np.inf, _variance_without(cycle.keep(kept)))
+        kept = np.delete(kept, loss.argmin())
     return kept
 
 

@@ -1,0 +1,56 @@
+"""Adapt a model to a lab's own timed samples, and measure what that gains."""
+
+from functools import partial
+
+import numpy as np
+
+from genedial import circular, parallel
+from genedial.clocks.matching import panel_of
+from genedial.clocks.model import Card, Model
+from genedial.clocks.reading import estimate
+from genedial.clocks.training_set import Training
+from genedial.cycle.draws import Draws, subject_codes
+from genedial.stats.holdout import grouped_folds
+
+_FOLDS = 6
+_ADAPTED = (
+    "Adapted to one lab's platform and tissue. For other samples, use the model it came from."
+)
+_NO_GAIN = "Adapting did not help on held-out samples, so the model it came from will do as well."
+_POOR = "Even so, it tells the time of held-out samples little better than chance."
+_POOR_ERROR = 0.2  # of the cycle; chance is 0.25
+
+
+def adapt_model(base: Model, training: Training, *, rng: parallel.Rng, jobs: int) -> Model:
+    """``base`` on the platform of these samples. Its card has the error before and after."""
+    data, subject, units = training.data, subject_codes(training.data), training.units()
+    values, notes = panel_of(data, base)
+    draws = Draws(values, data.time, subject)
+    model = base.adapted(draws, training.phase)
+
+    task = partial(_errors, base, draws, training.phase)
+    folds = parallel.run(task, grouped_folds(units, _FOLDS, rng), jobs=jobs, label="Validating")
+    before, after = np.hstack(folds).mean(axis=1)
+    unit = "subjects" if (units == subject).all() else "samples"
+    held = f"Mean error of one sample, {unit} held out"
+    made = training.card()
+    card = Card(
+        **made | {"studies": tuple(dict.fromkeys([*base.card.studies, *made["studies"]]))},
+        title=f"Adapted from: {base.card.title or f'a {base.method} model'}",
+        credit=base.card.credit,
+        held_out={f"{held}, before": f"{before:.2f} h", f"{held}, after": f"{after:.2f} h"},
+        limits=(_ADAPTED,),
+    )
+    verdict = [_NO_GAIN] * bool(after >= before) + [_POOR] * bool(after > _POOR_ERROR * base.period)
+    return model.model_copy(update={"card": card}).noting(*verdict, *notes)
+
+
+def _errors(base: Model, draws: Draws, phase: np.ndarray, held: np.ndarray) -> np.ndarray:
+    """The errors of a fold's samples, each read alone: a row before adapting, and one after."""
+    place = {gene: column for column, gene in enumerate(base.genes)}
+    rows = []
+    for model in (base, base.adapted(draws.take(~held), phase[~held])):
+        values = draws.values[held][:, [place[gene] for gene in model.genes]]
+        found = estimate(model, Draws.alone(values, draws.time[held]))
+        rows.append(circular.distance(found.phase, phase[held], base.period))
+    return np.nan_to_num(rows, nan=base.period / 4)
