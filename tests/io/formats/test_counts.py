@@ -126,3 +126,8 @@ def test_samples_of_one_name_go_by_their_files(place, file, tmp_path):
         text = "Geneid\tChr\tStart\tEnd\tStrand\tLength\thits.bam\nPer1\t1\t1\t2\t+\t2\t5\n"
         file(text, place.format(name))
     assert load(tmp_path / "run").names.tolist() == ["a", "b"]
+
+
+def test_a_faulty_first_count_is_no_header(file):
+    with pytest.raises(InputError, match="line 1, column count: 'about 9'"):
+        load(file("Per1\tabout 9\nDbp\t1\nTef\t2\nCry1\t3\n"))

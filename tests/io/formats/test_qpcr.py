@@ -64,7 +64,8 @@ def test_ct_beside_a_column_of_values_is_circadian_time(file):
 
 def test_rotor_gene_tubes_are_wells(file):
     rows = ["No.;Colour;Name;Type;Ct", "1;255;a;Unknown;22,5", "2;9;b;Unknown;24", "3;9;c;NTC;38"]
-    plate = file("No.,gene\n1,Per1\n2,Per1\n3,Per1\n", "map.csv")
+    rows.append("4;9;a;Unknown;22,5")
+    plate = file("No.,gene\n1.0,PER1\n2.0,Per1\n3.0,Per1\n4.0,Per1\n", "map.csv")
     assert load(file("\n".join(rows)), plate_map=plate).values.to_dict() == {
         "Per1": {"a": 22.5, "b": 24}
     }

@@ -57,6 +57,8 @@ SAVED = {
     "capitals": lambda t: tsv(t).replace("gene", "GENE"),
     "annotation": lambda t: tsv(t.assign(Length=900, note="a, b").iloc[:, [3, 0, 4, 1, 2]]),
     "genes last": lambda t: t.assign(gene=t.index).to_csv(index=False),
+    "genes last, unnamed": lambda t: t.assign(**{"": t.index}).to_csv(index=False),
+    "a pasted carriage return": lambda t: tsv(t).replace("\ta\t", "\ta\r\t"),
     "turned": lambda t: t.T.to_csv(),
     "long": lambda t: t.reset_index().melt("gene", var_name="Sample").to_csv(index=False),
 }

@@ -13,7 +13,10 @@ UNITS = "gene,a,b\n,{0},{0}\nPer1,2,4\nDbp,0.5,8\n"
 @pytest.mark.parametrize(
     ("title", "scale"),
     [
-        *((title, "ct") for title in ("dCt", "ΔΔCq", "∆Ct", "delta Ct", "Mean ΔCт", "Ct Mean")),
+        *(
+            (title, "ct")
+            for title in ("dCt", "ΔΔCq", "∆Ct", "delta Ct", "d_Ct", "Mean ΔCт", "Ct Mean")
+        ),
         *((title, "log2") for title in ("-ΔCt", "−ddCt", "neg_dCt", "40-Ct")),
         *((title, "linear") for title in ("2^-ΔΔCt", "2^(-dCt)", "RQ")),
     ],
@@ -44,3 +47,4 @@ def test_a_mere_mention_asks_for_the_scale(text, name, file):
 
 def test_the_gene_dct_and_circadian_time_are_no_scales(file):
     assert read(file("CT,Dct,Per1\n0,5.5,6\n4,7,8\n8,6,9\n")).scale == "log2"
+    assert read(file("DD_CT,DDCT0,DDCT4\nDct,5.5,6\nPer1,7,8\n", "DD_CT.csv")).scale == "log2"

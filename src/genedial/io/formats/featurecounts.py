@@ -2,7 +2,9 @@
 
 import re
 from dataclasses import replace
+from itertools import islice
 
+from genedial.errors import InputError
 from genedial.io.formats import table
 from genedial.io.layout.raw import Options, Raw
 from genedial.io.source.file import Source
@@ -20,6 +22,10 @@ def recognise(source: Source) -> bool:
 
 
 def load(source: Source, options: Options) -> Raw:
+    if not any(
+        "geneid" in re.sub(r"[\W_]", "", line.lower()) for line in islice(source.lines(), 30)
+    ):
+        raise InputError(f"{source} lacks featureCounts' column Geneid.")
     raw = table.load(source, replace(options, genes_in="rows"))
     names = _sample_names(raw.names.tolist())
     return replace(raw, names=names, scale="counts", notes=())

@@ -6,6 +6,7 @@ from itertools import chain
 
 from genedial.errors import InputError
 from genedial.io.layout.raw import Options, Raw
+from genedial.io.layout.symbols import known_share
 from genedial.io.layout.wide import Layout, arrange
 from genedial.io.source.file import Source
 from genedial.io.table.matrix import read_matrix
@@ -14,13 +15,16 @@ from genedial.io.table.titles import LABEL, named
 
 _ROW = re.compile(
     r"""(?P<gene>[^\t,;]+) (?P<separator>[\t,;]) (?P<symbol>("?[A-Za-z][^\t,;]*)? (?P=separator))?
-    "?\d+"? (?P=separator)?""",
+    "?\d+(\.0)?"? (?P=separator)?""",
     re.VERBOSE,
 )
 
 
 def recognise(source: Source) -> bool:
     rows = _first_rows(source)
+    if len(rows) > 3 and not rows[0] and all(rows[1:]):  # a header, or a gene with a faulty count
+        first, *rest = re.split("[\t,;]", next(filter(str.strip, source.head)))
+        return len(rest) == 1 and not named(first, LABEL) and known_share([first]) == 1
     return bool(rows and all(rows) and rows[0] and not named(rows[0]["gene"], LABEL))
 
 

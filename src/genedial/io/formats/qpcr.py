@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from genedial.data.columns import loose, respellings
 from genedial.errors import InputError, listing
 from genedial.io.layout.long import pivot
 from genedial.io.layout.raw import Options, Raw
@@ -43,6 +44,7 @@ def load(source: Source, options: Options) -> Raw:
                 "a table with the columns well, sample and gene (and dye, if wells have several)."
             )
     wells = wells[(wells["gene"] != "") & (wells["sample"] != "")]
+    wells = wells.replace({"gene": respellings(wells["gene"])})
     ct = parse_column(wells["ct"], options.decimal, source, "Ct")
     ct = np.where((ct > 0) & (ct < 99), ct, np.nan)  # some machines write 0 or 999 for no signal
     wells = wells.assign(well=wells.get("well", [f"row {i + 1}" for i in wells.index]))
@@ -96,7 +98,9 @@ def _roles(table: pd.DataFrame, sample: str) -> pd.DataFrame:
     found = {role: find(table.columns, *p) for role, p in {**patterns, "gene": (GENE,)}.items()}
     wells = pd.DataFrame({role: table[t] for role, t in found.items() if t}, index=table.index)
     for role in wells.columns.intersection(["well", "dye"]):
-        wells[role] = [re.sub(r"(?<=^[A-Z])0+", "", cell.upper()) for cell in wells[role]]
+        wells[role] = [
+            re.sub(r"(?<=^[a-z])0+|^0+|\.0+$", "", loose(c)).upper() for c in wells[role]
+        ]
     return wells
 
 

@@ -8,14 +8,15 @@ from genedial.data import Scale
 from genedial.io.layout.raw import Raw
 
 _DELTA = r"(?:(?:[δΔ∆△]|delta[ _.-]?){1,2} ?|d{1,2})c[tтqp]"
+_HEADING = rf"(?:{_DELTA}|(?:d[ _.]?){{1,2}}(?-i:[Cc][tqp]))"  # DD_CT is darkness and time
 _MEAN = r"[ _.]?(?:mean|avg|average)[ _.]?"
 _SCALES: dict[Scale, str] = {
-    "linear": rf"2\W*(e|pow)?\W*({_DELTA}|c[tq])\W*|rq|fold\W?change|rel(ative)?\W*quantity",
-    "log2": rf"([-−–]|neg(ative)?|minus|\d\d ?[-−–])[ _(]*({_DELTA}|c[tq])\W*",
+    "linear": rf"2\W*(e|pow)?\W*({_HEADING}|c[tq])\W*|rq|fold\W?change|rel(ative)?\W*quantity",
+    "log2": rf"([-−–]|neg(ative)?|minus|\d\d ?[-−–])[ _(]*({_HEADING}|c[tq])\W*",
     # CT alone may be circadian time.
-    "ct": rf"({_MEAN})?({_DELTA}|cq)({_MEAN}|[ _.]?values?| ?\(.*\))?|{_MEAN}ct|ct{_MEAN}",
+    "ct": rf"({_MEAN})?({_HEADING}|cq)({_MEAN}|[ _.]?values?| ?\(.*\))?|{_MEAN}ct|ct{_MEAN}",
 }
-_MENTION = re.compile(rf"(?<![a-z]){_DELTA}(?![a-z])", re.IGNORECASE)
+_MENTION = re.compile(rf"(?<![a-z]){_DELTA}(?![a-z\d])", re.IGNORECASE)
 _AFFIX = re.compile(rf"^-?{_DELTA}[ _.(]+|\)$|[ _.(]+-?{_DELTA}\)?$", re.IGNORECASE)
 _PANEL = 1000  # more genes than qPCR measures
 

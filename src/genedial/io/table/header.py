@@ -26,14 +26,22 @@ def lacks_corner(header: list[str], body: list[list[str]], separator: str) -> bo
     width, extents = len(trimmed(header)), [len(trimmed(row)) for row in body]
     if not header[0] or max(extents, default=0) != width + 1:
         return False
-    if named(header[0], f"{LABEL}|{DESIGN}"):
-        # The corner seems to be there, so a name is missing or a decimal comma has split a cell.
-        first = body[extents.index(width + 1)]
-        if is_text(first[0]) > is_text(first[1]) or (separator == "," and first[width].isdigit()):
-            return False
+    first = body[extents.index(width + 1)]
+    # If the corner seems to be there, a name is missing or a decimal comma has split a cell.
+    faulty = is_text(first[0]) > is_text(first[1]) or (separator == "," and first[width].isdigit())
+    if faulty and named(header[0], f"{LABEL}|{DESIGN}"):
+        return False
     return all(len(row) == len(header) + 1 for row in body) or (
         all(len(row) > width for row in body) and 2 * extents.count(width + 1) > len(body)
     )
+
+
+def ends_in_names(header: list[str], body: list[list[str]]) -> bool:
+    """Whether the rows' names come last, below a blank."""
+    width = len(trimmed(header))
+    named_last = (len(row) > width > 1 and is_text(row[width]) for row in body)
+    blank_above = bool(body) and len(header) > width and all(named_last)
+    return blank_above and not any(map(is_text, body[0][:width])) and body[0][0] != "1"
 
 
 def find_header(rows: list[list[str]], lines: list[int]) -> int:

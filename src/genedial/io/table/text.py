@@ -11,7 +11,7 @@ import pandas as pd
 
 from genedial.errors import InputError
 from genedial.io.source.limits import check
-from genedial.io.table.header import find_header, is_remark, lacks_corner, trimmed
+from genedial.io.table.header import ends_in_names, find_header, is_remark, lacks_corner, trimmed
 
 # Rows are kept as strings with tabs between their cells, which most files already are.
 # This character stands for a tab inside a cell.
@@ -57,7 +57,9 @@ class TextTable:
         self._rows = chain(rows[self.skipped + 1 :], self._rows)
         body = [row for row in cells[self.skipped + 1 :] if not is_remark(row)]
         self.header = trimmed(cells[self.skipped])
-        if lacks_corner(cells[self.skipped], body, self.separator):
+        if ends_in_names(cells[self.skipped], body):
+            self.header.append("")
+        elif lacks_corner(cells[self.skipped], body, self.separator):
             self.header.insert(0, "")
         width = len(self.header)
         self.top = [(row + [""] * width)[:width] for row in body]

@@ -12,6 +12,8 @@ from genedial.data.cells import is_number
 from genedial.errors import InputError
 from genedial.io.table.text import FORMULA
 
+_RUNS = re.compile(FORMULA)
+
 
 def table_bytes(table: pd.DataFrame, name: str = "") -> bytes:
     """A table in the format that a file's name asks for. The index is not written.
@@ -47,19 +49,26 @@ def compressed(content: bytes) -> bytes:
     return gzip.compress(content, compresslevel=4, mtime=0)
 
 
-def delimited(table: pd.DataFrame, separator: str, digits: str | None = None) -> bytes:
+def delimited(table: pd.DataFrame, separator: str, digits: str = "%r") -> bytes:
     """TSV or CSV, with whole numbers whole and other floats in the %-format ``digits``."""
-    cells = table.set_axis(range(table.shape[1]), axis=1)
-    floats = cells.select_dtypes(float).fillna(0)
-    whole = floats.columns[((floats.round() == floats) & (floats.abs() < 1e15)).all()]
-    cells = cells.astype(dict.fromkeys(whole, "Int64")).set_axis(table.columns, axis=1)
-    text = cells.to_csv(sep=separator, index=False, float_format=digits, lineterminator="\n")
-    return text.encode()
+    cells = pd.DataFrame(dict(enumerate(_spelled(column, digits) for _, column in table.items())))
+    header = list(table.columns)
+    return cells.to_csv(sep=separator, header=header, index=False, lineterminator="\n").encode()
+
+
+def _spelled(column: pd.Series, digits: str) -> pd.Series:
+    """Floats as text: a column in one operation takes a fraction of ``float_format``'s time."""
+    if column.dtype.kind != "f":
+        return column.reset_index(drop=True)
+    values = column.to_numpy(float, na_value=np.nan)
+    whole = (np.isnan(values) | ((values == np.floor(values)) & (np.abs(values) < 1e15))).all()
+    text = f"{'%.0f' if whole else digits} " * len(values) % tuple(values.tolist())
+    return pd.Series(text.replace("nan", "").split(" ")[:-1], dtype=object)
 
 
 def _inert(cell: object) -> object:
     """Text that a spreadsheet would run gains an apostrophe."""
-    runs = isinstance(cell, str) and re.match(FORMULA, cell) and not is_number(cell)
+    runs = isinstance(cell, str) and _RUNS.match(cell) and not is_number(cell)
     return f"'{cell}" if runs else cell
 
 
