@@ -1,133 +1,140 @@
-"""Measure ``check``, and dial on input that has no time in it; write both in docs/accuracy.md."""
-
-from dataclasses import replace
+"""Measure ``check`` where the answer is known; write the tables of its methods page."""
 
 import numpy as np
 import pandas as pd
-from sklearn.metrics import roc_auc_score
 
 import genedial
+from benchmarks import health_cases as cases
 from benchmarks import studies
+from benchmarks.health_cases import CONTROLS, ZHANG, untimed
 from benchmarks.manual import markdown, publish
-from genedial import circular
 
-WILD_TYPE = {"condition": "WT"}
-CONFIDENT = 8  # hours; an arc narrower than this invites a conclusion
+PAGE = "methods/clock-health.md"
 
 
-def untimed(data):
-    return replace(data, samples=data.samples.assign(time=np.nan))
+def calls(data, without=ZHANG, controls=CONTROLS):
+    """The calls on the cases' samples and groups."""
+    model = "human-tissue" if data.samples["study"].iloc[0].startswith("human") else None
+    found = genedial.check(data, model or cases.model(without), controls=controls)
+    case = (data.samples["condition"] != "control").to_numpy()
+    return found.table["call"][case], found.groups.query("group != 'control'")["call"]
 
 
-def separation(data, model, controls=None):
-    """AUROC; and the shares of knock-outs, and of wild types, that are called disrupted."""
-    table, broken = genedial.check(data, model, controls=controls).table, studies.knocked_out(data)
-    called = table["call"] == "disrupted"
-    return roc_auc_score(broken, table["score"]), called[broken].mean(), called[~broken].mean()
-
-
-def healthy_calls(model):
-    calls = [
-        genedial.check(studies.healthy(name), model).table["call"] for name in studies.NEW_MOUSE
-    ]
-    return (
-        pd.concat(calls)
-        .value_counts(normalize=True)
-        .reindex(["disrupted", "undetermined"], fill_value=0)
-    )
-
-
-def without_rev_erbs():
-    return genedial.train(studies.atlases(tuple(g for g in studies.CLOCK_GENES if "Nr1d" not in g)))
-
-
-def knock_out_rows(model):
-    kidney, liver = map(studies.study, studies.KNOCK_OUTS)
-    tests = {
-        "Kidney, Bmal1": (kidney, model),
-        "Liver, Rev-erb": (liver, model),
-        "Liver, Rev-erb, without Nr1d1 and Nr1d2": (liver, without_rev_erbs()),
-    }
-    for name, (data, used) in tests.items():
-        for times, version in (("known", data), ("unknown", untimed(data))):
-            alone, anchored = separation(version, used), separation(version, used, WILD_TYPE)
-            yield [
-                name,
-                times,
-                f"{alone[0]:.2f}",
-                f"{alone[1]:.0%}",
-                f"{anchored[0]:.2f}",
-                f"{anchored[1]:.0%}",
-                f"{anchored[2]:.0%}",
-            ]
-
-
-def other_rows(model):
-    calls = healthy_calls(model)
-    yield [
-        "Healthy samples of the five new mouse studies called disrupted, no controls",
-        f"{calls['disrupted']:.0%}",
-    ]
-    yield ["The same samples that get a call", f"{1 - calls['undetermined']:.0%}"]
-    lung = genedial.check(
-        studies.study("human-lung-hou"), "human-tissue", controls={"condition": "normal"}
-    )
-    groups = lung.groups.set_index("group")
-    yield [
-        "Lung tumours against normal lung as controls, AUROC",
-        f"{groups.loc['tumour', 'auroc']:.2f}",
-    ]
-    yield ["Lung tumours called disrupted", f"{groups.loc['tumour', 'disrupted']:.0%}"]
-    yield [
-        "Normal lung called disrupted, each held out",
-        f"{groups.loc['normal', 'disrupted']:.0%}",
-    ]
-
-
-NONSENSE = {
-    "Noise": lambda values, rng: rng.normal(8, 1.5, values.shape),
-    "Gene names shuffled": lambda values, rng: values[:, rng.permutation(values.shape[1])],
-    "Each gene shuffled between samples": lambda values, rng: rng.permuted(values, axis=0),
-    "Every gene flat at its mean": lambda v, rng: v.mean(axis=0) + rng.normal(0, 0.25, v.shape),
-}
-
-
-def confidently_wrong(data, model, draws):
-    table = genedial.predict(data, model, draws=draws).table
-    narrow = circular.arc_length(table["lower"], table["upper"]) < CONFIDENT
-    return (narrow & ~circular.on_arc(data.time, table["lower"], table["upper"])).mean()
-
-
-def nonsense_rows(model):
-    rng, tests = np.random.default_rng(0), [studies.healthy(n).merged() for n in studies.NEW_MOUSE]
-    inputs = {
-        name: [replace(data, values=spoil(data.values, rng)) for data in tests * 20]
-        for name, spoil in NONSENSE.items()
-    }
-    kidney = studies.study(studies.KNOCK_OUTS[0])
-    inputs["Kidney, Bmal1 knock-out"] = [kidney.take(studies.knocked_out(kidney))]
-    for name, sets in inputs.items():
-        shares = (
-            np.mean([confidently_wrong(d, model, draws) for d in sets]) for draws in (1, None)
+def theta(data, without=ZHANG):
+    """Whether each case's Θ is over the model's threshold, and over 95% of the controls'."""
+    genes = tuple(
+        gene
+        for gene, values in zip(
+            cases.TIMETELLER_PANEL, data.panel(cases.TIMETELLER_PANEL)[0].T, strict=True
         )
-        yield [name, *(f"{share:.1%}" for share in shares)]
+        if np.isfinite(values).all()
+    )
+    if len(genes) < 7 or data.samples["study"].iloc[0].startswith("human"):
+        return np.empty((0, 2))
+    model = cases.model(without, "timeteller", genes)
+    found, control = genedial.predict(data, model).table["theta"], data.has("condition", "control")
+    limits = [model.theta_threshold, np.quantile(found[control], 0.95)]
+    return found[~control].to_numpy()[:, None] > limits
+
+
+def rates(trials, controls=CONTROLS):
+    """Shares of samples disrupted and healthy, and of groups disrupted: timed, then untimed."""
+    trials, found = list(trials), []
+    for version in (lambda data: data, untimed):
+        both = [calls(version(data), without, controls) for data, without in trials]
+        samples, groups = (pd.concat(side) for side in zip(*both, strict=True))
+        found.append([(samples == "disrupted").mean(), (samples == "healthy").mean()])
+        found[-1].append((groups == "disrupted").mean())
+    return np.array(found)
+
+
+def negative_controls(repeats=4):
+    mice, lungs = cases.mice(), cases.lungs()
+    return {
+        "Tissue: every pair of three atlases": cases.tissues(),
+        "Offset per gene, SD 0.25": cases.spoiled(cases.offsets(0.25), mice, repeats),
+        "Offset per gene, SD 0.5": cases.spoiled(cases.offsets(0.5), mice, repeats),
+        "The same in normal lungs, SD 0.25": cases.spoiled(cases.offsets(0.25), lungs, 5 * repeats),
+        "SD 0.5": cases.spoiled(cases.offsets(0.5), lungs, 5 * repeats),
+        "Depth: a quarter": cases.shallow(0.25, repeats // 2),
+        "Depth: a tenth": cases.shallow(0.1, repeats // 2),
+        "Noise, SD 0.25": cases.spoiled(cases.noise(0.25), mice + lungs, repeats),
+        "Loading, SD 0.5": cases.spoiled(cases.loading(0.5), mice + lungs, repeats),
+        "Controls from two adjacent times": cases.windows("control", "case"),
+        "Cases from two adjacent times": cases.windows("case", "control"),
+    }
+
+
+def percent(*shares):
+    return " / ".join("–" if np.isnan(share) else f"{share:.0%}" for share in shares)
+
+
+def over(thetas):
+    thetas = np.vstack(thetas)
+    return percent(*thetas.mean(axis=0)) if len(thetas) else "–"
+
+
+def healthy_rows():
+    for name, trials in negative_controls().items():
+        trials = list(trials)
+        disrupted, healthy, groups = rates(trials).T
+        published = over([theta(*trial) for trial in trials])
+        yield [name, percent(*disrupted), percent(*groups), percent(*healthy), published]
+    weak = []
+    for name in cases.ATLASES:
+        data = cases.slim(name)
+        data = data.take(data.samples["subject"].isin(cases.WEAK).to_numpy())
+        weak.append((cases.labelled(data, data.samples["series"]), name))
+    disrupted, healthy, groups = rates(weak, None).T
+    yield [
+        "Brain and spleen, no controls",
+        *(percent(*x) for x in (disrupted, groups, healthy)),
+        "–",
+    ]
+
+
+def broken(data, controls=CONTROLS):
+    """The share of the cases' samples that are called, and the group's call."""
+    samples, groups = calls(data, controls=controls)
+    return (samples == "disrupted").mean(), groups.item()
+
+
+def share_in_a_mix(data):
+    """With both kinds in one group, and no controls."""
+    row = genedial.check(cases.labelled(data, "all"), cases.model()).groups.iloc[0]
+    return row["broken"]
+
+
+def broken_rows():
+    for name in cases.KNOCK_OUTS:
+        data = cases.knock_out(name)
+        alone = data.take(data.has("condition", "case"))
+        timed, without_times = broken(data), broken(untimed(data))
+        yield [
+            name,
+            f"{timed[1]} / {without_times[1]}",
+            broken(alone, None)[1],
+            percent(timed[0], without_times[0]),
+            percent(broken(cases.levelled(data))[0]),
+            percent(np.mean([broken(version)[0] for version in cases.mislabelled(data)])),
+            percent(share_in_a_mix(data), share_in_a_mix(untimed(data))),
+            over([theta(data)]),
+        ]
+
+
+def lung_rows():
+    lung = studies.study("human-lung-hou")
+    found = genedial.check(lung, "human-tissue", controls={"condition": "normal"})
+    for row in found.groups.itertuples():
+        amplitude = f"{row.amplitude_lower:.2f}–{row.amplitude_upper:.2f} of {row.reference}'"
+        amplitude += "s" * (row.reference == "the model")
+        yield [f"Lung, {row.group}", row.call, amplitude, percent(row.disrupted)]
 
 
 if __name__ == "__main__":
-    dial = genedial.train(studies.atlases())
-    header = [
-        "Knock-out",
-        "Times",
-        "AUROC, no controls",
-        "Called, no controls",
-        "AUROC, controls",
-        "Called, controls",
-        "Controls called",
-    ]
-    publish("accuracy.md", "knock-outs", markdown(header, knock_out_rows(dial)))
-    publish("accuracy.md", "health", markdown(["Test", "Result"], other_rows(dial)))
-    publish(
-        "accuracy.md",
-        "nonsense",
-        markdown(["Input", "One draw", "Whole series"], nonsense_rows(dial)),
-    )
+    header = ["Cases differ in", "Samples called", "Groups called", "Samples healthy", "Θ"]
+    publish(PAGE, "healthy", markdown(header, healthy_rows()))
+    header = ["Knock-out", "Group", "No controls", "Samples called", "Levels moved"]
+    header += ["One bad control", "Share, in a 50% mix", "Θ"]
+    publish(PAGE, "broken", markdown(header, broken_rows()))
+    publish(PAGE, "lung", markdown(["Group", "Call", "Amplitude", "Samples called"], lung_rows()))

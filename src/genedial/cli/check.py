@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from genedial import health, report
+from genedial import health
 from genedial.cli.inputs import DEFAULT_INPUT, Input, assignment, commas
 from genedial.cli.outputs import DEFAULT_OUTPUT, Output
 from genedial.cli.running import DEFAULT_RUNNING, Running
@@ -18,6 +18,7 @@ def check(
     by: str | None = None,
     strata: str | None = None,
     orthologues: bool = False,
+    keep_suspects: bool = False,
     groups: Path | None = None,
     input: Input = DEFAULT_INPUT,
     output: Output = DEFAULT_OUTPUT,
@@ -31,15 +32,17 @@ def check(
     model
         A dial or timeteller model file, or mouse, human-tissue or human-blood.
     controls
-        The healthy samples to anchor on, as COLUMN=VALUE[,VALUE].
+        The healthy samples, as COLUMN=VALUE[,VALUE].
     by
-        The sheet's column of groups to compare; by default that of the controls, or `condition`.
+        The sheet's column of groups; by default that of the controls, or `condition`.
     strata
-        A column within whose values the groups are compared again.
+        A column, such as the tissue or the batch, within whose values all is done again.
     orthologues
         Accept data of another species than the model's.
+    keep_suspects
+        Use failed and shallow libraries too.
     groups
-        A file for the table of comparisons between groups.
+        A file for each group's call, amplitude and offset.
     """
     loaded = load_model(model)
     column, values = assignment(controls, "--controls") if controls is not None else ("", "")
@@ -51,14 +54,12 @@ def check(
             by=by,
             strata=strata,
             orthologues=orthologues,
+            keep_suspects=keep_suspects,
             rng=running.seed,
             jobs=running.jobs,
         )
-    output.send(
-        result.table,
-        summary=result.summary(),
-        page=lambda: report.page_of(result),
-        notes=[*result.notes, *result.describe()],
+    output.deliver(
+        result,
         inputs=input.files(data, model_path(model)),
         seed=running.seed,
         extra={groups: result.groups},

@@ -1,5 +1,11 @@
-"""Is the clock working: a calibrated call for each sample, and comparisons between groups."""
+"""Is the clock working: evidence of ticking, in each group on its own levels.
 
-from genedial.health.checking import Check, check
+``panel`` holds a group's clock genes. ``amplitude`` and ``ring`` measure them, which makes a
+``clock``. ``verdict`` calls it, ``mixture`` may divide it and ``samples`` calls each sample: a
+``finding``. ``study`` sets groups against their controls, and ``checking`` is the job.
+"""
+
+from genedial.health.checking import check
+from genedial.health.result import Check
 
 __all__ = ["Check", "check"]

@@ -1,198 +1,206 @@
-"""``check``: from a model and a data set to a call for each sample."""
+"""``check``: from a model and a data set to a call for each group and each sample."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from genedial import parallel
+from genedial import circular, parallel
 from genedial.clocks.dial.reference import Checkable
-from genedial.clocks.draws import OK, statuses
-from genedial.clocks.findings import blanks
-from genedial.clocks.matching import panel_of
 from genedial.clocks.model import Model
 from genedial.clocks.model_file import load_model
-from genedial.clocks.reading import estimate
+from genedial.clocks.prediction import estimate, panel_of
 from genedial.cycle.draws import Draws, subject_codes
 from genedial.data import Data, Dataset, as_dataset
-from genedial.errors import InputError, listing
-from genedial.health import judging
-from genedial.health.groups import compare_groups
-from genedial.health.p_values import LEVEL
+from genedial.errors import InputError
+from genedial.health import groups, notes
+from genedial.health.panel import LEAST_GENES, Panel
+from genedial.health.result import Check
+from genedial.health.study import FEW_GENES, LEAST_CONTROLS, Group, examine_study
+from genedial.health.verdict import HEALTHY, OK, UNDETERMINED
+from genedial.quality import screen_libraries
+from genedial.quality.expressed import expressed, thinned
 
-CALLS = ("healthy", "disrupted", "undetermined")
-_FEW_GENES = "too few of the panel's genes"
-_UNSURE = "cannot tell a disturbed clock from an unfamiliar platform: add --controls"
-_UNANCHORED = (
-    "Without controls only gross departures show, so healthy means that none was found, and "
-    "scores can be compared only within one platform and tissue."
-)
-
-
-@dataclass(frozen=True, eq=False)
-class Check:
-    """How well each sample's clock works.
-
-    Attributes
-    ----------
-    groups
-        Each group set against the reference group, within each stratum.
-    by
-        The sheet's column of groups, if there is one.
-    """
-
-    page: ClassVar[str] = "check:page"
-
-    table: pd.DataFrame
-    groups: pd.DataFrame
-    data: Dataset
-    model: Model
-    by: str | None
-    notes: tuple[str, ...]
-
-    def to_frame(self) -> pd.DataFrame:
-        """``sample phase score p_value call status departure drivers amplitude shift control``."""
-        return self.table.copy()
-
-    def summary(self) -> dict[str, Any]:
-        calls = {call: int((self.table["call"] == call).sum()) for call in CALLS}
-        return {"samples": len(self.table), **calls, "groups": self.groups.to_dict("records")}
-
-    def describe(self) -> list[str]:
-        """The result in words."""
-        counts = self.summary()
-        calls = ", ".join(f"{counts[call]:,} {call}" for call in CALLS)
-        sentences = [f"Of {counts['samples']:,} samples: {calls}."]
-        for row in self.groups.dropna(subset="p_value").head(8).itertuples():
-            where = f" in {row.stratum}" if row.stratum != "all" else ""
-            verdict = "worse than" if row.auroc > 0.5 else "better than"
-            sentences.append(
-                f"{row.group}{where} scores {verdict if row.p_value <= LEVEL else 'much like'} "
-                f"{row.reference} (AUROC {row.auroc:.2f}, p = {row.p_value:.2g})."
-            )
-            if np.isfinite(row.amplitude_ratio):
-                sentences[-1] += (
-                    f" Its clock has {row.amplitude_ratio:.0%} of the amplitude "
-                    f"({row.amplitude_lower:.0%} to {row.amplitude_upper:.0%})."
-                )
-        return sentences
+_FOUND = ("call", "status", "phase", "amplitude", "p_value", "departure", "distance", "drivers")
+_MOST_OTHERS = 600
+_MOST_COMPARED = 100
 
 
 def check(
     data: Data,
     model: Model | str | Path,
     *,
+    samples: pd.DataFrame | None = None,
     controls: Mapping[str, object] | None = None,
     by: str | None = None,
     strata: str | None = None,
     orthologues: bool = False,
+    keep_suspects: bool = False,
     rng: parallel.Rng = 0,
     jobs: int = -1,
 ) -> Check:
-    """Score each sample alone by how badly a healthy clock explains it.
+    """Ask whether the clock ticks, from how its genes move together within each group.
+
+    How far a group's levels are from the controls' is given as ``distance``, and calls nothing.
 
     Parameters
     ----------
+    data
+        A Dataset, a DataFrame (samples × genes) or an AnnData. Sampling times help.
     model
         A dial or TimeTeller model, its file, or the name of a built-in one.
+    samples
+        The sample sheet, if ``data`` has none.
     controls
-        The healthy samples to anchor on, as in ``{"condition": "WT"}``. Each study uses its own.
+        The healthy samples, as in ``{"condition": "WT"}``. Each study uses its own. Without them
+        the model is the reference.
     by
-        The sheet's column of groups to compare; by default that of the controls, or ``condition``.
+        The sheet's column of groups; by default that of the controls, or ``condition``.
     strata
-        A column within whose values the groups are compared again.
+        A column, such as the tissue or the batch, within whose values all is done again.
+    orthologues
+        Accept data of another species than the model's.
+    keep_suspects
+        Use failed and shallow libraries too.
+    rng
+        The seed of the intervals and tests.
+    jobs
+        The most processes to use. It needs only one.
+
+    Returns
+    -------
+    Check
+        With a ``table`` of samples and one of ``groups``.
+
+    Examples
+    --------
+    >>> mice = genedial.simulate(subjects=8, genes=30, knockdown=[0, 0.9]).to_dataset()
+    >>> genedial.check(mice, "mouse", controls={"condition": "control"}).groups["call"].tolist()
+    ['healthy', 'disrupted']
     """
-    data, model = as_dataset(data), load_model(model)
+    data, model = as_dataset(data, samples=samples), load_model(model).core
     if not isinstance(model, Checkable):
         raise InputError(f"check needs a dial or timeteller model, and this is {model.method}.")
-    values, notes = panel_of(data, model, orthologues=orthologues)
-    usable = model.has_enough(values)
-    values = np.where(usable[:, None], values, np.nan)
-    control = usable & _controls(data, controls)
-    expected = data.time / model.period + model.reference.lead
-    samples = judging.Samples(model.genes, values, expected)
-    fold_seed, group_seed = parallel.seeds(rng, 2)
-    found, said = _judge(data, model, samples, control, bool(controls), fold_seed, jobs)
-    table = _table(data, model, values, found, control)
-
-    by = by or next(iter(controls or ()), "condition" if data.sheet_has("condition") else None)
-    groups, caveats = compare_groups(
-        data, model, samples, table, by=by, strata=strata, rng=group_seed, jobs=jobs
-    )
-    notes = [*data.notes, *notes, *said, *blanks(table["status"], "call"), *caveats]
-    return Check(table, groups, data, model, by, tuple(dict.fromkeys(notes)))
-
-
-def _controls(data: Dataset, controls: Mapping[str, object] | None) -> np.ndarray:
-    if not controls:
-        return np.zeros(len(data), bool)
-    return np.logical_and.reduce([data.has(*condition) for condition in controls.items()])
-
-
-def _judge(
-    data: Dataset,
-    model: Checkable,
-    samples: judging.Samples,
-    control: np.ndarray,
-    asked: bool,
-    seed: int,
-    jobs: int,
-) -> tuple[pd.DataFrame, list[str]]:
-    """Each study by its own controls, where it has enough, since each has its own platform."""
-    parts, anchored, unanchored = [], [], []
-    for name, rows in data.samples.groupby("study", sort=False).indices.items():
-        own = samples.take(rows)
-        if control[rows].sum() >= judging.LEAST_CONTROLS:
-            subject = subject_codes(data.take(rows))
-            part = judging.by_controls(
-                own, model.reference, control[rows], subject, rng=seed, jobs=jobs
-            )
-            anchored.append(name)
-        else:
-            known = data.sheet_has("study") and name in model.card.studies
-            part = judging.by_reference(own, model.reference, trained_on=known)
-            unanchored.append(name)
-        parts.append(part.set_axis(rows).assign(anchored=name in anchored))
-    if asked and not anchored:
+    if model.period == circular.DAY:
+        data.require_hours()
+    values, matching = panel_of(data, model, orthologues=orthologues)
+    quality = screen_libraries(data, keep_suspects=keep_suspects)
+    usable = (np.isfinite(values).sum(axis=1) >= LEAST_GENES) & (quality.weights > 0)
+    if not usable.any():
         raise InputError(
-            f"--controls needs {judging.LEAST_CONTROLS} or more healthy samples of one study that "
-            f"have enough of the model's genes, and finds {control.sum()} in all."
+            " ".join([f"No sample has {LEAST_GENES} of the clock's genes.", *matching])
         )
-    notes = (
-        [f"Too few controls to anchor on in {listing(unanchored)}."] if asked and unanchored else []
-    )
-    return pd.concat(parts).sort_index(), notes + [_UNANCHORED] * bool(unanchored)
+    by = by or next(iter(controls or ()), "condition" if data.sheet_has("condition") else None)
+    sheet = _sheet(data, controls, by, strata)[usable]
+    if controls and sheet.groupby("study")["control"].sum().max() < LEAST_CONTROLS:
+        raise InputError(
+            f"`controls=` needs {LEAST_CONTROLS} or more healthy samples of one study that have "
+            f"enough of the model's genes, and finds {sheet['control'].sum()} in all."
+        )
+
+    everyone, seed = _panel(data, model, values, usable), parallel.seeds(rng, 1)[0]
+    found = [
+        group
+        for _, study in sheet.groupby("study", sort=False)
+        for group in examine_study(everyone, study, seed)
+    ]
+    status = np.where(quality.weights > 0, FEW_GENES, quality.table["status"] + " library")
+    table = _table(data, model, values, _sample_rows(found, status))
+    table["control"] = sheet["control"].reindex(table.index, fill_value=False)
+    rows = _group_rows(data, model, values, found, table, seed)
+    said = [*quality.notes, *notes.on_result(found, rows, table, bool(controls)), *data.notes]
+    findings = tuple(group.finding for group in found)
+    return Check(table, rows, findings, data, model, by, tuple(dict.fromkeys([*said, *matching])))
 
 
-def _table(
-    data: Dataset, model: Checkable, values: np.ndarray, found: pd.DataFrame, control: np.ndarray
+def _sheet(
+    data: Dataset, controls: Mapping[str, object] | None, by: str | None, strata: str | None
 ) -> pd.DataFrame:
+    """The labels that divide the samples, indexed by their places."""
+    control = [data.has(*condition) for condition in (controls or {}).items()]
+    columns = {
+        "study": data.samples["study"].to_numpy(object),
+        "stratum": data.column(strata).to_numpy(object) if strata else None,
+        "group": data.column(by).astype(object).fillna("unlabelled").to_numpy() if by else "all",
+        "control": np.logical_and.reduce(control) if control else False,
+    }
+    return pd.DataFrame(columns)
+
+
+def _panel(data: Dataset, model: Checkable, values: np.ndarray, usable: np.ndarray) -> Panel:
+    rows = np.flatnonzero(usable)
+    # With housekeepers, the user has said how to normalise.
+    at_large = expressed(data.whole, rows)[:, : 0 if data.housekeepers else None]
+    others = np.zeros((len(data), thinned(at_large, _MOST_OTHERS).shape[1]), np.float32)
+    others[rows] = thinned(at_large, _MOST_OTHERS)
+    return Panel(
+        cycle=model.reference.cycle,
+        genes=np.array(model.genes, object),
+        values=values.astype(float),
+        rows=np.arange(len(data)),
+        phase=data.time / model.period + model.reference.lead,
+        subject=subject_codes(data),
+        series=data.series_codes(),
+        others=others,
+        weight=np.ones(len(data)),
+    )
+
+
+def _sample_rows(found: list[Group], status: np.ndarray) -> pd.DataFrame:
+    """A sample's stratum speaks for it, unless the stratum is too small to."""
+    parts = [group.samples for group in found if len(group.samples) and group.counts]
+    rows = pd.concat(parts) if parts else pd.DataFrame()
+    rows = rows[~rows.index.duplicated(keep="last")].reindex(range(len(status)), columns=_FOUND)
+    kinds: dict[str, Any] = dict.fromkeys(("call", "status", "departure", "drivers"), object)
+    rows = rows.astype(kinds)
+    return rows.assign(
+        call=rows["call"].where(rows["call"].notna(), UNDETERMINED),
+        status=rows["status"].where(rows["status"].notna(), status),
+    )
+
+
+def _table(data: Dataset, model: Checkable, values: np.ndarray, rows: pd.DataFrame) -> pd.DataFrame:
     own = estimate(
         model,
         Draws.alone(values, data.time)
         if model.draws_needed
         else Draws.pooled(values, data.time, data.series_codes()),
     )
-    reasons = {_FEW_GENES: found["score"].isna().to_numpy(), _UNSURE: found["unsure"].to_numpy()}
-    status = statuses(len(data), reasons)
-    disrupted = (found["p_value"] <= LEVEL) & (status == OK)
-    added = {name: own.columns[name] for name in own.columns if name not in ("lower", "upper")}
-    # TimeTeller's phase goes with its Θ; dial's is better for being anchored.
-    anchored = found["anchored"] & (found["amplitude"] > 0) & (not added)
+    added = {name: own.columns[name] for name in ("theta", "max_loglik") if name in own.columns}
+    # TimeTeller's phase goes with its Θ; dial's is better for being read on the group's own ring.
+    on_ring = rows["phase"].notna() & (not added)
+    phase = np.where(on_ring, rows["phase"] * model.period, own.phase)
+    offset = circular.difference(phase, data.time, model.period)
     columns = {
         "sample": data.samples.index,
-        "phase": np.where(anchored, found["phase"] * model.period, own.phase),
-        "score": found["score"],
-        "p_value": found["p_value"].where(status == OK),
-        "call": np.select([status != OK, disrupted], ["undetermined", "disrupted"], "healthy"),
-        "status": status,
-        "departure": found["departure"].where(disrupted),
-        "drivers": found["drivers"].where(disrupted),
-        "amplitude": found["amplitude"].where(status == OK),
-        "shift": found["shift"].where(status == OK) * model.period,
-        "control": control & found["anchored"],
+        "phase": phase,
+        "score": 1 - rows["amplitude"],
+        "p_value": rows["p_value"].where(rows["status"] == OK),
+        **rows[["call", "status", "departure", "amplitude"]],
+        "offset": np.where(rows["call"] == HEALTHY, offset, np.nan),
+        **rows[["distance", "drivers"]],
+        "control": False,
     }
     return pd.DataFrame(columns | added)
+
+
+def _group_rows(
+    data: Dataset,
+    model: Checkable,
+    values: np.ndarray,
+    found: list[Group],
+    table: pd.DataFrame,
+    seed: int,
+) -> pd.DataFrame:
+    rows = []
+    for group in found:
+        row = group.labels | {"call": UNDETERMINED, "status": group.status}
+        if group.finding:
+            row |= groups.describe_clock(group.finding, model.period)
+        if group.finding and group.controls and len(found) <= _MOST_COMPARED:
+            read = table.assign(phase=table["phase"] / model.period)
+            row |= groups.compare(data.values, values, group.finding, group.controls, read, seed)
+        rows.append(row)
+    return pd.DataFrame(rows, columns=groups.COLUMNS)

@@ -4,14 +4,16 @@ from functools import partial
 
 import numpy as np
 
-from genedial import parallel
+from genedial.stats.groups import centred_by
+from genedial.stats.resampling import p_value, resample
 
-_CHUNKS, _PER_CHUNK = 4, 100
+_RESAMPLES = 399
 _PHASE_BINS = 6
+_BATCH_CELLS = 2**19
 
 
 def correlation_distance(
-    values: np.ndarray, case: np.ndarray, unit: np.ndarray, phase: np.ndarray, seed: int, jobs: int
+    values: np.ndarray, case: np.ndarray, unit: np.ndarray, phase: np.ndarray, seed: int
 ) -> dict[str, float]:
     """The distance between the groups' Spearman matrices, what chance gives, and a p-value.
 
@@ -23,30 +25,39 @@ def correlation_distance(
     first = np.unique(unit, return_index=True)[1]
     repeated = 2 * len(first) <= len(unit)
     bins = np.floor(np.nan_to_num(phase[first] % 1, nan=-1) * _PHASE_BINS + 0.5) % _PHASE_BINS
-    order = np.argsort(values, axis=0, kind="stable")
-    task = partial(_permute, order, case[first], unit, bins * (not repeated))
-    null = np.concatenate(parallel.run(task, parallel.seeds(seed, _CHUNKS), jobs=jobs, label="CCD"))
-    found = _distance(order, case)
-    p_value = (1 + (null >= found - 1e-12).sum()) / (1 + len(null))
-    return {"ccd": found, "ccd_expected": float(np.median(null)), "ccd_p_value": p_value}
+    order = np.argsort(centred_by(values, case.astype(int)).T, axis=1, kind="stable")
+    statistic = partial(_permuted, order, case[first], unit, bins * (not repeated))
+    null = resample(statistic, _RESAMPLES, rng=seed, batch=1 + _BATCH_CELLS // values.size)
+    found = _distances(order, case[None])[0]
+    return {
+        "ccd": found,
+        "ccd_expected": float(np.median(null)),
+        "ccd_p_value": float(p_value(found, null)),
+    }
 
 
-def _distance(order: np.ndarray, case: np.ndarray) -> float:
-    """``order`` sorts each gene once, so that ranks within any group are a running count."""
+def _distances(order: np.ndarray, cases: np.ndarray) -> np.ndarray:
+    """For each row of labels. ``order`` sorts each gene once, so ranks are a running count."""
+    place = np.argsort(order, axis=1)
+    counts = cases.T[order].cumsum(axis=1, dtype=np.float32)
+    among_cases = counts[np.arange(len(order))[:, None], place].transpose(2, 0, 1)
     matrices = []
-    for side in (case, ~case):
-        ranks = np.empty(order.shape)
-        np.put_along_axis(ranks, order, side[order].cumsum(axis=0), axis=0)
-        matrices.append(np.corrcoef(ranks[side].T))
-    return float(np.linalg.norm(np.triu(matrices[0] - matrices[1], 1)))
+    for ranks, side in ((among_cases, cases), (place.astype(np.float32) + 1 - among_cases, ~cases)):
+        size = side.sum(axis=1, dtype=np.float32)[:, None, None]
+        centred = np.ascontiguousarray((ranks - (size + 1) / 2) * side[:, None])
+        matrices.append(centred @ centred.swapaxes(1, 2) / (size * (size**2 - 1) / 12))
+    return np.sqrt(((matrices[0] - matrices[1]) ** 2).sum(axis=(1, 2), dtype=float) / 2)
 
 
-def _permute(
-    order: np.ndarray, label: np.ndarray, unit: np.ndarray, bins: np.ndarray, seed: int
+def _permuted(
+    order: np.ndarray,
+    label: np.ndarray,
+    unit: np.ndarray,
+    bins: np.ndarray,
+    rng: np.random.Generator,
+    count: int,
 ) -> np.ndarray:
-    rng, places = np.random.default_rng(seed), np.argsort(bins, kind="stable")
-    distances, swapped = [], np.empty_like(label)
-    for _ in range(_PER_CHUNK):
-        swapped[places] = label[np.lexsort((rng.random(len(bins)), bins))]
-        distances.append(_distance(order, swapped[unit]))
-    return np.array(distances)
+    swapped = np.empty((count, len(label)), bool)
+    shuffled = np.argsort(bins + rng.random(swapped.shape), axis=1)
+    swapped[:, np.argsort(bins, kind="stable")] = label[shuffled]
+    return _distances(order, swapped[:, unit])

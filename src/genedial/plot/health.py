@@ -3,13 +3,87 @@
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 
 from genedial.health import Check
-from genedial.health.checking import CALLS
+from genedial.health.amplitude import healthy_covariance
+from genedial.health.finding import Finding
+from genedial.health.verdict import CALLS, LEAST_HEALTHY
 from genedial.plot import style
 
 _LOOKS = dict(zip(CALLS, (0, 1, 7), strict=True))
 _MOST_GROUPS = 16
+_MOST_PANELS = 6
+_MOST_GENES = 20
+
+
+def ring(result: Check, *, ax: Axes | None = None) -> Axes:
+    """Each group's samples, on its own levels, beside the ring that a healthy clock traces.
+
+    A working clock goes round the ring, and a broken one stays near its centre.
+    """
+    ax = style.axes(ax, size=(6.0, 4.0))
+    shown = _judged(result)[: len(style.MARKERS)]
+    turn = np.linspace(0, 2 * np.pi, 200)
+    ax.plot(np.cos(turn), np.sin(turn), color=style.GREY, linewidth=1, label="healthy ring")
+    for index, (name, found) in enumerate(shown):
+        place = found.samples["place"].to_numpy()
+        look = style.points(index, len(result.table))
+        ax.scatter(place.real, place.imag, label=f"{name}: {found.verdict.call}", **look)
+    ax.set(aspect="equal", xticks=[-1, 0, 1], yticks=[-1, 0, 1])
+    ax.set(xlabel="Amplitude × cos(phase)", ylabel="Amplitude × sin(phase)")
+    style.legend(ax)
+    return ax
+
+
+def correlations(result: Check) -> Figure:
+    """The clock genes' correlations in each group, beside those that the model expects."""
+    shown = _judged(result)[: _MOST_PANELS - 1]
+    panel = shown[0][1].panel
+    strongest = np.argsort(-panel.cycle.shares())[:_MOST_GENES]
+    order = strongest[
+        np.argsort(np.angle(panel.wave[strongest] / panel.wave[strongest[0]] * 1j) % (2 * np.pi))
+    ]
+    genes = panel.genes[order]
+    expected = healthy_covariance(panel) + np.diag(np.diag(panel.cycle.noise))
+    sd = np.sqrt(np.diag(expected))
+    matrices = [("The model, over a day", (expected / np.outer(sd, sd))[np.ix_(order, order)])]
+    for name, found in shown:
+        values = pd.DataFrame(found.panel.values, columns=found.panel.genes).reindex(columns=genes)
+        matrices.append((name, values.corr("spearman").to_numpy()))
+
+    rows, columns = -(-len(matrices) // 3), min(len(matrices), 3)
+    figure = style.figure((1.4 + 2.5 * columns, 3.1 * rows))
+    names = [style.label(gene, 12) for gene in genes]
+    for place, (title, matrix) in enumerate(matrices):
+        ax = figure.add_subplot(rows, columns, place + 1)
+        image = ax.imshow(matrix, cmap="RdBu_r", vmin=-1, vmax=1)
+        ax.set_title(title, fontsize=10)
+        ax.set_xticks(range(len(names)), names, rotation=90, fontsize=7)
+        ax.set_yticks(range(len(names)), names if place % 3 == 0 else [], fontsize=7)
+        ax.tick_params(length=0)
+    figure.colorbar(image, ax=figure.axes, label="Correlation", shrink=0.7 / rows)
+    return figure
+
+
+def amplitudes(result: Check, *, ax: Axes | None = None) -> Axes:
+    """Each group's amplitude against its reference, with its 95% interval and its call."""
+    shown = result.groups.assign(name=result.labels).dropna(subset="amplitude_ratio")
+    shown = shown.head(_MOST_GROUPS).reset_index()
+    ax = style.axes(ax, size=(6.6, 1.2 + 0.4 * len(shown)))
+    ax.axvline(LEAST_HEALTHY, color=style.GREY, linestyle=":", label="least healthy")
+    for call, rows in shown.groupby("call"):
+        colour, marker = style.COLOURS[_LOOKS[str(call)]], style.MARKERS[_LOOKS[str(call)]]
+        ax.hlines(rows.index, rows["amplitude_lower"], rows["amplitude_upper"], colour)
+        ax.plot(
+            rows["amplitude_ratio"], rows.index, marker, color=colour, label=call, clip_on=False
+        )
+    names = [f"{style.label(row.name, 24)}\nagainst {row.reference}" for row in shown.itertuples()]
+    ax.set_yticks(shown.index, names, fontsize=8)
+    ax.set(xlabel="Amplitude ratio", ylim=(len(shown) - 0.5, -0.5))
+    ax.set_xlim(0, min(max(1.2, ax.get_xlim()[1]), 4))
+    style.legend(ax)
+    return ax
 
 
 def scores(result: Check, *, ax: Axes | None = None) -> Axes:
@@ -32,35 +106,13 @@ def scores(result: Check, *, ax: Axes | None = None) -> Axes:
     medians = table["score"].groupby(place).median()[: len(names)]
     ax.vlines(medians, medians.index - 0.4, medians.index + 0.4, "k", label="median")
     ax.set_yticks(range(len(names)), [style.label(name, 24) for name in names])
-    ax.set(xlabel="Score (higher is worse)", ylim=(len(names) - 0.5, -0.5))
+    ax.set(xlabel="Score: the share of amplitude lost", ylim=(len(names) - 0.5, -0.5))
     style.legend(ax)
     return ax
 
 
-def drivers(result: Check, *, ax: Axes | None = None) -> Axes:
-    """The genes most often furthest from their healthy values in disrupted samples."""
-    named = result.table["drivers"].dropna()
-    share = (named.str.split(", ").explode().value_counts().head(12) / len(named))[::-1]
-    ax = style.axes(ax, size=(5.0, 1.0 + 0.25 * len(share)))
-    ax.barh([style.label(name) for name in share.index], share, color=style.COLOURS[1])
-    ax.set(xlabel="Share of disrupted samples", xlim=(0, 1))
-    return ax
-
-
-def swings(result: Check, *, ax: Axes | None = None) -> Axes:
-    """Each group's amplitude and shift against the reference group's, with 95% intervals."""
-    ax = style.axes(ax, size=(6.4, 4.0))
-    ax.plot(0, 1, "k+", markersize=14, label="reference")
-    shown = result.groups.dropna(subset="amplitude_ratio").head(len(style.MARKERS))
-    for index, row in enumerate(shown.itertuples()):
-        name = style.label(row.group if row.stratum == "all" else f"{row.group}, {row.stratum}", 24)
-        colour, x = style.COLOURS[index], np.nan_to_num(row.shift)
-        ax.plot([x, x], [row.amplitude_lower, row.amplitude_upper], color=colour)
-        ax.plot([row.shift_lower, row.shift_upper], [row.amplitude_ratio] * 2, color=colour)
-        label = name if np.isfinite(row.shift) else f"{name} (no timing)"
-        ax.plot(x, row.amplitude_ratio, style.MARKERS[index], color=colour, label=label)
-    reach = max(3, *np.abs(ax.get_xlim()))
-    ax.set(xlabel="Shift (h); above 0 is ahead", ylabel="Amplitude ratio", xlim=(-reach, reach))
-    ax.set_ylim(0, 1.1 * ax.get_ylim()[1])
-    style.legend(ax)
-    return ax
+def _judged(result: Check) -> list[tuple[str, Finding]]:
+    """The groups with enough samples to draw, the controls first."""
+    named = zip(result.labels, result.findings, strict=True)
+    found = [(style.label(name, 24), finding) for name, finding in named if finding]
+    return sorted(found, key=lambda pair: not result.table["control"][pair[1].panel.rows[0]])

@@ -9,23 +9,28 @@ from genedial.report.page import Exhibit, Page
 
 def page(result: Check) -> Page:
     table, model, answer = result.table, result.model, result.describe()
-    caption = (
-        "How badly a healthy clock explains each sample. By chance, 1 healthy in 20 is called."
-    )
-    exhibits = [Exhibit("scores", health.scores(result), caption)]
-    if len(kinds := table["departure"].value_counts()):
-        answer.append(
-            f"Kinds of departure: {', '.join(f'{n:,} {kind}' for kind, n in kinds.items())}."
+    exhibits = []
+    if any(result.findings):
+        caption = (
+            "Each group on its own levels. A working clock goes round the ring, and a broken one "
+            "stays near the centre. Noise scatters both."
         )
-        caption = "The genes that are most often among a disrupted sample's three furthest out."
-        exhibits.append(Exhibit("drivers", health.drivers(result), caption))
+        exhibits.append(Exhibit("ring", health.ring(result), caption))
+        caption = "In a working clock, genes that peak together rise together, and the rest fall."
+        exhibits.append(Exhibit("correlations", health.correlations(result), caption))
     if result.groups["amplitude_ratio"].notna().any():
-        caption = "Each group's clock against the reference group's, with 95% intervals."
-        exhibits.append(Exhibit("amplitude-shift", health.swings(result), caption))
+        caption = "Each group's amplitude, with its 95% interval."
+        exhibits.append(Exhibit("amplitudes", health.amplitudes(result), caption))
+    if table["score"].notna().any():
+        caption = (
+            "0 is the reference's amplitude, and 1 a flat clock."
+        )
+        exhibits.append(Exhibit("scores", health.scores(result), caption))
     if isinstance(model, TimeTellerModel):
         exhibits += timeteller.theta_exhibits(
             table, result.data.samples, threshold=model.theta_threshold, period=model.period
         )
-    groups = {"Groups": result.groups.dropna(axis=1, how="all")} if len(result.groups) else {}
+    groups = result.groups.dropna(axis=1, how="all")
+    tables = {"Groups": groups, "Samples": table}
     caveats = ["This is a research tool, not a diagnostic.", *result.notes, *model.card.limits]
-    return Page("Is the clock working?", answer, exhibits, groups | {"Samples": table}, caveats)
+    return Page("Is the clock working?", answer, exhibits, tables, caveats)

@@ -80,7 +80,7 @@ class Dial(Clock):
             genes=tuple(names[genes]),
             housekeepers=tuple(names[genes[len(genes) - self.housekeepers :]]),
             frequency=self._frequency(recipe, timed, training),
-            reference=Reference.of(cycle, held, training, self.period),
+            reference=Reference.of(cycle, training, self.period),
             calibration=calibrate(held),
             card=Card(limits=() if held.studies else (_ONE_STUDY,)),
         )
@@ -124,15 +124,10 @@ def _chosen_by_half(recipe: Recipe, timed: TimedDraws, units: np.ndarray, seed: 
 
 
 def healthy_reference(clock: Clock, training: Training, panel: Sequence[str]) -> Reference:
-    """A reference for ``check`` on another method's panel.
-
-    Each fold chooses as many genes for itself, so that held-out scores owe nothing to that panel.
-    """
+    """A reference for ``check`` on another method's panel."""
     timed = TimedDraws.of(training.data, training.phase, clock.period)
-    recipe = Recipe(_visible(Dial.harmonics, timed.phase), len(panel))
-    cycle = fit_cycle(timed.keep(training.columns(panel)), recipe.harmonics)
-    held = hold_out(timed, recipe, rng=clock.rng, jobs=clock.jobs)
-    return Reference.of(cycle, held, training, clock.period)
+    cycle = fit_cycle(timed.keep(training.columns(panel)), _visible(Dial.harmonics, timed.phase))
+    return Reference.of(cycle, training, clock.period)
 
 
 def _visible(harmonics: int, phase: np.ndarray) -> int:

@@ -1,69 +1,47 @@
 """The healthy reference that a model carries for ``check``."""
 
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
 import numpy as np
 from pydantic import Field, model_validator
 
 from genedial import circular
-from genedial.clocks.dial.folds import HeldOut
-from genedial.clocks.dial.scores import score
+from genedial.clocks.estimator import Training
 from genedial.clocks.model import Model
-from genedial.clocks.training_set import Training
 from genedial.cycle.curves import Cycle
-from genedial.record import Array, Record, Shape
+from genedial.record import Record
 
 _LEAST_GENES = 5
-_MOST_SCORES = 500
+_UNREAD = ("across_studies", "timed", "untimed", "free")  # older files' held-out misfits
 
 
 class Reference(Record):
-    """A healthy cycle, and how badly it explained healthy samples that it had not seen.
+    """A healthy cycle.
 
     Attributes
     ----------
     lead, lead_sd
         The mean and SD of phase less draw time in training, as fractions of the cycle.
-    across_studies
-        Whether whole studies were held out. If not, subjects of one study were.
-    timed, untimed, free
-        Quantiles of the held-out samples' scores of each kind; see ``Scores``.
     """
 
     cycle: Cycle
     lead: float
     lead_sd: Annotated[float, Field(ge=0, le=1)]
-    across_studies: bool
-    timed: Annotated[Array, Shape("scores")]
-    untimed: Annotated[Array, Shape("scores")]
-    free: Annotated[Array, Shape("scores")]
+
+    @model_validator(mode="before")
+    @classmethod
+    def _skip_unread(cls, given: Any) -> Any:
+        if isinstance(given, dict):
+            return {name: part for name, part in given.items() if name not in _UNREAD}
+        return given
 
     @classmethod
-    def of(cls, cycle: Cycle, held: HeldOut, training: Training, period: float) -> Self:
+    def of(cls, cycle: Cycle, training: Training, period: float) -> Self:
         ahead = (training.phase - training.data.time) / period
         ahead = ahead[~np.isnan(ahead)] if np.isfinite(ahead).any() else np.zeros(1)
         lead = circular.mean(ahead, 1.0)
-        across = bool(held.studies)
-        parts = []
-        for fold in held.studies or held.subjects:
-            draws, spread = fold.timed.draws, fold.cycle.spread(new_platform=across)
-            found = score(fold.cycle, spread, draws.values, draws.time + lead)
-            parts.append(np.stack([found.timed, found.untimed, found.free]))
-        if not across:
-            parts = [np.hstack(parts)]
-        # Each study counts alike, however many samples it has.
-        count = min(_MOST_SCORES, sum(part.shape[1] for part in parts)) // len(parts)
-        steps = np.linspace(0, 1, count)
-        timed, untimed, free = np.sort(np.vstack([np.quantile(p, steps, axis=1) for p in parts]).T)
-        return cls(
-            cycle=Cycle(**dict(cycle)),
-            lead=lead,
-            lead_sd=np.sqrt(np.mean(circular.distance(ahead, lead, 1.0) ** 2)),
-            across_studies=across,
-            timed=timed,
-            untimed=untimed,
-            free=free,
-        )
+        lead_sd = np.sqrt(np.mean(circular.distance(ahead, lead, 1.0) ** 2))
+        return cls(cycle=Cycle(**dict(cycle)), lead=lead, lead_sd=lead_sd)
 
 
 class Checkable(Model):
@@ -73,7 +51,7 @@ class Checkable(Model):
 
     @model_validator(mode="after")
     def _check_reference(self) -> Self:
-        if len(self.reference.cycle.level) != len(self.genes) or len(self.reference.timed) < 2:
+        if len(self.reference.cycle.level) != len(self.genes):
             raise ValueError("reference has the wrong shape")
         return self
 

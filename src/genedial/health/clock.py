@@ -1,0 +1,46 @@
+"""One set of samples, measured as one clock."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from genedial.health.amplitude import Amplitude, from_covariance, from_times
+from genedial.health.panel import LEAST_SAMPLES, Panel
+from genedial.health.ring import Ring, fit_ring
+
+
+@dataclass(frozen=True)
+class GroupClock:
+    """A group's ring, and its amplitude without the samples that are ``odd``."""
+
+    panel: Panel
+    ring: Ring
+    odd: np.ndarray
+    seed: int
+
+    @classmethod
+    def of(cls, panel: Panel, seed: int, *, use_times: bool = True) -> Self:
+        """Times that do not go round the day cannot show an offset, so the ring ignores them."""
+        offset = np.nan
+        if use_times and panel.round_the_day:
+            offset = from_times(panel, np.random.default_rng(seed)).offset[0]
+        ring = fit_ring(panel, offset)
+        odd = ring.outliers(panel)
+        return cls(panel, ring, odd & ((~odd).sum() >= LEAST_SAMPLES), seed)
+
+    @cached_property
+    def usual(self) -> Panel:
+        return self.panel.take(~self.odd)
+
+    @cached_property
+    def covariance(self) -> Amplitude:
+        return from_covariance(self.usual, np.random.default_rng(self.seed))
+
+    @cached_property
+    def amplitude(self) -> Amplitude:
+        """From the times if they go round the day, and else from the covariance."""
+        if not self.usual.round_the_day:
+            return self.covariance
+        return from_times(self.usual, np.random.default_rng(self.seed))

@@ -1,0 +1,129 @@
+"""Each sample's amplitude and call, read in the light of its group."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from genedial import circular
+from genedial.cycle.grid import log_mean, log_sum, tempered
+from genedial.health.clock import GroupClock
+from genedial.health.panel import Panel
+from genedial.health.ring import Ring
+from genedial.health.verdict import DISRUPTED, HEALTHY, OK, UNDETERMINED, Verdict
+
+SHARES = (np.arange(100) + 0.5) / 100
+ODD = "unlike the rest of its group: check its label and its quality"
+UNCLEAR = (
+    "could be either kind of clock in its group: its sampling time or a second draw would help"
+)
+
+_GAINS = np.linspace(0, 2, 11)
+_HEALTHY_SD = 0.25  # of healthy clocks' amplitudes, between tissues and subjects
+_TEMPERATURE = 2.0  # genes stray together, so a sample says less than its genes would apart
+_SURE = 0.9
+_SHIFTED = 4 / 24
+_DRIVERS = 3
+
+
+def judge_samples(
+    clock: GroupClock, verdict: Verdict, healthy: Ring
+) -> tuple[pd.DataFrame, np.ndarray]:
+    """A row per sample, and the posterior of the share of broken clocks, on ``SHARES``."""
+    panel, own = clock.panel, clock.ring
+    # A clock that hardly moves has no offset of its own.
+    offset = own.offset if verdict.call == HEALTHY or np.isnan(own.offset) else healthy.offset
+    full = replace(own, curve=healthy.curve, offset=offset)
+    if verdict.call == HEALTHY:
+        working, broken = _mean_over(own, panel, (0.7, 1, 1.3)), _mean_over(own, panel, (0, 0.2))
+    else:
+        working, broken = _mean_over(full, panel, (0.6, 1)), _mean_over(own, panel, (0, 1))
+    chance, share = _broken(np.where(clock.odd, 0, broken - working) / _TEMPERATURE, verdict)
+    status = np.select(
+        [
+            np.full(len(panel), verdict.call == UNDETERMINED),
+            clock.odd,
+            np.abs(chance - 0.5) < _SURE - 0.5,
+        ],
+        [verdict.status, ODD, UNCLEAR],
+        OK,
+    )
+    call = np.where(status == OK, np.where(chance > 0.5, DISRUPTED, HEALTHY), UNDETERMINED)
+    phase = own.best_phase(panel)
+    # Where the genes vary as much as healthy ones do, it is their order that is lost.
+    varied = np.nanvar(clock.usual.values, axis=0).sum() > 0.6 * _variance(healthy)
+    kinds = {
+        "incoherent" if varied and verdict.call == DISRUPTED else "damped": call == DISRUPTED,
+        "shifted": (call == HEALTHY)
+        & (circular.distance(phase, panel.phase + healthy.offset, 1.0) > _SHIFTED),
+    }
+    table = scores(panel, full, np.nan_to_num(verdict.amplitude[0], nan=1), own.curve).assign(
+        call=call,
+        place=healthy.places(panel.values - own.level) @ [1, 1j],
+        status=status,
+        phase=np.where(call == HEALTHY, phase, np.nan),
+        departure=np.select(list(kinds.values()), list(kinds), None),
+    )
+    return table, share
+
+
+def _broken(log_ratio: np.ndarray, verdict: Verdict) -> tuple[np.ndarray, np.ndarray]:
+    """Each sample's chance of a broken clock, and the posterior of their share."""
+    joint = np.log(SHARES) + log_ratio[:, None]
+    either = log_sum(joint, np.log(1 - SHARES) + 0 * joint)
+    share = tempered((either.sum(axis=0) - np.log(SHARES * (1 - SHARES)) / 2)[None])[0]
+    chances = np.exp(joint - either)
+    if verdict.call != DISRUPTED:
+        return chances @ share, share
+    # In a noisy group some working clocks can hide: as many as its amplitude leaves room for.
+    hidden = np.maximum(verdict.amplitude**2 - verdict.amplitude[0] ** 2, 0)
+    most = np.searchsorted(SHARES, 1 - np.quantile(hidden, 0.975)) - 1
+    above = share[::-1].cumsum()[::-1] * (1 - hidden >= SHARES[:, None]).mean(axis=1)
+    capped = chances[:, np.minimum(np.arange(len(SHARES)), max(most, 0))]
+    return capped @ share, -np.diff(above, append=0)
+
+
+def scores(panel: Panel, ring: Ring, usual: float, seen: np.ndarray) -> pd.DataFrame:
+    """The amplitude of each sample on a healthy ring, from its own values alone.
+
+    The curves ``seen`` in its group differ from the ring's by more than the group's ``usual``
+    amplitude; that counts as noise.
+    """
+    from scipy.special import ndtr
+
+    unlike = ((seen - usual * ring.curve) ** 2).sum(axis=0) / 2
+    ring = replace(ring, variance=ring.variance + unlike)
+    gains, prior = max(usual, 1.0) * _GAINS, ring.log_prior(panel)
+    logs = [log_mean(ring.log_density(panel, ring.misfit(panel, gain)) + prior) for gain in gains]
+    posterior = tempered(np.hstack(logs), _TEMPERATURE)
+    amplitude = posterior @ gains
+    sd = np.sqrt(posterior @ gains**2 - amplitude**2 + _HEALTHY_SD**2)
+    return pd.DataFrame({"amplitude": amplitude, "p_value": ndtr((amplitude - 1) / sd)}, panel.rows)
+
+
+def distances(panel: Panel, healthy: Ring) -> pd.DataFrame:
+    """How far each sample's levels are from the nearest point of the ring, and in which genes."""
+    gaps = panel.values - healthy.level - nearest(panel, healthy)
+    gaps -= np.nanmean(gaps, axis=1, keepdims=True)
+    worst = np.argsort(-np.nan_to_num(np.abs(gaps)), axis=1)[:, :_DRIVERS]
+    words = np.array([[f"{gene} low", f"{gene} high"] for gene in panel.genes], object)
+    named = words[worst, (np.take_along_axis(gaps, worst, axis=1) > 0).astype(int)]
+    columns = {"distance": np.nanstd(gaps, axis=1), "drivers": list(map(", ".join, named))}
+    return pd.DataFrame(columns, panel.rows)
+
+
+def nearest(panel: Panel, ring: Ring) -> np.ndarray:
+    """For each sample the ring's nearest point, if the whole sample may be shifted."""
+    x = panel.values - ring.level
+    x -= np.nanmean(x, axis=1, keepdims=True)
+    points = ring.points - ring.points.mean(axis=1, keepdims=True)
+    squares = np.isfinite(x) @ points.T**2 - 2 * np.nan_to_num(x) @ points.T
+    return ring.points[squares.argmin(axis=1)]
+
+
+def _mean_over(ring: Ring, panel: Panel, gains: tuple[float, ...]) -> np.ndarray:
+    return log_mean(np.column_stack([ring.log_likelihood(panel, gain) for gain in gains]))[:, 0]
+
+
+def _variance(ring: Ring) -> float:
+    return (ring.curve**2).sum() / 2 + ring.variance.sum()
