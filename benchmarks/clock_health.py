@@ -61,7 +61,7 @@ def negative_controls(repeats=4):
         "Noise, SD 0.25": cases.spoiled(cases.noise(0.25), mice + lungs, repeats),
         "Loading, SD 0.5": cases.spoiled(cases.loading(0.5), mice + lungs, repeats),
         "Controls from two adjacent times": cases.windows("control", "case"),
-        "Cases from two adjacent times": cases.windows("case", "control"),
+        "Cases from two adjacent times": cases.windows("case", "control", whole=True),
     }
 
 

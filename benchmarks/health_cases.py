@@ -111,8 +111,8 @@ def loading(sd):
     return lambda shape, rng: rng.normal(0, sd, (shape[0], 1))
 
 
-def mice():
-    return [wild_types(name) for name in HEALTHY]
+def mice(whole=False):
+    return [wild_types(name, whole) for name in HEALTHY]
 
 
 def lungs():
@@ -128,9 +128,9 @@ def shallow(share, repeats):
         yield genedial.as_dataset(frame, samples=data.samples, scale="counts"), ZHANG
 
 
-def windows(inside, outside, hours=8, step=4):
+def windows(inside, outside, hours=8, step=4, whole=False):
     """Samples from within a few hours get one label, and the rest the other."""
-    for data in mice():
+    for data in mice(whole):
         for start in range(0, 24, step):
             near = (data.time - start) % 24 < hours
             if near.sum() >= 6:
@@ -139,7 +139,7 @@ def windows(inside, outside, hours=8, step=4):
 
 def knock_out(name):
     study, wild_type, mutant = KNOCK_OUTS[name]
-    data = slim(study).where(condition=[wild_type, mutant])
+    data = studies.study(study).where(condition=[wild_type, mutant])
     return labelled(data, np.where(studies.knocked_out(data), "case", "control"))
 
 

@@ -53,9 +53,7 @@ def test_evaluate_gives_what_python_gives(cli, lab, tmp_path):
 def test_check_feeds_survival(cli, lab, tmp_path):
     patients, scores = lab / "patients", tmp_path / "scores.tsv"
     anchored = ["--model", lab / "model.json", "--controls", "condition=control"]
-    assert (
-        "scores worse than the controls" in cli("check", patients, *anchored, "--out", scores).err
-    )
+    assert ": disrupted." in cli("check", patients, *anchored, "--out", scores).err
     controls = {"condition": "control"}
     expected = genedial.check(genedial.read(patients), lab / "model.json", controls=controls)
     assert_same(pd.read_csv(scores, sep="\t"), expected.table)

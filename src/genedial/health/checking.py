@@ -1,7 +1,6 @@
 """``check``: from a model and a data set to a call for each group and each sample."""
 
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -9,9 +8,9 @@ import pandas as pd
 
 from genedial import circular, parallel
 from genedial.clocks.dial.reference import Checkable
-from genedial.clocks.model import Model
-from genedial.clocks.model_file import load_model
-from genedial.clocks.prediction import estimate, panel_of
+from genedial.clocks.matching import panel_of
+from genedial.clocks.model_file import AnyModel, load_model
+from genedial.clocks.reading import estimate, library_faults
 from genedial.cycle.draws import Draws, subject_codes
 from genedial.data import Data, Dataset, as_dataset
 from genedial.errors import InputError
@@ -25,12 +24,13 @@ from genedial.quality.expressed import expressed, thinned
 
 _FOUND = ("call", "status", "phase", "amplitude", "p_value", "departure", "distance", "drivers")
 _MOST_OTHERS = 600
+_TRANSCRIPTOME = 2000  # genes
 _MOST_COMPARED = 100
 
 
 def check(
     data: Data,
-    model: Model | str | Path,
+    model: AnyModel,
     *,
     samples: pd.DataFrame | None = None,
     controls: Mapping[str, object] | None = None,
@@ -50,7 +50,7 @@ def check(
     data
         A Dataset, a DataFrame (samples × genes) or an AnnData. Sampling times help.
     model
-        A dial or TimeTeller model, its file, or the name of a built-in one.
+        A dial or TimeTeller model, its file, a fitted estimator, or a built-in model's name.
     samples
         The sample sheet, if ``data`` has none.
     controls
@@ -106,7 +106,7 @@ def check(
         for _, study in sheet.groupby("study", sort=False)
         for group in examine_study(everyone, study, seed)
     ]
-    status = np.where(quality.weights > 0, FEW_GENES, quality.table["status"] + " library")
+    status = np.where(quality.weights > 0, FEW_GENES, library_faults(quality))
     table = _table(data, model, values, _sample_rows(found, status))
     table["control"] = sheet["control"].reindex(table.index, fill_value=False)
     rows = _group_rows(data, model, values, found, table, seed)
@@ -144,6 +144,7 @@ def _panel(data: Dataset, model: Checkable, values: np.ndarray, usable: np.ndarr
         subject=subject_codes(data),
         series=data.series_codes(),
         others=others,
+        unchosen=len(data.whole.genes) > _TRANSCRIPTOME and bool(others.size),
         weight=np.ones(len(data)),
     )
 

@@ -4,7 +4,8 @@ from functools import partial
 
 import numpy as np
 
-from genedial.stats.groups import centred_by
+from genedial import circular
+from genedial.stats.harmonic import least_squares
 from genedial.stats.resampling import p_value, resample
 
 _RESAMPLES = 399
@@ -25,7 +26,10 @@ def correlation_distance(
     first = np.unique(unit, return_index=True)[1]
     repeated = 2 * len(first) <= len(unit)
     bins = np.floor(np.nan_to_num(phase[first] % 1, nan=-1) * _PHASE_BINS + 0.5) % _PHASE_BINS
-    order = np.argsort(centred_by(values, case.astype(int)).T, axis=1, kind="stable")
+    # Mixed groups would also correlate through their difference in levels, so that is taken out.
+    terms = np.column_stack([case, ~case, np.nan_to_num(circular.to_unit(phase, 1.0))])
+    levels = terms[:, :2] @ least_squares(terms, values)[:2]
+    order = np.argsort((values - levels).T, axis=1, kind="stable")
     statistic = partial(_permuted, order, case[first], unit, bins * (not repeated))
     null = resample(statistic, _RESAMPLES, rng=seed, batch=1 + _BATCH_CELLS // values.size)
     found = _distances(order, case[None])[0]

@@ -32,6 +32,8 @@ class Panel:
         The phase that the sampling time implies, as a fraction of the cycle; NaN if untimed.
     others
         Expressed genes at large, which show how far a whole sample is shifted, and how noisy it is.
+    unchosen
+        Whether ``others`` stand for a whole transcriptome, and not for a panel chosen to differ.
     weight
         1, or less for a sample that is noisier than most of its group.
     """
@@ -44,6 +46,7 @@ class Panel:
     subject: np.ndarray
     series: np.ndarray
     others: np.ndarray
+    unchosen: bool
     weight: np.ndarray
 
     def __len__(self) -> int:

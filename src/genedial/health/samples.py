@@ -62,7 +62,7 @@ def judge_samples(
         place=healthy.places(panel.values - own.level) @ [1, 1j],
         status=status,
         phase=np.where(call == HEALTHY, phase, np.nan),
-        departure=np.select(list(kinds.values()), list(kinds), None),
+        departure=np.select(list(kinds.values()), list(kinds), np.array(None)),
     )
     return table, share
 

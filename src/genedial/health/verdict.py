@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from genedial import circular
+from genedial.clocks.draws import OK
 from genedial.health.amplitude import Amplitude, coverage
 from genedial.health.clock import GroupClock
-from genedial.stats.harmonic import least_squares
+from genedial.health.one_hour import at_one_hour
 
 HEALTHY, DISRUPTED, UNDETERMINED = CALLS = ("healthy", "disrupted", "undetermined")
-OK = "ok"
 
 LEAST_HEALTHY = 0.4  # of the reference's amplitude; healthy tissues differ about twofold
 _SURELY_TICKS = 0.2  # the lower limit of a healthy clock is above this
@@ -18,9 +18,6 @@ _SURELY_LOST = 0.7  # the upper limit of a disrupted one is below this
 _SURELY_LOST_ALONE = 0.5  # or this, where the model stands in for controls
 _OFFSETS = np.array([0, -3, -1.5, 1.5, 3]) / 24  # by which a healthy group may run ahead
 _LEAST_COVERAGE = 0.1
-_NEAR_RING = 0.3  # of its radius
-_FAIRLY_NEAR = 0.5  # enough for a group that shows a whole clock, as a few hours of one would
-_ENOUGH_GENES = 16
 
 NO_POWER = "the amplitude is too uncertain: more samples, taken round the day, would settle it"
 BUNCHED = "the samples cover too little of the day: others, 8 to 12 h apart, would settle it"
@@ -116,23 +113,3 @@ def _hours(clock: GroupClock, controls: GroupClock | None) -> tuple[float, float
     if controls:
         share /= coverage(controls.usual, offsets) + 0.01
     return share[0], min(share.min(), 1.0)
-
-
-def at_one_hour(clock: GroupClock, healthy: GroupClock) -> bool:
-    """Whether a group's mean lies on the healthy ring. Levels can stay a call, but never make one.
-
-    A few genes fit some hour by chance, so they are joined by the others that best follow the ring.
-    """
-    gap = clock.usual.level - healthy.ring.level
-    points, others = healthy.ring.points, healthy.usual.others.astype(float)
-    if len(gap) < _ENOUGH_GENES and others.shape[1] > 5 * _ENOUGH_GENES:
-        phase = circular.to_unit(healthy.ring.best_phase(healthy.usual), 1.0)
-        terms = np.column_stack([np.ones(len(phase)), phase])
-        fit = least_squares(terms, others, ridge=0.01)
-        strength = (phase @ fit[1:]).std(axis=0) / ((others - terms @ fit).std(axis=0) + 0.2)
-        best = np.argsort(-strength)[: _ENOUGH_GENES - len(gap)]
-        gap = np.append(gap, clock.usual.others[:, best].mean(axis=0) - fit[0, best])
-        points = np.hstack([points, healthy.ring.basis[:, :2] @ fit[1:, best]])
-    misfit = min((gap - gain * points).std(axis=1).min() for gain in (0.7, 0.85, 1.0, 1.2))
-    near = _FAIRLY_NEAR if clock.covariance.whole else _NEAR_RING
-    return bool(misfit < near * np.sqrt(points.var(axis=1).mean()))

@@ -22,9 +22,7 @@ def page(result: Check) -> Page:
         caption = "Each group's amplitude, with its 95% interval."
         exhibits.append(Exhibit("amplitudes", health.amplitudes(result), caption))
     if table["score"].notna().any():
-        caption = (
-            "0 is the reference's amplitude, and 1 a flat clock."
-        )
+        caption = "0 is the reference's amplitude, and 1 a flat clock."
         exhibits.append(Exhibit("scores", health.scores(result), caption))
     if isinstance(model, TimeTellerModel):
         exhibits += timeteller.theta_exhibits(

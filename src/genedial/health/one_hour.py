@@ -1,0 +1,59 @@
+"""Whether an untimed group that hardly varies could be working clocks, all caught at one hour.
+
+Here alone do levels count, and they can only withhold a call.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from genedial import circular
+from genedial.cycle.grid import GRID
+from genedial.health.clock import GroupClock
+from genedial.stats.harmonic import least_squares
+
+_GAINS = (0.7, 0.85, 1.0, 1.2)  # the mean of a few hours lies a little inside the ring
+_ENOUGH_GENES = 16
+_JOINED = 40
+_UNSEEN = 4 / 24  # so far from any healthy sample, the ring's own error equals the noise
+_MOST_MISFIT = 1.35  # of the mean: its root mean square, in SDs
+_MOST_WITHIN = 1.5  # of the samples: as a ratio to the healthy ones'
+
+
+def at_one_hour(clock: GroupClock, healthy: GroupClock) -> bool:
+    """Whether the group's mean lies on the healthy ring, and its samples vary only along it."""
+    ring, centre = _misfits_of_mean(clock, healthy)
+    return ring < min(_MOST_MISFIT, np.hypot(centre, 1)) and _within(clock, healthy) < _MOST_WITHIN
+
+
+def _misfits_of_mean(clock: GroupClock, healthy: GroupClock) -> tuple[float, float]:
+    """To the ring and to its centre. Clock genes may stray as far as genes at large do."""
+    gap = clock.usual.level - healthy.ring.level
+    points, variance = healthy.ring.points, healthy.ring.variance
+    own, others = clock.usual.others, healthy.usual.others.astype(float)
+    seen = healthy.ring.best_phase(healthy.usual)
+    if clock.panel.unchosen:
+        gaps = own.mean(axis=0) - others.mean(axis=0)
+        variance = variance + (1.48 * np.median(np.abs(gaps - np.median(gaps)))) ** 2
+    elif len(gap) < _ENOUGH_GENES < others.shape[1]:
+        # A few genes fit some hour by chance, so those that best follow the ring must fit it too.
+        terms = np.column_stack([np.ones(len(seen)), circular.to_unit(seen, 1.0)])
+        fit = least_squares(terms, others, ridge=0.01)
+        noise = (others - terms @ fit).var(axis=0) + variance.min() / 4
+        best = np.argsort(-(terms @ fit).var(axis=0) / noise)[:_JOINED]
+        gap = np.append(gap, own[:, best].mean(axis=0) - fit[0, best])
+        points = np.hstack([points, healthy.ring.basis[:, :2] @ fit[1:, best]])
+        variance = np.append(variance, noise[best])
+    residuals = gap - np.vstack([0 * gap, *(gain * points for gain in _GAINS)])
+    residuals -= residuals.mean(axis=1, keepdims=True)
+    misfits = np.sqrt((residuals**2 / variance).mean(axis=1))
+    unseen = circular.distance(GRID[:, None], np.unique(seen), 1.0).min(axis=1) / _UNSEEN
+    return (misfits[1:].reshape(len(_GAINS), -1) / np.hypot(1, unseen)).min(), misfits[0]
+
+
+def _within(clock: GroupClock, healthy: GroupClock) -> float:
+    """With the group's mean moved to the hour that suits its samples best."""
+    ring, panel = healthy.ring, clock.usual
+    moved = (replace(ring, level=panel.level - point) for point in ring.points[::8])
+    least = min(each.misfit(panel).min(axis=1).mean() for each in moved)
+    return float(np.sqrt(least / ring.misfit(healthy.usual).min(axis=1).mean()))
