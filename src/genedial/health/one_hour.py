@@ -16,18 +16,17 @@ _GAINS = (0.7, 0.85, 1.0, 1.2)  # the mean of a few hours lies a little inside t
 _ENOUGH_GENES = 16
 _JOINED = 40
 _UNSEEN = 4 / 24  # so far from any healthy sample, the ring's own error equals the noise
-_MOST_MISFIT = 1.35  # of the mean: its root mean square, in SDs
+_MOST_EXCESS = 2.6  # the mean's misfit may exceed 1 by this, over the root of the number of genes
 _MOST_WITHIN = 1.5  # of the samples: as a ratio to the healthy ones'
 
 
 def at_one_hour(clock: GroupClock, healthy: GroupClock) -> bool:
     """Whether the group's mean lies on the healthy ring, and its samples vary only along it."""
-    ring, centre = _misfits_of_mean(clock, healthy)
-    return ring < min(_MOST_MISFIT, np.hypot(centre, 1)) and _within(clock, healthy) < _MOST_WITHIN
+    return _mean_on_ring(clock, healthy) and _within(clock, healthy) < _MOST_WITHIN
 
 
-def _misfits_of_mean(clock: GroupClock, healthy: GroupClock) -> tuple[float, float]:
-    """To the ring and to its centre. Clock genes may stray as far as genes at large do."""
+def _mean_on_ring(clock: GroupClock, healthy: GroupClock) -> bool:
+    """Rather than off it or at its centre. Clock genes may stray as far as genes at large do."""
     gap = clock.usual.level - healthy.ring.level
     points, variance = healthy.ring.points, healthy.ring.variance
     own, others = clock.usual.others, healthy.usual.others.astype(float)
@@ -48,7 +47,8 @@ def _misfits_of_mean(clock: GroupClock, healthy: GroupClock) -> tuple[float, flo
     residuals -= residuals.mean(axis=1, keepdims=True)
     misfits = np.sqrt((residuals**2 / variance).mean(axis=1))
     unseen = circular.distance(GRID[:, None], np.unique(seen), 1.0).min(axis=1) / _UNSEEN
-    return (misfits[1:].reshape(len(_GAINS), -1) / np.hypot(1, unseen)).min(), misfits[0]
+    least = (misfits[1:].reshape(len(_GAINS), -1) / np.hypot(1, unseen)).min()
+    return bool(least < min(1 + _MOST_EXCESS / np.sqrt(len(gap)), np.hypot(misfits[0], 1)))
 
 
 def _within(clock: GroupClock, healthy: GroupClock) -> float:
