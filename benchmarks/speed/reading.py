@@ -80,12 +80,7 @@ def single_cells(rng, cells, folder):
     peer = Peer("anndata, dense groupby", lambda: best_time(dense_sums))
     command = ["inspect", path, "--pseudobulk", "donor"]
     yield Case("Pseudobulk", label, lambda: load(path, pseudobulk="donor"), command, [peer])
-    peer = Peer("our read of the whole file", lambda: best_time(lambda: genedial.read(path)))
-    if cells <= 10_000:
-        yield Case(
-            "Read in pieces",
-            label,
-            lambda: sum(map(len, read_chunks(path, size=10**6))),
-            None,
-            [peer],
-        )
+    peer = Peer("anndata.read_h5ad", lambda: best_time(lambda: anndata.read_h5ad(path)))
+    yield Case(
+        "Read in pieces", label, lambda: sum(map(len, read_chunks(path, size=10**6))), None, [peer]
+    )

@@ -147,7 +147,10 @@ def test_sparse_counts_stay_sparse_and_a_population_may_be_split(form, saved, mo
     adata = annotated(form(np.log1p(COUNTS)))
     adata.layers["counts"], adata.obs["subject"] = form(COUNTS), "one"
     path = saved(adata)
-    pieces = list(read_chunks(path, size=80, exclude=["c0"]))
+    first = read_chunks(path, size=80, exclude=["c0"])
+    next(first)
+    pieces = list(first.again())
+    assert len(list(first)) == 4
     assert read(path).sparse
     assert [piece.sparse for piece in pieces] == [True] * 5
     np.testing.assert_array_equal(sparse.vstack([p.counts for p in pieces]).toarray(), COUNTS[1:])

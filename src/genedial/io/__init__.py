@@ -7,7 +7,7 @@ and ``reader`` passes the result through the gate of ``data``.
 from pkgutil import resolve_name
 from typing import Any
 
-from genedial.io.chunks import read_chunks
+from genedial.io.chunks import Chunks, read_chunks
 from genedial.io.formats import FORMATS
 from genedial.io.guard import protect
 from genedial.io.layout.annotated import pseudobulk
@@ -20,6 +20,7 @@ from genedial.io.write.tables import table_bytes
 
 __all__ = [
     "FORMATS",
+    "Chunks",
     "Options",
     "Raw",
     "load",

@@ -1,11 +1,13 @@
 """Read an .h5ad that is larger than memory, a piece at a time."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from genedial.data import Dataset
 from genedial.data.dataset import TIME_FACTS
@@ -21,6 +23,23 @@ from genedial.io.source.file import Source
 PIECE = 20_000_000
 POSITION = "file_order"
 MOST_DRAWS = 1000  # a longer series of sparse counts is a population of cells, not a time course
+Pass = Callable[[], Iterator[Dataset]]
+
+
+class Chunks(Iterator[Dataset]):
+    """One pass over the pieces of an input. Nothing is read until the first is asked for."""
+
+    def __init__(self, plan: Callable[[], Pass]) -> None:
+        self._plan = plan
+        self._pieces: Iterator[Dataset] | None = None
+
+    def __next__(self) -> Dataset:
+        self._pieces = self._pieces or self._plan()()
+        return next(self._pieces)
+
+    def again(self) -> "Chunks":
+        """A fresh pass, which reads neither the sheet nor an input of one piece a second time."""
+        return Chunks(self._plan)
 
 
 def read_chunks(
@@ -31,7 +50,7 @@ def read_chunks(
     exclude: Iterable[str] | None = None,
     genes: Iterable[str] | Path | None = None,
     **options: Any,
-) -> Iterator[Dataset]:
+) -> Chunks:
     """Read data in pieces that never split a time course. The options are those of ``read``.
 
     A large .h5ad, dense or sparse, is never in memory whole; anything else is one piece. The
@@ -43,8 +62,28 @@ def read_chunks(
     size
         About how many values a piece may hold, at 8 bytes each. Sparse counts stay sparse, and
         their zeros take no room.
+
+    Returns
+    -------
+    Chunks
+        An iterator of Datasets; ``again()`` gives another.
+
+    Examples
+    --------
+    >>> import tempfile
+    >>> genedial.simulate(subjects=4).write(folder := tempfile.mkdtemp())
+    >>> sum(len(piece) for piece in genedial.io.read_chunks(folder))
+    24
     """
-    path = Path(path).expanduser()
+    return Chunks(
+        cache(partial(_plan, Path(path).expanduser(), size, where, exclude, genes, options))
+    )
+
+
+def _plan(
+    path: Path, size: int, where: Any, exclude: Any, genes: Any, options: dict[str, Any]
+) -> Pass:
+    """Read what every pass needs: the sheet of a large file, or the whole of a small one."""
     how = Options(**options)
     if path.is_file() and not how.pseudobulk and _is_h5ad(source := Source.at(path)):
         with h5ad.opened(source) as cells:
@@ -55,9 +94,22 @@ def read_chunks(
                 raw = Raw(np.empty((len(obs), 0)), obs.index, [], obs, files=(path, *named))
                 outline = with_sheet(replace(raw, study=path.name).told(how), how).outline()
                 outline = _numbered(outline).exclude(exclude).where(where)
-                yield from (with_genes(p, genes) for p in _pieces(cells, layer, size, how, outline))
-                return
-    yield with_genes(_numbered(read(path, exclude=exclude, **options)).where(where), genes)
+                return partial(_stream, source, cells.obs[[]], layer, size, how, outline, genes)
+    data = with_genes(_numbered(read(path, exclude=exclude, **options)).where(where), genes)
+    return lambda: iter([data])
+
+
+def _stream(
+    source: Source,
+    obs: pd.DataFrame,
+    layer: str,
+    size: int,
+    options: Options,
+    outline: Dataset,
+    genes: Any,
+) -> Iterator[Dataset]:
+    with h5ad.opened(source, obs) as cells:
+        yield from (with_genes(p, genes) for p in _pieces(cells, layer, size, options, outline))
 
 
 def _is_h5ad(source: Source) -> bool:

@@ -131,3 +131,8 @@ def test_samples_of_one_name_go_by_their_files(place, file, tmp_path):
 def test_a_faulty_first_count_is_no_header(file):
     with pytest.raises(InputError, match="line 1, column count: 'about 9'"):
         load(file("Per1\tabout 9\nDbp\t1\nTef\t2\nCry1\t3\n"))
+
+
+@pytest.mark.parametrize("header", ["gene,TPM,TPM.1", "gene,a,b\ngene,count,count"])
+def test_one_measure_of_several_samples_is_not_one_sample(header, file):
+    assert load(file(f"{header}\nPer1,1,2\nDbp,3,4\n")).matrix.tolist() == [[1, 3], [2, 4]]

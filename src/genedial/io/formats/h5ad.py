@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 import numpy as np
+import pandas as pd
 
 from genedial.errors import InputError
 from genedial.io.layout.annotated import Annotated
@@ -24,7 +25,7 @@ def load(source: Source, options: Options) -> Raw:
 
 
 @contextmanager
-def opened(source: Source) -> Iterator[Annotated]:
+def opened(source: Source, obs: pd.DataFrame | None = None) -> Iterator[Annotated]:
     """The file's annotations, with its matrices left on disk; anndata would load the layers."""
     with library_errors(source, "AnnData", "anndata"):
         import h5py
@@ -42,6 +43,6 @@ def opened(source: Source) -> Iterator[Annotated]:
                     matrices[name] = matrix, read_elem(file["raw/var"]) if name == "raw" else var
             marks = [key for key in ("log1p", "genedial") if f"uns/{key}" in file]
             uns = {key: read_elem(file["uns"][key]) for key in marks}
-            if not len(obs := read_elem(file["obs"])):
+            if not len(obs := read_elem(file["obs"]) if obs is None else obs):
                 raise InputError(f"{source} holds no values.")
             yield Annotated(source, obs, matrices, uns)

@@ -18,8 +18,8 @@ from genedial.io.table.titles import ANNOTATION, GENE, MEASURES, find, named
 _NAME = ("name|targetid|trackingid", "transcriptid", GENE)
 _MEASURE = "|".join(MEASURES.values())
 _OTHER = "(name|reference|coverage|isopct|tssid|classcode|nearestrefid|scaledestimate|stranded.*)?"
-_OTHER += "|(pme|isopct|posterior|tpm|fpkm).*"
-_GENERIC = r"(^|[._-])(quant|abundance|genes?|isoforms|rsem|abund|counts?)"
+_OTHER += "|(pme|isopct|posterior|(tpm|fpkm)(ci|conf|status|uq|coefficient)).*"
+_GENERIC = r"^(quant|abundance|gene_abund|genes|isoforms|rsem|counts?)|\.(genes|isoforms|rsem)"
 
 
 def recognise(source: Source) -> bool:
@@ -27,6 +27,8 @@ def recognise(source: Source) -> bool:
 
 
 def _is_header(cells: list[str]) -> bool:
+    if len(set(filled := list(filter(None, cells)))) < len(filled):
+        return False  # a measure that is repeated is that of several samples
     if find(cells, "numreads|estcounts|expectedcount") and find(cells, "tpm"):
         return True
     known = all(named(cell, f"{ANNOTATION}|{_MEASURE}|{_OTHER}") for cell in cells)

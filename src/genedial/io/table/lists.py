@@ -22,6 +22,13 @@ def read_table(path: str | Path) -> pd.DataFrame:
     -------
     DataFrame
         Every cell as text, so that ``001`` and ``NA`` stay as they are. Blank cells are missing.
+
+    Examples
+    --------
+    >>> import tempfile
+    >>> genedial.simulate(subjects=4).write(folder := tempfile.mkdtemp())
+    >>> genedial.io.read_table(f"{folder}/samples.tsv").columns[0]
+    'sample'
     """
     source = worksheet(Source.at(path))
     if is_parquet(source):
