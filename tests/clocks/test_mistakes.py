@@ -71,13 +71,15 @@ def test_true_series_stay_whole_even_if_their_clock_has_stopped(study, name):
     assert genedial.predict(study(name), "mouse").table["draws"].min() >= 18
 
 
-def test_wrong_times_are_mostly_caught_and_no_other_draw_is_blamed(trained):
+@pytest.mark.parametrize(("gaps", "caught"), [(0, 0.9), (0.15, 0.6)])
+def test_wrong_times_are_mostly_caught_and_no_other_draw_is_blamed(trained, gaps, caught):
     data, rng = cohort(subjects=60, genes=60, rng=2).to_dataset(), np.random.default_rng(0)
     wrong = np.arange(360) % 6 == rng.integers(6, size=60).repeat(6)
     time = data.time + wrong * rng.uniform(8, 16, 360)
+    data = data.with_values(np.where(rng.random(data.values.shape) < gaps, np.nan, data.values))
     table = genedial.predict(retimed(data, time), trained()).table
     named = (table["status"] != "ok").to_numpy()
-    assert named[wrong].mean() > 0.9 and not named[~wrong].any()
+    assert named[wrong].mean() > caught and not named[~wrong].any()
     assert circular.distance(table["phase"], data.hours("phase"))[named].max() < 2
 
 

@@ -106,6 +106,9 @@ def test_the_saved_priors_are_the_ones_used(trained, unseen, opened):
     reference["cycle"]["priors"]["tails"] = 0.01
     changed = genedial.predict(unseen, opened(reference=reference)).phase
     assert abs(changed - genedial.predict(unseen, trained()).phase).max() > 1e-3
+    del reference["cycle"]["priors"]["flat"]
+    with pytest.raises(InputError, match="lacks flat"):
+        opened(reference=reference)
 
 
 @pytest.mark.parametrize("dtype", ["int8", "uint8", "int16", "float16", "float32"])

@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 import genedial
+from benchmarks.adaptation import measure
 from genedial import InputError, circular
 from genedial.simulate import cohort
 
@@ -154,3 +155,9 @@ def test_each_subject_gets_a_page_of_its_own(onset, cli, tmp_path):
         assert sum(name in page for name in made.samples.index) == 2
     (tmp_path / "Cy.html").write_text("mine")
     assert "Cy.html" in cli(*words, tmp_path).error and (tmp_path / "Cy.html").read_text() == "mine"
+
+
+@pytest.mark.parametrize(("name", "most"), [("Blood", 4.2), ("Mouse hypothalamus", 2.2)])
+def test_twelve_samples_of_a_real_study(shared, name, most):
+    before, after, held, _ = measure(name, repeats=3)
+    assert after < most < before and held >= 0.8

@@ -4,6 +4,9 @@ import textwrap
 
 from genedial.clocks import load_model
 from genedial.clocks.model_file import BUILT_IN
+from genedial.errors import listing
+
+_MOST_GENES = 60
 
 
 def models(*names: str) -> None:
@@ -18,7 +21,7 @@ def models(*names: str) -> None:
         sections = {
             "Model": model.describe()[:1],
             "Training data": card.credit or card.studies,
-            "Genes": [", ".join(model.genes)],
+            "Genes": [listing(model.core.genes, _MOST_GENES)],
             "Time reference": [model.time_reference],
             "Held-out error": [f"{test}: {figure}" for test, figure in card.held_out.items()],
             "Limits": card.limits,

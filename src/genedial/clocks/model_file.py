@@ -1,6 +1,7 @@
 """The model file: versioned JSON, never a pickle."""
 
 import json
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -11,6 +12,7 @@ from genedial.clocks.methods import BUILT_ONLY, METHODS, model_type
 from genedial.clocks.model import Model
 from genedial.errors import InputError, listing
 from genedial.io import write_files
+from genedial.record import Record
 
 AnyModel: TypeAlias = Model | str | Path | Any  # Any stands for a fitted estimator
 
@@ -121,15 +123,24 @@ def load_model(name: AnyModel) -> Model:
     kind = model_type(method)
     if version == 1:
         _from_format_1(content, method)
-    # A field that fell out of the file must not come back as its default.
-    if lost := [field for field in kind.model_fields if field not in content]:
-        raise InputError(f"{name} is damaged: it lacks {listing(lost)}.")
     try:
-        return kind.model_validate(content)
+        model = kind.model_validate(content)
     except ValidationError as error:
         first = error.errors()[0]
         fault = ": ".join([*map(str, first["loc"]), first["msg"].removeprefix("Value error, ")])
         raise InputError(f"{name} is damaged: {fault}.") from None
+    if lost := list(_defaulted(model)):
+        raise InputError(f"{name} is damaged: it lacks {listing(lost)}.")
+    return model
+
+
+def _defaulted(record: Record) -> Iterator[str]:
+    """The fields that fell out of a file, which must not come back as today's defaults."""
+    for field, value in record:
+        if field not in record.model_fields_set:
+            yield field
+        elif isinstance(value, Record):
+            yield from _defaulted(value)
 
 
 def _from_format_1(content: dict[str, Any], method: str) -> None:

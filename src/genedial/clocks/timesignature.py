@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
-from genedial import circular, parallel
+from genedial import circular
 from genedial.clocks.draws import MOST_BUNCHED
 from genedial.clocks.elastic_net import Alpha, ElasticNetClock
 from genedial.clocks.linear import LinearModel, gene_by_gene
@@ -18,7 +18,7 @@ from genedial.clocks.training_set import Training
 from genedial.cycle.draws import Draws
 from genedial.errors import InputError
 from genedial.stats.harmonic import fit_waves
-from genedial.stats.holdout import grouped_folds
+from genedial.stats.holdout import selection_frequency
 
 Share = Annotated[float, Field(gt=0, le=1)]
 
@@ -123,14 +123,11 @@ class TimeSignature(ElasticNetClock):
                 f"{subjects.max() + 1}."
             )
         task = partial(self._chosen_by_half, x, phase, subjects)
-        seeds = parallel.seeds(self.rng, count)
-        chosen = parallel.run(task, seeds, jobs=self.jobs, label="Resampling subjects")
-        return np.bincount(np.concatenate(chosen), minlength=x.shape[1]) / count
+        return selection_frequency(task, subjects, x.shape[1], count, rng=self.rng, jobs=self.jobs)
 
     def _chosen_by_half(
-        self, x: np.ndarray, phase: np.ndarray, subjects: np.ndarray, seed: int
+        self, x: np.ndarray, phase: np.ndarray, subjects: np.ndarray, half: np.ndarray, seed: int
     ) -> np.ndarray:
-        half = grouped_folds(subjects, 2, seed)[0]
         fit = replace(self, rng=seed)._search(x.T.compress(half, 1).T, phase[half], subjects[half])
         return fit.chosen if fit else np.empty(0, int)
 

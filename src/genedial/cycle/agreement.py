@@ -15,12 +15,22 @@ def disagreement(cycle: Cycle, draws: Draws, phase: np.ndarray, temperature: flo
     """Per draw, the log Bayes factor for a phase of its own, against ``phase`` from its series."""
     odds = np.zeros(len(draws))
     for rows, present in alike(draws):
-        genes = np.flatnonzero(present.all(axis=0))
-        if rows.shape[1] > 1 and len(genes) >= _LEAST_GENES:
+        genes = np.flatnonzero(present.sum(axis=0) > 1)
+        if len(genes) >= _LEAST_GENES:
             part = cycle.keep(genes)
-            x = part.deviations(draws.values[rows][:, :, genes])
+            x = _filled(part, draws.values[rows][:, :, genes], phase[rows])
             odds[rows] = _odds(part, x, phase[rows], temperature)
     return odds
+
+
+def _filled(cycle: Cycle, values: np.ndarray, phase: np.ndarray) -> np.ndarray:
+    """The deviations, with each gap as its series expects it, so that a gap accuses no draw."""
+    if not (missing := np.isnan(values)).any():
+        return cycle.deviations(values)
+    curves = cycle.basis(phase) @ cycle.curve
+    residuals = cycle.deviations(values - curves)
+    usual = residuals.sum(axis=1, keepdims=True) / (~missing).sum(axis=1, keepdims=True)
+    return curves + np.where(missing, usual, residuals)
 
 
 def _odds(cycle: Cycle, x: np.ndarray, phase: np.ndarray, temperature: float) -> np.ndarray:

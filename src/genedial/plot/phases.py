@@ -18,14 +18,17 @@ def panel(model: Model, *, ax: Axes | None = None) -> Axes:
     bars = ax.barh(range(len(genes)), genes["weight"], color=style.COLOURS[0])
     if "peak" in genes:
         peaks = genes["peak"].round() % model.period
-        ax.bar_label(bars, [f"{peak:.0f} h" for peak in peaks], padding=3, fontsize=8)
+        hours = peaks.map("{:.0f} h".format)
+        if "housekeeper" in genes:
+            hours = hours.mask(genes["housekeeper"], "housekeeper")
+        ax.bar_label(bars, hours, padding=3, fontsize=8)
     ax.set_yticks(range(len(genes)), [style.label(gene) for gene in genes["gene"]], fontsize=9)
     ax.set(xlabel="Share of the model's weight", ylim=(-0.7, len(genes) - 0.3))
     ax.margins(x=0.1)
     return ax
 
 
-def arcs(result: Prediction, *, ax: Axes | None = None) -> Axes:
+def arcs(result: Prediction, *, what: str = "phase", ax: Axes | None = None) -> Axes:
     """The first samples' phases with their 90% arcs, beside the times at which they were taken."""
     table, period = result.table.head(MOST_ARCS), result.model.period
     ax, rows = style.axes(ax, size=(7.0, 1.2 + 0.2 * len(table))), np.arange(len(table))
@@ -33,12 +36,12 @@ def arcs(result: Prediction, *, ax: Axes | None = None) -> Axes:
         end = table["lower"] + circular.arc_length(table["lower"], table["upper"], period)
         for turn, name in ((0, "90% interval"), (period, "")):
             ax.hlines(rows, table["lower"] - turn, end - turn, style.COLOURS[5], lw=4, label=name)
-    ax.plot(table["phase"], rows, "o", color=style.COLOURS[0], label="phase", clip_on=False)
+    ax.plot(table["phase"], rows, "o", color=style.COLOURS[0], label=what, clip_on=False)
     time = result.samples["time"].head(MOST_ARCS) % period
     if time.notna().any():
         ax.plot(time, rows, "x", color=style.COLOURS[1], label="time taken", clip_on=False)
     ax.set_yticks(rows, [style.label(name, 24) for name in table["sample"]], fontsize=9)
-    style.cycle_axis(ax.xaxis, period, "Phase (h)")
+    style.cycle_axis(ax.xaxis, period, f"{what.capitalize()} (h)")
     ax.set(xlim=(0, period), ylim=(len(table) - 0.3, -0.7))
     style.legend(ax)
     return ax

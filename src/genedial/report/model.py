@@ -6,6 +6,8 @@ from genedial.plot import phases
 from genedial.report import timeteller
 from genedial.report.page import Exhibit, Page
 
+_UNMEASURED = "Training says little of accuracy: measure it with genedial evaluate."
+
 
 def page(model: Model) -> Page:
     caption = (
@@ -20,7 +22,5 @@ def page(model: Model) -> Page:
         [*model.describe(), f"Its time reference is {model.time_reference}."],
         exhibits,
         {"Panel": model.to_frame().sort_values("weight", ascending=False)},
-        [
-            "Training says little of accuracy: measure it with genedial evaluate.",
-        ],
+        [] if model.card.held_out else [_UNMEASURED],
     )

@@ -48,14 +48,18 @@ def _page(name: str, own: Prediction) -> Page:
     source = pd.Series(own.samples["series"].to_numpy(), table.index).where(pooled, table["sample"])
     readings = table.assign(source=source, pooled=pooled).drop_duplicates(["source", "pooled"])
     answer = [_in_words(row, own) for row in readings.head(_MOST_READINGS).itertuples()]
-    caption = "The dot is the hour that the body's clock showed, and the bar its 90% interval."
+    what, columns = "phase", ["phase", "lower", "upper"]
+    if "dlmo" in table and table["dlmo"].notna().any():
+        what, onset = "melatonin onset", table[["dlmo", "dlmo_lower", "dlmo_upper"]].to_numpy()
+        table = table.assign(**dict(zip(columns, onset.T, strict=True)))
     shown = table.assign(time=own.samples["time"].to_numpy() % model.period)
-    shown = shown[["sample", "time", "phase", "lower", "upper", "status"]].round(1)
+    shown = shown[["sample", "time", *columns, "status"]].round(1).rename(columns={"phase": what})
+    caption = f"The dot is the {what} that the genes show, and the bar its 90% interval."
     caveats = [
         "Studies differ by an hour or two for other reasons, so compare people within one study.",
         *model.card.limits,
     ]
-    exhibits = [Exhibit("phases", phases.arcs(own), caption)]
+    exhibits = [Exhibit("phases", phases.arcs(replace(own, table=table), what=what), caption)]
     return Page(
         f"The body clock of {name}", [RESEARCH, *answer], exhibits, {"Samples": shown}, caveats
     )

@@ -1,8 +1,11 @@
 """What is held out, and the folds that keep it whole."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 
-from genedial.parallel import Rng
+from genedial import parallel
 
 _LEAST_LEFT = 3
 
@@ -19,8 +22,27 @@ def held_out_units(subject: np.ndarray, values: np.ndarray, phase: np.ndarray) -
     return np.argsort(np.lexsort((np.nansum(values, axis=1), phase)))
 
 
-def grouped_folds(units: np.ndarray, count: int, rng: Rng) -> list[np.ndarray]:
+def grouped_folds(units: np.ndarray, count: int, rng: parallel.Rng) -> list[np.ndarray]:
     """Masks of the rows in each of up to ``count`` folds. No unit is split between folds."""
     names, unit = np.unique(units, return_inverse=True)
     fold = (np.random.default_rng(rng).permutation(len(names)) % count)[unit]
     return [fold == index for index in range(min(count, len(names)))]
+
+
+def selection_frequency(
+    choose: Callable[[np.ndarray, int], np.ndarray],
+    units: np.ndarray,
+    genes: int,
+    resamples: int,
+    *,
+    rng: parallel.Rng,
+    jobs: int,
+) -> np.ndarray:
+    """The share of random halves of the units in which ``choose(mask, seed)`` picks each gene."""
+    task, seeds = partial(_by_half, choose, units), parallel.seeds(rng, resamples)
+    chosen = parallel.run(task, seeds, jobs=jobs, label="Resampling subjects")
+    return np.bincount(np.concatenate(chosen), minlength=genes) / resamples
+
+
+def _by_half(choose: Callable[..., np.ndarray], units: np.ndarray, seed: int) -> np.ndarray:
+    return choose(grouped_folds(units, 2, seed)[0], seed)

@@ -6,9 +6,9 @@ from functools import partial
 from typing import Annotated, ClassVar
 
 import numpy as np
+import pandas as pd
 from pydantic import BeforeValidator, Field
 
-from genedial import parallel
 from genedial.clocks.dial.calibration import calibrate
 from genedial.clocks.dial.folds import hold_out
 from genedial.clocks.dial.model import DialModel
@@ -19,7 +19,7 @@ from genedial.clocks.model import Card, Model
 from genedial.clocks.training_set import Training
 from genedial.cycle.fitting import TimedDraws, fit_cycle
 from genedial.errors import InputError, listing
-from genedial.stats.holdout import grouped_folds
+from genedial.stats.holdout import selection_frequency
 
 _CANDIDATES = 48
 _ONE_STUDY = "Calibrated on one study, so its intervals can be too narrow on another."
@@ -101,10 +101,10 @@ class Dial(Clock):
     def _frequency(self, recipe: Recipe, timed: TimedDraws, training: Training) -> dict[str, float]:
         if not self.resamples:
             return {}
-        task = partial(_chosen_by_half, recipe, timed, training.units())
-        seeds = parallel.seeds(self.rng, self.resamples)
-        chosen = parallel.run(task, seeds, jobs=self.jobs, label="Resampling subjects")
-        return (training.data.genes[np.concatenate(chosen)].value_counts() / len(seeds)).to_dict()
+        task, names = partial(_chosen, recipe, timed), training.data.genes
+        options = len(names), self.resamples
+        share = selection_frequency(task, training.units(), *options, rng=self.rng, jobs=self.jobs)
+        return pd.Series(share, names)[share > 0].sort_values(ascending=False).to_dict()
 
 
 def _columns(training: Training, genes: list[str] | None) -> tuple[list[int], list[str]]:
@@ -116,9 +116,9 @@ def _columns(training: Training, genes: list[str] | None) -> tuple[list[int], li
     return list(dict.fromkeys(column for own in found.columns for column in own)), lacking
 
 
-def _chosen_by_half(recipe: Recipe, timed: TimedDraws, units: np.ndarray, seed: int) -> np.ndarray:
+def _chosen(recipe: Recipe, timed: TimedDraws, half: np.ndarray, seed: int) -> np.ndarray:
     try:
-        return recipe.fit(timed, np.flatnonzero(grouped_folds(units, 2, seed)[0]))[0]
+        return recipe.fit(timed, np.flatnonzero(half))[0]
     except InputError:
         raise InputError("There are too few samples to choose a panel from half of them.") from None
 

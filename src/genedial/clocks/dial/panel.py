@@ -10,6 +10,7 @@ from genedial.cycle.curves import Cycle, precision
 from genedial.cycle.fitting import RIDGE, TimedDraws, fit_cycle
 from genedial.errors import InputError
 from genedial.stats.groups import means_by
+from genedial.stats.harmonic import normal_equations
 
 _BLOCK_CELLS = 2**17
 _LEAST_SHARE = 0.25
@@ -78,11 +79,11 @@ def rank_by_signal(timed: TimedDraws, rows: np.ndarray) -> np.ndarray:
 
     Only ``rows`` are looked at. A gene that many samples lack is marked down in proportion.
     """
-    values, unit = timed.draws.values, circular.to_unit(timed.phase, 1.0)
+    terms = np.column_stack([np.ones(len(timed.phase)), circular.to_unit(timed.phase, 1.0)])
     studies = [rows[timed.study[rows] == study] for study in np.unique(timed.study[rows])]
-    step = max(64, _BLOCK_CELLS // len(rows))
+    values, step = timed.draws.values, max(64, _BLOCK_CELLS // len(rows))
     blocks = [
-        sum(_scatter(values[own, start : start + step], unit[own]) for own in studies)
+        sum(_scatter(terms[own], values[own, start : start + step]) for own in studies)
         for start in range(0, values.shape[1], step)
     ]
     seen, cc, cs, ss, xc, xs, xx = np.hstack(blocks)
@@ -94,17 +95,14 @@ def rank_by_signal(timed: TimedDraws, rows: np.ndarray) -> np.ndarray:
     return np.argsort(-score, kind="stable")[: np.count_nonzero(score)]
 
 
-def _scatter(values: np.ndarray, unit: np.ndarray) -> np.ndarray:
+def _scatter(terms: np.ndarray, values: np.ndarray) -> np.ndarray:
     """Per gene: its count, and the centred sums of products of cos, sin and its own values."""
-    missing = np.isnan(values)
-    x = np.where(missing, 0, values)
-    c, s = unit.T
-    terms = np.array([np.ones(len(c)), c, s, c * c, c * s, s * s])
-    n, sc, ss, scc, scs, sss = terms @ ~missing
-    sx, sxc, sxs = terms[:3] @ x
-    pairs = [(scc, sc, sc), (scs, sc, ss), (sss, ss, ss), (sxc, sx, sc), (sxs, sx, ss)]
-    pairs.append((np.einsum("ij,ij->j", x, x), sx, sx))
-    return np.array([n, *(product - a * b / np.maximum(n, 1) for product, a, b in pairs)])
+    gram, products = normal_equations(terms, values)
+    (n, c, s), (_, cc, cs), (_, _, ss) = gram.T
+    (x, xc, xs), xx = products.T, np.nansum(values**2, axis=0)
+    pairs = [(cc, c, c), (cs, c, s), (ss, s, s), (xc, x, c), (xs, x, s), (xx, x, x)]
+    centred = (product - a * b / np.maximum(n, 1) for product, a, b in pairs)
+    return np.array(np.broadcast_arrays(n, *centred))
 
 
 def prune(cycle: Cycle, size: int, fixed: np.ndarray) -> np.ndarray:
