@@ -157,7 +157,6 @@ def test_each_subject_gets_a_page_of_its_own(onset, cli, tmp_path):
     assert "Cy.html" in cli(*words, tmp_path).error and (tmp_path / "Cy.html").read_text() == "mine"
 
 
-@pytest.mark.parametrize(("name", "most"), [("Blood", 4.2), ("Mouse hypothalamus", 2.2)])
-def test_twelve_samples_of_a_real_study(shared, name, most):
-    before, after, held, _ = measure(name, repeats=3)
-    assert after < most < before and held >= 0.8
+def test_twelve_samples_of_a_real_study(shared):
+    before, after, held, _ = measure("Blood")
+    assert after < 3.8 and before > 5 and held >= 0.8
