@@ -32,24 +32,47 @@ def test_a_result_may_not_become_part_of_an_input_folder(name, tmp_path):
     "text",
     [
         COUNTS,
+        "my notes",
+        "import genedial\nprint(1, 2)\n",
+        '{"name": "mine", "rank": 1}',
+        "<!doctype html><title>About genedial</title>",
+        b"%PDF-1.4 /Creator (LaTeX) \x81\xff",
+        "gene,p_value,q_value\nPer1,0.1,0.2\n",
         "sample,time,status\na,4,dead\n",
         "Per1\t5\nDbp\t6\n",
         "Well,Sample,Target,Cq\nA1,a,Per1,20\n",
         "N_unmapped\t9\t9\t9\nPer1\t5\t0\t5\n",
     ],
 )
-def test_data_are_kept_even_if_the_run_does_not_read_them(text, file):
-    with pytest.raises(InputError, match="holds data"):
+def test_the_users_files_are_kept_even_if_the_run_does_not_read_them(text, file):
+    with pytest.raises(InputError, match="not an earlier result"):
         protect([(file(text), table_bytes(RESULT))], [])
 
 
 @pytest.mark.parametrize("name", ["x.tsv", "x.csv.gz", "x.xlsx", "x.json"])
 def test_earlier_results_may_be_replaced(name, tmp_path):
-    other = pd.DataFrame({"sample": ["a"], "phase": [1.5], "lower": [1], "upper": [2]})
+    other = pd.DataFrame({"sample": ["a"], "phase": [1.5], "lower": [1], "status": ["ok"]})
     earlier = [table_bytes(t, name) for t in (RESULT, RESULT.assign(more=1), other)]
-    for content in (*earlier, b"", b"old", b"<!doctype html>\n<p>a, b"):
+    for content in (*earlier, b""):
         (path := tmp_path / name).write_bytes(content)
         assert protect([(path, table_bytes(RESULT, name))], []) is None
+
+
+@pytest.mark.parametrize("kind", ["svg", "pdf", "png"])
+def test_our_figures_may_be_replaced_and_no_others(kind, tmp_path):
+    from matplotlib.figure import Figure
+
+    Figure((1, 1)).savefig(path := tmp_path / f"x.{kind}", metadata={"Creator": "genedial"})
+    protect([(path, b"new")], [])
+    Figure((1, 1)).savefig(path)
+    with pytest.raises(InputError, match="not an earlier result"):
+        protect([(path, path.read_bytes() + b" ")], [])
+
+
+def test_pages_models_and_summaries_may_be_replaced(file):
+    summary = b'{"samples": 4, "period": 24, "genes": 9}'
+    for old in ("<title>Phase · genedial</title>", '{\n"format": "genedial-model"}', summary):
+        assert protect([(file(old), summary.replace(b"4", b"6"))], []) is None
 
 
 def test_a_folder_is_written_again_only_while_it_is_as_we_left_it(table, tmp_path):

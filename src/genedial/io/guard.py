@@ -1,26 +1,29 @@
-"""Keep a run's outputs from taking the place of the user's data."""
+"""Keep a run's outputs from taking the place of the user's files."""
 
+import json
 import os
 import re
 from collections.abc import Iterable
 from pathlib import Path
 
 from genedial.errors import InputError
-from genedial.io.formats import guess
 from genedial.io.source.file import Source
 from genedial.io.source.workbook import worksheet
 from genedial.io.table.text import TextTable
 from genedial.io.table.titles import DESIGN, LABEL, named
 from genedial.io.table.typed import is_parquet, parquet_table
+from genedial.io.write.files import is_stream
 from genedial.io.write.folder import FACTS, TABLES
 
-_RESULT = re.compile(r"(\w+_)?([pq]_value|lower|upper)")  # columns that no input has
+_RESULT = re.compile(r"(\w+_)?(q_value|lower)")  # with `status`, these mark a table as ours
+_MARK = re.compile(  # that of a page, a model, and a figure as SVG, PDF or PNG
+    rb'\xb7 genedial</title>|"format": "genedial-model"'
+    rb"|<dc:title>genedial<|/Creator \(genedial\)|Creator\0genedial"
+)
 
 
 def protect(outputs: Iterable[tuple[Path, bytes]], inputs: Iterable[Path]) -> None:
-    """Refuse to write over what a run reads, another of its outputs, or any study's data.
-
-    An earlier result may be replaced, and so may a file that is no table of samples or genes.
+    """Refuse to write over what a run reads, its other outputs, or a file that we did not make.
 
     Parameters
     ----------
@@ -33,14 +36,21 @@ def protect(outputs: Iterable[tuple[Path, bytes]], inputs: Iterable[Path]) -> No
     for path, content in outputs:
         path = path.expanduser()
         real = Path(os.path.realpath(path))
-        if _identity(path) in taken and not path.is_char_device():
+        if _identity(path) in taken and not is_stream(path):
             raise InputError(f"{path} is an input or another output of this run; name a new file.")
         member = TABLES.fullmatch(real.name.lower()) or real.name == FACTS
         if member and _identity(real.parent) in taken:
             raise InputError(f"{path} would be read as part of an input folder; name a new file.")
-        if os.access(path, os.R_OK) and path.is_file() and _holds_data(path, content):
+        filled = (
+            not is_stream(path)
+            and os.access(path, os.R_OK)
+            and path.is_file()
+            and path.stat().st_size
+        )
+        if filled and not _is_ours(Source(path), Source(path, content)):
             raise InputError(
-                f"{path} holds data, not an earlier result. Name a new file, or delete it first."
+                f"{path} is there already, and is not an earlier result of this kind. "
+                "Name a new file, or delete it first."
             )
         taken.add(_identity(path))
 
@@ -54,27 +64,28 @@ def _identity(path: Path) -> object:
     return found.st_dev, found.st_ino
 
 
-def _holds_data(path: Path, content: bytes) -> bool:
-    old = Source(path)
-    if path.is_relative_to("/dev") or old.start.lstrip()[:1] in b"{[" or not old.start.strip():
-        return False
-    header, new = _header(old), _header(Source(path, content))
-    if any(map(_RESULT.fullmatch, header)) or (header and header == new):
-        return False
+def _is_ours(old: Source, new: Source) -> bool:
+    """Whether a file is an earlier output: it bears our mark, or has the new one's fields."""
     try:
-        table = guess(worksheet(old)) in ("table", "parquet")
-    except InputError:
+        # A PDF says who made it near its end.
+        if _MARK.search(old.path.read_bytes() if old.start.startswith(b"%PDF") else old.start):
+            return True
+        fields, coming = _fields(old), _fields(new)
+    except ValueError:
         return False
-    own = {title for title in header if not named(title, f"{LABEL}|{DESIGN}|status")}
-    listed = len(header) > 1 and named(header[0], f"{LABEL}|{DESIGN}")
-    return (listed or not table) and 2 * len(own.intersection(new)) <= len(own)
+    own = {name for name in fields if not named(name, f"{LABEL}|{DESIGN}|status")}
+    alike = fields == coming or 2 * len(own.intersection(coming)) > max(2, len(own))
+    judged = "status" in fields and any(map(_RESULT.fullmatch, fields))
+    return bool(fields and alike) or judged or fields == ["property", "value"]
 
 
-def _header(source: Source) -> list[str]:
-    """The names of a table's columns; none if it is no table."""
-    try:
-        if is_parquet(source):
-            return list(parquet_table(source).columns)
-        return TextTable(worksheet(source).head, source).header
-    except InputError:
-        return []
+def _fields(source: Source) -> list[str]:
+    """The names of a table's columns, or of a JSON object's members."""
+    if is_parquet(source):
+        return list(parquet_table(source).columns)
+    if source.start.startswith((b"{", b"[")):
+        content = json.loads("".join(source.lines()))
+        record = content[0] if content and isinstance(content, list) else content
+        return list(record) if isinstance(record, dict) else []
+    header = TextTable(worksheet(source).head[:2], source, at_header=True).header
+    return header if len(header) > 1 and not header[0].startswith("<") else []

@@ -63,6 +63,8 @@ def test_a_table_in_an_r_list_with_rs_own_missing_value(table, tmp_path, same):
     values = table.rename_axis(None)
     values.iloc[1, 1] = missing
     sheet = pd.DataFrame({"time": [0.0, 8, 16]}, table.columns)
+    for frame in (values, sheet):  # the library cannot write pandas 3's own strings
+        frame.index = frame.index.astype(object)
     rdata.write_rds(path := tmp_path / "x.rds", {"study": {"counts": values, "samples": sheet}})
     same(load(path), table)
     data = read(path, samples=path, scale="none")

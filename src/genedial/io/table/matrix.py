@@ -36,7 +36,8 @@ def read_matrix(table: TextTable, text: list[int], size: float, decimal: str | N
     check("values", expected * len(names), table.name)
     check("rows", expected, table.name)
     labels: dict[int, list[str]] = {position: [] for position in text}
-    values, filled, rows = np.empty(int(expected * len(names))), 0, table.rows()
+    # Room that is never filled costs no memory, while growing may need a second copy.
+    values, filled, rows = np.empty(int(1.2 * expected * len(names))), 0, table.rows()
     mark = MARKS[decimal]
     while block := list(islice(rows, 1 + BLOCK // len(names))):
         cells = _numeric_part([row for _, row in block], labels)
@@ -45,7 +46,7 @@ def read_matrix(table: TextTable, text: list[int], size: float, decimal: str | N
         check("values", filled, table.name)
         check("rows", filled / len(names), table.name)
         if filled > len(values):
-            values.resize(filled, refcheck=False)  # grows in place: no second copy
+            values.resize(filled, refcheck=False)
         values[start:filled] = parse(cells, mark, partial(_place, table, block, names))
     values.resize(filled, refcheck=False)
     labels = {at: split("\t".join(cells)) if cells else [] for at, cells in labels.items()}

@@ -56,7 +56,9 @@ def _plain(cells: str) -> np.ndarray:
         kind = float if "." in cells or "N" in cells else int
         filled = cells.replace("NA", "nan") if "N" in cells else cells
         with suppress(ValueError):
-            return np.loadtxt([filled], kind, delimiter="\t", comments=None).astype(float)
+            return np.loadtxt([filled], kind, delimiter="\t", comments=None).astype(
+                float, copy=False
+            )
     column = pd.read_csv(
         io.BytesIO(f"0.0\t{cells}\t".encode()),  # the 0.0 rules out True and False
         sep="\0",

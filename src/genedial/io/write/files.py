@@ -19,7 +19,7 @@ def write_files(files: Mapping[Path, bytes]) -> None:
     keeps pointing at it. Devices and pipes, which cannot be taken back, are written last.
     """
     paths = {Path(path).expanduser(): content for path, content in files.items()}
-    streams = [path for path in paths if _is_stream(path)]
+    streams = [path for path in paths if is_stream(path)]
     staged: list[tuple[Path, Path]] = []
     try:
         with ExitStack() as tidy, ExitStack() as undo:
@@ -47,7 +47,7 @@ def _descriptor(path: Path) -> int | None:
     return int(found[1]) if found else {"/dev/stdout": 1, "/dev/stderr": 2}.get(str(path))
 
 
-def _is_stream(path: Path) -> bool:
+def is_stream(path: Path) -> bool:
     """/dev/stdout counts even when the shell has sent it to a file, which must not be replaced."""
     special = os.access(path, os.F_OK) and not (path.is_file() or path.is_dir())
     return special or _descriptor(path) is not None
