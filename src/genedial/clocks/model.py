@@ -95,9 +95,9 @@ class Model(Record):
         """The phase of each row. Callers have matched the panel, and check the draws' spacing."""
         raise NotImplementedError
 
-    def disagreement(self, draws: Draws) -> np.ndarray:
-        """Per draw, the log Bayes factor against its being one clock with its series."""
-        return np.zeros(len(draws))
+    def disagreement(self, draws: Draws, phase: np.ndarray) -> np.ndarray:
+        """Per draw, the log Bayes factor against the phase that its series gives it."""
+        raise NotImplementedError
 
     def estimate_with_clock(self, draws: Draws) -> PhaseEstimate:
         """``estimate``, with the hour of each draw as a prior."""

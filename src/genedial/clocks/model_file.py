@@ -37,7 +37,7 @@ _PRIORS_OF_FORMAT_1 = {
     "shared_noise": 0.25,
     "tails": 4.0,
     "off_schedule": 0.05,
-    "shape_sd": 0.25,
+    "shape_sd": 0.12,
     "noise_samples": 4.0,
 }
 
@@ -148,3 +148,5 @@ def _from_format_1(content: dict[str, Any], method: str) -> None:
         content |= {"housekeepers": [], "frequency": {}}
     with suppress(KeyError, TypeError):  # the method has no cycle, or validation names the damage
         content["reference"]["cycle"]["priors"] = _PRIORS_OF_FORMAT_1
+        for unread in ("across_studies", "timed", "untimed", "free"):  # held-out misfits
+            del content["reference"][unread]

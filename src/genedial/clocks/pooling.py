@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from genedial.clocks.draws import statuses
+from genedial.clocks.draws import PhaseEstimate, statuses
 from genedial.clocks.model import Model
 from genedial.cycle.draws import Draws
 
@@ -18,26 +18,37 @@ _ROUNDS = 3
 _MOST_STRAYS = 1 / 3
 
 
-def earn_pooling(model: Model, draws: Draws) -> tuple[Draws, np.ndarray]:
-    """The draws as the model will pool them, and each one's status: ``OK``, or why it is alone."""
-    if model.draws_needed == 1 and not model.core.pools:
+def earn_pooling(model: Model, draws: Draws) -> tuple[Draws, np.ndarray, PhaseEstimate | None]:
+    """The draws as the model will pool them, and each one's status: ``OK``, or why it is alone.
+
+    Last comes the estimate of the model's core for those draws, if it had to be made.
+    """
+    core = model.core
+    if model.draws_needed == 1 and not core.pools:
         draws = Draws.alone(draws.values, draws.time)
+    if not core.pools or len(draws.sizes) == len(draws):
+        return draws, statuses(len(draws), {}), None
     panel = replace(draws, values=draws.values[:, model.core_columns()])
-    stray, dissolved = _contradictions(model.core, panel)
-    status = statuses(len(draws), {DISSOLVED: dissolved, STRAY: stray})
-    return draws.apart(stray | dissolved), status
+    found = core.estimate(panel)
+    stray, dissolved = _contradictions(core, panel, found.phase)
+    if (alone := stray | dissolved).any():
+        changed = np.isin(draws.group, draws.group[alone])
+        parts = [found.take(~changed), core.estimate(panel.apart(alone).take(changed))]
+        found = PhaseEstimate.join(parts).take(np.argsort(np.argsort(changed, kind="stable")))
+    return draws.apart(alone), statuses(len(draws), {DISSOLVED: dissolved, STRAY: stray}), found
 
 
-def _contradictions(model: Model, draws: Draws) -> tuple[np.ndarray, np.ndarray]:
+def _contradictions(model: Model, draws: Draws, phase: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Masks of the draws that contradict their series, and of those whose series falls apart."""
     series, count = draws.group, len(draws.sizes)
     stray, broken = np.zeros(len(draws), bool), np.zeros(count, bool)
     unsettled = draws.sizes > 1
-    for _ in range(_ROUNDS):
+    for done in range(_ROUNDS):
         rows = np.flatnonzero(unsettled[series] & ~stray)
         if not len(rows):
             break
-        odds = model.disagreement(draws.take(rows))
+        part = draws.take(rows)
+        odds = model.disagreement(part, model.estimate(part).phase if done else phase[rows])
         worst = np.full(count, -np.inf)
         np.maximum.at(worst, series[rows], odds)
         stray[rows] = odds > np.maximum(_STRAY_ODDS, _NEAR_WORST * worst)[series[rows]]

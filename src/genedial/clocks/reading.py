@@ -35,11 +35,11 @@ def read_phases(
     """
     if (faulty := faults != OK).any():
         draws = replace(draws, values=np.where(faulty[:, None], np.nan, draws.values)).apart(faulty)
-    draws, pooling = earn_pooling(model, draws)
-    if study is None:
-        found = estimate(model, draws, clock_prior=clock_prior, any_spacing=any_spacing)
-    else:
+    draws, pooling, found = earn_pooling(model, draws)
+    if study is not None:
         found = _by_cohort(model, draws, study, clock_prior)
+    elif found is None or clock_prior or model.core is not model:
+        found = estimate(model, draws, clock_prior=clock_prior, any_spacing=any_spacing)
     status = np.where(faulty, faults, np.where(found.status == OK, pooling, found.status))
     columns = {"draws": draws.sizes[draws.group], **found.columns}
     return PhaseEstimate(

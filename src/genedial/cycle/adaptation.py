@@ -9,7 +9,6 @@ from genedial.stats.harmonic import normal_equations
 _ROUNDS = 4
 _GAINS = np.array([0.25, 0.35, 0.5, 0.7, 1.0, 1.4])  # the study's amplitude, over the model's
 _ANY_SHIFT = 0.2  # the chance that the study's times have another zero, such as sunrise
-_SHAPE_SD = 0.12  # how far a gene's own curve may then move, as a share of its amplitude
 _VARIANCE_SHRINKAGE = 0.3
 
 
@@ -21,7 +20,7 @@ def adapt(cycle: Cycle, values: np.ndarray, phase: np.ndarray, subjects: int) ->
     count, genes = values.shape
     terms = np.column_stack([np.ones(count), cycle.basis(phase)])
     orders = 1 + np.arange(len(cycle.curve))[:, None] // 2
-    shape_sd = _SHAPE_SD * (np.sqrt(2 * cycle.rhythmic_variance) + 0.1) / orders
+    shape_sd = cycle.priors.shape_sd * (np.sqrt(2 * cycle.rhythmic_variance) + 0.1) / orders
     prior = np.vstack([np.sqrt(np.diag(cycle.new_platform_offset)), shape_sd]).T ** -2.0
     x = np.where(np.isnan(values), np.nan, cycle.deviations(values))
     spread, worth = cycle.noise + cycle.offset / 2, cycle.priors.noise_samples

@@ -2,24 +2,29 @@
 
 import numpy as np
 
-from genedial.cycle.curves import Cycle
+from genedial.cycle.curves import Cycle, precision
 from genedial.cycle.draws import Draws
 from genedial.cycle.grid import log_sum, von_mises
 from genedial.cycle.likelihood import alike
 from genedial.cycle.misfit import Misfit
 
 _LEAST_GENES = 4
+_NEAR = 0.5  # of the amplitude: two hours along the cycle
 
 
 def disagreement(cycle: Cycle, draws: Draws, phase: np.ndarray, temperature: float) -> np.ndarray:
-    """Per draw, the log Bayes factor for a phase of its own, against ``phase`` from its series."""
+    """Per draw, the log Bayes factor for a phase of its own, against ``phase`` from its series.
+
+    It is 0 where there is nothing to ask.
+    """
     odds = np.zeros(len(draws))
     for rows, present in alike(draws):
         genes = np.flatnonzero(present.sum(axis=0) > 1)
         if len(genes) >= _LEAST_GENES:
             part = cycle.keep(genes)
             x = _filled(part, draws.values[rows][:, :, genes], phase[rows])
-            odds[rows] = _odds(part, x, phase[rows], temperature)
+            if (asked := ~_plainly_agree(part, x, phase[rows])).any():
+                odds[rows[asked]] = _odds(part, x[asked], phase[rows[asked]], temperature)
     return odds
 
 
@@ -31,6 +36,16 @@ def _filled(cycle: Cycle, values: np.ndarray, phase: np.ndarray) -> np.ndarray:
     residuals = cycle.deviations(values - curves)
     usual = residuals.sum(axis=1, keepdims=True) / (~missing).sum(axis=1, keepdims=True)
     return curves + np.where(missing, usual, residuals)
+
+
+def _plainly_agree(cycle: Cycle, x: np.ndarray, phase: np.ndarray) -> np.ndarray:
+    """Whether each series' draws all point to their phases, which spares it the slow test."""
+    plane = cycle.curve[:2]
+    weighed = precision(cycle.noise, np.ones(x.shape[2], bool))[0] @ plane.T
+    misses = (x - cycle.basis(phase) @ cycle.curve) @ (weighed @ np.linalg.pinv(plane @ weighed))
+    count = x.shape[1]
+    misses = (misses - misses.mean(axis=1, keepdims=True)) * count / (count - 1)
+    return (np.hypot(misses[..., 0], misses[..., 1]) < _NEAR).all(axis=1)
 
 
 def _odds(cycle: Cycle, x: np.ndarray, phase: np.ndarray, temperature: float) -> np.ndarray:

@@ -38,7 +38,8 @@ class Priors(Record):
     off_schedule
         The chance that the hour of a draw says nothing, as for night workers and travellers.
     shape_sd
-        How far a gene's curve may differ in a new study, as a share of its amplitude.
+        How far a gene's curve may differ in a new study, as a share of its amplitude, beyond the
+        shift and gain that all genes share.
     noise_samples
         How many of a new study's samples the model's own noise is worth.
     """
@@ -57,5 +58,5 @@ class Priors(Record):
     shared_noise: Share = 0.25
     tails: Positive = 4.0
     off_schedule: Share = 0.05
-    shape_sd: Positive = 0.25
+    shape_sd: Positive = 0.12
     noise_samples: Positive = 4.0

@@ -51,9 +51,9 @@ class DialModel(Checkable):
     def estimate_with_clock(self, draws: Draws) -> PhaseEstimate:
         return self.estimate_from(draws, self.posteriors(draws), clock_prior=True)
 
-    def disagreement(self, draws: Draws) -> np.ndarray:
-        phase = self.estimate(draws).phase / self.period
-        return disagreement(self.reference.cycle, draws, phase, self.calibration.temperature)
+    def disagreement(self, draws: Draws, phase: np.ndarray) -> np.ndarray:
+        temperature = self.calibration.temperature
+        return disagreement(self.reference.cycle, draws, phase / self.period, temperature)
 
     def log_likelihoods(self, draws: Draws) -> Blocks:
         """The log-likelihood of the phase of each series' earliest draw."""

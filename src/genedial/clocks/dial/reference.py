@@ -1,18 +1,17 @@
 """The healthy reference that a model carries for ``check``."""
 
-from typing import Annotated, Any, Self
+from typing import Annotated, Self
 
 import numpy as np
 from pydantic import Field, model_validator
 
 from genedial import circular
-from genedial.clocks.estimator import Training
 from genedial.clocks.model import Model
+from genedial.clocks.training_set import Training
 from genedial.cycle.curves import Cycle
 from genedial.record import Record
 
 _LEAST_GENES = 5
-_UNREAD = ("across_studies", "timed", "untimed", "free")  # older files' held-out misfits
 
 
 class Reference(Record):
@@ -27,13 +26,6 @@ class Reference(Record):
     cycle: Cycle
     lead: float
     lead_sd: Annotated[float, Field(ge=0, le=1)]
-
-    @model_validator(mode="before")
-    @classmethod
-    def _skip_unread(cls, given: Any) -> Any:
-        if isinstance(given, dict):
-            return {name: part for name, part in given.items() if name not in _UNREAD}
-        return given
 
     @classmethod
     def of(cls, cycle: Cycle, training: Training, period: float) -> Self:
