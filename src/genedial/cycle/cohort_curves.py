@@ -34,6 +34,11 @@ def refit(
     count, genes = x.shape
     fitted = centre = gain * two_harmonics(cycle)
     shape = (_SHAPE_SD * gain * (np.hypot(*cycle.curve[:2]) + 0.1) / _ORDERS) ** 2
+    # The origin is set here, by the model's noise, which knows the genes that stray together.
+    expected = posterior @ HARMONICS
+    y = adjusted(x, covariates, expected[:, :2])
+    y = y - y.mean(axis=0) + expected.mean(axis=0) @ centre
+    posterior = tempered(_log_likelihood(y, centre, shrunk(cycle.noise, 0.25)) + np.log(prior))
     for _ in range(_ROUNDS):
         expected = posterior @ HARMONICS
         y = adjusted(x, covariates, expected[:, :2])

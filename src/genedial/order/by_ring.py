@@ -6,7 +6,7 @@ import numpy as np
 
 from genedial import circular
 from genedial.clocks.draws import PhaseEstimate, statuses
-from genedial.cycle.cohort import SIGNIFICANT, hour_priors
+from genedial.cycle.cohort import hour_priors
 from genedial.cycle.cohort_curves import adjusted
 from genedial.cycle.grid import GRID, tempered
 from genedial.cycle.priors import Priors
@@ -18,6 +18,7 @@ from genedial.order.ring import components, ring_p_value, roundest
 from genedial.parallel import Rng
 
 LEAST_SAMPLES = 16
+_SIGNIFICANT = 0.02  # strict, since with no model nothing else can catch an invented day
 _LEAST_GENES, _MOST_GENES = 5, 1500
 # Only their names are used: nothing of their levels, or of which peaks when.
 _CLOCK_GENES = (
@@ -49,7 +50,7 @@ def by_ring(data: Dataset, covariates: np.ndarray, rng: Rng) -> Placement:
         scores = components(values, search.components)
         points = roundest(scores)
         least = min(least, ring_p_value(scores, points, rng) / search.share)
-        if least <= SIGNIFICANT:
+        if least <= _SIGNIFICANT:
             return _placed(data, search, values, points, least)
     raise InputError(
         f"The samples lie on no ring (p = {least:.2g}), so they cannot be ordered from the data "
@@ -68,8 +69,8 @@ def _searches(data: Dataset) -> list[_Search]:
         columns = columns[level >= np.median(level)]
     columns = columns[np.argsort(-values[:, columns].var(axis=0), kind="stable")[:_MOST_GENES]]
     searches = [
-        _Search(f"{len(clock_columns)} core clock genes", clock_columns, 3, 0.8),
-        _Search(f"the {len(columns):,} most variable genes", columns, 4, 0.2),
+        _Search(f"{len(clock_columns)} core clock genes", clock_columns, 3, 0.7),
+        _Search(f"the {len(columns):,} most variable genes", columns, 4, 0.3),
     ]
     return [search for search in searches if len(search.columns) >= _LEAST_GENES]
 

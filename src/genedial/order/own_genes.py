@@ -19,8 +19,8 @@ _FAMILY_WISE = 0.05
 _RIDGE = np.diag([0.05, 0.05, 4, 4])
 _SHRINKAGE = 0.6  # of the genes' correlations
 _LEAST_AGREEMENT = 0.7  # the resultant of the differences; an SD of about 3 h
-_MOST_WEIGHT = 2.0  # genes that follow meals or light are many, and must not drown the clock
-_SHARPEST = 40.0  # a concentration of about 0.6 h
+_MOST_WEIGHT = 4.0  # genes that follow meals or light are many, and must not drown the clock
+_SHARPEST = 80.0  # the concentration of an SD of 0.4 h
 
 
 def sharpened(

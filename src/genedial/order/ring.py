@@ -13,8 +13,8 @@ _ROUNDS = 8
 _RESAMPLES = 499
 _MOST_TESTED = 200
 _WIDEST_GAP = 6 / 24
-_MOST_CLUSTERED = 0.45
-_FLATTEST = 0.35  # an arc, bent by its second component, is flatter than this
+_MOST_CLUSTERED = 0.33
+_FLATTEST = 0.3  # an arc, bent by its second component, is flatter than this
 
 
 def components(values: np.ndarray, count: int) -> np.ndarray:
