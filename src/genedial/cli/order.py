@@ -30,7 +30,8 @@ def order(
         A model file, or a built-in one such as mouse or human-tissue. With none, the samples are
         ordered from the data alone, and the origin and direction are unknown.
     covariates
-        Columns of the sheet to adjust for, besides study, batch and tissue: A,B,…
+        Columns of the sheet to adjust for, besides study, batch, tissue, genotype and condition:
+        A,B,…
     orthologues
         Accept data of another species than the model's.
     keep_suspects

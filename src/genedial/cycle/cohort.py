@@ -21,6 +21,7 @@ TOO_FEW = f"a cohort needs {LEAST_SAMPLES} samples with {LEAST_GENES} of the mod
 SIGNIFICANT = 0.05
 _SURE = 0.9  # an invented day costs hours, and reading each sample alone little
 _CERTAIN = 0.99
+_FEW_GENES = 8
 WIDEST_GAP = 8 / 24
 _OUTLYING = 3.0
 _RESAMPLES = 1999
@@ -83,7 +84,7 @@ class CohortFit:
             )
         if self.p_value > SIGNIFICANT:
             why = f"its genes do not vary together as a clock's do (p = {self.p_value:.2g})"
-        elif self.spread.all_round > 0.5:
+        elif self.spread.all_round > 0.2:
             why = "it is not clear that its samples go round the cycle"
         else:
             width = self.spread.width * period
@@ -96,6 +97,7 @@ def fit_cohort(
     values: np.ndarray,
     *,
     vague: bool,
+    goes_round: bool = False,
     known: np.ndarray | None = None,
     covariates: np.ndarray | None = None,
     rng: Rng = 0,
@@ -110,6 +112,8 @@ def fit_cohort(
         Samples × the cycle's genes; NaN is missing.
     vague
         Whether the samples, read alone, say next to nothing.
+    goes_round
+        Whether they are known to go round the cycle.
     known
         The hour of each sample, as a fraction of the cycle; NaN where it is unknown.
     covariates
@@ -125,6 +129,7 @@ def fit_cohort(
     x = adjusted(raw, columns)
     hours = hour_priors(cycle.priors, np.full(len(raw), np.nan) if known is None else known[used])
     spread, p = fit_spread(part, x, hours), _coherence(part, x, rng)
+    spread = replace(spread, all_round=1.0) if goes_round else spread
     prior = np.where(np.isnan(hours), spread.density, hours)
 
     def refitted(kept: np.ndarray) -> tuple[Cycle, np.ndarray]:
@@ -133,16 +138,21 @@ def fit_cohort(
         return refit(part.keep(some), raw[:, some], columns, gain=spread.gain_if_round, **start)
 
     bunched = CohortFit("bunched", used, p, spread, prior, spread.posterior, cycle, refitted)
-    if p > SIGNIFICANT:
+    # So few genes can hardly pass the test, but can show a ring beyond doubt.
+    plain = len(genes) < _FEW_GENES and spread.all_round > _CERTAIN and p < 4 * SIGNIFICANT
+    if p > SIGNIFICANT and not plain:
         return bunched
     if spread.all_round > _SURE:
         moved, logs = refitted(np.ones(len(cycle.level), bool))
-        posterior, cycle = tempered(logs + np.log(prior)), cycle.updated(genes, moved)
+        posterior, moved = tempered(logs + np.log(prior)), cycle.updated(genes, moved)
         if widest_gap(mean_phase(posterior)) < WIDEST_GAP:
-            return replace(bunched, coverage="round", posterior=posterior, cycle=cycle)
-    elif vague and (_is_weak(spread) or spread.all_round > 0.5):
+            return replace(bunched, coverage="round", posterior=posterior, cycle=moved)
+    if vague and (_is_weak(spread) or spread.all_round > 0.5):
         # If they are bunched after all, nothing says at which hour.
-        chance, anywhere = max(spread.all_round, 0.02), np.nan_to_num(hours, nan=1 / len(GRID))
+        chance, anywhere = (
+            np.clip(spread.all_round, 0.02, _SURE),
+            np.nan_to_num(hours, nan=1 / len(GRID)),
+        )
         posterior = chance * spread.posterior + (1 - chance) * anywhere
         return replace(bunched, coverage="unknown", posterior=posterior)
     return bunched

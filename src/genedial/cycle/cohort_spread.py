@@ -21,7 +21,7 @@ _SPREADS = {0.0: (1, 0.3), 0.6: (4, 0.05), 1.3: (8, 0.15), 3.0: (8, 0.25), 12.0:
 _GAINS = {0.1: 0.02, 0.2: 0.04, 0.4: 0.14, 0.7: 0.35, 1.1: 0.35, 1.6: 0.1}
 _STRAYS = 0.01  # the share of samples that may lie anywhere, whatever the spread
 _MOST_RESULTANT = 0.4  # that of phases spread evenly over 16 h of 24
-_LEAST_TIMED = 6
+_LEAST_TIMED, _MOST_TIMED_RESULTANT = 6, 0.55
 _NOISE_SAMPLES = 22  # how many samples the prior on the noise is worth
 _MOST_EVIDENCE = 60  # further samples would only magnify the model's own faults
 _MOST_FITTED = 120
@@ -110,7 +110,7 @@ def fit_spread(cycle: Cycle, x: np.ndarray, known: np.ndarray) -> Spread:
 def _goes_round(known: np.ndarray, count: int) -> np.ndarray:
     """Under which spreads the samples go round the cycle, all together or the timed ones alone."""
     timed = known.sum(axis=0) @ HARMONICS[:, :2]
-    if len(known) >= _LEAST_TIMED and np.hypot(*timed) <= _MOST_RESULTANT * len(known):
+    if len(known) >= _LEAST_TIMED and np.hypot(*timed) <= _MOST_TIMED_RESULTANT * len(known):
         return np.ones(len(_DENSITY), bool)
     total = timed + (count - len(known)) * _DENSITY @ HARMONICS[:, :2]
     return np.hypot(*total.T) <= _MOST_RESULTANT * count

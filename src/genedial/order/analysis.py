@@ -21,7 +21,7 @@ from genedial.order.by_model import NoFitError, by_model
 from genedial.order.by_ring import by_ring
 from genedial.order.covariates import covariate_names, design
 from genedial.order.cycling import cycling_genes, untested
-from genedial.order.own_genes import sharpened
+from genedial.order.own_genes import filled, sharpened
 from genedial.order.placement import Placement
 from genedial.order.result import Ordering
 from genedial.order.table import table_of, with_blanks
@@ -54,7 +54,8 @@ def order(
         A dial model or an atlas, its file, or the name of a built-in one. With none that fits,
         the samples are ordered from the data alone, and the origin and direction are unknown.
     covariates
-        Columns of the sheet to adjust for, besides ``study``, ``batch`` and ``tissue``.
+        Columns of the sheet to adjust for, besides ``study``, ``batch``, ``tissue``,
+        ``genotype`` and ``condition``.
     rhythms
         Also test each gene for a rhythm, on phases inferred without it.
     orthologues
@@ -147,7 +148,7 @@ def _place(
     rng: Rng,
 ) -> Placement:
     """By the model; else by one trained on the timed samples; else from the data alone."""
-    place = partial(by_model, data, covariates=covariates, batches=batches, rng=rng)
+    place = partial(by_model, data, covariates=covariates, sheet=batches, rng=rng)
     failures = []
     if model is not None:
         try:
@@ -175,7 +176,8 @@ def _read(
     data: Dataset, placement: Placement, covariates: np.ndarray, without: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """The posterior from all columns but those in a mask, and the cohort's own genes in it."""
-    candidates = (np.ptp(data.values, axis=0) > 0) & ~without  # false for a column with gaps
+    values, candidates = filled(data.values)
+    candidates &= ~without & placement.alike
     candidates[[column for columns in placement.panel for column in columns]] = False
     logs, covariates = placement.log_likelihood(without), covariates - covariates.mean(axis=0)
-    return sharpened(data.values, candidates, logs, covariates, placement.prior)
+    return sharpened(values, candidates, logs, covariates, placement.prior)

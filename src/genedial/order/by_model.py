@@ -11,7 +11,6 @@ from genedial.clocks.matching import panel_of
 from genedial.clocks.model import Model
 from genedial.clocks.reading import estimate
 from genedial.cycle.cohort import (
-    LEAST_SAMPLES,
     SIGNIFICANT,
     TOO_FEW,
     CohortFit,
@@ -19,14 +18,12 @@ from genedial.cycle.cohort import (
     fit_cohort,
     mean_phase,
 )
-from genedial.cycle.curves import Cycle
 from genedial.cycle.draws import Draws
 from genedial.data import Dataset
-from genedial.errors import InputError, listing
+from genedial.errors import InputError
+from genedial.order.batches import fit_batches
 from genedial.order.placement import Placement, common_shift
 from genedial.parallel import Rng
-
-_SURELY_BUNCHED = 0.05
 
 
 class NoFitError(InputError):
@@ -37,38 +34,45 @@ def by_model(
     data: Dataset,
     model: Model,
     covariates: np.ndarray,
-    batches: pd.DataFrame,
+    sheet: pd.DataFrame,
     *,
     orthologues: bool,
     rng: Rng,
 ) -> Placement:
-    """Fit the cohort without its known times, and then with them, on their own time reference."""
+    """Fit the cohort without its known times, and then with them, on their own time reference.
+
+    ``sheet`` has the covariates that split the samples into batches.
+    """
     core = model.core
     if not isinstance(core, DialModel):
         raise InputError(f"Ordering needs a dial model or an atlas, and this is {model.method}.")
     cycle, period = core.reference.cycle, model.period
-    everything, notes = panel_of(data, model, orthologues=orthologues)
     values, match = data.panel(core.genes, species=core.species, orthologues=orthologues)
+    try:
+        everything, notes = panel_of(data, model, orthologues=orthologues)
+    except InputError as error:
+        if np.isnan(values).all() and not match.obstacle:
+            raise NoFitError(str(error)) from None
+        raise
     known = data.time / period + core.reference.lead
     timed = not np.isnan(known).all()
     draws = Draws.alone(everything, data.time)
     alone = estimate(model, draws)
 
-    aside, said = _bunched_batches(cycle, values, batches, rng)
-    together = (~aside).sum() >= LEAST_SAMPLES
-    if together:
-        values = np.where(aside[:, None], np.nan, values)
     vague = are_vague(alone.columns["lower"], alone.columns["upper"], period)
-    fitted = partial(fit_cohort, cycle, values, vague=vague, covariates=covariates, rng=rng)
-    fit, shift, reference = fitted(), 0.0, model.time_reference
+    batches = fit_batches(cycle, values, sheet, rng)
+    fitted = partial(fit_cohort, cycle, vague=vague, covariates=covariates, rng=rng)
+    together = partial(fitted, batches.values, goes_round=batches.go_round)
+    fit, shift, reference, said = together(), 0.0, model.time_reference, list(batches.notes)
+    if fit and timed:
+        shift, _ = common_shift(mean_phase(fit.posterior), known[fit.used]) or (0.0, 0.0)
+        fit = together(known=known - shift)
+    if batches.notes and (not fit or fit.coverage == "bunched"):
+        fit = fitted(values, covariates=None)
+        fit = fit and replace(fit, coverage="bunched")
     if fit is None:
         raise NoFitError(f"The model does not fit: {TOO_FEW}. {match.describe()}")
-    if timed:
-        shift, _ = common_shift(mean_phase(fit.posterior), known[fit.used]) or (0.0, 0.0)
-        fit = fitted(known=known - shift) or fit
-    if not together:
-        fit = replace(fit, coverage="bunched")
-    if fit.p_value > SIGNIFICANT:
+    if fit.p_value > SIGNIFICANT and fit.coverage != "round":
         raise NoFitError(
             f"There is no sign of a cycle: the model's genes do not vary together as a clock's do "
             f"(p = {fit.p_value:.2g}). `predict` reads each sample alone."
@@ -81,10 +85,11 @@ def by_model(
     elif shift:
         reference = "the sheet's times"
         side = "behind" if shift > 0 else "ahead of"
-        said.append(
-            f"By the model the cohort is {abs(shift) * period:.1f} h {side} its known times, and "
-            "was turned onto them."
-        )
+        if (hours := abs(shift) * period) >= 0.5:
+            said.append(
+                f"By the model the cohort is {hours:.1f} h {side} its known times, and was turned "
+                "onto them."
+            )
     if timed:
         said.append(
             f"The known times of {np.isfinite(known).sum():,} samples count toward their phases, "
@@ -103,6 +108,7 @@ def by_model(
         posterior=fit.posterior,
         panel=[list(columns) for columns in match.columns if columns],
         log_likelihood=lambda without: _without(fit, match.columns, without),
+        alike=batches.alike,
         scatter=scatter if shift else float(np.hypot(scatter, cycle.priors.time_sd)),
         margin=0.0 if timed else fit.margin,
         shift=shift,
@@ -118,21 +124,3 @@ def _without(
 ) -> np.ndarray:
     kept = np.array([not without[list(group)].any() for group in columns])
     return fit.refitted(kept)[1]
-
-
-def _bunched_batches(
-    cycle: Cycle, values: np.ndarray, batches: pd.DataFrame, rng: Rng
-) -> tuple[np.ndarray, list[str]]:
-    """The samples of batches taken in one part of the day, which their own mean would erase."""
-    aside, names = np.zeros(len(values), bool), []
-    for column in batches:
-        for name, rows in batches.groupby(column, observed=True).indices.items():
-            if len(rows) < LEAST_SAMPLES:
-                continue
-            fit = fit_cohort(cycle, values[rows], vague=True, rng=rng)
-            if fit and fit.coverage == "bunched" and fit.spread.all_round < _SURELY_BUNCHED:
-                aside[rows] = True
-                names.append(f"{column} {name}")
-    if not names:
-        return aside, []
-    return aside, [f"Read alone, since their samples do not go round the cycle: {listing(names)}."]

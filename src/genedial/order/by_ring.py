@@ -13,6 +13,7 @@ from genedial.cycle.priors import Priors
 from genedial.data import Dataset
 from genedial.errors import InputError
 from genedial.genes import match
+from genedial.order.own_genes import filled
 from genedial.order.placement import Placement, common_shift
 from genedial.order.ring import components, ring_p_value, roundest
 from genedial.parallel import Rng
@@ -44,8 +45,9 @@ def by_ring(data: Dataset, covariates: np.ndarray, rng: Rng) -> Placement:
             f"Ordering from the data alone needs {LEAST_SAMPLES} samples, not {len(data)}."
         )
     least = 1.0
-    for search in _searches(data):
-        values = adjusted(data.values[:, search.columns], covariates)
+    everything, usable = filled(data.values)
+    for search in _searches(data, everything, usable):
+        values = adjusted(everything[:, search.columns], covariates)
         values = values - (values - values.mean(axis=0)).mean(axis=1, keepdims=True)
         scores = components(values, search.components)
         points = roundest(scores)
@@ -58,9 +60,7 @@ def by_ring(data: Dataset, covariates: np.ndarray, rng: Rng) -> Placement:
     )
 
 
-def _searches(data: Dataset) -> list[_Search]:
-    values = data.values
-    usable = np.ptp(values, axis=0) > 0  # false for a column with gaps
+def _searches(data: Dataset, values: np.ndarray, usable: np.ndarray) -> list[_Search]:
     clock = match(_CLOCK_GENES, data.names, available_species=data.species).columns
     clock_columns = np.array([c for columns in clock for c in columns if usable[c]], int)
     columns = np.flatnonzero(usable)
@@ -103,6 +103,7 @@ def _placed(
         posterior=tempered(log_likelihood(np.zeros(len(data.genes), bool)) + np.log(prior)),
         panel=[[column] for column in search.columns] if search.components == 3 else [],
         log_likelihood=log_likelihood,
+        alike=True,
         scatter=Priors().time_sd,
         margin=0.0,
         shift=0.0,

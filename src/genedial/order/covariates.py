@@ -10,16 +10,17 @@ from genedial.data import Dataset
 from genedial.errors import InputError, listing
 from genedial.rhythm.design import covariate_columns
 
-_UNASKED = ("study", "batch", "tissue")
-_LEAST_PER_GROUP = 4
+# Columns that are adjusted for unasked, and the least mean size of their groups. A condition may
+# be an hour in disguise, so its groups must be large enough to show that.
+_UNASKED = {"study": 4, "batch": 4, "tissue": 4, "genotype": 4, "condition": LEAST_SAMPLES}
 
 
 def covariate_names(data: Dataset, asked: str | Sequence[str]) -> list[str]:
-    """Those asked for, and any study, batch or tissue that splits the samples into groups."""
+    """Those asked for, and the usual ones that split the samples into groups."""
     names = [asked] if isinstance(asked, str) else list(asked)
     for name in filter(data.sheet_has, _UNASKED):
         column = data.column(name)
-        if column.notna().all() and 1 < column.nunique() <= len(data) / _LEAST_PER_GROUP:
+        if column.notna().all() and 1 < column.nunique() <= len(data) / _UNASKED[name]:
             names.append(name)
     return list(dict.fromkeys(str(data.column(name).name) for name in names))
 

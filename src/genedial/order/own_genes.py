@@ -14,6 +14,7 @@ from genedial.cycle.grid import tempered
 from genedial.stats.harmonic import fit_waves
 
 _SHORTLIST, _MOST_GENES, _LEAST_GENES = 500, 200, 5
+_MOST_MISSING = 0.2
 _FOLDS, _ROUNDS = 6, 2
 _FAMILY_WISE = 0.05
 _RIDGE = np.diag([0.05, 0.05, 4, 4])
@@ -21,6 +22,17 @@ _SHRINKAGE = 0.6  # of the genes' correlations
 _LEAST_AGREEMENT = 0.7  # the resultant of the differences; an SD of about 3 h
 _MOST_WEIGHT = 4.0  # genes that follow meals or light are many, and must not drown the clock
 _SHARPEST = 80.0  # the concentration of an SD of 0.4 h
+
+
+def filled(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The values with each gap at its gene's mean; and which genes vary and have few gaps."""
+    if not np.isnan(values.sum()):
+        return values, (values != values[0]).any(axis=0)
+    missing = np.isnan(values)
+    values = np.where(
+        missing, np.nansum(values, axis=0) / np.maximum((~missing).sum(axis=0), 1), values
+    )
+    return values, (np.ptp(values, axis=0) > 1e-9) & (missing.mean(axis=0) <= _MOST_MISSING)
 
 
 def sharpened(

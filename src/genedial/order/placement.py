@@ -26,6 +26,8 @@ class Placement:
         For each gene that the placement leans on, its columns in the data.
     log_likelihood
         On the grid, from all but the columns in a mask.
+    alike
+        Whether the samples are enough alike to share further rhythmic genes.
     scatter
         The SD of the truth about a sample's own phase, as a fraction of the cycle.
     margin
@@ -47,6 +49,7 @@ class Placement:
     posterior: np.ndarray
     panel: list[list[int]]
     log_likelihood: Callable[[np.ndarray], np.ndarray]
+    alike: bool
     scatter: float
     margin: float
     shift: float
