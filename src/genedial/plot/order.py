@@ -9,20 +9,21 @@ from genedial.order import Ordering
 from genedial.plot import style
 from genedial.stats.harmonic import least_squares
 
-_MOST_ARCS = 150
+_MOST_ARCS = 24
 _MOST_CURVES, _COLUMNS = 12, 4
 
 
 def dial(result: Ordering, *, ax: Axes | None = None) -> Axes:
-    """Each sample on the clock face, with its 90% arc."""
+    """Each sample on the clock face, and the 90% arcs of some."""
     table, period = result.table.dropna(subset="phase"), result.period
-    table = table.iloc[:: 1 + len(table) // (_MOST_ARCS + 1)]
+    table = table.sort_values("phase")
+    arced = slice(None, None, 1 + (len(table) - 1) // _MOST_ARCS)
     width = circular.arc_length(table["lower"], table["upper"], period)
     # Steps of the golden ratio keep neighbours in phase apart.
-    place = 0.4 + 0.58 * (table["phase"].rank(method="first").to_numpy() * 0.618 % 1)
+    place = 0.4 + 0.58 * (np.arange(len(table)) * 0.618 % 1)
     ax, turn = style.axes(ax, size=(5.2, 5.2), polar=True), 2 * np.pi / period
-    angles = (table["lower"].to_numpy() + np.linspace(0, 1, 60)[:, None] * width) * turn
-    ax.plot(angles, np.broadcast_to(place, angles.shape), color=style.COLOURS[5], lw=0.8, alpha=0.5)
+    angles = (table["lower"].to_numpy() + np.linspace(0, 1, 60)[:, None] * width)[:, arced] * turn
+    ax.plot(angles, np.broadcast_to(place[arced], angles.shape), color=style.COLOURS[5], lw=1.2)
     ax.scatter(table["phase"] * turn, place, zorder=3, **style.points(0, len(table)))
     hours = np.linspace(0, period, 8, endpoint=False)
     ax.set_xticks(hours * turn, [f"{hour:.3g}" for hour in hours])

@@ -12,7 +12,7 @@ from genedial.stats.harmonic import least_squares
 
 def page(result: Ordering) -> Page:
     caption = (
-        "Each sample's phase and its 90% arc, for 150 samples at most. The distance from the "
+        "Each sample's phase, and the 90% arcs of up to 24 of them. The distance from the "
         "centre only keeps them apart."
     )
     exhibits, tables = [Exhibit("dial", figures.dial(result), caption)], {"Phases": result.table}

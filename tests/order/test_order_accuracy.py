@@ -1,0 +1,48 @@
+"""Real studies with their times hidden, and models that never saw them."""
+
+import numpy as np
+import pytest
+
+import genedial
+from benchmarks import order as bench
+
+pytestmark = pytest.mark.usefixtures("shared")
+MUSCLE = "human-muscle-lundell"
+
+
+def test_it_beats_the_peers():
+    ratios = []
+    for name, (_, chiral, cofe) in bench.SETS.items():
+        data = bench.timed(name)
+        result = genedial.order(bench.untimed(data), bench.model_for(name))
+        bare = bench.ordered(bench.untimed(data))
+        without = bench.turned_error(bare.phase, data.time) if bare else bench.BLANK
+        ratios.append((bench.turned_error(result.phase, data.time) / chiral, without / cofe))
+        assert bench.held(result.table, data.time) >= 0.8
+    assert (np.mean(ratios, axis=0) <= (0.85, 1)).all()
+
+
+@pytest.mark.parametrize("name", [MUSCLE, "mouse-liver-hfd", "mouse-kidney-bmal1-ko"])
+def test_part_of_the_day_is_not_stretched(name):
+    data, model = bench.timed(name), bench.model_for(name)
+    data = data.keep(np.flatnonzero(data.genes.isin(data.select(model.genes).genes)))
+    for _, rows in bench.windows(name, (0, 4, 8)):
+        part, time = bench.untimed(data.take(rows)), data.time[rows]
+        part = part.with_values(part.values)
+        alone, cohort = (genedial.predict(part, model, cohort=c) for c in (False, True))
+        assert bench.error(cohort.phase, time) <= bench.error(alone.phase, time) + 0.4
+        assert bench.held(cohort.table, time) >= 0.8
+
+
+def test_no_gene_cycles_in_muscle_taken_at_one_hour():
+    data = bench.timed(MUSCLE)
+    data = bench.untimed(data.take(data.time == 11))
+    for model in (bench.model_for(MUSCLE), "human-tissue"):
+        result = genedial.order(data, model, rhythms=True)
+        assert result.coverage == "bunched" and result.hits().empty
+    assert bench.ordered(data) is None
+
+
+def test_p_values_are_valid_and_find_what_true_times_find():
+    null, recall, _ = bench.cycling("mouse-liver-hughes", np.random.default_rng(0))
+    assert 0.03 <= null <= 0.07 and recall >= 0.95
