@@ -58,6 +58,11 @@ def by_model(
     timed = not np.isnan(known).all()
     draws = Draws.alone(everything, data.time)
     alone = estimate(model, draws)
+    # Such as blood, to an atlas of solid tissues. A flat reading has an arc, and is no refusal.
+    refused = np.isnan(alone.columns["lower"])
+    if refused.all():
+        raise NoFitError(f"The model reads no sample: {alone.status[0]}. {match.describe()}")
+    values = np.where(refused[:, None], np.nan, values)
 
     vague = are_vague(alone.columns["lower"], alone.columns["upper"], period)
     batches = fit_batches(cycle, values, sheet, rng)

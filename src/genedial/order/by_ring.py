@@ -7,7 +7,7 @@ import numpy as np
 from genedial import circular
 from genedial.clocks.draws import PhaseEstimate, statuses
 from genedial.cycle.cohort import hour_priors
-from genedial.cycle.cohort_curves import adjusted
+from genedial.cycle.cohort.refit import adjusted
 from genedial.cycle.grid import GRID, tempered
 from genedial.cycle.priors import Priors
 from genedial.data import Dataset

@@ -48,8 +48,9 @@ def cycling_genes(
         found = phase_without(left_out)
         found += circular.mean(phase - found, 1.0)
         cohort = timed(data, circular.wrap(found, 1.0) * period)
-        options = {"covariates": covariates, "keep_suspects": True, "rng": rng, "jobs": jobs}
-        table = rhythms(cohort, period=period, **options).table
+        table = rhythms(
+            cohort, period=period, covariates=covariates, keep_suspects=True, rng=rng, jobs=jobs
+        ).table
         parts.append(table.reset_index(drop=True)[left_out])
     table = pd.concat(parts).sort_index()
     return table.assign(q_value=q_values(table["p_value"].to_numpy()))

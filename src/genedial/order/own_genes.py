@@ -8,8 +8,8 @@ import numpy as np
 
 from genedial import circular
 from genedial.cycle.cohort import mean_phase
-from genedial.cycle.cohort_curves import adjusted
-from genedial.cycle.cohort_spread import HARMONICS, PRODUCTS
+from genedial.cycle.cohort.refit import adjusted
+from genedial.cycle.cohort.spread import HARMONICS, PRODUCTS
 from genedial.cycle.grid import tempered
 from genedial.stats.harmonic import fit_waves
 

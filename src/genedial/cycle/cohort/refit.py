@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from genedial.cycle.cohort_spread import HARMONICS, PRODUCTS, two_harmonics
+from genedial.cycle.cohort.spread import HARMONICS, PRODUCTS, two_harmonics
 from genedial.cycle.curves import Cycle, shrunk
 from genedial.cycle.grid import tempered
 from genedial.cycle.misfit import Misfit

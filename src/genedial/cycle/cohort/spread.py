@@ -93,7 +93,7 @@ def fit_spread(cycle: Cycle, x: np.ndarray, known: np.ndarray) -> Spread:
     weights, if_round = tempered(np.stack([logs, np.where(possible, logs, -np.inf)]))
 
     posterior = np.zeros((len(y), len(GRID)))
-    for one in np.flatnonzero(if_round > 1e-3):
+    for one in np.flatnonzero(if_round > 1e-3).tolist():
         prior = np.where(timed[:, None], known, _DENSITY[one])
         posterior += if_round[one] * tempered(fit.logs(y, one) + np.log(prior))
     widths = (np.sort(_DENSITY)[:, ::-1].cumsum(axis=1) < 0.9).mean(axis=1)

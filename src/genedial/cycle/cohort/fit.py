@@ -6,25 +6,22 @@ from typing import Literal
 
 import numpy as np
 
-from genedial import circular
-from genedial.cycle.cohort_curves import adjusted, refit
-from genedial.cycle.cohort_spread import Spread, fit_spread
-from genedial.cycle.curves import Cycle, covariance_of, precision, shrunk
+from genedial.cycle.cohort.coherence import coherence
+from genedial.cycle.cohort.phases import mean_phase, widest_gap
+from genedial.cycle.cohort.refit import adjusted, refit
+from genedial.cycle.cohort.samples import LEAST_GENES, LEAST_SAMPLES, filled, usable
+from genedial.cycle.cohort.spread import Spread, fit_spread
+from genedial.cycle.curves import Cycle
 from genedial.cycle.grid import GRID, tempered, von_mises
-from genedial.cycle.misfit import row_codes
 from genedial.cycle.priors import Priors
 from genedial.parallel import Rng
-from genedial.stats.resampling import p_value, resample
 
-LEAST_SAMPLES, LEAST_GENES = 8, 5
 TOO_FEW = f"a cohort needs {LEAST_SAMPLES} samples with {LEAST_GENES} of the model's genes"
 SIGNIFICANT = 0.05
 _SURE = 0.9  # an invented day costs hours, and reading each sample alone little
 _CERTAIN = 0.99
 _FEW_GENES = 8
 WIDEST_GAP = 8 / 24
-_OUTLYING = 3.0
-_RESAMPLES = 1999
 
 Coverage = Literal["round", "bunched", "unknown"]
 
@@ -119,16 +116,16 @@ def fit_cohort(
     covariates
         Samples × columns whose effects on each gene are taken out.
     """
-    genes, used = _usable(cycle, values)
+    genes, used = usable(cycle, values)
     if len(genes) < LEAST_GENES or used.sum() < LEAST_SAMPLES:
         return None
     part = cycle.keep(genes)
-    raw = _filled(values[np.ix_(used, genes)] - part.level)
+    raw = filled(values[np.ix_(used, genes)] - part.level)
     columns = np.empty((len(raw), 0)) if covariates is None else covariates[used]
     columns = columns - columns.mean(axis=0)
     x = adjusted(raw, columns)
     hours = hour_priors(cycle.priors, np.full(len(raw), np.nan) if known is None else known[used])
-    spread, p = fit_spread(part, x, hours), _coherence(part, x, rng)
+    spread, p = fit_spread(part, x, hours), coherence(part, x, rng)
     spread = replace(spread, all_round=1.0) if goes_round else spread
     prior = np.where(np.isnan(hours), spread.density, hours)
 
@@ -158,97 +155,12 @@ def fit_cohort(
     return bunched
 
 
-def are_vague(lower: np.ndarray, upper: np.ndarray, period: float) -> bool:
-    """Whether most of these arcs take in two thirds of the cycle, or are missing."""
-    return bool(np.mean(circular.arc_length(lower, upper, period) < period * 2 / 3) < 0.5)
-
-
 def hour_priors(priors: Priors, known: np.ndarray) -> np.ndarray:
     """What the hour of each sample says of its phase, on the grid; NaN where it is unknown."""
     stray = priors.off_schedule
     return (1 - stray) * von_mises(known, priors.time_sd) + stray / len(GRID)
 
 
-def mean_phase(posterior: np.ndarray) -> np.ndarray:
-    """The circular mean of each row."""
-    return circular.from_unit(posterior @ circular.to_unit(GRID, 1.0), 1.0)
-
-
-def widest_gap(phase: np.ndarray) -> float:
-    """The longest stretch of the cycle in which no sample lies."""
-    phase = np.sort(circular.wrap(phase, 1.0))
-    return float(np.diff(phase, append=phase[0] + 1).max())
-
-
-def widened(
-    lower: np.ndarray, upper: np.ndarray, margin: float | np.ndarray, period: float
-) -> tuple[np.ndarray, np.ndarray]:
-    """Arcs with a margin, which is a share of the cycle, added at each end."""
-    whole = circular.arc_length(lower, upper, period) >= (1 - 2 * margin) * period
-    lower, upper = (
-        circular.wrap(end, period) for end in (lower - margin * period, upper + margin * period)
-    )
-    return np.where(whole, 0, lower), np.where(whole, period, upper)
-
-
 def _is_weak(spread: Spread) -> bool:
     """Whether a platform's offsets would drown what this clock's levels say of the hour."""
     return spread.gain_if_round < 1 / 3 and spread.gain < 1 / 2
-
-
-def _usable(cycle: Cycle, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The genes that most samples have, and the samples that have most of them and are no freak."""
-    present = ~np.isnan(values)
-    used = present.sum(axis=1) >= LEAST_GENES
-    genes = np.flatnonzero(2 * present[used].sum(axis=0) > used.sum())
-    used &= 2 * present[:, genes].sum(axis=1) > len(genes)
-    if used.sum() < LEAST_SAMPLES:
-        return genes, used
-    seen = values[np.ix_(used, genes)]
-    varies = np.fmax.reduce(seen) > np.fmin.reduce(seen)
-    if varies.sum() >= LEAST_GENES:
-        x = cycle.keep(genes).deviations(seen)
-        distance = np.linalg.norm(x - np.median(x, axis=0), axis=1)
-        used[used] = distance <= _OUTLYING * np.quantile(distance, 0.75)
-    return genes[varies], used
-
-
-def _filled(x: np.ndarray) -> np.ndarray:
-    """With each gap at its expectation, given the sample's other genes."""
-    present = ~np.isnan(x)
-    if present.all():
-        return x
-    mean = np.nansum(x, axis=0) / np.maximum(present.sum(axis=0), 1)
-    shift = np.nanmean(x - mean, axis=1, keepdims=True)
-    centred = x - mean - shift
-    covariance = shrunk(covariance_of(centred, np.ones(len(x))), 0.3)
-    filled, pattern = np.nan_to_num(centred), row_codes(present)
-    for rows in (np.flatnonzero(pattern == code) for code in range(pattern.max() + 1)):
-        filled[rows] = filled[rows] @ precision(covariance, present[rows[0]])[0] @ covariance
-    return np.where(present, x, mean + shift + filled)
-
-
-def _coherence(cycle: Cycle, x: np.ndarray, rng: Rng) -> float:
-    """Whether genes that peak together correlate, and opposite ones against, more than by chance.
-
-    The null gives each gene a random peak and keeps the correlations, so whatever else the genes
-    share, such as a batch, is in the null too.
-    """
-    x = x - x.mean(axis=0)
-    x -= x.mean(axis=1, keepdims=True)
-    x /= np.linalg.norm(x, axis=0) + 1e-12
-    correlation = x.T @ x - np.eye(x.shape[1])
-    size = np.sqrt(np.hypot(*cycle.curve[:2]))
-
-    def agreement(peaks: np.ndarray) -> np.ndarray:
-        waves = size * np.moveaxis(circular.to_unit(peaks, 1.0), -1, 0)
-        waves -= waves.mean(axis=2, keepdims=True)
-        return (waves @ correlation * waves).sum(axis=(0, 2)) / (waves**2).sum(axis=(0, 2))
-
-    null = resample(
-        lambda generator, count: agreement(generator.random((count, len(size)))),
-        _RESAMPLES,
-        rng=rng,
-        batch=_RESAMPLES,
-    )
-    return float(p_value(agreement(circular.from_unit(cycle.curve[:2].T, 1.0)[None]), null)[0])
