@@ -98,8 +98,10 @@ def test_the_sign_is_seen_in_one_sample_and_in_fold_changes(trained, unseen):
     frame = unseen.to_frame()
     with pytest.raises(InputError, match="levels run against"):
         genedial.predict(15 - frame[:1], trained())
+    not_ct = genedial.as_dataset(frame, scale="ct")
+    assert 'scale="log2"' in " ".join(genedial.predict(not_ct, trained()).notes)
     with pytest.raises(InputError, match='scale="log2"'):
-        genedial.predict(genedial.as_dataset(frame, scale="ct"), trained())
+        genedial.predict(not_ct, trained(), samples=unseen.samples)
     with pytest.raises(InputError, match="ΔΔCt"):
         genedial.predict(frame.mean() - frame, trained(), samples=unseen.samples)
     changes = genedial.predict(frame - frame.mean(), trained(), samples=unseen.samples)

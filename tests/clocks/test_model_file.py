@@ -123,3 +123,10 @@ def test_a_packed_array_comes_back_whole_or_is_refused(dtype):
     for damage in ({"shape": [5, 4]}, {"dtype": "object"}, {"deflated": "AAAA"}, {"shape": "x"}):
         with pytest.raises(ValueError, match="array"):
             Holder(array=content["array"] | damage)
+
+
+@pytest.mark.parametrize("method", ["dial", "timeteller"])
+def test_format_1_becomes_the_file_of_format_2(method):
+    """Only these methods' fields differ between the two. The files must never be edited."""
+    old, new = (genedial.load_model(RELEASED / number / f"{method}.json") for number in "12")
+    assert model_bytes(old) == model_bytes(new) == (RELEASED / "2" / f"{method}.json").read_bytes()

@@ -34,8 +34,9 @@ def adapt_model(base: Model, training: Training, *, rng: parallel.Rng, jobs: int
     unit = "subjects" if (units == subject).all() else "samples"
     held = f"Mean error of one sample, {unit} held out"
     made = training.card()
+    made["studies"] = tuple(dict.fromkeys([*base.card.studies, *made["studies"]]))
     card = Card(
-        **made | {"studies": tuple(dict.fromkeys([*base.card.studies, *made["studies"]]))},
+        **made,
         title=f"Adapted from: {base.card.title or f'a {base.method} model'}",
         credit=base.card.credit,
         held_out={f"{held}, before": f"{before:.2f} h", f"{held}, after": f"{after:.2f} h"},

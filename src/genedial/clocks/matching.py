@@ -12,7 +12,7 @@ from genedial.genes import gene_share
 
 _MOST_QPCR_GENES = 1000
 _POLLED = 100  # samples
-_UPSIDE_DOWN = 2.0  # a log Bayes factor
+_UPSIDE_DOWN, _UNCONFIRMED = 2.0, -1.0  # log Bayes factors
 _FEW_KNOWN = 0.3
 
 
@@ -26,12 +26,21 @@ def panel_of(
         raise InputError(f"The data have none of the model's genes. {_on_names(data, model)}")
     if len(match.missing) > len(model.genes) / 2 and gene_share(data.names) < _FEW_KNOWN:
         notes.append(_on_names(data, model))
-    if upside_down(data, model, values) > _UPSIDE_DOWN:
-        raise scale_error(data, "The genes' levels run against the model's")
+    if _upside_down(data, model, values) > _UPSIDE_DOWN:
+        doubt = _on_sign(data, "The genes' levels run against the model's")
+        if data.scale != "ct":
+            raise InputError(doubt)
+        notes.append(doubt)  # the scale was stated, and a few primers can do this by chance
     return values, [*notes, *filter(None, [model.describe_match(match)])]
 
 
-def upside_down(data: Dataset, model: Model, values: np.ndarray) -> float:
+def refuse_opposite(data: Dataset, model: Model, values: np.ndarray) -> None:
+    """Stop at phases that are half a day from their times, unless the values' sign is sure."""
+    if _upside_down(data, model, values) > (_UPSIDE_DOWN if data.scale == "ct" else _UNCONFIRMED):
+        raise InputError(_on_sign(data, "The phases are half a day from the sheet's times"))
+
+
+def _upside_down(data: Dataset, model: Model, values: np.ndarray) -> float:
     """The typical sample's log Bayes factor for its values having the wrong sign, as ΔCt has.
 
     It is 0 where the model cannot tell, and −∞ where the question does not arise.
@@ -48,11 +57,10 @@ def upside_down(data: Dataset, model: Model, values: np.ndarray) -> float:
     return float(np.median(evidence[: len(x)] - evidence[len(x) :]))
 
 
-def scale_error(data: Dataset, finding: str) -> InputError:
-    """The error for values that seem to have the wrong sign."""
+def _on_sign(data: Dataset, finding: str) -> str:
     if data.scale == "ct":
-        return InputError(f'{finding}, as if they were −ΔCt or log2, not Ct. Give `scale="log2"`.')
-    return InputError(
+        return f'{finding}, as if the values were −ΔCt or log2. If so, give `scale="log2"`.'
+    return (
         f"{finding}, as with ΔCt or ΔΔCt, where a higher number is less RNA. If so, give "
         '`scale="ct"`; if they are log2, `scale="none"` reads them as they are.'
     )

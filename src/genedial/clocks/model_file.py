@@ -64,7 +64,7 @@ def save_model(model: AnyModel, path: str | Path) -> None:
 
     Examples
     --------
-    >>> genedial.save_model(genedial.load_model("mouse"), "copy.json")  # doctest: +SKIP
+    >>> genedial.save_model(genedial.load_model("mouse"), "copy.json")
     """
     write_files({Path(path): model_bytes(load_model(model))})
 
@@ -95,9 +95,9 @@ def load_model(name: AnyModel) -> Model:
     """
     if isinstance(name, Model):
         return name
-    if hasattr(name, "get_params") and hasattr(name, "model_type"):
-        return name.model_
     if not isinstance(name, str | Path):
+        if hasattr(name, "model_type"):
+            return name.model_
         raise InputError(f"A model is needed, or its name or file, not a {type(name).__name__}.")
     path = model_path(name)
     if not path.is_file():

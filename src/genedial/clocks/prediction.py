@@ -16,7 +16,7 @@ from genedial.clocks.findings import (
     on_times,
     other_zero,
 )
-from genedial.clocks.matching import panel_of, scale_error, upside_down
+from genedial.clocks.matching import panel_of, refuse_opposite
 from genedial.clocks.model import Model
 from genedial.clocks.model_file import AnyModel, load_model
 from genedial.clocks.reading import library_faults, read_phases
@@ -25,8 +25,6 @@ from genedial.cycle.draws import Draws
 from genedial.data import Data, Dataset, as_dataset
 from genedial.errors import InputError
 from genedial.quality import screen_libraries
-
-_UNCONFIRMED = -1.0  # above this log Bayes factor, the levels do not vouch for the values' sign
 
 
 def predict(
@@ -75,7 +73,8 @@ def predict(
     if draws not in (None, 1):
         raise InputError("`draws=` can only be 1; without it, all draws of a series are pooled.")
     model = load_model(model)
-    tables, sheets, first, last = [], [], [], []
+    tables: list[pd.DataFrame] = []
+    sheets, first, last = [], [], []
     for piece in data if isinstance(data, Iterator) else [as_dataset(data, samples=samples)]:
         if tables and cohort:
             raise InputError("`cohort=True` needs all samples at once, and these come in pieces.")
@@ -93,12 +92,8 @@ def predict(
         tables.append(table := _table(piece, values, found, model))
         sheets.append(piece.samples)
         opposite = abs(common_miss(misses(table, model))) > OPPOSITE
-        if (
-            opposite
-            and not other_zero(piece, model)
-            and upside_down(piece, model, values) > _UNCONFIRMED
-        ):
-            raise scale_error(piece, "The phases are half a day from the sheet's times")
+        if opposite and not (orthologues or other_zero(piece, model)):
+            refuse_opposite(piece, model, values)
         first += [*quality.notes, *found.notes]
         last += [*matching, *piece.notes]
     sheet = piece.samples

@@ -100,8 +100,10 @@ class Problem:
         residual[:, : len(rows)] = (self.y - self.y[rows].mean(axis=0)).T
         design = Predictors(self._rough, weight, *moments(self._rough, weight, 1e-3))
         state = State(np.zeros((genes, 2), np.float32), residual, np.zeros(genes, np.float32))
-        found = follow_path(design, state, penalties, float(alpha), np.random.default_rng(0))
-        return *found, state.coefficients
+        errors, sizes = follow_path(
+            design, state, penalties, float(alpha), np.random.default_rng(0)
+        )
+        return errors, sizes, state.coefficients
 
     def _refine(self, state: State, alpha: float, penalty: float) -> None:
         """Descend until a sweep over every gene moves none of them."""
