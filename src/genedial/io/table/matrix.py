@@ -9,10 +9,10 @@ import numpy as np
 from genedial.data.cells import MARKS
 from genedial.errors import InputError
 from genedial.io.source.limits import check
-from genedial.io.table.numbers import mark_in, parse
+from genedial.io.table.numbers import mark_in, parse, suit_numpy
 from genedial.io.table.text import TextTable, split
 
-BLOCK = 100_000  # cells parsed at once
+BLOCK = 10_000  # cells parsed at once: NumPy does best in the cache, and pandas with ten times more
 
 
 @dataclass(frozen=True)
@@ -39,9 +39,11 @@ def read_matrix(table: TextTable, text: list[int], size: float, decimal: str | N
     # Room that is never filled costs no memory, while growing may need a second copy.
     values, filled, rows = np.empty(int(1.2 * expected * len(names))), 0, table.rows()
     mark = MARKS[decimal]
-    while block := list(islice(rows, 1 + BLOCK // len(names))):
+    step = 1 + BLOCK // len(names)
+    while block := list(islice(rows, step)):
         cells = _numeric_part([row for _, row in block], labels)
         mark = mark or mark_in(cells, table.name, points_group=table.separator != ",")
+        step = 1 + BLOCK * (1 if suit_numpy(cells) else 10) // len(names)
         start, filled = filled, filled + len(block) * len(names)
         check("values", filled, table.name)
         check("rows", filled / len(names), table.name)

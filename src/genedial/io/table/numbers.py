@@ -49,10 +49,14 @@ def parse_column(cells: pd.Series, decimal: str | None, name: object, column: st
     return parse(text, mark, lambda row: f"{name}, column {column}, row {row + 1}")[: len(cells)]
 
 
+def suit_numpy(cells: str) -> bool:
+    """NumPy is quicker than pandas on short numbers, but it takes no blanks."""
+    return cells.count("\t", 0, 2000) > 2000 / 14 and "\t\t" not in cells[:20_000]
+
+
 def _plain(cells: str) -> np.ndarray:
     """Plain numbers and the usual blanks, as one long column, which spares the work per column."""
-    # NumPy is quicker than pandas on short numbers, but it takes no blanks.
-    if cells.count("\t", 0, 2000) > 2000 / 14 and "\t\t" not in cells[:20_000]:
+    if suit_numpy(cells):
         kind = float if "." in cells or "N" in cells else int
         filled = cells.replace("NA", "nan") if "N" in cells else cells
         with suppress(ValueError):
