@@ -75,9 +75,9 @@ class Input:
     """The decimal mark, if the numbers do not show it."""
     layer: str | None = None
     """Which table of a file to read: a worksheet, an R object, an AnnData layer or `raw`, a GEO
-    platform, or `tpm` for salmon and kallisto."""
+    platform, a measure such as `tpm`, or STAR's strand."""
     pseudobulk: str | None = None
-    """Sum the single cells of an .h5ad by these columns of `obs`: A,B,…"""
+    """Sum single cells' counts by these columns of their sheet: A,B,…"""
     gene_map: Path | None = None
     """A table with the gene of each probe or transcript, or a GEO platform such as GPL570."""
     plate_map: Path | None = None
@@ -93,14 +93,6 @@ class Input:
         """Its further keywords, which choose samples and genes."""
         chosen = {"where": conditions(self.where), "exclude": commas(self.exclude)}
         return chosen | {"genes": genes_or_file(self.genes)}
-
-    def conditions(self) -> dict[str, list[str]]:
-        """The values that ``--where`` allows in each column."""
-        return conditions(self.where)
-
-    def gene_names(self) -> list[str] | None:
-        """The genes that ``--genes`` keeps, or None for all."""
-        return gene_list(self.genes) if self.genes else None
 
     def load(self, path: Path) -> Dataset:
         """Read one DATA argument."""

@@ -15,8 +15,7 @@ from cyclopts import Parameter
 
 from genedial.cli.flags import in_flags
 from genedial.cli.invocation import command_line
-from genedial.errors import InputError
-from genedial.io import table_bytes, write_files
+from genedial.io import protect, table_bytes, write_files
 from genedial.report import page_of, provenance
 from genedial.result import Result
 
@@ -63,7 +62,7 @@ class Output:
             summary=result.summary() if self.summary else {},
             page=lambda: page_of(result, **page_options),
             notes=[*result.notes, *result.describe()],
-            inputs=inputs,
+            inputs=[*inputs, *getattr(getattr(result, "data", None), "files", ())],
             seed=seed,
             extra=extra,
         )
@@ -85,14 +84,14 @@ class Output:
         matplotlib. ``extra`` holds further tables by the file, if any, that the user named.
         """
         say(*notes)
-        inputs = list(inputs)
+        inputs = list(dict.fromkeys(inputs))
         wanted = [*(extra or {}).items(), (self.out, result)]
         files = [(to, _as_bytes(content, to.name)) for to, content in wanted if to]
         if self.summary:
             files.append((self.summary, (json.dumps(_plain(summary), indent=2) + "\n").encode()))
         if self.report or self.figures:
             files += self._render(page(), notes, command_line() | provenance(inputs, seed))
-        _refuse_clashes([path for path, _ in files], inputs)
+        protect(files, inputs)
         write_files(dict(files))
         if not self.out:
             sys.stdout.buffer.write(_as_bytes(result, ""))
@@ -121,16 +120,6 @@ DEFAULT_OUTPUT = Output()
 
 def _as_bytes(content: pd.DataFrame | bytes, name: str) -> bytes:
     return content if isinstance(content, bytes) else table_bytes(content, name)
-
-
-def _refuse_clashes(outputs: list[Path], inputs: list[Path]) -> None:
-    taken = {path.resolve() for path in inputs}
-    for folder in filter(Path.is_dir, inputs):
-        taken.update(f.resolve() for f in [*folder.glob("expression.*"), *folder.glob("samples.*")])
-    for path in outputs:
-        if path.resolve() in taken:
-            raise InputError(f"{path} is an input or another output of this run; name a new file.")
-        taken.add(path.resolve())
 
 
 def _plain(value: Any) -> Any:

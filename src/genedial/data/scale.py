@@ -16,6 +16,10 @@ Scale = Literal["auto", "log2", "linear", "counts", "ct", "none"]
 
 AS_CPM = "The values are counts, converted to log2(CPM + 1)."
 
+_LOADING = (
+    "Differences in RNA loading are not corrected; name reference genes with `housekeepers=`."
+)
+_RAW_CT = 15  # ΔCt is smaller
 _MOST_CYCLES = 45  # where a qPCR run ends; no log2 value is higher either
 _LOG_LIKE = 25  # log2 values seldom pass this, and a transcriptome's linear values always do
 _MOST_READS = 1e10
@@ -163,7 +167,8 @@ def convert(values: np.ndarray, scale: Scale, *, by_library: bool = True) -> lis
     if scale == "linear":
         return [_from_linear(values), *notes]
     if scale == "ct":
-        return [_from_ct(values)]
+        raw = by_library and np.nanmedian(values) > _RAW_CT and values.shape[0] > 1
+        return [_from_ct(values), *[_LOADING] * bool(raw)]
     if scale == "none":
         return ["The values are used as they are."]
     return ["The values are on a log2 scale, and are used as they are.", *notes]

@@ -33,7 +33,8 @@ class Exhibit:
         buffer = io.BytesIO()
         style: dict = {"svg.fonttype": "none", "svg.hashsalt": self.name, "pdf.fonttype": 42}
         with matplotlib.rc_context(style):
-            figure.savefig(buffer, format=format, dpi=150 if format == "svg" else 300)
+            dpi = 150 if format == "svg" else 300
+            figure.savefig(buffer, format=format, dpi=dpi, metadata={"Creator": "genedial"})
         return buffer.getvalue()
 
     def inline_svg(self) -> str:
