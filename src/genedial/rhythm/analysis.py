@@ -16,7 +16,9 @@ from genedial.quality import screen
 from genedial.rhythm.comparison import compared
 from genedial.rhythm.design import complete, prepared
 from genedial.rhythm.detection import detect
+from genedial.rhythm.pathways.sets import Sets, read_sets
 from genedial.rhythm.periods import Band, scan
+from genedial.rhythm.prior import Prior, read_prior
 from genedial.rhythm.result import Rhythms
 from genedial.rhythm.settings import Method, Settings, day_in
 from genedial.rhythm.strata import stratified
@@ -37,6 +39,8 @@ def rhythms(
     by: str | None = None,
     compare: Names = None,
     reference: Names = None,
+    sets: Sets | None = None,
+    prior: Prior | None = None,
     keep_suspects: bool = False,
     moderate: bool = True,
     fdr: float = 0.05,
@@ -74,6 +78,12 @@ def rhythms(
         tests whether a rhythm differs from that of the reference, and ``change`` says how.
     reference
         A group of each factor. By default a group's own control, by their names, or else the first.
+    sets
+        A GMT file, or genes by the name of their set. The result's ``enrichment`` then says which
+        sets cycle and when they peak or, in a comparison, which move.
+    prior
+        The result or table of ``rhythms`` for another study of this tissue, on the same time
+        axis. Genes that cycle there with a like peak need less evidence here.
     keep_suspects
         Keep the samples that ``genedial.quality.screen`` names.
     moderate
@@ -93,6 +103,13 @@ def rhythms(
     ----------
     Cornelissen (2014), Theor Biol Med Model 11:16, for the cosinor; Hughes, Hogenesch and
     Kornacker (2010), J Biol Rhythms 25:372, for JTK_CYCLE.
+
+    Examples
+    --------
+    >>> data = genedial.simulate(subjects=4, knockdown=[0, 0.8]).to_dataset()
+    >>> result = genedial.rhythms(data, compare="condition")
+    >>> bool(result.summary()["overall"]["Bmal1_kd80"]["amplitude_ratio_upper"] < 1)
+    True
     """
     data, unit = as_dataset(data, samples=samples).timed_in(time_unit), unit_name(time_unit)
     if period is None and unit == "hours":
@@ -103,10 +120,16 @@ def rhythms(
     )
     adjusted, factors, strata = (_columns(data, names) for names in (covariates, compare, by))
     extras = {"`covariates=`": adjusted, "`compare=`": factors, "`harmonics=`": harmonics > 1}
+    extras["`prior=`"] = prior is not None
     if band:
-        _refuse("A period scan", {**extras, f"`method={method!r}`": method != "cosinor"})
+        _refuse(
+            "A period scan",
+            {**extras, "`sets=`": sets is not None, f"`method={method!r}`": method != "cosinor"},
+        )
     if method == "jtk":
         _refuse("JTK", extras)
+    if factors:
+        _refuse("A comparison", {"`prior=`": prior is not None})
     if reference is not None and not factors:
         raise InputError("`reference=` names a group of the column in `compare=`; give that too.")
     if len(factors) > 2 or len(strata) > 1:
@@ -117,6 +140,8 @@ def rhythms(
             "A column can be in only one of `by=`, `compare=` and `covariates=`, once."
         )
 
+    gene_sets = None if sets is None else read_sets(sets)
+    earlier = None if prior is None else read_prior(prior)
     timed, _, lacking = complete(data, data.time, named)
     quality = screen(
         timed,
@@ -132,8 +157,14 @@ def rhythms(
         if band:
             return scan(design, settings, band)
         if factors:
-            return compared(design, settings, factors, _names(reference))
-        return detect(design, settings)
+            result = compared(design, settings, factors, _names(reference))
+        else:
+            result = detect(design, settings, earlier)
+        if gene_sets is None:
+            return result
+        from genedial.rhythm.pathways.enrichment import with_pathways  # scipy.stats loads slowly
+
+        return with_pathways(result, gene_sets, settings)
 
     timed = timed if quality.weights.all() else timed.take(quality.weights > 0)
     result = stratified(timed, strata[0], analyse) if strata else analyse(timed)
@@ -166,4 +197,4 @@ def _period_or_band(period: Period) -> tuple[float, Band | None]:
 
 def _refuse(job: str, options: Mapping[str, object]) -> None:
     if given := [name for name, value in options.items() if value]:
-        raise InputError(f"{job} cannot take {' or '.join(given)}; a cosinor at one period can.")
+        raise InputError(f"{job} cannot take {' or '.join(given)}; a plain cosinor can.")

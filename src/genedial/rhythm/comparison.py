@@ -16,6 +16,7 @@ from genedial.rhythm.result import Rhythms
 from genedial.rhythm.settings import Settings
 from genedial.rhythm.table import change_counts, hits, strongest, untested
 
+_ENOUGH_FOR_A_SHARE = 20
 _FEWEST_READS = 2  # in a typical sample; below that, the half read that is added damps a wave
 
 
@@ -40,7 +41,7 @@ def compared(
     for contrast in contrasts:
         pair = WavePair.of(waves, contrast)
         rows = changes(design.data, pair, _silent(courses, contrast), settings)
-        labels = labels_of(contrast, factors=len(factors) > 1)
+        labels = _labels(contrast, factors=len(factors) > 1)
         for column, label in labels.items():
             rows.insert(int(rows.columns.get_indexer(["change"])[0]), column, label)
         tested = rows["p_value"].notna().to_numpy(float)[None]
@@ -63,7 +64,7 @@ def compared(
     )
 
 
-def labels_of(contrast: Contrast, *, factors: bool) -> dict[str, str]:
+def _labels(contrast: Contrast, *, factors: bool) -> dict[str, str]:
     """The columns that say what a row compares."""
     labels = {"condition": contrast.condition, "reference": contrast.reference}
     return {"factor": contrast.factor, **labels} if factors else labels
@@ -91,18 +92,17 @@ def _sentences(
     )
     if np.isnan(moved["amplitude_ratio"]):
         return [genes]
-    peaks = "no common shift can be stated"
+    peaks = "no common shift can be stated."
     if not np.isnan(shift := moved["shift"]):
         sign, way = (-1, "earlier") if shift < 0 else (1, "later")
         low, high = sorted(sign * moved[["shift_lower", "shift_upper"]])
-        share = moved["earlier"] if shift < 0 else 1 - moved["earlier"]
-        peaks = (
-            f"peaks are {abs(shift):.2f} {settings.time_unit} {way} "
-            f"({low:.2f} to {high:.2f}; {share:.0%} of them move that way)"
-        )
+        peaks = f"peaks are {abs(shift):.2f} {settings.time_unit} {way} ({low:.2f} to {high:.2f})."
+        if low > 0 and moved["in_both"] >= _ENOUGH_FOR_A_SHARE:
+            share = moved["earlier"] if shift < 0 else 1 - moved["earlier"]
+            peaks += f" Of the {moved['in_both']:,.0f} that cycle in both, {share:.0%} peak {way}."
     ratio, low, high = moved[["amplitude_ratio", "amplitude_ratio_lower", "amplitude_ratio_upper"]]
     overall = (
         f"{against}, over the {moved['cycling']:,.0f} genes that cycle: amplitudes are "
-        f"{ratio:.2f} times as large (95% interval {low:.2f} to {high:.2f}), and {peaks}."
+        f"{ratio:.2f} times as large (95% interval {low:.2f} to {high:.2f}), and {peaks}"
     )
     return [overall, genes]

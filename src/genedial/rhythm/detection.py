@@ -1,6 +1,7 @@
 """Which genes cycle with a given period."""
 
 import numpy as np
+import pandas as pd
 
 from genedial.errors import InputError
 from genedial.rhythm.curves import GroupCurves
@@ -11,14 +12,15 @@ from genedial.rhythm.fit.cosinor import WaveFit, between_subjects, cosinor, desc
 from genedial.rhythm.fit.regression import TOO_FEW
 from genedial.rhythm.fit.synchrony import synchronicity
 from genedial.rhythm.fit.weights import weighted
+from genedial.rhythm.prior import prior_weights
 from genedial.rhythm.result import Rhythms
 from genedial.rhythm.settings import Settings
-from genedial.rhythm.table import hits, strongest, tabulate, untested
+from genedial.rhythm.table import hits, strongest, tabulate, untested, weighted_q_values
 
 _NAMES = {"cosinor": "cosinor", "jtk": "JTK_CYCLE", "population": "population cosinor"}
 
 
-def detect(design: Design, settings: Settings) -> Rhythms:
+def detect(design: Design, settings: Settings, prior: pd.DataFrame | None = None) -> Rhythms:
     """Test every gene for a rhythm that the series share."""
     notes = [*settings.check(design), *design.notes]
     if len(design.names) > 1:
@@ -35,6 +37,10 @@ def detect(design: Design, settings: Settings) -> Rhythms:
         ranks = {name: np.where(np.isnan(p_value), np.nan, ranks[name]) for name in ranks}
         p_value = ranks.pop("p_value")
         columns = {"amplitude": columns["amplitude"], "mesor": columns["mesor"], **ranks}
+    if prior is not None:
+        weights, note = prior_weights(prior, design.data, wave, settings.period)
+        columns["q_value"] = weighted_q_values(p_value, weights)
+        notes.append(note)
     synchrony = synchronicity(design, settings.period)
     if not np.isnan(synchrony).all():
         columns["synchronicity"] = synchrony

@@ -24,6 +24,8 @@ def rank_genes(
 
     Parameters
     ----------
+    data, samples
+        As for ``rhythms``.
     time
         Each sample's time or phase, in hours; by default, the sheet's. NaN leaves a sample out.
 
@@ -37,6 +39,12 @@ def rank_genes(
     References
     ----------
     Vlachou et al., TimeTeller, choose their panel by these three measures.
+
+    Examples
+    --------
+    >>> ranked = genedial.rhythm.rank_genes(genedial.simulate(subjects=4).to_dataset())
+    >>> "Dbp" in ranked.index[:20]
+    True
     """
     data = as_dataset(data, samples=samples)
     time = data.time if time is None else np.asarray(time, float)

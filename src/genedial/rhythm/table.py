@@ -28,12 +28,10 @@ def tabulate(
 def weighted_q_values(p_value: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """Benjamini and Hochberg's adjustment with a weight for each test (Genovese et al. 2006).
 
-    It holds the false discovery rate if the weights are independent of the null p-values.
+    It holds the false discovery rate if the weights of the null tests average 1 at most, and are
+    independent of their p-values. A gene that fails its own test is never a discovery.
     """
-    tested = ~np.isnan(p_value)
-    mean = weights[tested].mean() if tested.any() else 1
-    # A gene that fails its own test is never a discovery.
-    return np.maximum(np.minimum(q_values(p_value * mean / weights), 1), p_value)
+    return np.maximum(np.minimum(q_values(p_value / weights), 1), p_value)
 
 
 def hits(table: pd.DataFrame, fdr: float) -> pd.DataFrame:

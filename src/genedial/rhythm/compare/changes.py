@@ -50,6 +50,7 @@ def changes(data: Dataset, pair: WavePair, silent: np.ndarray, settings: Setting
     status = np.where(silent & (difference.status == OK), SILENT, difference.status)
     tested = status == OK
     p_value, weights = np.where(tested, difference.p_value, np.nan), _weights(pair)
+    weights /= weights[tested].mean() if tested.any() else 1
     q_value = weighted_q_values(p_value, weights)
     was, now = (np.where(w.status == CONSTANT, 0, w.shape.amplitude) for w in (before, after))
     # Once a difference is established, each side needs only its own uncorrected test.

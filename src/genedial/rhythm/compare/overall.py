@@ -37,6 +37,10 @@ def movement(
     (old, old_noise), (new, new_noise) = map(_first_harmonic, (pair.before, pair.after))
     genes, weight = _cycling(old, new, old_noise, new_noise, pair.difference.df, settings.fdr)
     members, old, new = members[:, genes], old[genes], new[genes]
+    both = (
+        np.maximum(q_values(pair.before.p_value), q_values(pair.after.p_value))[genes]
+        <= settings.fdr
+    )
     cross = members @ (weight * new * old.conj())
     was = members @ (weight * (abs(old) ** 2 - old_noise[genes]))
     now = members @ (weight * (abs(new) ** 2 - new_noise[genes]))
@@ -66,7 +70,7 @@ def movement(
         angle, error = np.angle(cross), np.sqrt(((on_cross / cross).imag ** 2).sum(axis=0))
         reach = np.arcsin(critical * error)  # NaN where the two have no rhythm in common
         shift_p = f_tail((np.sin(np.minimum(abs(angle), np.pi / 2)) / error) ** 2, 1, df)
-        earlier = members @ ((new * old.conj()).imag < 0).astype(float) / count
+        earlier = members @ (both & ((new * old.conj()).imag < 0)) / (members @ both)
     shift = (
         np.array([angle + 0 * reach, angle - reach, angle + reach]) * settings.period / (2 * np.pi)
     )
@@ -74,10 +78,10 @@ def movement(
     table = pd.DataFrame(
         {f"shift{end}": part for end, part in zip(ends, [*shift, shift_p], strict=True)}
         | {f"amplitude_ratio{end}": part for end, part in zip(ends, [*ratio, ratio_p], strict=True)}
-        | {"earlier": earlier + 0 * reach}
+        | {"earlier": earlier}
     )
     table[count < FEWEST_GENES] = np.nan
-    return table.assign(cycling=count.astype(int))
+    return table.assign(cycling=count.astype(int), in_both=(members @ both).astype(int))
 
 
 def _first_harmonic(wave: WaveFit) -> tuple[np.ndarray, np.ndarray]:

@@ -29,7 +29,7 @@ def sharing(waves: Mapping[str, WaveFit], samples: int) -> tuple[np.ndarray, np.
     usable = np.flatnonzero(np.all([fit.df > 0 for fit in fits], axis=0))
     for start in range(0, len(usable), _GENES_AT_ONCE):
         genes = usable[start : start + _GENES_AT_ONCE]
-        precision = np.linalg.inv([_full_rank(fit, genes) for fit in fits])
+        precision = np.linalg.inv([fit.full_rank_covariance[genes] for fit in fits])
         coefficients = np.array([fit.coefficients[genes] for fit in fits])
         scores = np.einsum("kgij,kgj->kgi", precision, coefficients)
         explained = [
@@ -43,13 +43,6 @@ def sharing(waves: Mapping[str, WaveFit], samples: int) -> tuple[np.ndarray, np.
         pattern[genes] = np.array(words, object)[bic.argmin(axis=0)]
         weight[genes] = 1 / np.exp((bic.min(axis=0) - bic) / 2).sum(axis=0)
     return pattern, weight
-
-
-def _full_rank(fit: WaveFit, genes: np.ndarray) -> np.ndarray:
-    """The covariances, made round where they come from a few subjects."""
-    covariance, size = fit.covariance[genes], fit.covariance.shape[1]
-    mean = (np.einsum("gii->g", covariance) / size + 1e-12)[:, None, None] * np.eye(size)
-    return covariance + 1e-9 * mean if fit.subjects is None else mean
 
 
 def _groupings(count: int) -> Iterator[Grouping]:

@@ -42,6 +42,13 @@ class WaveFit:
         """How many standard errors reach to the end of an interval."""
         return t_quantile(self.df)
 
+    @cached_property
+    def full_rank_covariance(self) -> np.ndarray:
+        """The covariance, made the same in every direction where it comes from a few subjects."""
+        size = self.coefficients.shape[1]
+        even = (np.einsum("gii->g", self.covariance) / size + 1e-12)[:, None, None] * np.eye(size)
+        return self.covariance + 1e-9 * even if self.subjects is None else even
+
     def variance(self, gradient: np.ndarray) -> np.ndarray:
         """The variance of ``gradient`` · coefficients."""
         return np.abs(bilinear(gradient, self.covariance, gradient))
