@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from cyclopts import Parameter
 
-from genedial.cli.inputs import DEFAULT_INPUT, Input, commas
+from genedial.cli.inputs import DEFAULT_INPUT, Input, commas, gene_list, genes_or_file
 from genedial.cli.outputs import DEFAULT_OUTPUT, Output
 from genedial.cli.running import DEFAULT_RUNNING, Running
 from genedial.errors import InputError
 
 if TYPE_CHECKING:
-    from genedial.report.page import Page
+    from genedial.plot.rhythms.marks import Dark
     from genedial.rhythm.analysis import Period
 
 
@@ -30,9 +30,14 @@ def rhythms(
     reference: str | None = None,
     moderate: Annotated[bool, Parameter(negative="--no-moderate")] = True,
     fdr: float = 0.05,
+    sets: Path | None = None,
+    prior: Path | None = None,
     keep_suspects: bool = False,
+    enrichment: Path | None = None,
     wide: Path | None = None,
     show: str | None = None,
+    heatmap: str | None = None,
+    dark: str | None = None,
     input: Input = DEFAULT_INPUT,
     output: Output = DEFAULT_OUTPUT,
     running: Running = DEFAULT_RUNNING,
@@ -66,15 +71,29 @@ def rhythms(
         Shrink each gene's variance towards that of genes at a like level.
     fdr
         The false discovery rate at which genes are counted and classed.
+    sets
+        A GMT file of gene sets. Test which cycle or, in a comparison, which move.
+    prior
+        The table of `rhythms` for another study of this tissue. Genes that cycle there with a
+        like peak need less evidence.
     keep_suspects
         Keep the samples that the quality screen names.
+    enrichment
+        A file for the table of `--sets`.
     wide
         A file for the table of genes × groups, which also says which groups share a rhythm.
     show
         The genes whose curves the report draws: A,B,… By default, the strongest.
+    heatmap
+        The genes of the heat map (A,B,… or a file that lists them), or a class such as lost.
+    dark
+        When the lights go off and on, as in 12:24, or none. By default 12:24 for ZT or CT.
     """
     from genedial import rhythm
 
+    if enrichment and not sets:
+        raise InputError("--enrichment is the table of --sets; give that too.")
+    rows, night = gene_list(heatmap or ""), _dark(dark)
     dataset = input.load(data)
     with running.context():
         result = rhythm.rhythms(
@@ -87,26 +106,34 @@ def rhythms(
             by=by,
             compare=commas(compare),
             reference=commas(reference) if "," in (compare or "") and reference else reference,
+            sets=sets,
+            prior=prior,
             keep_suspects=keep_suspects,
             moderate=moderate,
             fdr=fdr,
             rng=running.seed,
             jobs=running.jobs,
         )
-
-    def page() -> "Page":
-        from genedial.report.rhythms import page
-
-        return page(result, genes=commas(show))
-
-    output.send(
-        result.table,
-        summary=result.summary(),
-        page=page,
-        notes=[*result.notes, *result.describe()],
-        inputs=input.files(data),
-        extra={wide: result.wide()} if wide else None,
+    extra = {enrichment: result.enrichment, wide: result.wide() if wide else None}
+    files = [file for file in (sets, prior, genes_or_file(heatmap)) if isinstance(file, Path)]
+    output.deliver(
+        result,
+        inputs=[*input.files(data), *files],
+        extra={path: table for path, table in extra.items() if table is not None},
+        genes=commas(show),
+        heatmap=rows,
+        dark=night,
     )
+
+
+def _dark(text: str | None) -> "Dark":
+    if text is None or text.lower() == "none":
+        return "auto" if text is None else None
+    try:
+        start, end = map(float, re.split("[:–-]", text))
+    except ValueError:
+        raise InputError(f"--dark takes two times such as 12:24, or none; not {text!r}.") from None
+    return start, end
 
 
 def _period(text: str | None) -> "Period":

@@ -22,6 +22,7 @@ from genedial.rhythm.prior import Prior, read_prior
 from genedial.rhythm.result import Rhythms
 from genedial.rhythm.settings import Method, Settings, day_in
 from genedial.rhythm.strata import stratified
+from genedial.rhythm.table import untested
 
 Names = str | Sequence[str] | None
 Period = float | Band | Literal["scan"] | None
@@ -168,7 +169,8 @@ def rhythms(
 
     timed = timed if quality.weights.all() else timed.take(quality.weights > 0)
     result = stratified(timed, strata[0], analyse) if strata else analyse(timed)
-    return replace(result, notes=(*quality.notes, *lacking, *data.notes, *result.notes))
+    skipped = untested(result.table["status"][result.table["p_value"].isna()])
+    return replace(result, notes=(*quality.notes, *lacking, *data.notes, *result.notes, *skipped))
 
 
 def _names(names: Names) -> list[str]:

@@ -14,7 +14,7 @@ from genedial.rhythm.design import Design
 from genedial.rhythm.detection import fit
 from genedial.rhythm.result import Rhythms
 from genedial.rhythm.settings import Settings
-from genedial.rhythm.table import change_counts, hits, strongest, untested
+from genedial.rhythm.table import change_counts, hits, strongest
 
 _ENOUGH_FOR_A_SHARE = 20
 _FEWEST_READS = 2  # in a typical sample; below that, the half read that is added damps a wave
@@ -57,7 +57,7 @@ def compared(
         settings.time_unit,
         settings.fdr,
         tuple(answer),
-        (*dict.fromkeys(notes), *design.notes, *untested(tables[0])),
+        (*dict.fromkeys(notes), *design.notes),
         courses,
         contrasts=tuple(contrasts),
         overall=pd.concat(moves, ignore_index=True),

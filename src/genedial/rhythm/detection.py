@@ -15,7 +15,7 @@ from genedial.rhythm.fit.weights import weighted
 from genedial.rhythm.prior import prior_weights
 from genedial.rhythm.result import Rhythms
 from genedial.rhythm.settings import Settings
-from genedial.rhythm.table import hits, strongest, tabulate, untested, weighted_q_values
+from genedial.rhythm.table import hits, strongest, tabulate, weighted_q_values
 
 _NAMES = {"cosinor": "cosinor", "jtk": "JTK_CYCLE", "population": "population cosinor"}
 
@@ -58,7 +58,7 @@ def detect(design: Design, settings: Settings, prior: pd.DataFrame | None = None
         settings.time_unit,
         settings.fdr,
         (answer,),
-        (*notes, *untested(table)),
+        tuple(notes),
         {"": course},
     )
 

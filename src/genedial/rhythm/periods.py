@@ -13,7 +13,7 @@ from genedial.rhythm.fit.periodogram import FEWEST_TIMES, periodogram, spectrum,
 from genedial.rhythm.fit.regression import OK
 from genedial.rhythm.result import Rhythms
 from genedial.rhythm.settings import Settings
-from genedial.rhythm.table import tabulate, untested
+from genedial.rhythm.table import tabulate
 
 TOO_SHORT, AT_EDGE, NO_RHYTHM = "too short", "at the edge of the range", "no rhythm"
 FEWEST_CYCLES = 1.5
@@ -40,7 +40,6 @@ def scan(design: Design, settings: Settings, band: Band) -> Rhythms:
         if curve is not None:
             spectra[name] = curve
     table, periods = pd.concat(tables, ignore_index=True), pd.DataFrame(rows)
-    scanned = table[table["status"] != TOO_SHORT]
     return Rhythms(
         table,
         settings.method,
@@ -48,7 +47,7 @@ def scan(design: Design, settings: Settings, band: Band) -> Rhythms:
         settings.time_unit,
         settings.fdr,
         _answer(periods, settings),
-        (*design.notes, *untested(scanned)),
+        design.notes,
         courses,
         periods=periods,
         spectra=spectra,

@@ -1,6 +1,6 @@
 """What an analysis of rhythms returns."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
@@ -14,7 +14,7 @@ from genedial.result import Result
 from genedial.rhythm.compare import sharing
 from genedial.rhythm.compare.contrasts import Contrast
 from genedial.rhythm.curves import GroupCurves
-from genedial.rhythm.fit.cosinor import describe
+from genedial.rhythm.fit.cosinor import WaveFit, describe
 from genedial.rhythm.table import change_counts, hits
 from genedial.stats.fdr import q_values
 
@@ -80,6 +80,11 @@ class Rhythms(Result):
         return self.data.names
 
     @property
+    def waves(self) -> dict[str, WaveFit]:
+        """Each group's fit, with its errors; none in a scan."""
+        return {name: course.fit for name, course in self.courses.items() if course.fit}
+
+    @property
     def reference(self) -> str | None:
         """In a comparison, what the first condition is set against."""
         return self.contrasts[0].reference if self.contrasts else None
@@ -93,12 +98,32 @@ class Rhythms(Result):
 
     def position(self, gene: str) -> int:
         """Where a gene is in ``genes``; of several rows that measure it, the strongest."""
-        found = np.flatnonzero(self.genes == gene).tolist()
-        found = found or list(match([gene], self.names).columns[0])
-        if not found:
-            raise InputError(f"There is no gene {gene!r}; the genes are {listing(self.genes)}.")
-        p_value = self.table["p_value"].fillna(2).to_numpy().reshape(-1, len(self.genes))
-        return int(found[p_value[:, found].min(axis=0).argmin()])
+        return int(self.positions([gene])[0])
+
+    def positions(self, genes: Sequence[str]) -> np.ndarray:
+        """``position`` for each of ``genes``, named as in the input or by symbol."""
+        found = match(genes, self.names).columns
+        p_value = self.table["p_value"].fillna(2).to_numpy().reshape(-1, len(self.genes)).min(0)
+        rows = [
+            self.genes.get_indexer_for([gene]) if gene in self.genes else np.array(matched)
+            for gene, matched in zip(genes, found, strict=True)
+        ]
+        if missing := [gene for gene, some in zip(genes, rows, strict=True) if not len(some)]:
+            names = listing(map(repr, missing))
+            raise InputError(f"There is no gene {names}; the genes are {listing(self.genes)}.")
+        return np.array([some[p_value[some].argmin()] for some in rows])
+
+    def own_rhythms(self) -> dict[str, pd.DataFrame]:
+        """By group, the ``q_value``, ``peak`` and ``amplitude`` of each gene's rhythm in it."""
+        columns = ["q_value", "peak", "amplitude"]
+        if not self.contrasts:
+            return {name: part.table[columns] for name, part in (self.parts or {"": self}).items()}
+        return {
+            name: pd.DataFrame(describe(fit, self.period)).assign(q_value=q_values(fit.p_value))[
+                columns
+            ]
+            for name, fit in self.waves.items()
+        }
 
     def wide(self) -> pd.DataFrame:
         """A row per gene, with the ``q_value``, ``peak`` and ``amplitude`` of each group's rhythm.
@@ -107,20 +132,15 @@ class Rhythms(Result):
         says which have the same rhythm, as in ``A = B; C``, and ``shared_weight`` how clearly
         that grouping beats the others, from 0 to 1.
         """
-        waves = {name: course.fit for name, course in self.courses.items() if course.fit}
-        if len(waves) < 2:
+        if len(self.waves) < 2:
             raise InputError("A table of genes × groups needs `by=` or `compare=`, and one period.")
-        columns, q = {}, {}
-        for name, wave in waves.items():
-            own = self.parts[name].table if name in self.parts else describe(wave, self.period)
-            q[name] = np.asarray(own["q_value"] if name in self.parts else q_values(wave.p_value))
-            columns[f"q_value_{name}"] = q[name]
-            columns |= {f"{key}_{name}": own[key] for key in ("peak", "amplitude")}
-        table = self.table.head(len(self.genes)).filter(["gene", "symbol"])
-        table["cycles_in"] = np.sum([values <= self.fdr for values in q.values()], axis=0)
-        if len(waves) <= sharing.MOST_GROUPS:
-            table["shared"], table["shared_weight"] = sharing.sharing(waves, self._samples)
-        return table.join(pd.DataFrame(columns))
+        own, table = self.own_rhythms(), self.table.head(len(self.genes)).filter(["gene", "symbol"])
+        table["cycles_in"] = np.sum([rows["q_value"] <= self.fdr for rows in own.values()], axis=0)
+        if len(own) <= sharing.MOST_GROUPS:
+            table["shared"], table["shared_weight"] = sharing.sharing(self.waves, self._samples)
+        return pd.concat(
+            [table, *(rows.add_suffix(f"_{name}") for name, rows in own.items())], axis=1
+        )
 
     def summary(self) -> dict[str, Any]:
         """The settings, the counts of genes, the overall changes and, in a scan, the periods."""

@@ -52,11 +52,11 @@ def strongest(found: pd.DataFrame) -> str:
     return f" Strongest: {listing(names)}." if len(names) else ""
 
 
-def untested(table: pd.DataFrame) -> list[str]:
-    """A sentence on the rows that have no test, if there are any."""
-    counts = table["status"][table["p_value"].isna()].value_counts()
+def untested(status: pd.Series) -> list[str]:
+    """A sentence on the statuses of the rows that have no test, if there are any."""
+    counts = status.value_counts()
     why = {UNEXPRESSED: f"{UNEXPRESSED}: under {FEWEST_READS} reads in most samples"}
     reasons = ", ".join(
         f"{count:,} ({why.get(status, status)})" for status, count in counts.items()
     )
-    return [f"Not tested: {reasons}."] if reasons else []
+    return [f"Rows not tested: {reasons}."] if reasons else []

@@ -38,7 +38,7 @@ def _from_counts(data: Dataset) -> tuple[Dataset, np.ndarray, list[str]]:
         how, sizes[read] = "median ratios", ratios * np.exp(np.log(sizes[read]).mean())
     values = np.add(counts, 0.5, dtype=float)
     values *= 1e6 / sizes[:, None]
-    note = f"For the fits, libraries are scaled by {how}, with half a read added in place of 1 CPM."
+    note = f"The fits instead take log2(count + 0.5), with libraries scaled by {how}."
     return data.with_values(np.log2(values, out=values)), sizes / 1e6, [note]
 
 

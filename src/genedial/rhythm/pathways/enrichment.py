@@ -64,10 +64,11 @@ def _moving(
     result: Rhythms, scores: SetScores, members: sparse.csr_array, settings: Settings
 ) -> list[pd.DataFrame]:
     assert result.overall is not None
-    waves = {name: course.fit for name, course in result.courses.items() if course.fit}
     labels, tables = result.overall.filter(["factor", "condition", "reference"]), []
     for contrast, label in zip(result.contrasts, labels.to_dict("records"), strict=True):
-        moved = movement(result.courses, contrast, WavePair.of(waves, contrast), members, settings)
+        moved = movement(
+            result.courses, contrast, WavePair.of(result.waves, contrast), members, settings
+        )
         either = moved[["shift_p_value", "amplitude_ratio_p_value"]].to_numpy()
         p_value = np.minimum(2 * either.min(axis=1), either.max(axis=1))  # Simes's test
         table = pd.DataFrame({**label, "p_value": p_value, "q_value": q_values(p_value)})

@@ -1,0 +1,119 @@
+"""Many genes at once, a row each."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib import colormaps
+from matplotlib.axes import Axes
+from matplotlib.colors import Normalize
+
+from genedial.errors import InputError, listing
+from genedial.plot import style
+from genedial.plot.rhythms import marks
+from genedial.rhythm import Rhythms
+from genedial.rhythm.curves import GroupCurves
+from genedial.rhythm.table import CHANGES
+from genedial.stats.groups import means_by
+
+MOST_ROWS = 1000
+_MOST_NAMED_ROWS, _MOST_COLUMNS = 60, 24
+_PANEL_WIDTH = 0.96
+
+
+def heatmap(
+    result: Rhythms,
+    genes: Sequence[str] = (),
+    *,
+    change: str | None = None,
+    dark: marks.Dark = "auto",
+    ax: Axes | None = None,
+) -> Axes:
+    """Genes sorted by peak, with the groups side by side and a bar below the dark phase.
+
+    The rows are ``genes``, or a class of ``change``, or else the strongest that cycle or differ.
+    A row is centred within each series and scaled once, so a damped rhythm looks pale.
+    """
+    marks.need_one_period(result)
+    rows = _by_peak(result, _chosen(result, genes, change))
+    named = rows[: len(rows) * (len(rows) <= _MOST_NAMED_ROWS)]
+    height = max(0.13 * len(named) + 1.6, 2.6) if len(named) else 5
+    ax = style.axes(ax, size=(float(np.clip(0.55 * len(result.courses) + 2, 5.6, 12)), height))
+    panels = [_binned(course, rows, result.period) for course in result.courses.values()]
+    squares = np.hstack([means for _, means in panels]) ** 2
+    scale = np.sqrt(np.nansum(squares, axis=1) / np.maximum(np.isfinite(squares).sum(axis=1), 1))
+    colours = colormaps["RdBu_r"].with_extremes(bad=style.GREY)
+    for index, (times, means) in enumerate(panels):
+        image = ax.imshow(
+            means / np.maximum(scale, 1e-12)[:, None],
+            colours,
+            Normalize(-2.5, 2.5),
+            extent=(index, index + _PANEL_WIDTH, len(rows) - 0.5, -0.5),
+            aspect="auto",
+            interpolation="nearest",
+        )
+        width = _PANEL_WIDTH / len(times)
+        for start, end in marks.nights(result, dark):
+            night = np.flatnonzero((start <= times) & (times < end))
+            bars = [(index + width * column, width) for column in night]
+            place = ax.get_xaxis_transform()
+            ax.broken_barh(bars, (-0.025, 0.02), color="#333333", transform=place, clip_on=False)
+    ax.tick_params(axis="x", length=0, pad=10)
+    _label_panels(ax, dict(zip(result.courses, (times for times, _ in panels), strict=True)))
+    ax.set_yticks(range(len(named)), [style.label(result.names[g]) for g in named], size=8)
+    ax.set_xlabel(marks.time_label(result, "Time", dark))
+    ax.set(ylabel=f"Genes by peak (n = {len(rows):,})", ylim=(len(rows) - 0.5, -0.5))
+    ax.spines[:].set_visible(False)
+    ax.figure.colorbar(image, ax=ax, shrink=0.6, label="SD from the mean")
+    return ax
+
+
+def _chosen(result: Rhythms, genes: Sequence[str], change: str | None) -> np.ndarray:
+    if len(genes):
+        positions = result.positions([genes] if isinstance(genes, str) else genes)
+        return np.unique(positions[:MOST_ROWS])
+    if change is not None and (change not in CHANGES or not result.contrasts):
+        raise InputError(f"The classes are those of a comparison: {listing(CHANGES)}.")
+    table = result.table
+    found = result.hits() if change is None else table[table["change"] == change]
+    if found.empty:
+        which = "passes the false discovery rate" if change is None else f"is classed {change}"
+        raise InputError(f"No gene {which}, so there is no heat map.")
+    strongest = found.sort_values("p_value", kind="stable").index % len(result.genes)
+    return strongest.unique()[:MOST_ROWS].to_numpy()
+
+
+def _by_peak(result: Rhythms, genes: np.ndarray) -> np.ndarray:
+    """In the order of their peaks in the group where each is strongest."""
+    waves = np.nan_to_num([course.coefficients[genes, :2] for course in result.courses.values()])
+    cos, sin = waves[(waves**2).sum(axis=2).argmax(axis=0), np.arange(len(genes))].T
+    return genes[np.argsort(np.arctan2(sin, cos) % (2 * np.pi))]
+
+
+def _binned(course: GroupCurves, genes: np.ndarray, period: float) -> tuple[np.ndarray, np.ndarray]:
+    """The times of the columns, and genes × columns of means about each gene's level."""
+    turns = course.design.turns(period)
+    if len(np.unique(turns)) > _MOST_COLUMNS:
+        turns = np.round(turns * 12) % 12 / 12
+    centres, column = np.unique(turns, return_inverse=True)
+    return (centres * period).round(4), means_by(
+        course.points(genes) - course.level[genes], column
+    ).T
+
+
+def _label_panels(ax: Axes, times: dict[str, np.ndarray]) -> None:
+    """Mark about a dozen times below the panels, and each condition's name above its own."""
+    ticks, labels = [], []
+    for index, centres in enumerate(times.values()):
+        named = np.arange(0, len(centres), math.ceil(len(centres) * len(times) / 12))
+        ticks += list(index + _PANEL_WIDTH * (named + 0.5) / len(centres))
+        labels += [f"{time:.4g}" for time in centres[named].round(2)]
+    ax.set_xticks(ticks, labels)
+    ax.set_xlim(0, len(times) - 1 + _PANEL_WIDTH)
+    if len(times) > 1:
+        top = ax.secondary_xaxis("top")
+        names = [style.label(name, 20) for name in times]
+        slant = 0 if len(times) * max(map(len, names)) <= 44 else 60
+        top.set_xticks(np.arange(len(times)) + _PANEL_WIDTH / 2, names, rotation=slant)
+        top.tick_params(length=0)
+        top.spines[:].set_visible(False)
