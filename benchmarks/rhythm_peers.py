@@ -32,8 +32,8 @@ for (stem in arguments[-1]) {
   }
   colnames(terms) <- c("level", "cos", "sin", "level_change", "dcos", "dsin")[seq_len(ncol(terms))]
   seconds <- sum(proc.time()[1:2]) - start
-  write.table(data.frame(row = rownames(y), p_value = p, q_value = p.adjust(p, "BH"), terms, seconds),
-              paste0(stem, ".out"), sep = "\\t", row.names = FALSE)
+  table <- data.frame(row = rownames(y), p_value = p, q_value = p.adjust(p, "BH"), terms, seconds)
+  write.table(table, paste0(stem, ".out"), sep = "\\t", row.names = FALSE)
 }
 """
 

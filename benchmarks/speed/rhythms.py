@@ -1,14 +1,14 @@
-"""Rhythm detection, beside MetaCycle and a least-squares fit per gene."""
+"""Rhythm detection, beside MetaCycle, limma-voom, edgeR and a least-squares fit per gene."""
 
 import os
 import time
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
 from scipy.signal import lombscargle
 
 from benchmarks.harness import Case, Peer, r_seconds
+from benchmarks.rhythm_peers import in_r
 from genedial import circular
 from genedial.rhythm import rank_genes, rhythms
 from genedial.simulate import cohort
@@ -53,7 +53,28 @@ def least_squares(data, *extra):
     return per_gene("statsmodels", data, lambda y: sm.OLS(y, design, missing="drop").fit().f_pvalue)
 
 
+def in_counts(size, folder):
+    genes = {"small": 2_500, "usual": 25_000, "large": 250_000}[size]
+    made = cohort(subjects=1, times=np.arange(18) * 4, genes=genes, counts=True)
+    made.write(folder / "counts")
+    data = made.to_dataset()
+    timed = data.keep(np.arange(min(genes, 25_000)))
+    scale, said = genes / len(timed.genes), "" if size != "large" else " (scaled from 25,000 genes)"
+
+    def seconds(tool):
+        return in_r(tool, [timed])[0]["seconds"].max() * scale
+
+    peers = [
+        Peer(f"limma-voom{said}", partial(seconds, "voom"), floor=5, target=20),
+        Peer(f"edgeR{said}", partial(seconds, "edgeR")),
+    ]
+    command = ["rhythms", folder / "counts", "--out", folder / "rhythms.tsv"]
+    label = f"{genes:,} genes × 18 samples"
+    return Case("Rhythms in counts", label, partial(rhythms, data), command, peers)
+
+
 def cases(size, folder):
+    yield in_counts(size, folder)
     genes, out = GENES[size], ["--out", folder / "rhythms.tsv"]
     course = cohort(subjects=1, times=TWO_DAYS, genes=genes)
     course.write(folder / "course")
@@ -65,7 +86,7 @@ def cases(size, folder):
     yield Case("Cosinor", label, partial(rhythms, data), command, [least_squares(data)])
 
     gaps = np.random.default_rng(0).random(data.values.shape) < 0.1
-    broken = replace(data, values=np.where(gaps, np.nan, data.values))
+    broken = data.with_values(np.where(gaps, np.nan, data.values))
     yield Case("JTK, 10% missing", label, partial(jtk, broken))
     yield Case(
         "Cosinor, 10% missing", label, partial(rhythms, broken), None, [least_squares(broken)]

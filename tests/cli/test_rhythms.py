@@ -1,6 +1,7 @@
 import json
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from genedial.rhythm import rhythms
@@ -45,10 +46,10 @@ def test_gives_the_table_that_python_does(cli, made, folder, arguments, options)
 @pytest.mark.parametrize(
     ("arguments", "figures", "key"),
     [
-        (["--show", "Per2"], {"curves", "heatmap", "peaks"}, "rhythmic"),
+        (["--show", "Per2"], {"curves", "heatmap", "peaks", "volcano"}, "rhythmic"),
         (
             ["--compare", "condition", "--show", "Dbp"],
-            {"curves", "changes-1", "heatmap", "peaks"},
+            {"curves", "changes-1", "shifts-1", "heatmap", "peaks"},
             "changes",
         ),
         (["--period", "scan"], {"curves", "spectrum"}, "series"),
@@ -72,3 +73,45 @@ def test_a_report_of_no_rhythm_says_so(cli, folder, tmp_path):
 @pytest.mark.parametrize("period", ["daily", "23,5", "0", "28:20", "nan"])
 def test_a_bad_period_is_refused(cli, folder, period):
     assert "period" in cli("rhythms", folder, "--period", period).error
+
+
+def test_sets_groups_and_a_prior_take_one_command(cli, made, folder, tmp_path):
+    sets, prior, found, wide = (tmp_path / name for name in ("s.gmt", "p.tsv", "e.csv", "w.csv"))
+    sets.write_text("clock\tcore\t" + "\t".join(made.genes.index[:19].str.upper()))
+    assert cli("rhythms", folder, "--out", prior).status == 0
+    outputs = ["--enrichment", found, "--wide", wide, "--figures", tmp_path / "figures"]
+    run = cli(
+        "rhythms",
+        folder,
+        "--by",
+        "condition",
+        "--sets",
+        sets,
+        "--prior",
+        prior,
+        "--heatmap",
+        "Dbp,Per2",
+        "--show",
+        "Dbp",
+        "--dark",
+        "12:24",
+        *outputs,
+    )
+    assert run.table["condition"].unique().tolist() == ["control", ODD]
+    assert pd.read_csv(found)["genes"].tolist() == [19, 19]
+    assert len(pd.read_csv(wide)) == 60
+    assert "--sets" in cli("rhythms", folder, "--enrichment", found).error
+    assert "an input" in cli("rhythms", folder, "--sets", sets, "--enrichment", sets).error
+
+
+def test_wegers_knockouts_meet_their_own_wild_types(cli, shared):
+    folder = shared / "data/mouse-liver-ko-weger"
+    pairs = cli("rhythms", folder, "--compare", "condition").table[["condition", "reference"]]
+    assert pairs.drop_duplicates().to_numpy().tolist() == [
+        ["Bmal1_KO", "Bmal1_WT"],
+        ["Cry12_KO", "Cry12_WT"],
+    ]
+    sheet = ["--samples", shared / "cases/designs/weger_2x2.tsv"]
+    table = cli("rhythms", folder / "expression.tsv.gz", *sheet, "--compare", "genotype,line").table
+    differ = (table["q_value"] < 0.05).groupby(table["factor"]).sum()
+    assert differ["genotype"] > 100 and differ["line"] < 10

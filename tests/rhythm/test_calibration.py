@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from scipy.signal import lfilter
 
+from genedial import InputError
 from genedial.rhythm import rhythms
 
 GENES = 8000
@@ -36,7 +37,7 @@ def unequal_variances(rng):
 
 
 def low_counts(rng):
-    means = rng.lognormal(1, 2, GENES) * rng.lognormal(0, 0.3, (24, 1))
+    means = rng.lognormal(3, 1.5, GENES) * rng.lognormal(0, 0.3, (24, 1))
     return rng.poisson(means * rng.gamma(10, 0.1, means.shape)), {**even(rng)[1], "scale": "counts"}
 
 
@@ -46,6 +47,13 @@ def repeated_measures(rng):
 
 def drifting_subjects(rng):
     return lfilter([1], [1, -0.6], noise(rng, 64).reshape(8, 8, -1), axis=1).reshape(64, -1), VISITS
+
+
+def two_drifting_subjects(rng):
+    """Hourly for a day, in each of two groups."""
+    walks = lfilter([1], [1, -0.8], noise(rng, 96).reshape(4, 24, -1), axis=1).reshape(96, -1)
+    row = np.arange(96)
+    return walks, {"time": row % 24, "subject": (row // 24).astype(str), "group": row // 48}
 
 
 def technical_replicates(rng):
@@ -72,17 +80,23 @@ def test_noise(timed, rng, design):
     values, sheet = design(rng)
     data = timed(values, **sheet)
     cosinor, jtk, compare = shares(design.__name__, data, "group")
-    # A gene with one or two reads in all can never reach 0.05.
-    assert (0.03 if design is low_counts else 0.04) <= cosinor <= 0.06
+    assert 0.04 <= cosinor <= 0.06
     assert 0.03 <= compare <= 0.06
-    if design is not drifting_subjects:  # JTK's null is that a series' values are exchangeable
-        assert 0.005 <= jtk <= 0.06
+    assert 0.005 <= jtk <= 0.06
 
 
 @pytest.mark.parametrize("design", [even, uneven, missing])
 def test_the_scan_pays_for_its_search(timed, rng, design):
     values, sheet = design(rng)
     assert 0.03 <= share(timed(values, **sheet), period="scan") <= 0.06
+
+
+def test_two_drifting_subjects_are_allowed_for_or_declined(timed, rng):
+    values, sheet = two_drifting_subjects(rng)
+    data = timed(values, **sheet)
+    assert 0.04 <= share(data.where(group=0)) <= 0.06 and share(data, compare="group") <= 0.06
+    with pytest.raises(InputError, match="two subjects, JTK"):
+        rhythms(data.where(group=0), method="jtk")
 
 
 def test_chronotypes_are_not_a_difference_between_conditions(timed, rng, wave):

@@ -121,7 +121,7 @@ def test_numbered_batches_are_categories(timed, rng):
 def test_probes_keep_their_names_and_show_their_symbols(timed, wave):
     result = rhythms(as_dataset(timed(wave(DAY, [2, 9]), time=DAY), symbols=["Per1", "Arntl"]))
     assert result.table[["gene", "symbol"]].to_numpy().tolist() == [["g0", "Per1"], ["g1", "Arntl"]]
-    assert result.position("Bmal1") == 1 and "Per1" in result.answer[0]
+    assert result.position("Bmal1") == 1 and "Per1" in result.describe()[0]
 
 
 @pytest.mark.parametrize("time", [DAY * 60, [f"{60 * hour} min" for hour in DAY]])

@@ -1,6 +1,7 @@
 """Another study's rhythms, as weights on the tests of this one."""
 
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -15,7 +16,7 @@ from genedial.result import Result
 from genedial.rhythm.fit.cosinor import WaveFit
 from genedial.rhythm.fit.wald import bilinear
 
-Prior = str | Path | pd.DataFrame | Result
+Prior: TypeAlias = str | Path | pd.DataFrame | Result
 
 _MOST_EVIDENCE = 4  # −log10 p
 _CONCENTRATION = 2  # of the peaks of two studies about each other: an SD of about 3 h in 24

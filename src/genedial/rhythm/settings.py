@@ -63,6 +63,11 @@ class Settings:
                 f"Population cosinor needs {needed} or more subjects, each sampled repeatedly. "
                 'Name them in the sheet\'s `subject` column, or use `method="cosinor"`.'
             )
+        if self.method == "jtk" and design.repeated and design.subjects == 2:
+            raise InputError(
+                "With two subjects, JTK cannot tell their drifts from a rhythm; the cosinor can. "
+                "If each sample is a different animal, leave `subject` out of the sheet."
+            )
         return [f"{covered}, so a trend can pass for a rhythm."] if coverage < 0.499 else []
 
 

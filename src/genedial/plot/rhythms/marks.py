@@ -1,7 +1,7 @@
 """What the figures of rhythms share: the axis of time, the dark phase, colours and labels."""
 
 from collections.abc import Iterable
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -67,7 +67,7 @@ def need_one_period(result: Rhythms) -> None:
         raise InputError("This figure needs one period for all genes, not a scan.")
 
 
-def name_points(ax: Axes, points: Iterable[tuple[str, float, float]], **font: object) -> None:
+def name_points(ax: Axes, points: Iterable[tuple[str, float, float]], **font: Any) -> None:
     """Label points, the most important first, each on a side where no other label is."""
     (left, right), (bottom, top) = ax.get_xlim(), ax.get_ylim()
     taken: list[tuple[float, float, float]] = []
@@ -83,7 +83,7 @@ def name_points(ax: Axes, points: Iterable[tuple[str, float, float]], **font: ob
             clear = all(abs(u - a) > half + h or abs(v - b) > 0.04 for a, b, h in taken)
             if clear and half <= u <= 1.02 - half and v > 0.02:
                 taken.append((u, v, half))
-                place = {
+                place: dict = {
                     "ha": "left" if side > 0 else "right",
                     "va": "bottom" if rise > 0 else "top",
                 }

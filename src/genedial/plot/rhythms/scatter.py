@@ -20,7 +20,7 @@ def volcano(result: Rhythms, *, ax: Axes | None = None) -> Axes:
     rows = rows.assign(evidence=-np.log10(rows["p_value"].clip(1e-300)))
     found = rows["q_value"] <= result.fdr
     for some, colour in [(rows[~found], "#BBBBBB"), (rows[found], style.COLOURS[0])]:
-        look = style.points(0, len(rows)) | {"color": colour}
+        look: dict = style.points(0, len(rows)) | {"color": colour}
         ax.scatter(some["amplitude"], some["evidence"], **look)
     ax.set(xlabel=_amplitude(result), ylabel="−log10 p", xlim=(0, None), ylim=(0, None))
     named = _name(ax, rows[found], "amplitude", "evidence", rows["amplitude"] * rows["evidence"])

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -33,7 +34,7 @@ def curves(
     Each series' own offset is taken out, and a sample far from the wave is named. Times are
     folded into one cycle, except in a scan. ``dark`` is when the lights go off and on.
     """
-    if group in result.parts:
+    if group is not None and group in result.parts:
         result, group = result.parts[group], None
     if group is not None and group not in result.courses:
         raise InputError(f"There is no group {group!r}; the groups are {listing(result.courses)}.")
@@ -44,12 +45,14 @@ def curves(
         if group not in (None, name):
             continue
         time, values, colour = course.time, course.points(position), marks.colour(index)
-        grid = np.linspace(*((0, result.period) if folded else (time.min(), time.max())), 200)
+        first, last = (0, result.period) if folded else (time.min(), time.max())
+        grid = np.linspace(first, last, 200)
         wave, margin = course.curve(position, grid), course.margin(position, grid)
         shown = circular.wrap(time, result.period) if folded else time
-        look = style.points(index, count) | {"color": colour, "zorder": 3, "clip_on": False}
+        look: dict = style.points(index, count) | {"color": colour, "zorder": 3, "clip_on": False}
         ax.scatter(shown, values, label=style.label(name), **look)
-        ax.plot(grid, wave, linewidth=1.3, zorder=2, **style.line(index) | {"color": colour})
+        dashes = style.line(index)["linestyle"]
+        ax.plot(grid, wave, color=colour, linestyle=dashes, linewidth=1.3, zorder=2)
         if group or len(result.courses) <= _MOST_BANDS:
             ax.fill_between(grid, wave - margin, wave + margin, color=colour, alpha=0.16, lw=0)
         outliers += [(course.samples[at], shown[at], values[at]) for at in _far(course, position)]
@@ -81,7 +84,8 @@ def gallery(
 
     ``groups`` instead names the one group to draw for each gene.
     """
-    apart = list(result.parts or (result.courses if result.periods is not None else ())) or [None]
+    apart: list[str | None] = [*(result.parts if result.periods is None else result.courses)]
+    apart = apart or [None]
     panels = [(gene, group) for gene in genes for group in apart]
     panels = panels if groups is None else list(zip(genes, groups, strict=True))
     if not 0 < len(panels) <= MOST_PANELS:
@@ -89,7 +93,8 @@ def gallery(
     wide = next((n for n in (6, 5, 4, 3, 2) if len(apart) % n == 0), 3 if len(panels) < 10 else 4)
     columns = min(len(panels), wide)
     rows = math.ceil(len(panels) / columns)
-    figure, keys = style.figure((min(2.4 * columns, 11) + 0.8, 2 * rows + 0.6)), {}
+    figure = style.figure((min(2.4 * columns, 11) + 0.8, 2 * rows + 0.6))
+    keys: dict[str, Artist] = {}
     for index, (gene, group) in enumerate(panels):
         ax = figure.add_subplot(rows, columns, index + 1)
         curves(result, gene, group=group, legend=False, dark=dark, ax=ax)

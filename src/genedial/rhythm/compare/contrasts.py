@@ -78,7 +78,7 @@ def _asked(
 
 def _pairs(factor: str, names: list[str], asked: str | None) -> list[tuple[str, str]]:
     """Each group with its reference: as asked, else its own control, else the first."""
-    words = [len(_CONTROL.findall(name)) for name in names]
+    words = [len(_CONTROL.findall(_spaced(name))) for name in names]
     controls = [name for name, count in zip(names, words, strict=True) if count == max(words)]
     if asked is not None or len(controls) in (1, len(names)):
         reference = controls[0] if asked is None else asked
@@ -98,10 +98,13 @@ def _pairs(factor: str, names: list[str], asked: str | None) -> list[tuple[str, 
     return pairs
 
 
+def _spaced(name: str) -> str:
+    return re.sub(r"(?<=[a-z\d])(?=[A-Z]{2})", " ", name)
+
+
 def _stem(name: str) -> set[str]:
     """The words of a name, less those that mark a control: Cry1WT and Cry1_KO share cry1."""
-    name = re.sub(r"(?<=[a-z\d])(?=[A-Z]{2})", " ", name)
-    return set(re.findall(r"[^\W_]+", _CONTROL.sub(" ", name).lower()))
+    return set(re.findall(r"[^\W_]+", _CONTROL.sub(" ", _spaced(name)).lower()))
 
 
 def _factorial(

@@ -47,12 +47,12 @@ def movement(
 
     pulls, units, dfs = [], [], []
     for name in contrast.difference:
-        pull, unit, df = _pulls(courses[name], genes, settings.period)
+        pull, unit, freedom = _pulls(courses[name], genes, settings.period)
         on_old, on_new = (pull * side.get(name, 0) for side in (contrast.before, contrast.after))
         parts = on_new * old.conj() + new * on_old.conj(), on_old * old.conj(), on_new * new.conj()
         pulls.append(np.stack([(members @ (weight * part).T).T for part in parts], axis=1))
         units.append(unit)
-        dfs.append([df])
+        dfs.append([freedom])
     on_cross, on_was, on_now = sums_by(
         np.concatenate(pulls), pd.factorize(np.concatenate(units))[0]
     ).swapaxes(0, 1)

@@ -3,5 +3,6 @@
 from genedial.rhythm.design.covariates import covariate_columns
 from genedial.rhythm.design.preparation import prepared
 from genedial.rhythm.design.samples import Design, complete, design_of
+from genedial.rhythm.design.suspects import screened
 
-__all__ = ["Design", "complete", "covariate_columns", "design_of", "prepared"]
+__all__ = ["Design", "complete", "covariate_columns", "design_of", "prepared", "screened"]
