@@ -12,7 +12,7 @@ TIME, CELL = np.tile(np.arange(0, 24, 4), 8), np.arange(48) // 12
 
 @pytest.fixture
 def tissues(timed, rng, wave):
-    """Four tissues with their own levels. Genes cycle alike in three, in two ways, or not at all."""
+    """Four tissues, each at its own level. Genes cycle alike in three, in two ways, or never."""
     values = rng.normal(0, 0.1, (48, 60)) + rng.normal(0, 1, (4, 60))[CELL]
     values[:, :20] += wave(TIME, 6, (CELL < 3)[:, None])
     values[:, 20:40] += wave(TIME, np.where(CELL < 2, 6, 15)[:, None])

@@ -125,8 +125,10 @@ def _whole(
     curve = spectrum(series.values[:, clearest], series.time, grid)
     frequency, at_edge = summit(curve[None], grid)
     status = str(_verdict(frequency, at_edge, series)[0])
+    near = passed["period"][abs(1 / passed["period"] - frequency[0]) * length < 1]
+    if status == OK and near.empty:
+        status = NO_RHYTHM
     if status == OK:
-        near = passed["period"][abs(1 / passed["period"] - frequency[0]) * length < 1]
         row["lower_quartile"], row["upper_quartile"] = near.quantile([0.25, 0.75])
         row |= {"period": 1 / frequency[0], "genes": len(near)}
     return {**row, "status": status}, pd.Series(curve, pd.Index(1 / grid, name="period"))

@@ -3,6 +3,7 @@
 import numpy as np
 
 from genedial.data import Dataset
+from genedial.errors import InputError
 from genedial.stats.size_factors import median_ratios
 
 FEWEST_READS = 10
@@ -33,6 +34,8 @@ def _from_counts(data: Dataset) -> tuple[Dataset, np.ndarray, list[str]]:
         depth = np.nansum(counts + 1, axis=1) / np.nansum(np.exp2(data.values), axis=1)
         return data.with_values(data.values), depth, []
     how, read = "their totals", sizes > 0
+    if not read.any():
+        raise InputError("No sample has any reads.")
     whole = _dense(data.whole)
     if (ratios := median_ratios(whole if read.all() else whole[read], FEWEST_READS)) is not None:
         how, sizes[read] = "median ratios", ratios * np.exp(np.log(sizes[read]).mean())
