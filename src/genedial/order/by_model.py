@@ -100,7 +100,6 @@ def by_model(
             f"The known times of {np.isfinite(known).sum():,} samples count toward their phases, "
             "which shrinks their offsets; `predict` does not use them."
         )
-    scatter = core.calibration.scatter
     return Placement(
         coverage=fit.coverage,
         p_value=fit.p_value,
@@ -114,7 +113,7 @@ def by_model(
         panel=[list(columns) for columns in match.columns if columns],
         log_likelihood=lambda without: _without(fit, match.columns, without),
         alike=batches.alike,
-        scatter=scatter if shift else float(np.hypot(scatter, cycle.priors.time_sd)),
+        scatter=(core if shift else core.for_cohort(cycle)).calibration.scatter,
         margin=0.0 if timed else fit.margin,
         shift=shift,
         time_reference=reference,

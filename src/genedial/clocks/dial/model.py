@@ -137,7 +137,9 @@ class DialModel(Checkable):
     def for_cohort(self, cycle: Cycle) -> "DialModel":
         """With a cohort's own cycle, and arcs that allow for a shift that all its samples share."""
         reference = self.reference.model_copy(update={"cycle": cycle})
-        scatter = np.hypot(self.calibration.scatter, cycle.priors.time_sd)
+        # A model of one study has that study's shift in it too.
+        shifts = 1 if len(self.card.studies) > 1 else 2
+        scatter = np.sqrt(self.calibration.scatter**2 + shifts * cycle.priors.time_sd**2)
         calibration = self.calibration.model_copy(update={"scatter": scatter})
         return self.model_copy(update={"reference": reference, "calibration": calibration})
 

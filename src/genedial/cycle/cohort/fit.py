@@ -21,6 +21,7 @@ SIGNIFICANT = 0.05
 _SURE = 0.9  # an invented day costs hours, and reading each sample alone little
 _CERTAIN = 0.99
 _FEW_GENES = 8
+_SMALL = 20  # fewer samples often lie on a ring by chance
 WIDEST_GAP = 8 / 24
 
 Coverage = Literal["round", "bunched", "unknown"]
@@ -144,7 +145,8 @@ def fit_cohort(
         posterior, moved = tempered(logs + np.log(prior)), cycle.updated(genes, moved)
         if widest_gap(mean_phase(posterior)) < WIDEST_GAP:
             return replace(bunched, coverage="round", posterior=posterior, cycle=moved)
-    if vague and (_is_weak(spread) or spread.all_round > 0.5):
+    likely = _is_weak(spread) or spread.all_round > 0.5
+    if vague and (likely if len(raw) >= _SMALL else spread.all_round > _SURE - 0.1):
         # If they are bunched after all, nothing says at which hour.
         chance, anywhere = (
             np.clip(spread.all_round, 0.02, _SURE),
