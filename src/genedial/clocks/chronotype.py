@@ -112,6 +112,16 @@ def chronotypes(
     species, orthologues
         The species of ``genes``, and whether to map them to that of the data.
 
+    Returns
+    -------
+    Chronotypes
+
+    Examples
+    --------
+    >>> data = genedial.simulate(subjects=4, genes=19).to_dataset()
+    >>> genedial.predict(data, "mouse").chronotypes().table["draws"].tolist()
+    [6, 6, 6, 6]
+
     References
     ----------
     Vlachou et al., TimeTeller, Fig. 1D.

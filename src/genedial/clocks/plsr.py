@@ -51,6 +51,12 @@ class Plsr(Clock):
     References
     ----------
     Laing et al. (2017).
+
+    Examples
+    --------
+    >>> data = genedial.simulate(subjects=8, genes=19).to_dataset()
+    >>> genedial.clocks.Plsr().fit(data).score(data) > 0.8
+    True
     """
 
     model_type: ClassVar[type[ZScoredModel]] = PlsrModel
@@ -89,6 +95,12 @@ class DifferentialPlsr(Plsr):
 
     Each draw is paired with the one in its series that is nearest to that. The settings and the
     reference are those of ``Plsr``.
+
+    Examples
+    --------
+    >>> data = genedial.simulate(subjects=8, genes=19).to_dataset()
+    >>> genedial.clocks.DifferentialPlsr().fit(data).score(data) > 0.8
+    True
     """
 
     model_type = DifferentialPlsrModel

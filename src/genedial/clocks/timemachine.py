@@ -39,6 +39,12 @@ class TimeMachine(ElasticNetClock):
     References
     ----------
     Huang and Braun (2024).
+
+    Examples
+    --------
+    >>> data = genedial.simulate(subjects=8, genes=19).to_dataset()
+    >>> genedial.clocks.TimeMachine(alpha=0.5, penalty=0.1).fit(data).score(data) > 0.8
+    True
     """
 
     model_type = TimeMachineModel

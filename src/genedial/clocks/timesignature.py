@@ -80,6 +80,12 @@ class TimeSignature(ElasticNetClock):
     ----------
     Braun et al. (2018), Universal method for robust detection of circadian state from gene
     expression, PNAS.
+
+    Examples
+    --------
+    >>> data = genedial.simulate(subjects=8, genes=19).to_dataset()
+    >>> genedial.clocks.TimeSignature(alpha=0.5, penalty=0.1).fit(data).score(data) > 0.8
+    True
     """
 
     model_type = TimeSignatureModel

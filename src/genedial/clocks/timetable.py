@@ -64,6 +64,12 @@ class Timetable(Clock):
     References
     ----------
     Ueda et al. (2004).
+
+    Examples
+    --------
+    >>> data = genedial.simulate(subjects=8, genes=19).to_dataset()
+    >>> genedial.clocks.Timetable().fit(data).score(data) > 0.8
+    True
     """
 
     model_type = TimetableModel

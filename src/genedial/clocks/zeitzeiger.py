@@ -82,6 +82,12 @@ class ZeitZeiger(Clock):
     ----------
     Hughey, Hastie and Butte (2016). The components are those of Witten, Tibshirani and Hastie's
     penalised matrix decomposition (2009).
+
+    Examples
+    --------
+    >>> data = genedial.simulate(subjects=8, genes=19).to_dataset()
+    >>> genedial.clocks.ZeitZeiger().fit(data).score(data) > 0.8
+    True
     """
 
     model_type = ZeitZeigerModel

@@ -60,7 +60,22 @@ def accuracy(
     rng: parallel.Rng = 0,
     jobs: int = -1,
 ) -> Accuracy:
-    """Score phases against the truth, both in hours. Samples of unknown truth are left out."""
+    """Score phases against the truth, both in hours. Samples of unknown truth are left out.
+
+    Parameters
+    ----------
+    subject
+        Each sample's subject, which is the unit of resampling; by default, the sample.
+
+    Returns
+    -------
+    Accuracy
+
+    Examples
+    --------
+    >>> genedial.evaluate.accuracy([23, 7], [1, 7]).mean_error
+    1.0
+    """
     truth = np.asarray(truth, float)
     known = ~np.isnan(truth)
     gap = np.asarray(phase, float)[known] - truth[known]

@@ -55,6 +55,12 @@ class TimeTeller(Clock):
     References
     ----------
     Vlachou et al., TimeTeller, Materials and Methods.
+
+    Examples
+    --------
+    >>> data = genedial.simulate(subjects=8, genes=19).to_dataset()
+    >>> genedial.clocks.TimeTeller().fit(data).score(data) > 0.8
+    True
     """
 
     model_type = TimeTellerModel
