@@ -146,7 +146,7 @@ def test_each_subject_gets_a_page_of_its_own(onset, cli, tmp_path):
     made.write(tmp_path / "study")
     genedial.save_model(onset, tmp_path / "onset.json")
     words = ["predict", tmp_path / "study", "--model", tmp_path / "onset.json", "--pages"]
-    assert cli(*words, tmp_path / "pages").status == 0
+    assert [cli(*words, tmp_path / "pages").status for _ in range(2)] == [0, 0]
     genedial.predict(genedial.read(tmp_path / "study"), onset).write_pages(tmp_path / "pages")
     pages = {file.name: file.read_text() for file in (tmp_path / "pages").iterdir()}
     assert set(pages) == {"_b_Ann.html", "_b_ann-2.html", "Cy.html"}

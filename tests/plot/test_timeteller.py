@@ -72,7 +72,7 @@ def test_exhibits_render(data, model, table):
 
 
 def test_no_exhibits_when_a_panel_gene_is_missing(data, model):
+    table = genedial.predict(data, model).table.assign(phase=np.nan, theta=np.nan)
     data = data.select(model.genes[1:])
-    table = genedial.predict(data, model).table
     assert report.theta_exhibits(table, data.samples) == report.curve_exhibits(model, data) == []
     assert report.chronotype_exhibits(chronotypes(table, data, model.genes)) == []
