@@ -12,6 +12,7 @@ from genedial.data.cells import is_number
 from genedial.errors import InputError
 from genedial.io.table.text import FORMULA
 
+_CELLS_AT_ONCE = 2**20
 _RUNS = re.compile(FORMULA)
 
 
@@ -51,19 +52,43 @@ def compressed(content: bytes) -> bytes:
 
 def delimited(table: pd.DataFrame, separator: str, digits: str = "%r") -> bytes:
     """TSV or CSV, with whole numbers whole and other floats in the %-format ``digits``."""
-    cells = pd.DataFrame(dict(enumerate(_spelled(column, digits) for _, column in table.items())))
-    header = list(table.columns)
-    return cells.to_csv(sep=separator, header=header, index=False, lineterminator="\n").encode()
+    header = _texts(pd.Series(table.columns, dtype=object), separator)
+    blocks, step = [separator.join(header)], 1 + _CELLS_AT_ONCE // max(len(header), 1)
+    columns = [
+        cells.to_numpy() if _is_numeric(cells) else np.array(_texts(cells, separator), object)
+        for _, cells in table.items()
+    ]
+    forms = [_form(cells, digits) for cells in columns]
+    for start in range(0, len(table), step):
+        block = map(_spelled, (cells[start : start + step] for cells in columns), forms)
+        blocks.append("\n".join(map(separator.join, zip(*block, strict=True))))
+    return "\n".join([*blocks, ""]).encode()
 
 
-def _spelled(column: pd.Series, digits: str) -> pd.Series:
-    """Floats as text: a column in one operation takes a fraction of ``float_format``'s time."""
-    if column.dtype.kind != "f":
-        return column.reset_index(drop=True)
-    values = column.to_numpy(float, na_value=np.nan)
-    whole = (np.isnan(values) | ((values == np.floor(values)) & (np.abs(values) < 1e15))).all()
-    text = f"{'%.0f' if whole else digits} " * len(values) % tuple(values.tolist())
-    return pd.Series(text.replace("nan", "").split(" ")[:-1], dtype=object)
+def _is_numeric(cells: pd.Series) -> bool:
+    return isinstance(cells.dtype, np.dtype) and cells.dtype.kind in "fiu"
+
+
+def _form(cells: np.ndarray, digits: str) -> str | None:
+    if cells.dtype.kind != "f":
+        return None if cells.dtype.kind == "O" else "%d"
+    whole = np.isnan(cells) | ((cells == np.floor(cells)) & (np.abs(cells) < 1e15))
+    return "%.0f" if whole.all() else digits
+
+
+def _spelled(cells: np.ndarray, form: str | None) -> list[str]:
+    """Numbers as text. One operation for a column takes half the time of ``to_csv``."""
+    if form is None:
+        return cells.tolist()
+    return (f"{form} " * len(cells) % tuple(cells.tolist())).replace("nan", "").split(" ")[:-1]
+
+
+def _texts(cells: pd.Series, separator: str) -> list[str]:
+    texts = list(map(str, cells.astype(object).where(cells.notna(), "").tolist()))
+    special = re.compile(f'["\r\n{separator}]')
+    if not special.search("".join(texts)):
+        return texts
+    return ['"' + t.replace('"', '""') + '"' if special.search(t) else t for t in texts]
 
 
 def _inert(cell: object) -> object:
