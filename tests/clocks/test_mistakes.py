@@ -83,6 +83,17 @@ def test_wrong_times_are_mostly_caught_and_no_other_draw_is_blamed(trained, gaps
     assert circular.distance(table["phase"], data.hours("phase"))[named].max() < 2
 
 
+@pytest.mark.parametrize("draws", [2, 3, 6])
+def test_a_scrambled_draw_spares_the_rest_of_its_series(trained, draws):
+    data = cohort(subjects=10, draws=draws, genes=60, rng=2).to_dataset()
+    values, bad = data.values.copy(), np.arange(len(data)) % draws == 1
+    values[bad] = np.random.default_rng(0).permuted(values[bad], axis=1)
+    table = genedial.predict(data.with_values(values), trained()).table
+    assert (table["draws"] == np.where(bad, 1, draws - 1)).all()
+    assert circular.distance(table["phase"], data.hours("phase"))[~bad].max() < 2
+    assert circular.arc_length(table["lower"], table["upper"])[~bad].max() < 8
+
+
 def test_a_method_that_reads_one_sample_pools_none(trained, unseen):
     found = [genedial.predict(unseen, trained(m)).table["draws"] for m in ("plsr", "timesignature")]
     assert set(found[0]) == {1} and set(found[1]) == {6}

@@ -9,11 +9,13 @@ from genedial.cycle.likelihood import alike
 from genedial.cycle.misfit import Misfit
 
 _LEAST_GENES = 4
+_UNLIKE = 5.0  # times the mean square of the other draws, and of what the model expects
+_CERTAIN = 1e3
 _NEAR = 0.5  # of the amplitude: two hours along the cycle
 
 
 def disagreement(cycle: Cycle, draws: Draws, phase: np.ndarray, temperature: float) -> np.ndarray:
-    """Per draw, the log Bayes factor for a phase of its own, against ``phase`` from its series.
+    """Per draw, the log Bayes factor against its being at ``phase`` in its series.
 
     It is 0 where there is nothing to ask.
     """
@@ -25,6 +27,7 @@ def disagreement(cycle: Cycle, draws: Draws, phase: np.ndarray, temperature: flo
             x = _filled(part, draws.values[rows][:, :, genes], phase[rows])
             if (asked := ~_plainly_agree(part, x, phase[rows])).any():
                 odds[rows[asked]] = _odds(part, x[asked], phase[rows[asked]], temperature)
+            odds[rows[_unlike_the_rest(part, x, phase[rows])]] = _CERTAIN
     return odds
 
 
@@ -46,6 +49,18 @@ def _plainly_agree(cycle: Cycle, x: np.ndarray, phase: np.ndarray) -> np.ndarray
     count = x.shape[1]
     misses = (misses - misses.mean(axis=1, keepdims=True)) * count / (count - 1)
     return (np.hypot(misses[..., 0], misses[..., 1]) < _NEAR).all(axis=1)
+
+
+def _unlike_the_rest(cycle: Cycle, x: np.ndarray, phase: np.ndarray) -> np.ndarray:
+    """Which draws have levels that no phase explains, as with scrambled genes or another tissue."""
+    if x.shape[1] > 2:
+        residuals = x - cycle.basis(phase) @ cycle.curve
+        x, variance = residuals - np.median(residuals, axis=1, keepdims=True), np.diag(cycle.noise)
+    else:  # a pair has no majority, so the model's levels decide
+        variance = np.diag(cycle.spread(new_platform=True))
+    misfit = (x**2 / (variance + cycle.rhythmic_variance)).mean(axis=2)
+    usual = np.sort(misfit, axis=1)[:, (x.shape[1] - 1) // 2, None]
+    return misfit > np.maximum(_UNLIKE * usual, _UNLIKE)
 
 
 def _odds(cycle: Cycle, x: np.ndarray, phase: np.ndarray, temperature: float) -> np.ndarray:
