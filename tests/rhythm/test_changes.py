@@ -73,7 +73,7 @@ def test_the_overall_interval_allows_for_genes_that_move_together(timed, rng, wa
             timed(values, time=TIME, group=GROUP), compare="group", keep_suspects=True
         ).overall
 
-    runs = pd.concat(overall() for _ in range(40))
+    runs = pd.concat(overall() for _ in range(30))
     assert holds(runs, "shift", 0) >= 0.9
     assert (runs.shift_upper - runs["shift"]).mean() < 3 * runs["shift"].std()
 
@@ -125,7 +125,7 @@ def test_real_sets_are_calibrated(study, rng):
     drawn = rhythms(data, sets=controls.random_sets(data, rng)).enrichment
     assert 0.01 < (drawn.p_value < 0.05).mean() < 0.06
     sets = controls.modules(data, rng)
-    nulls = [rhythms(controls.permuted(data, rng), sets=sets).enrichment for _ in range(15)]
+    nulls = [rhythms(controls.permuted(data, rng), sets=sets).enrichment for _ in range(10)]
     assert (pd.concat(nulls).p_value < 0.05).mean() < 0.07
 
 

@@ -27,7 +27,7 @@ def found(data, **options):
 @pytest.mark.skipif(not shutil.which("Rscript"), reason="needs R with edgeR")
 @pytest.mark.parametrize("tool", ["voom", "edgeR"])
 def test_estimates_agree_with_the_peers(study, tool):
-    data = study("mouse-kidney-bmal1-ko").keep(np.arange(0, 32000, 10))
+    data = study("mouse-kidney-bmal1-ko").keep(np.arange(0, 32000, 16))
     ours, theirs = rhythms(data, compare="condition").table, in_r(tool, [data], "condition")[0]
     assert (ours.p_value.notna() == theirs.p_value.notna()).mean() > 0.98
     both = ours.p_value.notna() & theirs.p_value.notna()

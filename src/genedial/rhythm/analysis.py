@@ -163,7 +163,7 @@ def rhythms(
         return with_pathways(result, gene_sets, settings)
 
     result = stratified(timed, strata[0], analyse) if strata else analyse(timed)
-    skipped = untested(result.table["status"][result.table["p_value"].isna()])
+    skipped = untested(result.table)
     return replace(result, notes=(*suspects, *lacking, *data.notes, *result.notes, *skipped))
 
 

@@ -14,7 +14,7 @@ from genedial.rhythm.design import Design
 from genedial.rhythm.detection import fit
 from genedial.rhythm.result import Rhythms
 from genedial.rhythm.settings import Settings
-from genedial.rhythm.table import change_counts, hits, strongest
+from genedial.rhythm.table import CHANGES, strongest
 
 _ENOUGH_FOR_A_SHARE = 20
 _FEWEST_READS = 2  # in a typical sample; below that, the half read that is added damps a wave
@@ -83,24 +83,24 @@ def _sentences(
     contrast: Contrast, rows: pd.DataFrame, moved: pd.Series, settings: Settings
 ) -> list[str]:
     against = f"{contrast.condition} against {contrast.reference}"
-    counts = change_counts(rows).iloc[0]
+    counts = rows["change"].value_counts().reindex(CHANGES, fill_value=0)
     levels = int((rows["level_change_q_value"] <= settings.fdr).sum())
     genes = (
         f"{against}, gene by gene, with {settings.cycle} and {settings.rate}: "
         f"{listing(f'{count:,} {kind}' for kind, count in counts.items())}; "
-        f"{levels:,} differ in level.{strongest(hits(rows, settings.fdr))}"
+        f"{levels:,} differ in level.{strongest(rows, settings.fdr)}"
     )
     if np.isnan(moved["amplitude_ratio"]):
         return [genes]
     peaks = "no common shift can be stated."
     if not np.isnan(shift := moved["shift"]):
         sign, way = (-1, "earlier") if shift < 0 else (1, "later")
-        low, high = sorted(sign * moved[["shift_lower", "shift_upper"]])
+        low, high = sorted([sign * moved["shift_lower"], sign * moved["shift_upper"]])
         peaks = f"peaks are {abs(shift):.2f} {settings.time_unit} {way} ({low:.2f} to {high:.2f})."
         if low > 0 and moved["in_both"] >= _ENOUGH_FOR_A_SHARE:
             share = moved["earlier"] if shift < 0 else 1 - moved["earlier"]
             peaks += f" Of the {moved['in_both']:,.0f} that cycle in both, {share:.0%} peak {way}."
-    ratio, low, high = moved[["amplitude_ratio", "amplitude_ratio_lower", "amplitude_ratio_upper"]]
+    ratio, low, high = (moved[f"amplitude_ratio{end}"] for end in ("", "_lower", "_upper"))
     overall = (
         f"{against}, over the {moved['cycling']:,.0f} genes that cycle: amplitudes are "
         f"{ratio:.2f} times as large (95% interval {low:.2f} to {high:.2f}), and {peaks}"

@@ -15,7 +15,7 @@ from genedial.rhythm.fit.weights import weighted
 from genedial.rhythm.prior import prior_weights
 from genedial.rhythm.result import Rhythms
 from genedial.rhythm.settings import Settings
-from genedial.rhythm.table import hits, strongest, tabulate, weighted_q_values
+from genedial.rhythm.table import strongest, tabulate, weighted_q_values
 
 _NAMES = {"cosinor": "cosinor", "jtk": "JTK_CYCLE", "population": "population cosinor"}
 
@@ -26,9 +26,12 @@ def detect(design: Design, settings: Settings, prior: pd.DataFrame | None = None
     if len(design.names) > 1:
         notes.append(f"Each of the {len(design.names):,} series has its own level.")
     if between_subjects(design):
-        notes.append(f"Errors come from how much the {design.subjects:,} subjects disagree.")
+        notes.append(
+            f"Errors come from how much the {design.subjects:,} subjects disagree, so this finds "
+            'the rhythms that they share. `by="subject"` gives an answer for each.'
+        )
     wave, course = fit(design, settings)
-    columns, p_value = describe(wave, settings.period), wave.p_value
+    p_value = wave.p_value
     if settings.method == "jtk":
         ranks = jtk.jtk(design, settings.period)
         if between_subjects(design):
@@ -36,7 +39,9 @@ def detect(design: Design, settings: Settings, prior: pd.DataFrame | None = None
             ranks["p_value"] = np.maximum(ranks["p_value"], np.nan_to_num(across, nan=1))
         ranks = {name: np.where(np.isnan(p_value), np.nan, ranks[name]) for name in ranks}
         p_value = ranks.pop("p_value")
-        columns = {"amplitude": columns["amplitude"], "mesor": columns["mesor"], **ranks}
+        columns = {"amplitude": wave.shape.amplitude, "mesor": wave.level, **ranks}
+    else:
+        columns = describe(wave, settings.period)
     if prior is not None:
         weights, note = prior_weights(prior, design.data, wave, settings.period)
         columns["q_value"] = weighted_q_values(p_value, weights)
@@ -46,10 +51,10 @@ def detect(design: Design, settings: Settings, prior: pd.DataFrame | None = None
         columns["synchronicity"] = synchrony
     table = tabulate(design.data, p_value, wave.status, columns)
 
-    found = hits(table, settings.fdr)
+    found = np.sum(table["q_value"].to_numpy() <= settings.fdr)
     answer = (
-        f"{len(found):,} of {table['p_value'].count():,} genes cycle with {settings.cycle}, "
-        f"by {_NAMES[settings.method]} {settings.rate}.{strongest(found)}"
+        f"{found:,} of {np.isfinite(p_value).sum():,} genes cycle with {settings.cycle}, "
+        f"by {_NAMES[settings.method]} {settings.rate}.{strongest(table, settings.fdr)}"
     )
     return Rhythms(
         table,
@@ -69,7 +74,8 @@ def fit(
     """The cosinor of every gene, or an error if there is none that it can be fitted to."""
     if not design.expressed.any():
         raise InputError(f"No gene has {FEWEST_READS} reads in a third of the samples.")
-    design = weighted(design, settings.period)
+    if settings.method != "jtk":
+        design = weighted(design, settings.period)
     wave = cosinor(
         design,
         settings.period,

@@ -1,5 +1,6 @@
 """The table of genes, and what is said of it."""
 
+from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
@@ -35,8 +36,7 @@ def weighted_q_values(p_value: np.ndarray, weights: np.ndarray) -> np.ndarray:
 
 
 def hits(table: pd.DataFrame, fdr: float) -> pd.DataFrame:
-    found = table[(table["q_value"] <= fdr) & (table["status"] == OK)]
-    return found.sort_values(["p_value", "amplitude"], ascending=[True, False], kind="stable")
+    return table.iloc[_ranked(table, fdr)]
 
 
 def change_counts(table: pd.DataFrame) -> pd.DataFrame:
@@ -46,17 +46,25 @@ def change_counts(table: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(counts).T.rename_axis(index="condition", columns=None)
 
 
-def strongest(found: pd.DataFrame) -> str:
-    """A sentence that names the first genes, to follow another."""
-    names = found.get("symbol", found["gene"]).head(100).unique()[:6]
-    return f" Strongest: {listing(names)}." if len(names) else ""
+def strongest(table: pd.DataFrame, fdr: float) -> str:
+    """A sentence that names the strongest genes that pass, to follow another."""
+    names = table["symbol" if "symbol" in table else "gene"].array[_ranked(table, fdr)[:100]]
+    return f" Strongest: {listing(list(dict.fromkeys(names))[:6])}." if len(names) else ""
 
 
-def untested(status: pd.Series) -> list[str]:
-    """A sentence on the statuses of the rows that have no test, if there are any."""
-    counts = status.value_counts()
+def untested(table: pd.DataFrame) -> list[str]:
+    """A sentence on the rows that have no test, if there are any."""
+    counts = Counter(table["status"].array[np.isnan(table["p_value"].to_numpy())].tolist())
     why = {UNEXPRESSED: f"{UNEXPRESSED}: under {FEWEST_READS} reads in most samples"}
     reasons = ", ".join(
-        f"{count:,} ({why.get(status, status)})" for status, count in counts.items()
+        f"{count:,} ({why.get(status, status)})" for status, count in counts.most_common()
     )
     return [f"Rows not tested: {reasons}."] if reasons else []
+
+
+def _ranked(table: pd.DataFrame, fdr: float) -> np.ndarray:
+    """The positions of the rows that pass, strongest first."""
+    rows = np.flatnonzero(table["q_value"].to_numpy() <= fdr)
+    rows = rows[table["status"].array[rows] == OK]
+    p_value, amplitude = (table[name].to_numpy()[rows] for name in ("p_value", "amplitude"))
+    return rows[np.lexsort([-amplitude, p_value])]

@@ -12,25 +12,27 @@ from genedial.rhythm.design.samples import codes_of, series_of, spans_times
 from genedial.stats.groups import centred_by
 
 _MOST_GROUPS, _POLLED_GENES, _FEWEST_GENES = 100, 500, 20
-_MOST_EXPLAINED = 0.5
-_UNSAID = re.compile(r"subject|series|rep(licate)?s?|day|cycle|date", re.IGNORECASE)
+_MOST_EXPLAINED, _MOST_NUMBERED = 0.5, 6
+_UNSAID = re.compile(r"subject|rep(licate)?s?|day|cycle|date", re.IGNORECASE)
 
 
 def pooled(data: Dataset, named: Sequence[str], groups: Sequence[str]) -> list[str]:
     """Name the columns whose groups share one fit, and refuse one that would swamp the rhythms.
 
-    A column counts if each of its groups spans several times. ``named`` are the columns that the
+    A column counts if its groups span several times. ``named`` are the columns that the
     analysis allows for, and ``groups`` those of them that it fits apart.
     """
     sheet, found = data.samples, []
-    apart, series = codes_of(sheet, *groups), series_of(sheet, data.time, groups)[0]
-    for name in sheet.columns.difference(["time", *named, *data.defaulted], sort=False):
-        codes, kinds = pd.factorize(sheet[name], use_na_sentinel=False)
+    apart, known = codes_of(sheet, *groups), {"time", "series", *named, *data.defaulted}
+    for name in (name for name in sheet if name not in known):
+        codes, kinds = pd.factorize(sheet[name].to_numpy(object))
+        if not 1 < len(kinds) <= min(_MOST_GROUPS, len(data) / 3) or _measured(kinds):
+            continue
+        codes[codes < 0] = len(kinds)
         splits = codes_of(sheet, name, *groups).max() > apart.max()
-        if not (splits and len(kinds) <= min(_MOST_GROUPS, len(data) / 3)):
+        if not (splits and spans_times(codes, data.time).mean() > 0.9):
             continue
-        if not spans_times(codes, data.time).all():
-            continue
+        series = series_of(sheet, data.time, groups)[0]
         what = f"{name} ({listing(kinds, 4)})"
         if (share := _explained(data, series, codes, named)) > _MOST_EXPLAINED:
             raise InputError(
@@ -48,8 +50,16 @@ def pooled(data: Dataset, named: Sequence[str], groups: Sequence[str]) -> list[s
     ]
 
 
+def _measured(kinds: np.ndarray) -> bool:
+    """Whether a column holds measurements, such as ages, and not labels."""
+    numbers = pd.to_numeric(kinds, errors="coerce").astype(float)
+    return bool(np.isfinite(numbers).all() and len(kinds) > _MOST_NUMBERED)
+
+
 def _explained(data: Dataset, series: np.ndarray, codes: np.ndarray, named: Sequence[str]) -> float:
     """The median share of the variance about the series' levels that these groups take away."""
+    if (codes == codes[np.unique(series, return_index=True)[1]][series]).all():
+        return 0  # each group has levels of its own already
     values = data.values[:, :: 1 + len(data.genes) // _POLLED_GENES]
     values = values[:, np.fmax.reduce(values) > np.fmin.reduce(values)]
     # Batches or ages that are adjusted for may be the same split under another name.

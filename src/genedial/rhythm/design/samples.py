@@ -108,9 +108,8 @@ def design_of(
     data, time, notes = complete(data, time, [*covariates, *groups])
 
     alone = ~spans_times(codes_of(data.samples, "study", "series", *groups), time)
-    draw = codes_of(
-        data.samples.assign(time=time), "study", "subject", "time", *groups, *covariates
-    )
+    draw = codes_of(data.samples, "study", "subject", *groups, *covariates)
+    draw = draw * len(time) + np.unique(time, return_inverse=True)[1]
     unit = pd.factorize(np.where(alone, draw, -1 - np.arange(len(data))))[0]
     first = np.unique(unit, return_index=True)[1]
     if len(first) < len(data):
@@ -136,7 +135,7 @@ def complete(
             "No sample has a time. Give a sample sheet with a `time` column, "
             "or name the column with `time_column=`."
         )
-    known = timed & data.samples[columns].notna().all(axis=1).to_numpy()
+    known = np.all([timed, *(data.samples[name].notna().to_numpy() for name in columns)], axis=0)
     if known.all():
         return data, time, []
     lacking = " or ".join(["time", *columns])
@@ -148,10 +147,9 @@ def complete(
 
 def codes_of(sheet: pd.DataFrame, *columns: str) -> np.ndarray:
     """0, 1, … for the combinations of values in ``columns``."""
-    codes = np.zeros(len(sheet), np.intp)
-    for column in columns:
-        codes = pd.factorize(codes * (len(sheet) + 1) + pd.factorize(sheet[column])[0])[0]
-    return codes
+    seen: dict[tuple, int] = {}  # for a sheet's few rows, much quicker than pandas
+    cells = [map(str, sheet[column].tolist()) for column in columns] or [[""] * len(sheet)]
+    return np.array([seen.setdefault(row, len(seen)) for row in zip(*cells, strict=True)])
 
 
 def spans_times(codes: np.ndarray, time: np.ndarray) -> np.ndarray:
@@ -167,7 +165,8 @@ def series_of(
     codes = codes_of(sheet, "study", "series", *groups)
     names = sheet["series"].to_numpy(object, copy=True)
     for column in filter(sheet.__contains__, ("condition", "study")):
-        alone = ~spans_times(codes, time)
+        if not (alone := ~spans_times(codes, time)).any():
+            break
         codes = np.where(alone, codes.max() + 1 + codes_of(sheet, "study", column, *groups), codes)
         names[alone] = sheet[column].to_numpy(object)[alone]
     codes = pd.factorize(codes)[0]

@@ -94,6 +94,16 @@ def _tails(
     longest = np.bincount(design.series).max()
     whole = kendall.factorial_powers(sums_by(seen, design.series), longest)
     tail, tau = np.empty((2, *score.shape))
+    if len(patterns) == len(design.names) == 1 and longest**2 < score.size:
+        counts = [
+            np.sort(np.bincount(np.unique(row, return_inverse=True)[1], seen[:, 0]))
+            for row in reference
+        ]
+        if all(np.array_equal(counts[0], other) for other in counts):  # one null serves all lags
+            null = whole - kendall.factorial_powers(counts[0][:, None], longest)
+            possible = np.arange(np.abs(score).max() + 1)
+            tails = kendall.upper_tail(possible, null, np.zeros(len(possible), int))
+            return tails[np.abs(score).astype(int)], score / max(kendall.pairs(null)[0], 1.0)
     for lag, cosine in enumerate(reference):
         ties = np.unique(design.series + 1j * cosine, return_inverse=True)[1]
         nulls, null = _distinct(whole - kendall.factorial_powers(sums_by(seen, ties), longest))

@@ -29,7 +29,8 @@ def moderated(
     prior = np.exp(trend + _log_bias(prior_df))
 
     tail = special.fdtrc(own_df, prior_df, own / prior)
-    expected_tail = (tail.argsort().argsort() + 0.5) / len(tail)
+    expected_tail = np.empty(len(tail))
+    expected_tail[tail.argsort()] = (np.arange(len(tail)) + 0.5) / len(tail)
     lent = prior_df * np.minimum(1, tail / expected_tail)
     variance, df = variance.copy(), df.copy()
     variance[used] = (own_df * own + lent * prior) / (own_df + lent)

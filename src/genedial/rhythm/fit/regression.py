@@ -136,7 +136,8 @@ def _solve(
         basis = (columns[:, None] - means[series]).swapaxes(0, 1) @ root * roots.T[..., None]
         pulls, subject_df = wave_pulls(basis, centred * roots, subject, size)
         variance = np.einsum("gsi,gsi->g", pulls, pulls) / size
-        above = values - columns @ np.einsum("gij,gj->ig", root, fitted) - level
-        pulls = np.dstack([pulls, level_pulls(above, weights / whole, subject)])
+        slopes = np.einsum("gij,gj->gi", root, fitted)
+        on_level = level_pulls(values, columns, slopes, level, weights / whole, subject)
+        pulls = np.dstack([pulls, on_level])
         df = np.minimum(df, subject_df)
     return effects, to_terms, variance, df, level, level_scale, pulls, varies

@@ -35,7 +35,16 @@ def wave_pulls(
     return by_gene, trace**2 / np.maximum(square, _NEGLIGIBLE)
 
 
-def level_pulls(residuals: np.ndarray, share: np.ndarray, subject: np.ndarray) -> np.ndarray:
-    """Genes × subjects, for a mean in which each value has this ``share``."""
-    spare = np.maximum(1 - sums_by(share, subject), _NEGLIGIBLE)
-    return (sums_by(residuals * share, subject) / np.sqrt(spare)).T
+def level_pulls(
+    values: np.ndarray,
+    terms: np.ndarray,
+    slopes: np.ndarray,
+    level: np.ndarray,
+    share: np.ndarray,
+    subject: np.ndarray,
+) -> np.ndarray:
+    """Genes × subjects, for the mean of what the terms leave; each value has its ``share``."""
+    held, explained = sums_by(share, subject), sums_by(share[..., None] * terms[:, None], subject)
+    above = sums_by(values * share, subject) - held * level
+    above -= np.einsum("sgi,gi->sg", explained, slopes)
+    return (above / np.sqrt(np.maximum(1 - held, _NEGLIGIBLE))).T
