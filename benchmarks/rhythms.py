@@ -126,7 +126,7 @@ def faults(chow, kidney, rng):
         ("a failed library", controls.failed),
         ("two times swapped", controls.swapped),
     ]:
-        spoilt = [spoil(data, rng) for data in small * 8]
+        spoilt = [spoil(data, rng) for data in small * 6]
         kept = [
             [np.mean([found(t)[clean[tool][at]].mean() for t in results[at::2]]) for at in (0, 1)]
             for tool in TOOLS

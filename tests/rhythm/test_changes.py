@@ -141,3 +141,9 @@ def test_bad_sets_are_refused(pathways, tmp_path, text, message):
     (tmp_path / "sets.gmt").write_text(text)
     with pytest.raises(InputError, match=message):
         rhythms(pathways[0], sets=tmp_path / "sets.gmt")
+
+
+def test_human_sets_serve_mouse_data(study):
+    genes = ["TP53", "ZNF148", "ZNF207", "ZNF638", "ZNF644", "PER2"]  # Trp53, Zfp148, …
+    result = rhythms(study("mouse-liver-hfd").where(condition="NC"), sets={"human": genes})
+    assert result.enrichment.genes.tolist() == [6]

@@ -10,7 +10,7 @@ from scipy import special
 from genedial import circular
 from genedial.data import Dataset
 from genedial.errors import InputError
-from genedial.genes import match
+from genedial.genes import match, species_of
 from genedial.io import read_table
 from genedial.result import Result
 from genedial.rhythm.fit.cosinor import WaveFit
@@ -47,7 +47,14 @@ def prior_weights(
     The weights average 1 if no gene cycles here, whatever the prior says, since the peak of noise
     is uniform and independent of its p-value. So a wrong prior costs power and nothing else.
     """
-    found = match(prior["gene"], data.names, orthologues=True, available_species=data.species)
+    genes = prior["gene"].astype(str).tolist()
+    found = match(
+        genes,
+        data.names,
+        species=species_of(genes),
+        orthologues=True,
+        available_species=data.species,
+    )
     source = np.full(len(data.genes), -1)
     for row, columns in reversed(list(enumerate(found.columns))):
         source[list(columns)] = row

@@ -65,6 +65,6 @@ def untested(table: pd.DataFrame) -> list[str]:
 def _ranked(table: pd.DataFrame, fdr: float) -> np.ndarray:
     """The positions of the rows that pass, strongest first."""
     rows = np.flatnonzero(table["q_value"].to_numpy() <= fdr)
-    rows = rows[table["status"].array[rows] == OK]
+    rows = rows[np.asarray(table["status"].array[rows] == OK)]
     p_value, amplitude = (table[name].to_numpy()[rows] for name in ("p_value", "amplitude"))
     return rows[np.lexsort([-amplitude, p_value])]

@@ -8,7 +8,7 @@ from scipy import sparse
 
 from genedial.data import Dataset
 from genedial.errors import InputError, listing
-from genedial.genes import match
+from genedial.genes import match, species_of
 from genedial.io import read_lines
 
 FEWEST_GENES = 5
@@ -50,7 +50,13 @@ def membership(
     highest. Human sets serve mouse data through their orthologues, and the reverse.
     """
     wanted = list(dict.fromkeys(gene for genes in sets.values() for gene in genes))
-    found = match(wanted, data.names, orthologues=True, available_species=data.species)
+    found = match(
+        wanted,
+        data.names,
+        species=species_of(wanted),
+        orthologues=True,
+        available_species=data.species,
+    )
     height, row_of = np.nan_to_num(level, nan=-np.inf).tolist(), {}
     for gene, rows in zip(wanted, found.columns, strict=True):
         if rows and height[best := max(rows, key=height.__getitem__)] > -np.inf:
