@@ -8,9 +8,9 @@ import pandas as pd
 
 import genedial
 from benchmarks import studies
+from benchmarks.catalogue import MUCOSA_PROBES
 from benchmarks.manual import markdown, publish
 from genedial import circular
-from scripts.build_models import MUCOSA_PROBES
 
 # Each study's name, and the mean errors recorded for CHIRAL and COFE.
 SETS = {

@@ -44,3 +44,11 @@ def complete_blood():
     """The 20 genes of the Möller-Levet set that every sample has."""
     data = study("human-blood-moller")
     return data.select(data.genes[~np.isnan(data.values).any(axis=0)])
+
+
+@cache
+def blood():
+    """The Möller-Levet set's 32 genes, with the eight clock genes of the same samples."""
+    data = study("human-blood-moller")
+    values = data.to_frame().join(study("human-blood-moller-clock").to_frame())
+    return genedial.as_dataset(values, samples=data.samples, scale="log2", species="human")

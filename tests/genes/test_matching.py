@@ -120,7 +120,7 @@ def test_orthologues_match_only_when_asked(human):
 def test_a_stated_species_counts_where_the_names_show_none():
     assert match(["PER1"], ["Per1"], species="human").columns == ((0,),)
     assert match(["PER1"], ["Per1"], species="human", available_species="mouse").missing
-    with pytest.raises(InputError, match="human or mouse"):
+    with pytest.raises(InputError, match="human, mouse or arabidopsis"):
         match(["PER1"], ["Per1"], species="yeast")
 
 

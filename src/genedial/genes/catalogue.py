@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 import numpy as np
 import pandas as pd
 
-from genedial.genes import reading, table
+from genedial.genes import arabidopsis, reading, table
 from genedial.genes.table import AMBIGUOUS, UNKNOWN, Kind
 
 _NAMES_POLLED = 2000
@@ -42,7 +42,7 @@ class Names:
 
 
 def species_of(names: Iterable[str]) -> str | None:
-    """``human`` or ``mouse`` where the identifiers show it, else None.
+    """``human``, ``mouse`` or ``arabidopsis`` where the identifiers show it, else None.
 
     The evidence is Ensembl and Entrez ids, and approved symbols that the other species has never
     used. Letter case is no evidence, and a few strays neither decide nor overturn the answer.
@@ -65,6 +65,8 @@ def species_hinted(names: Names) -> str | None:
 def _poll(names: Names) -> tuple[str | None, bool]:
     """The species that more names point to, and whether its lead is clear."""
     polled = names.stripped[:: 1 + len(names.stripped) // _NAMES_POLLED]
+    if arabidopsis.shown_by(polled):
+        return arabidopsis.SPECIES, True
     kinds = {species: reading.read_exactly(polled, species).kind for species in table.SPECIES}
     keys = table.as_keys(polled)
     votes, familiar = {}, {}
@@ -81,10 +83,11 @@ def _poll(names: Names) -> tuple[str | None, bool]:
 
 
 def gene_share(names: Iterable[str]) -> float:
-    """The share of ``names`` that are human or mouse symbols or Ensembl ids, from a sample."""
+    """The share of ``names`` that are symbols or ids of a known species, from a sample."""
     listed = names if isinstance(names, pd.Index) else pd.Index(list(names))
     polled = Names(listed[:: 1 + len(listed) // _NAMES_POLLED]).stripped
     kinds = [reading.read_exactly(polled, species).kind for species in table.SPECIES]
+    kinds.append(arabidopsis.read(polled)[1])
     known = np.isin(kinds, [Kind.ENSEMBL, Kind.SYMBOL, Kind.FORMER]).any(axis=0)
     return known.sum() / max(len(polled), 1)
 

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from genedial.errors import InputError, listing
-from genedial.genes import reading, table
+from genedial.genes import arabidopsis, reading, table
 from genedial.genes.catalogue import Catalogue, Names, catalogue, species_hinted, species_shown
 from genedial.genes.table import AMBIGUOUS, Kind
 
@@ -51,6 +51,11 @@ class Match:
     def missing(self) -> list[str]:
         """The wanted genes that nothing measures."""
         return [gene for gene, found in zip(self.wanted, self.columns, strict=True) if not found]
+
+    def first(self, count: int) -> Self:
+        """The match of the first wanted genes alone."""
+        parts = ("wanted", "columns", "how", "found_as")
+        return replace(self, ambiguous={}, **{name: getattr(self, name)[:count] for name in parts})
 
     def completed_by_name(self, names: pd.Index) -> Self:
         """The same, with the missing genes sought letter for letter in the columns' other names."""
@@ -135,15 +140,15 @@ def symbols_of(names: Iterable[str], *, species: str | None = None) -> pd.Index:
     symbols = np.array(key.spelled, object)
     if any(name.startswith("ENS") or name.isdigit() for name in key.stripped):
         held = catalogue(key, species_shown(key) or species)
-        ids = (held.gene >= 0) & (held.kind < Kind.SYMBOL)
-        symbols[ids] = np.strings.decode(table.column(held.species, "symbol")[held.gene[ids]])
+        if (ids := (held.gene >= 0) & (held.kind < Kind.SYMBOL)).any():
+            symbols[ids] = np.strings.decode(table.column(held.species, "symbol")[held.gene[ids]])
     return pd.Index(symbols)
 
 
 def check_species(species: str | None) -> str | None:
-    """``human``, ``mouse`` or None, from any letter case."""
-    if species is not None and str(species).lower() not in table.SPECIES:
-        raise InputError(f"The species must be human or mouse, or left out; not {species!r}.")
+    """``human``, ``mouse``, ``arabidopsis`` or None, from any letter case."""
+    if species is not None and str(species).lower() not in (*table.SPECIES, arabidopsis.SPECIES):
+        raise InputError(f"The species must be human, mouse or arabidopsis, not {species!r}.")
     return species and species.lower()
 
 
@@ -153,6 +158,7 @@ def _match(
 ) -> Match:
     genes = tuple(wanted.spelled)
     theirs = species_shown(available) or theirs
+    orthologues &= arabidopsis.SPECIES not in (ours or species_shown(wanted), theirs)
     if ours and theirs and ours != theirs and not orthologues:
         obstacle = f"they are {ours} genes, the data are {theirs}, and orthologues are not in use"
         blank = ("",) * len(genes)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from genedial.genes import table
+from genedial.genes import arabidopsis, table
 from genedial.genes.table import AMBIGUOUS, UNKNOWN, Kind
 
 # R marks a repeated symbol as Per1.1, and TCGA writes PER1|5187.
@@ -58,6 +58,8 @@ def read(names: Sequence[str], species: str, *, borrow: bool) -> Reading:
 
     With ``borrow``, a name that only the other species has had (Gm129, for CIART) counts too.
     """
+    if species == arabidopsis.SPECIES:
+        return Reading(*arabidopsis.read(names))
     gene, kind = read_exactly(names, species)
     unknown = np.flatnonzero(gene == UNKNOWN).tolist()
     suffixed = [at for at in unknown if "." in names[at] or "|" in names[at]]

@@ -1,0 +1,160 @@
+"""What a sample's genes would read with no rhythm, as a blend of the atlas's level profiles.
+
+The blend takes up tissue and platform together. The clock genes come first, and have no say in it.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+_RIDGE, _RIDGE_PER_GENE = 10.0, 0.01
+_USUAL_SCALE = 0.7
+_LOWEST = 0.15  # of a sample's genes are taken to be at its platform's floor
+_HUBER, _ROUNDS = 1.5, 2
+_BEND_RIDGE = np.diag([1e-3, 10.0, 30.0, 3.0])
+_PRIOR_GENES = 5  # with fewer genes than this, the scale stays near 1
+
+
+@dataclass(frozen=True)
+class LevelFit:
+    """A row per sample.
+
+    Attributes
+    ----------
+    residuals
+        Each gene's value less its fitted level.
+    scale
+        The residuals' root mean square, in units of each gene's ``offset``.
+    detected
+        Which genes are above the sample's floor.
+    shares
+        Each profile's share in the best blend that subtracts none of them.
+    contrast
+        The SD between genes, which a platform stretches as it does their rhythms.
+    """
+
+    residuals: np.ndarray
+    scale: np.ndarray
+    detected: np.ndarray
+    shares: np.ndarray
+    contrast: np.ndarray
+
+
+class LevelRegression:
+    """Robust ridge regression of complete samples on some profiles (profiles × genes).
+
+    Parameters
+    ----------
+    offset
+        The relative SD with which each gene's level departs from the blend.
+    prior
+        The blend that the ridge shrinks toward.
+    clock
+        How many of the genes are clock genes.
+    """
+
+    def __init__(
+        self, profiles: np.ndarray, offset: np.ndarray, prior: np.ndarray, clock: int
+    ) -> None:
+        self.offset, self.prior, self.clock = offset, prior.astype(np.float32), clock
+        self.weights = offset**-2
+        self.weights[:clock] = 0
+        self.profiles = self._centred(profiles)
+        weighed = self.profiles * self.weights
+        self.ridge = _RIDGE + _RIDGE_PER_GENE * self.weights.sum()
+        self.gram = (weighed @ self.profiles.T).astype(float) + self.ridge * np.eye(len(profiles))
+        sizes, axes = np.linalg.eigh(self.gram)
+        self.sizes, self.axes = (
+            np.maximum(sizes - self.ridge, 0).astype(np.float32),
+            axes.astype(np.float32),
+        )
+        self.projection = (self.axes.T @ weighed).T
+
+    def fit(self, values: np.ndarray) -> LevelFit:
+        """For samples × genes, in float32."""
+        values = self._centred(values)
+        floor = int(_LOWEST * values.shape[1]) if values.shape[1] > 100 else 0
+        detected = values > np.partition(values, floor)[:, [floor]] - (not floor)
+        base = self.prior @ self.profiles
+        excess = values - base
+        blend = self._solved(excess, np.ones(len(values), np.float32))
+        for _ in range(_ROUNDS):
+            fitted = blend @ self.profiles
+            residuals = excess - fitted
+            scale = self._scale(residuals, detected)
+            blend = self._solved(fitted + self._winsorised(residuals, detected, scale), scale)
+        level = base + blend @ self.profiles
+        residuals = self._unbent(values - level, level, detected, scale)
+        scale = self._scale(residuals, detected)
+        shares = _non_negative(self.gram, (blend + self.prior) @ self.gram)
+        return LevelFit(residuals, scale, detected, shares, self.contrast(values))
+
+    def contrast(self, centred: np.ndarray) -> np.ndarray:
+        return np.sqrt(centred * centred @ self.weights / self.weights.sum())
+
+    def _solved(self, excess: np.ndarray, scale: np.ndarray) -> np.ndarray:
+        """The worse a sample is fitted, the less its blend may stray from the prior."""
+        ridge = self.ridge * (scale[:, None] / _USUAL_SCALE) ** 4
+        return excess @ self.projection / (self.sizes + ridge) @ self.axes.T
+
+    def _centred(self, rows: np.ndarray) -> np.ndarray:
+        return rows - (rows @ self.weights / self.weights.sum())[:, None]
+
+    def _scale(self, residuals: np.ndarray, detected: np.ndarray) -> np.ndarray:
+        squares = (residuals * residuals * detected) @ self.weights
+        count = np.count_nonzero(detected[:, self.clock :], axis=1).astype(np.float32)
+        return np.sqrt((squares + _PRIOR_GENES) / (count + _PRIOR_GENES))
+
+    def _winsorised(
+        self, residuals: np.ndarray, detected: np.ndarray, scale: np.ndarray
+    ) -> np.ndarray:
+        limit = _HUBER * scale[:, None] * self.offset
+        return np.minimum(np.maximum(residuals, -limit), limit) * detected
+
+    def _unbent(
+        self, residuals: np.ndarray, level: np.ndarray, detected: np.ndarray, scale: np.ndarray
+    ) -> np.ndarray:
+        """Less a smooth function of the level, since platforms compress the two ends."""
+        z = level / (level.std(axis=1, keepdims=True) + 1e-6)
+        terms = np.stack([np.ones_like(z), z, z * z, np.tanh(z)], axis=1)
+        weighed = terms * (self.weights * detected)[:, None]
+        gram = weighed @ terms.transpose(0, 2, 1) + _BEND_RIDGE
+        bend = np.linalg.solve(
+            gram, weighed @ self._winsorised(residuals, detected, scale)[..., None]
+        )
+        return residuals - (bend.astype(np.float32).transpose(0, 2, 1) @ terms)[:, 0]
+
+
+def _non_negative(gram: np.ndarray, products: np.ndarray) -> np.ndarray:
+    """Least squares for each row, dropping terms until none is negative; scaled to sum to 1."""
+    shares = np.zeros(products.shape)
+    for row, product in zip(shares, products, strict=True):
+        kept = np.arange(len(gram))
+        while (solved := np.linalg.solve(gram[kept][:, kept], product[kept])).min(initial=1) <= 0:
+            kept = kept[solved > 0]
+        row[kept] = solved
+    shares += 1e-9
+    return shares / shares.sum(axis=1, keepdims=True)
+
+
+def completed(levels: np.ndarray) -> np.ndarray:
+    """Profiles centred on 0, with the gaps of each filled by regression on the fuller ones."""
+    seen = ~np.isnan(levels)
+    known, base = np.nan_to_num(levels), np.zeros(levels.shape[1])
+    for _ in range(3):
+        shift = ((known - base) * seen).sum(axis=1, keepdims=True) / seen.sum(axis=1)[:, None]
+        base = ((known - shift) * seen).sum(axis=0) / np.maximum(seen.sum(axis=0), 1)
+    base = base.astype(np.float32)
+    own = ((known - shift - base) * seen).astype(np.float32)
+    order = np.argsort(-seen.sum(axis=1), kind="stable")
+    for place, row in enumerate(order):
+        has, lacks = seen[row], ~seen[row]
+        if lacks.any():
+            fuller = order[:place][seen[order[:place]][:, lacks].mean(axis=1) > 0.3]
+            terms = np.vstack([base, own[fuller]])
+            terms -= terms[:, has].mean(axis=1, keepdims=True)
+            given = terms[:, has]
+            gram = given @ given.T + (_RIDGE + 0.05 * has.sum()) * np.eye(len(terms))
+            own[row, lacks] = np.linalg.solve(gram, given @ own[row, has]) @ terms[:, lacks]
+    full = base + own
+    return full - full.mean(axis=1, keepdims=True)

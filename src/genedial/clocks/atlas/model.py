@@ -1,0 +1,184 @@
+"""The atlas model."""
+
+from dataclasses import replace
+from itertools import compress
+from typing import ClassVar, Self
+
+import numpy as np
+import pandas as pd
+from pydantic import model_validator
+
+from genedial import circular
+from genedial.clocks.atlas.reading import ENOUGH_GENES, Reading, read
+from genedial.clocks.atlas.tissues import Tissue, Tissues
+from genedial.clocks.dial.model import DialModel
+from genedial.clocks.draws import OK, PhaseEstimate
+from genedial.clocks.model import Model
+from genedial.cycle.draws import Draws
+from genedial.cycle.grid import GRID
+from genedial.cycle.likelihood import Blocks, lags
+from genedial.cycle.posterior import Calibration
+from genedial.errors import InputError, listing
+from genedial.genes import Match
+
+BLOOD = "this is blood: use the model human-blood"
+_MOST_MISSING = 0.2
+_NAMED = 0.25  # the reach from which a tissue is named
+_FAMILIAR = 0.6  # the weight of the nearest tissue
+_CLEAR = 0.1  # the mean resultant length under which the clock genes give no phase
+
+
+class AtlasModel(Model):
+    """Tissues' levels and rhythms, with a dial model of the clock genes to fall back on.
+
+    Examples
+    --------
+    >>> atlas = genedial.load_model("mouse")
+    >>> liver = atlas.tissue("liver")
+    >>> "Dbp" in [liver.genes[gene] for gene in liver.strongest(10)]
+    True
+    """
+
+    method: ClassVar[str] = "atlas"
+
+    clock: DialModel
+    atlas: Tissues
+    calibration: Calibration
+
+    @model_validator(mode="after")
+    def _check_genes(self) -> Self:
+        clock = self.genes[: self.atlas.clock]
+        if clock != self.clock.genes or len(self.genes) != len(self.atlas.offset):
+            raise ValueError("the atlas and its genes do not match")
+        return self
+
+    @property
+    def core(self) -> DialModel:
+        return self.clock
+
+    def core_columns(self) -> slice:
+        return slice(len(self.clock.genes))
+
+    @property
+    def tissues(self) -> tuple[str, ...]:
+        """The names of the atlas's tissues."""
+        return self.atlas.names
+
+    def tissue(self, name: str) -> Tissue:
+        """One of ``tissues``, with the mean level of its studies."""
+        names = [known.casefold() for known in self.tissues]
+        if (wanted := name.casefold().replace("_", " ")) not in names:
+            raise InputError(f"The atlas has no {name!r}; it has {listing(self.tissues, 40)}.")
+        return self.atlas.named(names.index(wanted), self.genes)
+
+    def tissue_of(self, values: np.ndarray) -> Tissue:
+        """The blend of tissues nearest to these samples (× ``genes``), on their scale."""
+        return self.atlas.nearest(values, self.genes)
+
+    def estimate(self, draws: Draws) -> PhaseEstimate:
+        """Each draw's phase and 90% arc, its nearest ``tissue``, and its ``clock_phase``."""
+        return self._estimate(draws, clock_prior=False)
+
+    def estimate_with_clock(self, draws: Draws) -> PhaseEstimate:
+        return self._estimate(draws, clock_prior=True)
+
+    def estimate_cohort(self, draws: Draws, *, clock_prior: bool) -> tuple[PhaseEstimate, str]:
+        alone = self._estimate(draws, clock_prior=clock_prior)
+        found, outcome = self.clock.estimate_cohort(
+            self._clock_draws(draws), clock_prior=clock_prior, alone=alone
+        )
+        status = np.where(alone.status == BLOOD, BLOOD, found.status)
+        return replace(found, status=status, notes=alone.notes), outcome
+
+    def adapted(self, draws: Draws, phase: np.ndarray) -> Model:
+        from genedial.clocks.atlas.adaptation import adapt_atlas
+
+        clock = self.clock.adapted(self._clock_draws(draws), phase)
+        seen = np.isnan(draws.values).mean(axis=0) < _MOST_MISSING
+        seen[self.core_columns()] = np.isin(self.clock.genes, clock.genes)
+        if np.count_nonzero(seen) - len(clock.genes) < ENOUGH_GENES:
+            return clock
+        atlas = adapt_atlas(self.atlas, self.genes, draws.values, phase / self.period, seen)
+        genes = tuple(compress(self.genes, seen))
+        return self.model_copy(update={"genes": genes, "clock": clock, "atlas": atlas})
+
+    def _clock_draws(self, draws: Draws) -> Draws:
+        return replace(draws, values=draws.values[:, self.core_columns()])
+
+    def _estimate(self, draws: Draws, *, clock_prior: bool) -> PhaseEstimate:
+        panel = self._clock_draws(draws)
+        reading = read(self.atlas, draws, self.period, self.clock.reference.cycle.noise)
+        reach = reading.reach[:, None]
+        fallback = np.zeros(reading.logs.shape)
+        if len(thin := np.flatnonzero(reading.reach[draws.group] < 1)):
+            for rows, posterior in self.clock.posteriors(panel.take(thin)):
+                fallback[draws.group[thin[rows[:, 0]]]] = posterior
+        of_all = of_clock = fallback
+        if reach.any():
+            of_all, of_clock = (
+                reach * self.calibration.posterior(logs) + (1 - reach) * fallback
+                for logs in (reading.logs, reading.clock_logs)
+            )
+        measured = np.count_nonzero(~np.isnan(draws.values), axis=1)
+        named = (reading.reach[draws.group] >= _NAMED) & (measured > len(self.clock.genes))
+        has_clock = self.clock.has_enough(panel.values)
+        arcs = self.clock.model_copy(update={"calibration": self.calibration})
+        found = (arcs if reach.any() else self.clock).estimate_from(
+            panel, _blocks(draws, of_all), clock_prior=clock_prior, enough=has_clock | named
+        )
+        nearest = np.array(self.tissues, object)[reading.weights.argmax(axis=1)[draws.group]]
+        blood = named & (nearest == "blood")
+        clock_phase = np.where(has_clock, self._clock_phase(draws, of_clock), np.nan)
+        columns = {**found.columns, "clock_phase": clock_phase}
+        columns = {name: np.where(blood, np.nan, column) for name, column in columns.items()}
+        columns["tissue"] = np.where(named, nearest, None)
+        columns["clock_phase"] = columns.pop("clock_phase")
+        status = np.where(blood, BLOOD, found.status)
+        notes = _on_reading(reading, draws.group[named & has_clock & (status == OK)], len(draws))
+        return PhaseEstimate(found.phase, status, columns, notes)
+
+    def _clock_phase(self, draws: Draws, posterior: np.ndarray) -> np.ndarray:
+        resultant, phase = posterior @ circular.to_unit(GRID, 1.0), np.empty(len(draws))
+        first = np.where(np.hypot(*resultant.T) < _CLEAR, np.nan, circular.from_unit(resultant, 1))
+        for rows, start in _blocks(draws, first):
+            phase[rows] = start[:, None] * self.period + lags(draws.time[rows])
+        return circular.wrap(phase, self.period)
+
+    def describe_match(self, match: Match) -> str:
+        """Only the clock genes, since every platform lacks some of the others."""
+        return self.clock.describe_match(match.first(len(self.clock.genes)))
+
+    def describe(self) -> list[str]:
+        _, *held_out = super().describe()
+        made = (
+            f"An atlas of {len(self.genes):,} genes, {len(self.clock.genes)} of them clock genes, "
+            f"from {self.card.samples:,} samples. Its tissues: {', '.join(sorted(self.tissues))}."
+        )
+        return [made, *held_out]
+
+    def to_frame(self) -> pd.DataFrame:
+        """The clock genes; ``tissue`` gives the rest."""
+        return self.clock.to_frame()
+
+
+def _blocks(draws: Draws, per_series: np.ndarray) -> Blocks:
+    """The rows of the series of each size, beside those series' entries."""
+    order, starts = np.argsort(draws.group, kind="stable"), np.cumsum(draws.sizes) - draws.sizes
+    for size in np.unique(draws.sizes):
+        same = draws.sizes == size
+        yield order[starts[same, None] + np.arange(size)], per_series[same]
+
+
+def _on_reading(reading: Reading, series: np.ndarray, total: int) -> tuple[str, ...]:
+    """What to say of the series of each sample that was read by both kinds of gene."""
+    findings = {
+        "the clock genes do not look like a running clock, so any phase is that of the tissue's "
+        "other genes, which also follow food and light": reading.stopped,
+        "the clock genes (clock_phase) and the tissue's other genes tell different times, as they "
+        "do under feeding at the wrong hours or with a broken clock": reading.apart
+        & ~reading.stopped,
+        "no tissue of the atlas is close, and the nearest is named": reading.weights.max(axis=1)
+        < _FAMILIAR,
+    }
+    counts = {finding: np.count_nonzero(mask[series]) for finding, mask in findings.items()}
+    return tuple(f"In {n:,} of {total:,} samples {finding}." for finding, n in counts.items() if n)

@@ -1,0 +1,114 @@
+"""Read series of draws against an atlas's tables."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from genedial.clocks.atlas.levels import LevelRegression
+from genedial.clocks.atlas.likelihood import Evidence, Genes, of_clock, of_others, together
+from genedial.clocks.atlas.tissues import LEAST_GENES, Tissues
+from genedial.cycle.draws import Draws
+from genedial.cycle.grid import STEPS, log_mean, tempered
+
+ENOUGH_GENES = 200
+_BLOCK = 32
+_DISAGREE = 0.25  # a Bayes factor for one phase against two
+_STOPPED = np.log(10)
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A row per series; flat and empty for one that has clock genes alone.
+
+    Attributes
+    ----------
+    reach
+        How far the other genes are to be trusted, from 0 for a handful of them to 1.
+    logs, clock_logs
+        The log-likelihood of the first draw's phase, from all genes and from the clock genes.
+    weights
+        Each tissue's part in the series.
+    apart
+        Whether the other genes tell a time that the clock genes contradict.
+    stopped
+        Whether the clock genes look like no running clock.
+    """
+
+    reach: np.ndarray
+    logs: np.ndarray
+    clock_logs: np.ndarray
+    weights: np.ndarray
+    apart: np.ndarray
+    stopped: np.ndarray
+
+
+def read(tissues: Tissues, draws: Draws, period: float, clock_noise: np.ndarray) -> Reading:
+    """``clock_noise`` is the covariance of the clock genes from one draw to the next."""
+    count, size = len(draws.sizes), len(clock_noise)
+    logs, clock_logs = np.zeros((2, count, STEPS))
+    weights, flags = np.zeros((count, len(tissues.names))), np.zeros((2, count), bool)
+    found = Reading(np.zeros(count), logs, clock_logs, weights, *flags)
+    others = np.count_nonzero(~np.isnan(draws.values[:, size:]), axis=1)
+    np.maximum.at(found.reach, draws.group, (others - LEAST_GENES) / ENOUGH_GENES)
+    found.reach.clip(max=1, out=found.reach)
+    if not found.reach.any():
+        return found
+    members = np.split(np.argsort(draws.group, kind="stable"), np.cumsum(draws.sizes)[:-1])
+    for present, series in _by_gaps(draws, members, np.flatnonzero(found.reach)):
+        regression, genes = tissues.regression(present), np.flatnonzero(present)
+        noise = clock_noise[np.ix_(*[present[:size]] * 2)]
+        for block in np.split(series, range(_BLOCK, len(series), _BLOCK)):
+            values = [draws.values[members[s]].take(genes, 1).astype(np.float32) for s in block]
+            times = [draws.time[members[s]] / period for s in block]
+            weighed = _weigh(tissues, regression, genes, values, times, noise)
+            for s, (own, clock, rest) in zip(block, weighed, strict=True):
+                weights[s], logs[s], clock_logs[s] = own, together(clock, rest), clock.total
+                found.apart[s] = _disagree(clock, rest)
+                found.stopped[s] = clock.still - log_mean(clock.phases[None]).item() > _STOPPED
+    return found
+
+
+def _weigh(
+    tissues: Tissues,
+    regression: LevelRegression,
+    genes: np.ndarray,
+    values: list[np.ndarray],
+    times: list[np.ndarray],
+    clock_noise: np.ndarray,
+) -> Iterator[tuple[np.ndarray, Evidence, Evidence]]:
+    """For each series: its tissues' weights, and the evidence of the clock and the other genes."""
+    clock, rest = slice(regression.clock), slice(regression.clock, None)
+    fit = regression.fit(np.array([v[0] if len(v) == 1 else np.nanmean(v, 0) for v in values]))
+    weights, stretch = tissues.weights(fit.shares), tissues.stretch(regression, fit)[:, None, None]
+    clock_curves = stretch * tissues.blend("clock_curves", weights)[..., genes[clock]]
+    curves = stretch * tissues.blend("curves", weights).take(genes[rest], axis=2)
+    noise = tissues.blend("noise", weights).take(genes[rest], axis=1) ** 2
+    variance = (fit.scale[:, None] * regression.offset[rest]) ** 2 + noise
+    variance[~fit.detected[:, rest]] = np.inf
+    for i, (x, own, time) in enumerate(zip(fit.residuals, values, times, strict=True)):
+        lag = np.nan_to_num(time - time.min())
+        clock_genes = Genes(x[clock], own[:, clock], lag, clock_curves[i])
+        other_genes = Genes(x[rest], own[:, rest], lag, curves[i])
+        yield (
+            weights[i],
+            of_clock(clock_genes, regression.offset[clock], clock_noise, fit.scale[i]),
+            of_others(other_genes, variance[i], noise[i], regression.profiles[:, rest]),
+        )
+
+
+def _by_gaps(
+    draws: Draws, members: list[np.ndarray], series: np.ndarray
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Each set of genes that some series have, with those series."""
+    alike: dict[bytes, list[int]] = {}
+    for one in series:
+        present = ~np.isnan(draws.values[members[one]]).all(axis=0)
+        alike.setdefault(present.tobytes(), []).append(one)
+    for present, same in alike.items():
+        yield np.frombuffer(present, bool), np.array(same)
+
+
+def _disagree(clock: Evidence, others: Evidence) -> bool:
+    beliefs = tempered(np.array([clock.total, others.total]))
+    return STEPS * beliefs[0] @ beliefs[1] < _DISAGREE

@@ -1,0 +1,148 @@
+"""The atlas's tables: level profiles of studies, and the rhythms of tissues."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Annotated, Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from genedial.clocks.atlas.levels import LevelFit, LevelRegression
+from genedial.record import Array, Packed, Record, Shape
+
+LEAST_GENES = 10  # besides the clock genes; fewer say nothing of the tissue
+_USUAL_LEVEL, _USUAL_SCALE = 4.5, 0.8  # as in log2 CPM
+_STRETCH = 0.6, 1.6
+_FROM_OTHERS = 0.1  # the share of a sample's curves that is the mean of all tissues'
+
+
+@dataclass(frozen=True)
+class Tissue:
+    """One tissue's genes, in log2.
+
+    Attributes
+    ----------
+    curve
+        Each gene's coefficients of the cosine and the sine of the phase; 0 where they are noise.
+    noise
+        The SD between samples of one study, about the curve.
+    offset
+        The SD of the level between studies.
+    curve_sd
+        The SD of either coefficient between studies.
+    """
+
+    name: str
+    genes: tuple[str, ...]
+    level: np.ndarray
+    curve: np.ndarray
+    noise: np.ndarray
+    offset: np.ndarray
+    curve_sd: np.ndarray
+
+    def strongest(self, count: int) -> np.ndarray:
+        """The positions of the genes with the clearest rhythms, best first."""
+        signal = (self.curve**2).sum(axis=0) / (self.noise**2 + self.curve_sd**2 + 0.01)
+        return np.argsort(-signal, kind="stable")[:count]
+
+
+class Tissues(Record):
+    """Everything that an atlas knows, with the clock genes first.
+
+    Attributes
+    ----------
+    profiles, tissue, prior
+        For each tissue of each study: its genes' levels, its place in ``names``, and its share of
+        the blend before a sample is seen.
+    offset
+        The relative SD of each gene's level about the blend of other studies' profiles.
+    curves, noise, curve_sd
+        As in ``Tissue``, for each of ``names``.
+    clock_curves
+        The clock genes' first two harmonics.
+    """
+
+    names: Annotated[tuple[str, ...], Field(min_length=1), Shape("tissues")]
+    profiles: Annotated[Packed, Shape("profiles", "genes")]
+    tissue: Annotated[tuple[int, ...], Field(min_length=1), Shape("profiles")]
+    prior: Annotated[Array, Shape("profiles")]
+    offset: Annotated[Packed, Shape("genes")]
+    curves: Annotated[Packed, Shape("tissues", 2, "genes")]
+    noise: Annotated[Packed, Shape("tissues", "genes")]
+    curve_sd: Annotated[Packed, Shape("tissues", "genes")]
+    clock_curves: Annotated[Array, Shape("tissues", 4, "clock")]
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if not 0 <= min(self.tissue) <= max(self.tissue) < len(self.names):
+            raise ValueError("a profile is of no known tissue")
+        if (self.offset <= 0).any():
+            raise ValueError("the offsets must be positive")
+        return self
+
+    @property
+    def clock(self) -> int:
+        """How many clock genes there are."""
+        return self.clock_curves.shape[2]
+
+    @cached_property
+    def _floats(self) -> dict[str, np.ndarray]:
+        tables = ("profiles", "offset", "curves", "noise", "clock_curves")
+        return {name: getattr(self, name).astype(np.float32) for name in tables}
+
+    def regression(self, present: np.ndarray) -> LevelRegression:
+        """For samples that have just these genes."""
+        clock = np.count_nonzero(present[: self.clock])
+        profiles, offset = self._floats["profiles"], self._floats["offset"]
+        return LevelRegression(profiles[:, present], offset[present], self.prior, clock)
+
+    def weights(self, shares: np.ndarray) -> np.ndarray:
+        """Each tissue's weight, from the profiles' shares. Squaring mutes a platform's echo."""
+        squares = (shares @ np.eye(len(self.names))[list(self.tissue)]) ** 2
+        return squares / squares.sum(axis=-1, keepdims=True)
+
+    def stretch(self, regression: LevelRegression, fit: LevelFit) -> np.ndarray:
+        """How much wider each sample's platform swings than those of its tissue's studies."""
+        own = self.weights(fit.shares)[:, self.tissue] / np.bincount(self.tissue)[list(self.tissue)]
+        usual = own @ regression.contrast(regression.profiles) / own.sum(axis=1)
+        return np.clip(fit.contrast / (usual + 1e-9), *_STRETCH).astype(np.float32)
+
+    def blend(self, table: str, weights: np.ndarray) -> np.ndarray:
+        """One of the tissues' tables, mixed by each row of ``weights``."""
+        usual = np.bincount(self.tissue, self.prior, len(self.names))
+        weights = (1 - _FROM_OTHERS) * weights + _FROM_OTHERS * usual
+        return np.tensordot(weights.astype(np.float32), self._floats[table], 1)
+
+    def named(self, place: int, genes: tuple[str, ...]) -> Tissue:
+        """The tissue at this place in ``names``; with the levels of all, if it has none."""
+        own = self.prior * (1e-9 + np.equal(self.tissue, place))
+        level = own / own.sum() @ self._floats["profiles"] + _USUAL_LEVEL
+        return self._tissue(np.eye(len(self.names))[place], genes, level, _USUAL_SCALE)
+
+    def nearest(self, values: np.ndarray, genes: tuple[str, ...]) -> Tissue:
+        """The blend that fits the mean of these samples, or that of all if they show no tissue."""
+        present = ~np.isnan(values).all(axis=0)
+        mean = np.nanmean(values[:, present], axis=0, dtype=np.float32)
+        shares, scale, fitted = self.prior, 1.0, None
+        if np.count_nonzero(present[self.clock :]) > LEAST_GENES:
+            fit = self.regression(present).fit(mean[None])
+            shares, scale, fitted = fit.shares[0], fit.scale[0], mean - fit.residuals[0]
+        level = shares @ self._floats["profiles"]
+        level += (mean - level[present]).sum() / max(len(mean), 1)
+        if fitted is not None:
+            level[present] = fitted
+        return self._tissue(self.weights(shares), genes, level, scale)
+
+    def _tissue(
+        self, weights: np.ndarray, genes: tuple[str, ...], level: np.ndarray, scale: float
+    ) -> Tissue:
+        curve, noise, curve_sd = (
+            np.tensordot(weights, table, 1) for table in (self.curves, self.noise, self.curve_sd)
+        )
+        name, offset = self.names[weights.argmax()], scale * self.offset.astype(float)
+        return Tissue(name, genes, level, curve, noise, offset, curve_sd)
+
+
+def compact(table: np.ndarray, step: float) -> np.ndarray:
+    """Rounded to a step far below the table's own error, so that it deflates well."""
+    return (np.rint(table / step) * step + 0.0).astype(np.float16)
