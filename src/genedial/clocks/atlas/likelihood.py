@@ -30,7 +30,7 @@ _SHARED_NOISE = 0.25
 
 @dataclass(frozen=True)
 class Evidence:
-    """Log-likelihoods: ``running`` and ``stopped`` for each amplitude and phase; and of no phase."""
+    """Log-likelihoods: ``running`` and ``stopped`` at each amplitude and phase."""
 
     running: np.ndarray
     flat: float
