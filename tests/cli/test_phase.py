@@ -75,7 +75,6 @@ def test_models_shows_every_card(cli):
         ("predict healthy --model human-blood", "mouse"),
         ("predict absent.tsv --model mouse", "absent.tsv"),
         ("predict healthy --model mouse --draws 3", "--draws"),
-        ("predict healthy --model mouse --summary healthy/samples.tsv", "is an input"),
         ("train healthy --set harmonics=many", "harmonics"),
         ("train healthy --set rng=1", "no setting rng"),
         ("train healthy --where time=0,4", "do not go round"),
@@ -92,6 +91,12 @@ def test_a_failed_run_leaves_the_output_as_it_was(
     (tmp_path / "out").write_text("earlier")
     assert message in cli(*arguments.split(), "--out", tmp_path / "out").error
     assert [file.read_text() for file in tmp_path.iterdir()] == ["earlier"]
+
+
+def test_an_input_is_never_an_output(cli, lab):
+    arguments = "predict", lab / "healthy", "--model", lab / "model.json", "--summary"
+    for taken in (lab / "healthy" / "samples.tsv", lab / "model.json"):
+        assert "is an input" in cli(*arguments, taken).error
 
 
 def test_a_large_h5ad_is_predicted_in_pieces(cli, lab, tmp_path, monkeypatch):
