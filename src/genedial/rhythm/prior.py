@@ -25,7 +25,8 @@ _SURPRISE = 0.2  # the share of a gene's weight that is kept for any other peak
 
 def read_prior(prior: Prior) -> pd.DataFrame:
     """Each gene's strongest row: its ``gene``, ``p_value`` and ``peak``."""
-    table = read_table(prior) if isinstance(prior, str | Path) else getattr(prior, "table", prior)
+    prior = read_table(prior) if isinstance(prior, str | Path) else prior
+    table = prior.table if isinstance(prior, Result) else prior
     if not {"gene", "p_value", "peak"} <= set(table) or "change" in table:
         raise InputError(
             "`prior=` takes the table that `rhythms` gave for another study, without `compare=`. "

@@ -148,7 +148,7 @@ def complete(
 def codes_of(sheet: pd.DataFrame, *columns: str) -> np.ndarray:
     """0, 1, … for the combinations of values in ``columns``."""
     seen: dict[tuple, int] = {}  # for a sheet's few rows, much quicker than pandas
-    cells = [map(str, sheet[column].tolist()) for column in columns] or [[""] * len(sheet)]
+    cells = [[*map(str, sheet[column].tolist())] for column in columns] or [[""] * len(sheet)]
     return np.array([seen.setdefault(row, len(seen)) for row in zip(*cells, strict=True)])
 
 
