@@ -28,7 +28,7 @@ def test_replaces_a_simulation_but_never_other_data(cli, tmp_path):
         assert cli("simulate", "--out", tmp_path / "again", "--subjects", subjects).status == 0
     assert len(pd.read_csv(tmp_path / "again/samples.tsv", sep="\t")) == 18
     (tmp_path / "samples.tsv").write_text("mine")
-    assert "already holds samples.tsv" in cli("simulate", "--out", tmp_path).error
+    assert "samples.tsv is your own" in cli("simulate", "--out", tmp_path).error
     assert (tmp_path / "samples.tsv").read_text() == "mine"
 
 

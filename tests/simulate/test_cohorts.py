@@ -120,3 +120,20 @@ def test_a_written_cohort_reads_back_the_same(tmp_path, counts):
 def test_refusals(options, message):
     with pytest.raises(InputError, match=message):
         cohort(**options)
+
+
+@pytest.mark.parametrize(
+    ("model", "tissue"), [("mouse", "liver"), ("human-tissue", "muscle"), ("arabidopsis", "leaf")]
+)
+def test_a_tissue_of_an_atlas_is_recognised_and_read(model, tissue):
+    made = cohort(subjects=4, tissue=tissue, model=model, counts=True)
+    table = genedial.predict(made.to_dataset(), model, draws=1).to_frame()
+    assert table["tissue"].mode().item() == tissue
+    assert circular.distance(table["phase"], made.samples["phase"]).mean() < 1.5
+
+
+def test_a_tissues_flat_genes_move_together():
+    made = cohort(subjects=30, tissue="kidney", genes=500, subject_sd=0)
+    flat = made.expression.loc[:, made.genes["kind"] == "flat"]
+    shares = np.linalg.eigvalsh(np.corrcoef(flat.T))[::-1] / flat.shape[1]
+    assert 0.3 < shares[:5].sum() < 0.5  # independent genes would give 0.07

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from cyclopts import Parameter, validators
 
+import genedial
 from genedial.cli.inputs import commas
 from genedial.cli.outputs import say
 from genedial.errors import InputError
@@ -15,7 +16,9 @@ def simulate(
     out: Path,
     subjects: int = 12,
     times: str = "0,4,8,12,16,20",
-    genes: int = 200,
+    genes: int | None = None,
+    tissue: str | None = None,
+    model: str = "mouse",
     knockdown: str = "0",
     knockdown_gene: str = "Bmal1",
     chronotype_sd: float = 1.0,
@@ -45,7 +48,11 @@ def simulate(
     times
         The sampling times in hours: A,B,… or FIRST:LAST:STEP.
     genes
-        How many genes. The first 19 are the clock's own.
+        How many genes, the clock's own first: by default 200, or 3,000 of a `--tissue`.
+    tissue
+        Take the genes' names, levels, peaks and noise from this tissue of a built-in atlas.
+    model
+        That atlas: mouse, human-tissue or arabidopsis.
     knockdown
         The share of the gene's transcription that is lost, from 0 to 1: A,B,… or FIRST:LAST:STEP.
     knockdown_gene
@@ -81,30 +88,9 @@ def simulate(
     seed
         The seed of subjects and noise. The genes are the same for every seed.
     """
-    from genedial.simulate import cohort
-
-    result = cohort(
-        subjects=subjects,
-        times=_numbers(times, "--times"),
-        genes=genes,
-        knockdown=_numbers(knockdown, "--knockdown"),
-        knockdown_gene=knockdown_gene,
-        chronotype_sd=chronotype_sd,
-        platform_sd=platform_sd,
-        counts=counts,
-        study=study,
-        draws=draws,
-        replicates=replicates,
-        jitter=jitter,
-        random_times=random_times,
-        period=period,
-        shift=shift,
-        noise_sd=noise_sd,
-        subject_sd=subject_sd,
-        driven_share=driven_share,
-        hazard_ratio=hazard_ratio,
-        rng=seed,
-    )
+    given = {name: value for name, value in locals().items() if name not in ("out", "seed")}
+    given |= {"times": _numbers(times, "--times"), "knockdown": _numbers(knockdown, "--knockdown")}
+    result = genedial.simulate.cohort(**given, rng=seed)
     result.write(out)
     say(*result.notes, f"They are in {out}.")
 

@@ -9,14 +9,17 @@ import numpy as np
 import pandas as pd
 
 from genedial import circular
+from genedial.clocks.model_file import AnyModel
 from genedial.data import Dataset, Scale, as_dataset
 from genedial.errors import InputError, listing
+from genedial.io import protect, table_bytes, write_files, write_folder
 from genedial.parallel import Rng
 from genedial.simulate import clock
-from genedial.simulate.genome import genome, read_clocks
+from genedial.simulate.genome import atlas_genome, genome, read_clocks
 
 MOST_VALUES = 500_000_000
 MOST_CYCLES = 400
+_FACTORS, _SHARED = 5, 0.4  # a tissue's genes share this much of their noise, in so many patterns
 _READS_PER_CPM = 20  # as in a library of 20 million reads
 _MEDIAN_SURVIVAL, _FOLLOW_UP = 8.0, (4.0, 12.0)  # years
 
@@ -44,6 +47,7 @@ class Cohort:
     samples: pd.DataFrame
     genes: pd.DataFrame
     scale: Scale
+    species: str | None
 
     def to_frame(self) -> pd.DataFrame:
         """A copy of the expression values."""
@@ -51,21 +55,19 @@ class Cohort:
 
     def to_dataset(self) -> Dataset:
         """The cohort, ready for analysis."""
-        return as_dataset(self.expression, samples=self.samples, scale=self.scale, species="mouse")
+        return as_dataset(
+            self.expression, samples=self.samples, scale=self.scale, species=self.species
+        )
 
     def write(self, folder: str | Path) -> None:
         """Write ``expression.tsv``, ``samples.tsv`` and, from ``genes``, ``truth.tsv``.
 
         An earlier simulation in the folder is replaced, but other data never are.
         """
-        from genedial.io import table_bytes, write_files, write_folder
-
-        truth = Path(folder, "truth.tsv")
-        taken = [*truth.parent.glob("expression.*"), *truth.parent.glob("samples.*")]
-        if taken and not truth.exists():
-            raise InputError(f"{folder} already holds {taken[0].name}; name a new folder.")
-        write_folder(folder, self.expression, self.samples, scale=self.scale, species="mouse")
-        write_files({truth: table_bytes(self.genes.reset_index())})
+        truth = {Path(folder, "truth.tsv"): table_bytes(self.genes.reset_index())}
+        protect(truth.items(), [])
+        write_folder(folder, self.expression, self.samples, scale=self.scale, species=self.species)
+        write_files(truth)
 
     def summary(self) -> dict[str, Any]:
         """The cohort's size."""
@@ -91,7 +93,9 @@ def cohort(
     *,
     subjects: int = 12,
     times: Sequence[float] | np.ndarray = (0, 4, 8, 12, 16, 20),
-    genes: int = 200,
+    genes: int | None = None,
+    tissue: str | None = None,
+    model: AnyModel = "mouse",
     knockdown: float | Sequence[float] | np.ndarray = 0.0,
     knockdown_gene: str = "Bmal1",
     chronotype_sd: float = 1.0,
@@ -110,7 +114,7 @@ def cohort(
     hazard_ratio: float | None = None,
     rng: Rng = 0,
 ) -> Cohort:
-    """Simulate a study of mouse tissue from a stochastic model of the clock's feedback loops.
+    """Simulate a study from a stochastic model of the clock's feedback loops.
 
     Every cohort has the same genes with the same baselines, whatever ``rng`` is, so a model
     trained on one applies to another. A sample's true phase is
@@ -123,7 +127,10 @@ def cohort(
     times
         The sampling times, in hours.
     genes
-        How many genes. The first 19 are the clock's own.
+        How many genes, the clock's own first: by default 200, or 3,000 of a ``tissue``.
+    tissue, model
+        Give the genes the names, levels, peaks and noise of this tissue in this built-in atlas,
+        and let them vary together, as real genes do.
     knockdown
         The share of ``knockdown_gene``'s transcription that is lost, from 0 to 1, or several.
     knockdown_gene
@@ -172,6 +179,7 @@ def cohort(
     """
     levels, planned = np.atleast_1d(np.asarray(knockdown, float)), np.asarray(times, float)
     draws = len(planned) if draws is None else draws
+    genes = (3000 if tissue else 200) if genes is None else genes
     _within(-1e6, 1e6, times=planned, shift=shift)
     _within(1, np.inf, subjects=subjects, replicates=replicates, draws=draws)
     _within(len(clock.GENES), np.inf, genes=genes)
@@ -193,21 +201,21 @@ def cohort(
     chronotype = body.normal(0, chronotype_sd, len(lost))
     hours = time * (circular.DAY / period) + shift + chronotype[:, None]
 
-    species = genome(genes, driven_share)
+    species = atlas_genome(genes, tissue, model) if tissue else genome(genes, driven_share)
     readouts = read_clocks(hours, 1 - np.outer(_targets(knockdown_gene), lost), clocks)
     values = species.express(readouts.repeat(replicates, axis=1).reshape(-1, readouts.shape[2]))
     by_subject = values.reshape(len(lost), -1, genes)
     by_subject += platform.normal(0, platform_sd, genes)
     study = study or (f"simulated{platform.integers(10**4)}" if platform_sd else "simulated")
     by_subject += subject_sd * body.standard_normal((len(lost), 1, genes), np.float32)
-    values = _measure(values, noise_sd, counts, assay)
+    values = _measure(values, noise_sd, species.noise, counts, assay)
 
     people = _subjects(study, lost, knockdown_gene).assign(chronotype=chronotype)
     if hazard_ratio is not None:
         people = people.assign(**_outcome(lost, hazard_ratio, fate))
     sheet = _sheet(people, time.repeat(replicates, axis=1), hours.repeat(replicates, axis=1))
     expression = pd.DataFrame(values, sheet.index, species.truth.index, copy=False)
-    return Cohort(expression, sheet, species.truth, "counts" if counts else "log2")
+    return Cohort(expression, sheet, species.truth, "counts" if counts else "log2", species.species)
 
 
 def _within(low: float, high: float, **options: float | np.ndarray) -> None:
@@ -237,14 +245,23 @@ def _targets(names: str) -> np.ndarray:
 
 
 def _measure(
-    values: np.ndarray, noise_sd: float, counts: bool, rng: np.random.Generator
+    values: np.ndarray,
+    noise_sd: float,
+    by_gene: np.ndarray | None,
+    counts: bool,
+    rng: np.random.Generator,
 ) -> np.ndarray:
     """Add noise in place, a block at a time so that a large cohort is held only once."""
     measured = values.view(np.int64) if counts else values
+    loadings = np.random.default_rng(24).standard_normal((_FACTORS, values.shape[1]))
     rows = max(1, 2**20 // values.shape[1])
     for start in range(0, len(values), rows):
         block = values[start : start + rows]
-        block += noise_sd * rng.standard_normal(block.shape, np.float32)
+        noise = rng.standard_normal(block.shape, np.float32)
+        if by_gene is not None:
+            shared = rng.standard_normal((len(block), _FACTORS)) @ loadings / np.sqrt(_FACTORS)
+            noise = by_gene * (np.sqrt(1 - _SHARED) * noise + np.sqrt(_SHARED) * shared)
+        block += noise_sd * noise
         if counts:
             depth = _READS_PER_CPM * rng.lognormal(0, 0.2, (len(block), 1))
             measured[start : start + rows] = rng.poisson(depth * np.exp2(block))

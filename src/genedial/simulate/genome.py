@@ -4,11 +4,16 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from genedial import circular
+from genedial.clocks.atlas import AtlasModel
+from genedial.clocks.model_file import AnyModel, load_model
+from genedial.errors import InputError
 from genedial.simulate import clock
 
 _LONGEST_LAG = 8  # hours by which a driven gene trails its element; three elements span the day
+_LEAST_AMPLITUDE = 0.12  # log2; an atlas's smaller curves are mostly its own noise
 _SETTLING_DAYS = 4  # for a knock-down and the noise to take hold before the first sample
 _CLOCK_STEPS_AT_ONCE = 200_000  # bounds the memory of the trajectories
 
@@ -26,6 +31,8 @@ class Genome:
     readout: np.ndarray
     gain: np.ndarray
     baseline: np.ndarray
+    species: str | None = "mouse"
+    noise: np.ndarray | None = None  # each gene's SD, as a multiple of the usual one
 
     def express(self, readouts: np.ndarray) -> np.ndarray:
         """Samples × genes, without measurement noise."""
@@ -48,16 +55,47 @@ def genome(size: int, driven_share: float) -> Genome:
     mesor = np.r_[clock.BASELINE[:, 0], 1 + 5 * np.sum(level, axis=0)]
     kinds = np.where(driven, "driven", "flat")
     names = [*clock.GENES, *(f"{k.title()}{i}" for i, k in enumerate(kinds, core + 1))]
-    truth = pd.DataFrame(
-        {
-            "kind": ["clock"] * core + kinds.tolist(),
-            "peak": np.where(amplitude > 0, circular.from_unit(wave), np.nan),
-            "amplitude": amplitude,
-            "mesor": mesor,
-        },
-        index=pd.Index(names, name="gene"),
-    )
+    truth = _truth(names, np.r_[["clock"] * core, kinds], wave, amplitude, mesor)
     return Genome(truth, readout, gain, mesor - gain * mean)
+
+
+def atlas_genome(size: int, tissue: str, model: AnyModel) -> Genome:
+    """The clock genes of an atlas's tissue and an even sample of the rest, as in a new study.
+
+    Each rhythmic gene follows the element, and the lag, that gives it the atlas's peak.
+    """
+    atlas = load_model(model)
+    if not isinstance(atlas, AtlasModel):
+        raise InputError(
+            "`tissue=` needs an atlas as its model: mouse, human-tissue or arabidopsis."
+        )
+    known, core = atlas.tissue(tissue), len(atlas.core.genes)
+    if size > len(known.genes):
+        raise InputError(f"This atlas has only {len(known.genes):,} genes.")
+    chosen = np.r_[:core, np.linspace(core, len(known.genes) - 1, size - core).astype(int)]
+    # One fixed stream makes every cohort of this tissue the same study.
+    stray = np.random.default_rng(24).standard_normal((3, len(known.genes)))
+    mesor = (known.level + known.offset * stray[0] / 2)[chosen]
+    curve = (known.curve + known.curve_sd * stray[1:] / 2).T[chosen]
+    rhythmic = (np.hypot(*known.curve)[chosen] >= _LEAST_AMPLITUDE) | (chosen < core)
+    amplitude = np.hypot(*curve.T) * rhythmic
+
+    means, waves = _healthy_readouts()
+    elements = waves[len(clock.GENES) :]
+    readout = len(clock.GENES) + (curve @ (elements.T / np.hypot(*elements.T))).argmax(axis=1)
+    gain = amplitude / np.hypot(*waves[readout].T)
+    kinds = np.select([chosen < core, rhythmic], ["clock", "driven"], "flat")
+    truth = _truth(np.take(known.genes, chosen), kinds, waves[readout], amplitude, mesor)
+    noise = known.noise[chosen] / np.median(known.noise)
+    return Genome(truth, readout, gain, mesor - gain * means[readout], atlas.species, noise)
+
+
+def _truth(
+    names: ArrayLike, kinds: np.ndarray, wave: np.ndarray, amplitude: np.ndarray, mesor: np.ndarray
+) -> pd.DataFrame:
+    peak = np.where(amplitude > 0, circular.from_unit(wave), np.nan)
+    columns = {"kind": kinds.tolist(), "peak": peak, "amplitude": amplitude, "mesor": mesor}
+    return pd.DataFrame(columns, index=pd.Index(np.asarray(names).tolist(), name="gene"))
 
 
 def read_clocks(hours: np.ndarray, dosage: np.ndarray, rng: np.random.Generator) -> np.ndarray:
