@@ -2,11 +2,12 @@
 
 from pathlib import Path
 
-from genedial import clocks
+from genedial import cells
 from genedial.cli.inputs import DEFAULT_INPUT, Input
 from genedial.cli.outputs import DEFAULT_OUTPUT, Output
 from genedial.cli.running import DEFAULT_RUNNING, Running
 from genedial.clocks.model_file import model_path
+from genedial.errors import InputError
 
 
 def predict(
@@ -14,6 +15,8 @@ def predict(
     /,
     *,
     model: str,
+    by: str | None = None,
+    groups: Path | None = None,
     draws: int | None = None,
     cohort: bool = False,
     clock_prior: bool = False,
@@ -32,6 +35,10 @@ def predict(
         An expression file or folder.
     model
         A model file, or a built-in model such as mouse; `genedial models` lists them.
+    by
+        For single cells: the columns that define populations, as in donor,cell_type.
+    groups
+        For single cells: a file for each population's phase and spread.
     draws
         1 reads each sample alone. By default the timed draws of each series are pooled.
     cohort
@@ -48,18 +55,29 @@ def predict(
         Give a phase even to a failed or shallow library.
     """
     with running.context():
-        result = clocks.predict(
+        result = cells.predict(
             input.load_chunks(data),
             model,
+            by=by,
             draws=draws,
             cohort=cohort,
             clock_prior=clock_prior,
             orthologues=orthologues,
             keep_suspects=keep_suspects,
+            jobs=running.jobs,
         )
-    extra: dict = {chronotypes: result.chronotypes().table} if chronotypes else {}
-    if pages:
-        from genedial.report.subjects import subject_pages
+    extra: dict = {}
+    if isinstance(result, cells.CellPhases):
+        if chronotypes or pages:
+            raise InputError("--chronotypes and --pages are for bulk samples; cells have --groups.")
+        extra[groups] = result.groups
+    elif groups:
+        raise InputError("--groups is for single cells, and these were read as bulk samples.")
+    else:
+        if chronotypes:
+            extra[chronotypes] = result.chronotypes().table
+        if pages:
+            from genedial.report.subjects import subject_pages
 
-        extra |= subject_pages(result, pages)
+            extra |= subject_pages(result, pages)
     output.deliver(result, inputs=input.files(data, model_path(model)), extra=extra)

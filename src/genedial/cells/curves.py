@@ -1,0 +1,79 @@
+"""From a tissue's curves to those of one kind of cell, less what else makes its cells differ."""
+
+from typing import Any
+
+import numpy as np
+
+from genedial.clocks.atlas.tissues import Tissue
+from genedial.cycle.counts import CountCurves
+
+LN2 = np.log(2)
+_MOST_GENES = 800
+_USUAL_DISPERSION, _PRIOR_WORTH = 0.15, 30.0
+_FACTORS, _ROUNDS = 12, 3
+_ABOVE_NOISE = 1.3  # times the largest variance that noise gives to a factor
+_LIKE_THE_CYCLE = 0.05  # a factor with this share in the cycle's plane may be the cycle itself
+_LEAST_CELLS = _LEAST_GENES = 50  # to look for factors
+_TOTALS_DISPERSION = 0.03
+
+
+def count_curves(
+    tissue: Tissue,
+    usable: np.ndarray,
+    own: np.ndarray,
+    cells: Any,
+    totals: np.ndarray,
+    rates: np.ndarray,
+    pools: np.ndarray,
+) -> CountCurves:
+    """Choose and weigh the genes for one kind of cell.
+
+    Parameters
+    ----------
+    usable, own
+        Which genes may be used, and the share of each one's counts that is not ambient.
+    cells, totals, pools
+        Some cells: their sparse counts, their totals, and their rows in ``rates``.
+    rates
+        Each gene's share of the counts, in each pool.
+    """
+    depth = np.bincount(pools, totals, len(rates)) / max(len(pools), 1)
+    mean, curve = depth @ rates, tissue.curve * (LN2 * own)
+    doubt = 2 * (LN2 * tissue.curve_sd) ** 2
+    worth = usable * (curve**2).sum(axis=0) * mean / (1 + mean * (_USUAL_DISPERSION + doubt))
+    genes = np.sort(np.argsort(-worth, kind="stable")[: min(_MOST_GENES, np.count_nonzero(worth))])
+    mean, curve, doubt = mean[genes], curve[:, genes], doubt[genes]
+
+    expected = rates[:, genes].astype(np.float32)[pools] * totals.astype(np.float32)[:, None]
+    residuals = cells[:, genes].toarray() - expected
+    excess = (residuals * residuals - expected).sum(axis=0) + _USUAL_DISPERSION * _PRIOR_WORTH
+    dispersion = np.maximum(excess / ((expected * expected).sum(axis=0) + _PRIOR_WORTH), 0.01)
+    weight = 1 / (1 + mean * (dispersion + doubt))
+
+    # A change in all these genes together is one in the cell's other genes, or in its total.
+    precision, rest = weight * mean, max(depth.sum() - mean.sum(), 0)
+    anchor = rest / (1 + _TOTALS_DISPERSION * rest)
+    curve = curve - (curve @ precision / (precision.sum() + anchor + 1e-12))[:, None]
+    if len(pools) >= _LEAST_CELLS and len(genes) >= _LEAST_GENES:
+        root = np.sqrt(precision)
+        residuals *= (weight / root).astype(np.float32)
+        factors = _other_factors(residuals, curve * root)
+        curve = curve - (curve * root) @ factors @ factors.T / root
+    return CountCurves(genes, curve, weight, dispersion)
+
+
+def _other_factors(residuals: np.ndarray, curve: np.ndarray) -> np.ndarray:
+    """Genes × the leading principal components that are not the cycle.
+
+    They take up zonation, stress, unlabelled types of cell and uneven ambient RNA.
+    """
+    residuals = residuals / (residuals.std(axis=1, keepdims=True) + 1e-9)
+    basis = residuals[:_FACTORS].T
+    for _ in range(_ROUNDS):
+        basis = np.linalg.qr(residuals.T @ (residuals @ basis))[0]
+    projected = residuals @ basis
+    variance, turn = np.linalg.eigh(projected.T @ projected / len(residuals))
+    factors = basis @ turn
+    noise = (1 + np.sqrt(residuals.shape[1] / len(residuals))) ** 2
+    in_plane = ((np.linalg.qr(curve.T)[0].T @ factors) ** 2).sum(axis=0)
+    return factors[:, (variance > _ABOVE_NOISE * noise) & (in_plane < _LIKE_THE_CYCLE)]

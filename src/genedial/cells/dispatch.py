@@ -1,0 +1,115 @@
+"""``predict``, for bulk samples and single cells alike."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain
+
+import pandas as pd
+
+from genedial import clocks
+from genedial.cells.recognise import are_cells, are_normalised_cells
+from genedial.cells.result import CellPhases
+from genedial.clocks.model_file import AnyModel, load_model
+from genedial.clocks.result import Prediction
+from genedial.data import Data, Dataset, as_dataset
+from genedial.errors import InputError
+from genedial.io.chunks import Chunks
+
+_POOL_THEM = "`pseudobulk=COLUMNS` adds cells up into samples as the file is read."
+
+
+def predict(
+    data: Data | Iterator[Dataset],
+    model: AnyModel,
+    *,
+    samples: pd.DataFrame | None = None,
+    by: str | Sequence[str] | None = None,
+    draws: int | None = None,
+    cohort: bool = False,
+    clock_prior: bool = False,
+    orthologues: bool = False,
+    keep_suspects: bool = False,
+    jobs: int = -1,
+) -> Prediction | CellPhases:
+    """Tell the time in each sample, or in each single cell.
+
+    Parameters
+    ----------
+    data
+        The samples or the cells' raw counts, or the pieces of a large file from
+        ``genedial.io.read_chunks``.
+    model
+        A model, its file, the name of a built-in one, or a fitted estimator.
+    samples
+        The sample sheet, if ``data`` has none.
+    by
+        For cells: the sheet's columns that define populations, such as donor and cell type.
+    draws
+        1 reads each sample alone. By default the timed draws of each series are pooled, unless
+        they cannot be one running clock.
+    cohort
+        Estimate each study's platform offsets from all its samples together.
+    clock_prior
+        Let the hour of the draw inform the phase.
+    orthologues
+        Accept data of another species than the model's, through one-to-one orthologues.
+    keep_suspects
+        Give a phase even to a failed or shallow library.
+    jobs
+        For cells: how many threads; -1 is one per core.
+
+    Returns
+    -------
+    Prediction or CellPhases
+        Their ``table`` has the same columns. For cells, ``groups`` has the populations.
+
+    Examples
+    --------
+    >>> data = genedial.simulate(subjects=2).to_dataset()
+    >>> genedial.predict(data, "mouse").table["draws"].unique().tolist()
+    [6]
+    >>> from genedial.simulate.cells import cells
+    >>> found = genedial.predict(cells(100, subjects=2).to_dataset(), "mouse", by="subject")
+    >>> found.groups["cells"].tolist()
+    [100, 100]
+    """
+    model = load_model(model)
+    by = by.split(",") if isinstance(by, str) else by
+    pieces = data if isinstance(data, Iterator) else iter([as_dataset(data, samples=samples)])
+    if (first := next(pieces, None)) is None:
+        raise InputError("There are no samples: these pieces have been read already.")
+    if are_normalised_cells(first):
+        raise InputError(
+            "These look like single cells that have been normalised, and a cell's phase needs its "
+            "raw counts. Give those, or name their layer with `layer=`."
+        )
+    cells = are_cells(first, model)
+    if by and not cells:
+        raise InputError("`by=` is for the raw counts of single cells; these are bulk samples.")
+    if not cells or (not by and not model.healthy):
+        return clocks.predict(
+            chain([first], pieces),
+            model,
+            draws=draws,
+            cohort=cohort,
+            clock_prior=clock_prior,
+            orthologues=orthologues,
+            keep_suspects=keep_suspects,
+        )
+    if not model.healthy:
+        raise InputError(f"A {model.method} model cannot read populations of cells. {_POOL_THEM}")
+    if cohort or clock_prior:
+        name = "cohort" if cohort else "clock_prior"
+        raise InputError(f"`{name}=True` is for bulk samples, and these are cells. {_POOL_THEM}")
+    from genedial.cells.prediction import predict_cells  # which loads SciPy
+
+    passes = _passes(first, pieces)
+    return predict_cells(first, passes, model, by=by, orthologues=orthologues, jobs=jobs)
+
+
+def _passes(first: Dataset, rest: Iterator[Dataset]) -> Callable[[], Iterable[Dataset]]:
+    """What starts a pass over all the pieces. Those that cannot be read again are kept."""
+    if isinstance(rest, Chunks):
+        begun = [chain([first], rest)]
+        return lambda: begun.pop() if begun else rest.again()
+    pieces = [first, *rest]
+    return lambda: pieces

@@ -1,0 +1,71 @@
+"""What bears on the phases of these cells."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from genedial.cells.kinds import Kind
+from genedial.cells.labels import Labels
+from genedial.cells.tally import Scored
+from genedial.errors import listing
+
+NO_SIGNAL = "no sign of the time of day"
+NO_TISSUE = "unlike any tissue"
+_MUCH_AMBIENT = 0.05
+_VAGUE = 2 / 3  # of the cycle
+
+
+def on_cells(
+    table: pd.DataFrame,
+    cells: Scored,
+    groups: pd.DataFrame,
+    labels: Labels,
+    kinds: Sequence[Kind],
+    period: float,
+) -> list[str]:
+    """The notes, most important first."""
+    statuses, notes = table["status"].value_counts(), []
+    if blank := statuses.get(NO_TISSUE):
+        notes.append(
+            f"{blank:,} of {len(table):,} cells get no phase, since their genes' levels are unlike "
+            "those of any tissue. Check that the names of the genes go with the matrix."
+        )
+    if blank := statuses.get(NO_SIGNAL):
+        depth = np.median(cells.totals[table["status"] == NO_SIGNAL])
+        notes.append(
+            f"{blank:,} of {len(table):,} cells, with a median of {depth:,.0f} counts, show too "
+            "little of the model's rhythms to get a phase."
+        )
+    arc = (table["upper"] - table["lower"]) / period % 1
+    if (vague := np.count_nonzero(arc > _VAGUE)) > len(table) / 20:
+        notes.append(
+            f"{vague:,} of {len(table):,} cells have too little signal to rule out a third of the "
+            "day. Their phases are little better than a guess."
+        )
+    if labels.clusters:
+        notes.append(
+            f"No column names the cells' types, so they were split into "
+            f"{labels.clusters.logs.shape[1]} very unlike kinds. A column called cell_type is better."
+        )
+    if not labels.donor:
+        notes.append(
+            "No column names the donors, so intervals do not allow for differences between them. "
+            "A column called subject or donor would, and would sharpen each cell's phase."
+        )
+    if pooled := np.count_nonzero(groups["donors"] > 1):
+        notes.append(
+            f"In {pooled:,} of {len(groups):,} populations the spread includes the differences "
+            f"between donors. Add {labels.donor[-1]} to `by=` for that within each."
+        )
+    if (ambient := max(kind.ambient for kind in kinds)) > _MUCH_AMBIENT:
+        notes.append(
+            f"Up to {ambient:.0%} of a cell type's counts look like ambient RNA from other types, "
+            "and were allowed for."
+        )
+    if varying := labels.varying():
+        notes.append(
+            f"Cells with the same {listing(varying)} inform each other's phases. So compare "
+            "donors, and not cells, and take the spread from the table of populations."
+        )
+    return notes

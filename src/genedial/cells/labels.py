@@ -1,0 +1,122 @@
+"""What the sheet says of each cell: whose it is, and of what type."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from genedial.cells.clusters import Clusters, find_clusters
+from genedial.data import Dataset
+from genedial.data.columns import find_column
+from genedial.errors import InputError, listing
+
+MOST_POOLS = 10_000
+FOUND_TYPE = "found_type"
+# Names of columns, less case and punctuation. The first that a sheet has is the one that counts.
+_DONOR = ("subject", "donor", "donorid", "mouse", "mouseid", "animal", "individual", "patient")
+_LIBRARY = ("samplelabel", "sampleid", "library", "libraryid", "origident")
+_TYPE = ("celltype", "celltypes", "annotation", "cluster", "seuratclusters", "leiden", "louvain")
+_OCCASION = ("time", "condition", "genotype", "treatment")
+_SOURCE = ("study", "tissue")
+_LEAST_CELLS = 3  # a column with fewer cells to a value describes cells, and groups none
+
+
+@dataclass(frozen=True)
+class Labels:
+    """The columns that split cells into *pools*: the cells of one type, donor and occasion.
+
+    Attributes
+    ----------
+    by
+        The columns that define the populations, each of which is one pool or several.
+    donor
+        Those that tell one animal or person from another.
+    library
+        Those that the cells of one suspension share, and with it their ambient RNA.
+    kind
+        Those that the cells of one type share, in whichever donor.
+    clusters
+        What gives the column ``FOUND_TYPE``, where no column names types that the cells plainly have.
+    """
+
+    by: tuple[str, ...]
+    donor: tuple[str, ...]
+    library: tuple[str, ...]
+    kind: tuple[str, ...]
+    clusters: Clusters | None
+    _codes: dict[tuple, int] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, data: Dataset, by: Sequence[str] | None) -> Self:
+        """From the first piece of the data. With no ``by``, each pool is a population."""
+        sheet = data.samples
+        given = sheet.columns.drop(list(data.defaulted - {"study"}))
+        spelled = {re.sub(r"[^a-z]", "", name.casefold()): name for name in given}
+
+        def found(names: Sequence[str]) -> list[str]:
+            columns = [spelled[name] for name in names if name in spelled]
+            most = max(1, len(sheet) / _LEAST_CELLS)
+            return [name for name in columns if sheet[name].nunique() <= most]
+
+        asked = [_column(sheet[given], name) for name in by or ()]
+        library = found(_LIBRARY)[:1]
+        donor, occasion, source = found(_DONOR)[:1] or library, found(_OCCASION), found(_SOURCE)
+        suspension = [*source, *donor, *library, *occasion]
+        kind = [*source, *found(_TYPE)[:1], *(name for name in asked if name not in suspension)]
+        clusters = find_clusters(counts_of(data)) if kind == source else None
+        kind += [FOUND_TYPE] if clusters else []
+        # Mouse 1 of the wild types is not mouse 1 of the knock-outs.
+        donor = donor and [*found(("study", "genotype")), *donor]
+        return cls(tuple(dict.fromkeys(asked)), (*donor,), (*suspension,), (*kind,), clusters)
+
+    @property
+    def columns(self) -> list[str]:
+        return list(dict.fromkeys([*self.library, *self.kind]))
+
+    def pools(self, piece: Dataset) -> np.ndarray:
+        """Each cell's pool, numbered as they are first met in any piece."""
+        found = {FOUND_TYPE: self.clusters.of(counts_of(piece))} if self.clusters else {}
+        labels = piece.samples.assign(**found)[self.columns]
+        local = codes(labels, self.columns)
+        first = labels.iloc[np.unique(local, return_index=True)[1]].astype(object)
+        keys = first.where(first.notna(), None).itertuples(index=False, name=None)
+        pools = np.array([self._codes.setdefault(key, len(self._codes)) for key in keys], np.int32)
+        if len(self._codes) > MOST_POOLS:
+            raise InputError(
+                f"The columns {listing(self.columns)} split the cells into more than "
+                f"{MOST_POOLS:,} groups. Take some of the cells at a time, with `where=`."
+            )
+        return pools[local]
+
+    def varying(self) -> list[str]:
+        """The columns in which the pools differ."""
+        values = zip(*self._codes, strict=True)
+        return [name for name, own in zip(self.columns, values, strict=True) if len(set(own)) > 1]
+
+    def table(self) -> pd.DataFrame:
+        """The labels of each pool met so far."""
+        return pd.DataFrame(list(self._codes), columns=self.columns)
+
+
+def counts_of(piece: Dataset) -> Any:
+    """The counts as a sparse array, whether or not they came so."""
+    return sparse.csr_array(piece.counts if piece.sparse else np.nan_to_num(piece.counts))
+
+
+def codes(table: pd.DataFrame, columns: Sequence[str]) -> np.ndarray:
+    """A number for each combination of values in these columns, of which blank is one."""
+    group = np.zeros(len(table), int)
+    for name in columns:
+        own, values = pd.factorize(table[name], use_na_sentinel=False)
+        group = pd.factorize(group * len(values) + own)[0]
+    return group
+
+
+def _column(sheet: pd.DataFrame, name: str) -> str:
+    """The sheet keeps the cells' own column ``sample`` under another name."""
+    renamed = name.casefold() == "sample" and "sample_label" in sheet
+    return find_column(sheet, "sample_label" if renamed else name)

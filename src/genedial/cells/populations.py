@@ -1,0 +1,118 @@
+"""Populations, which are made of pools. Donors, and never cells, are their replicates."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from genedial import circular
+from genedial.cells.labels import codes
+from genedial.cells.phases import LEVEL, VAGUE_SPREAD, PoolPhases, arc_ends
+from genedial.cells.tally import members
+
+OUT_OF_STEP = 3 / 24  # the spread beyond which cells lose over a quarter of their sum's rhythm
+WEAK = 0.6  # of the model's amplitude
+MOST_SPREAD = 10 / 24  # as good as even
+_SHARP = 0.25  # the half-width beyond which a pool's phase would only blur those of others
+_NO_MEAN = 0.25  # the resultant under which donors have no common phase
+
+
+@dataclass(frozen=True)
+class Pools:
+    """Each pool's labels, donor, tissue and fit. ``kind`` names the labels of cell types."""
+
+    labels: pd.DataFrame
+    kind: Sequence[str]
+    donor: np.ndarray
+    tissue: np.ndarray
+    fits: Sequence[PoolPhases]
+    period: float
+
+
+def populations(pools: Pools, by: Sequence[str]) -> pd.DataFrame:
+    """A row for each combination of values in the columns ``by``."""
+    groups = list(members(codes(pools.labels, by)).values())
+    donor, fits, period = pools.donor, pools.fits, pools.period
+    cells = np.array([len(fit.cells) for fit in fits])
+    found = np.array([_pooled([fits[pool] for pool in own], donor[own]) for own in groups])
+    phase, half, spread, amplitude = *found[:, :2].T, found[:, 2:5].T, found[:, 5:].T
+    calls = {
+        "weak": amplitude[2] < WEAK,
+        "out of step": spread[1] > OUT_OF_STEP,
+        "in step": (spread[2] < OUT_OF_STEP) & ~np.isnan(phase),
+    }
+    # Cells with no rhythm to speak of, or too few counts to show it, have no spread either.
+    unknown = (spread[2] - spread[1] > VAGUE_SPREAD) & ~calls["out of step"]
+    columns = {
+        **arc_ends(phase, half, period),
+        "spread": np.where(unknown, np.nan, spread[0] * period),
+        "cells": [cells[own].sum() for own in groups],
+        "spread_lower": spread[1] * period,
+        "spread_upper": spread[2] * period,
+        **dict(zip(("amplitude", "amplitude_lower", "amplitude_upper"), amplitude, strict=True)),
+        "donors": [len(set(donor[own])) for own in groups],
+        "call": np.select(list(calls.values()), list(calls), "unclear"),
+        "tissue": [pools.tissue[own[cells[own].argmax()]] for own in groups],
+    }
+    labels = pools.labels[list(by)].iloc[[own[0] for own in groups]].reset_index(drop=True)
+    labels.columns = pd.Index([f"{name}_label" if name in columns else name for name in by])
+    return pd.concat([labels, pd.DataFrame(columns)], axis=1)
+
+
+def _pooled(fits: Sequence[PoolPhases], donor: np.ndarray) -> np.ndarray:
+    """Phase and half-width; then spread and amplitude, each with the ends of its interval.
+
+    Each donor weighs the same. The errors of pools are mostly shared, so they do not average out;
+    the differences between donors are added to them.
+    """
+    each = np.array([[*fit.mean, *fit.spread, *fit.amplitude] for fit in fits])
+    if len(fits) == 1:
+        return each[0]
+    donor, cells = pd.factorize(donor)[0], np.array([len(fit.cells) for fit in fits])
+    weights = cells / np.bincount(donor, cells)[donor]
+    unit = np.nan_to_num(np.exp(2j * np.pi * each[:, 0]))
+    vectors = unit[:, None] * np.exp(-((2 * np.pi * each[:, 2:5]) ** 2) / 2)
+    placed = ~np.isnan(each[:, 0])
+    if (sharp := placed & (each[:, 1] < _SHARP)).any():
+        placed = sharp
+
+    def mean(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        return weights @ values / (weights.sum() + 1e-12)
+
+    def spread(weights: np.ndarray) -> np.ndarray:
+        if not (weights * placed).any():
+            return mean(each[:, 2:5], weights)
+        # A pool with no phase adds nothing if it is spread evenly, and is left out if it is unknown.
+        known = placed | (each[:, 3] > OUT_OF_STEP)
+        length = np.abs(mean(vectors, weights * known)).clip(1e-9, 1)
+        return np.minimum(np.sqrt(-2 * np.log(length)) / (2 * np.pi), MOST_SPREAD)
+
+    def margin(statistic: Callable[[np.ndarray], float]) -> float:
+        return _jackknife(lambda out: statistic(weights * (donor != out)), donor.max() + 1)
+
+    unit = unit * placed
+    centre = mean(unit, weights * placed)
+    phase = circular.wrap(np.angle(centre) / (2 * np.pi), 1.0)
+    turn = margin(lambda w: np.angle(mean(unit, w) * centre.conjugate()) / (2 * np.pi))
+    half = np.hypot(mean(each[:, 1], weights * placed), turn)
+    return np.r_[
+        phase if abs(centre) > _NO_MEAN and half < 0.5 else np.nan,
+        half,
+        _widened(spread(weights), margin(lambda w: spread(w)[0])).clip(0, MOST_SPREAD),
+        _widened(mean(each[:, 5:], weights), margin(lambda w: mean(each[:, 5], w)[()])).clip(0),
+    ]
+
+
+def _jackknife(without: Callable[[int], float], donors: int) -> float:
+    """Half of Student's interval, from the statistic with each donor left out."""
+    if donors < 2:
+        return 0.0
+    from scipy.special import stdtrit
+
+    error = np.std([without(donor) for donor in range(donors)]) * np.sqrt(donors - 1)
+    return float(stdtrit(donors - 1, (1 + LEVEL) / 2) * error)
+
+
+def _widened(estimate: np.ndarray, margin: float) -> np.ndarray:
+    return estimate[0] + np.array([0, -1, 1]) * np.hypot(estimate - estimate[0], margin)

@@ -1,0 +1,83 @@
+"""The ways in which a pool's cells may lie about their mean phase. Angles are in radians.
+
+Most pools are one bunch, a wrapped normal. Without the other shapes, two groups of cells half a
+day apart would be read as one strong bunch, at an hour between them.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from genedial.cycle.grid import GRID, STEPS
+
+SPREADS = np.r_[0.125:4:0.25, 4.25:10:0.5] * (2 * np.pi / 24)  # circular SDs
+_ORDERS = np.arange(STEPS // 2 + 1)
+_OF_A_GROUP = 0.2  # the SD of each of two groups
+_TURNS = 2 * np.pi * (GRID + np.arange(-3, 3)[:, None])
+
+
+@dataclass(frozen=True)
+class Shapes:
+    """A row for each shape.
+
+    Attributes
+    ----------
+    spread
+        Its place in ``SPREADS``.
+    moments
+        The means of the cosines of 0, 1, 2, … times a cell's angle from the mean phase.
+    unevenness
+        The squared coefficient of variation of the cells' amplitudes.
+    """
+
+    spread: np.ndarray
+    prior: np.ndarray
+    moments: np.ndarray
+    unevenness: np.ndarray
+
+    @property
+    def resultant(self) -> np.ndarray:
+        return self.moments[:, 1]
+
+    @property
+    def along(self) -> np.ndarray:
+        """The cells' variance toward the mean phase, at an amplitude of 1."""
+        return (1 + self.unevenness) * (1 + self.moments[:, 2]) / 2 - self.resultant**2
+
+    @property
+    def across(self) -> np.ndarray:
+        """And at right angles to it."""
+        return (1 + self.unevenness) * (1 - self.moments[:, 2]) / 2
+
+    def mixed(self, centres: np.ndarray, chances: np.ndarray) -> np.ndarray:
+        """Probabilities on the grid, from the chances of these centres × the shapes."""
+        turned = chances @ self.moments * np.exp(-1j * centres[:, None] * _ORDERS)
+        return np.fft.irfft(turned.sum(axis=0)).clip(0)
+
+
+def wrapped_normal(sd: np.ndarray) -> np.ndarray:
+    """For each SD, probabilities on the grid about phase 0."""
+    density = np.exp(-np.minimum(_TURNS**2 / (2 * sd[:, None, None] ** 2), 50))
+    return density.sum(axis=1) / density.sum(axis=(1, 2))[:, None]
+
+
+def _shapes() -> Shapes:
+    sd, place = SPREADS[:, None], np.arange(len(SPREADS))
+    bunch, group = (np.exp(-((width * _ORDERS) ** 2) / 2) for width in (sd, _OF_A_GROUP))
+    left = np.minimum(bunch[:, 1:2] / group[1], 1)  # the resultant of the two groups' centres
+    coarse, wide = place % 2 == 0, SPREADS > 2 * _OF_A_GROUP
+    families = [  # moments, unevenness, which spreads, and the prior
+        (bunch, 0, place >= 0, 0.9),
+        (bunch, 0.6, coarse & (SPREADS < 1), 0.04),  # only some of the cells keep time
+        (group * np.cos(np.arccos(left) * _ORDERS), 0, coarse & wide, 0.04),  # two equal groups
+        (group * np.where(_ORDERS % 2, left, 1), 0, coarse & wide, 0.02),  # two opposed groups
+    ]
+    prior = np.gradient(SPREADS) / (1 + SPREADS / 0.5)
+    parts = [
+        (place[used], chance * prior[used] / prior[used].sum(), moments[used], uneven * used[used])
+        for moments, uneven, used, chance in families
+    ]
+    return Shapes(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+SHAPES = _shapes()
