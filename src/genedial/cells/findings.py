@@ -45,8 +45,8 @@ def on_cells(
         )
     if labels.clusters:
         notes.append(
-            f"No column names the cells' types, so they were split into "
-            f"{labels.clusters.logs.shape[1]} very unlike kinds. A column called cell_type is better."
+            "No column names the cells' types, so they were split into "
+            f"{labels.clusters.logs.shape[1]} unlike kinds. A column cell_type is better."
         )
     if not labels.donor:
         notes.append(

@@ -7,6 +7,7 @@ import numpy as np
 
 from genedial.cells.curves import count_curves
 from genedial.cells.place import Place, place
+from genedial.cells.ring import centred
 from genedial.clocks.atlas.model import AtlasModel
 from genedial.clocks.atlas.tissues import LEAST_GENES, Tissue
 from genedial.clocks.model import Model
@@ -76,7 +77,7 @@ def fit_kind(measured: np.ndarray, clock: np.ndarray, task: tuple[Tissue, KindCo
     return Kind(
         tissue.name if others > LEAST_GENES else None,
         [count_curves(tissue, usable, *cells) for usable in sets],
-        [[place(tissue, usable, clock, *pool) for pool in pools] for usable in sets],
+        [centred([place(tissue, usable, clock, *pool) for pool in pools]) for usable in sets],
         float(counts.ambient.sum() / max(counts.sums.sum(), 1)),
         others > _MANY_GENES
         and (np.ptp(levels[0]) == 0 or np.corrcoef(levels)[0, 1] < _LEAST_LIKENESS),

@@ -40,7 +40,7 @@ class Labels:
     kind
         Those that the cells of one type share, in whichever donor.
     clusters
-        What gives the column ``FOUND_TYPE``, where no column names types that the cells plainly have.
+        What gives the column ``FOUND_TYPE``, if the cells are of types that no column names.
     """
 
     by: tuple[str, ...]

@@ -24,10 +24,24 @@ _LEAST_ERROR = 0.15  # of the place, however many genes there are
 
 @dataclass(frozen=True)
 class Place:
-    """A point in the cycle's plane, where the model's tissue runs on the unit circle."""
+    """A point in the cycle's plane, where the model's tissue runs on the unit circle.
+
+    Attributes
+    ----------
+    own, shared
+        The covariance of its error from this pool's counts, and from its cell type's levels.
+    """
 
     centre: np.ndarray
-    covariance: np.ndarray
+    own: np.ndarray
+    shared: np.ndarray
+
+    @property
+    def covariance(self) -> np.ndarray:
+        return self.own + self.shared
+
+
+NOWHERE = Place(np.zeros(2), 100 * np.eye(2), np.eye(2))
 
 
 def place(
@@ -39,7 +53,7 @@ def place(
     genes = np.argsort(-worth, kind="stable")[: min(_MOST_GENES, np.count_nonzero(usable))]
     counts, ambient, variance = counts[genes], ambient[genes], variance[genes]
     if not counts.any():
-        return Place(np.zeros(2), np.linalg.inv(_RIDGE[:2, :2]))
+        return NOWHERE
     level = LN2 * (tissue.level[genes] - tissue.level[genes].mean())
     terms = np.column_stack([LN2 * tissue.curve[:, genes].T, np.ones(len(genes)), level])
     level += np.log(counts.sum() / np.exp(level).sum())
@@ -58,7 +72,9 @@ def place(
         weighed = slopes.T * (robust / (counting + together * scale * between))
         inverse = np.linalg.inv(weighed @ slopes + _RIDGE)
         fit += np.clip(inverse @ (weighed @ residuals - _RIDGE @ fit), -1.5, 1.5)
-    return Place(fit[:2], inverse[:2, :2] + _LEAST_ERROR**2 * np.eye(2))
+    of_counts = counting / (counting + together * scale * between)
+    shared = (inverse @ (weighed * (1 - of_counts)) @ slopes @ inverse)[:2, :2]
+    return Place(fit[:2], inverse[:2, :2] - shared, shared + _LEAST_ERROR**2 * np.eye(2))
 
 
 def _scale(squares: np.ndarray, counting: np.ndarray, between: np.ndarray, last: float) -> float:

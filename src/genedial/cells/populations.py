@@ -83,7 +83,7 @@ def _pooled(fits: Sequence[PoolPhases], donor: np.ndarray) -> np.ndarray:
     def spread(weights: np.ndarray) -> np.ndarray:
         if not (weights * placed).any():
             return mean(each[:, 2:5], weights)
-        # A pool with no phase adds nothing if it is spread evenly, and is left out if it is unknown.
+        # A pool with no phase counts if it is spread evenly, but not if it is only unknown.
         known = placed | (each[:, 3] > OUT_OF_STEP)
         length = np.abs(mean(vectors, weights * known)).clip(1e-9, 1)
         return np.minimum(np.sqrt(-2 * np.log(length)) / (2 * np.pi), MOST_SPREAD)

@@ -13,7 +13,7 @@ from genedial.cells.findings import NO_SIGNAL, NO_TISSUE, on_cells
 from genedial.cells.kinds import Kind, KindCounts, fit_kind, nearest_tissue
 from genedial.cells.labels import Labels, codes
 from genedial.cells.phases import Pool, PoolPhases, arc_ends, pool_phases
-from genedial.cells.place import Place
+from genedial.cells.place import NOWHERE
 from genedial.cells.populations import Pools, populations
 from genedial.cells.result import CellPhases
 from genedial.cells.tally import Scored, Tally, members, score, selector, tally
@@ -24,7 +24,6 @@ from genedial.data import Dataset
 from genedial.data.scale import AS_CPM
 
 _LEAST_SCATTER = 1.5 / 24  # the SD of the lag between studies of one tissue
-_NOWHERE = Place(np.zeros(2), 100 * np.eye(2))
 
 
 def predict_cells(
@@ -96,7 +95,7 @@ def _fit_pools(
         for curves, places, part in zip(own.curves, own.places, scores, strict=True):
             task = Pool(curves, places[rank[pool]], rates, part, cells.totals[rows])
             tasks.append(
-                replace(task, place=_NOWHERE, totals=0 * task.totals) if own.foreign else task
+                replace(task, place=NOWHERE, totals=0 * task.totals) if own.foreign else task
             )
     scatter = 2 * np.pi * max(_LEAST_SCATTER, model.calibration.scatter)  # type: ignore[attr-defined]
     fits = parallel.run(partial(pool_phases, scatter), tasks, jobs=jobs, label="Cells")
