@@ -68,7 +68,7 @@ def _other_factors(residuals: np.ndarray, curve: np.ndarray) -> np.ndarray:
     They take up zonation, stress, unlabelled types of cell and uneven ambient RNA.
     """
     residuals = residuals / (residuals.std(axis=1, keepdims=True) + 1e-9)
-    basis = residuals[:_FACTORS].T
+    basis = np.random.default_rng(0).standard_normal((residuals.shape[1], _FACTORS), np.float32)
     for _ in range(_ROUNDS):
         basis = np.linalg.qr(residuals.T @ (residuals @ basis))[0]
     projected = residuals @ basis

@@ -74,13 +74,13 @@ def fit_kind(measured: np.ndarray, clock: np.ndarray, task: tuple[Tissue, KindCo
     sets = [measured, measured & clock] if not clock.all() else [measured]
     pools = list(zip(counts.sums, counts.ambient, strict=True))
     levels = np.stack([_levels(counts), tissue.level])[:, measured]
+    enough = others > _MANY_GENES and counts.sums.sum() > _MANY_GENES and levels[0].std() > 0
     return Kind(
         tissue.name if others > LEAST_GENES else None,
         [count_curves(tissue, usable, *cells) for usable in sets],
         [centred([place(tissue, usable, clock, *pool) for pool in pools]) for usable in sets],
         float(counts.ambient.sum() / max(counts.sums.sum(), 1)),
-        others > _MANY_GENES
-        and (np.ptp(levels[0]) == 0 or np.corrcoef(levels)[0, 1] < _LEAST_LIKENESS),
+        enough and np.corrcoef(levels)[0, 1] < _LEAST_LIKENESS,
     )
 
 

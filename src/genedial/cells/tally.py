@@ -13,7 +13,6 @@ from genedial.data import Dataset
 from genedial.io.chunks import POSITION
 
 _MOST_OF_A_KIND, _MOST_KEPT = 1000, 15_000  # cells
-_GOLDEN = 0.6180339887498949
 
 
 @dataclass(frozen=True)
@@ -25,7 +24,7 @@ class Tally:
     sums, totals
         Each pool's counts of the model's genes, and of all genes.
     kept, kept_pools, kept_totals
-        Some cells of each kind, spread evenly over the file: their counts, pools and totals.
+        Some cells of each kind, drawn by a hash of their names: their counts, pools and totals.
     """
 
     sums: np.ndarray
@@ -48,14 +47,14 @@ def tally(pieces: Iterable[Dataset], labels: Labels, select: Any) -> Tally:
     sums: dict[int, np.ndarray] = {}
     totals: dict[int, float] = {}
     kept = sparse.csr_array((0, select.shape[0]), dtype=np.float32)
-    about, seen = np.empty((0, 3)), 0
+    about = np.empty((0, 3))
     for piece in pieces:
         counts, pools, sizes = counts_of(piece), labels.pools(piece), piece.library_sizes
         for pool, rows in members(pools).items():
             added = np.ones(len(rows), np.float32) @ _rows(counts, rows) @ select
             sums[pool] = sums.get(pool, 0) + added
             totals[pool] = totals.get(pool, 0) + sizes[rows].sum()
-        lots = _positions(piece, seen) * _GOLDEN % 1
+        lots = pd.util.hash_array(piece.samples.index.to_numpy(object), categorize=False) / 2**64
         about = np.vstack([about, np.column_stack([pools, sizes, lots])])
         kinds = codes(labels.table(), labels.kind)
         rank = pd.Series(about[:, 2]).groupby(kinds[about[:, 0].astype(int)]).rank().to_numpy()
@@ -65,7 +64,7 @@ def tally(pieces: Iterable[Dataset], labels: Labels, select: Any) -> Tally:
             kept = sparse.vstack([kept[old], counts[new]], format="csr", dtype=np.float32)
         else:
             kept = kept[old]
-        about, seen = about[keep], seen + len(piece)
+        about = about[keep]
     order, every = np.argsort(about[:, 2]), range(len(sums))
     return Tally(
         np.array([sums.pop(pool) for pool in every], np.float32),
