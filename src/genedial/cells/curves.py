@@ -41,7 +41,7 @@ def count_curves(
     mean, curve = depth @ rates, tissue.curve * (LN2 * own)
     doubt = 2 * (LN2 * tissue.curve_sd) ** 2
     worth = usable * (curve**2).sum(axis=0) * mean / (1 + mean * (_USUAL_DISPERSION + doubt))
-    genes = np.sort(np.argsort(-worth, kind="stable")[: min(_MOST_GENES, np.count_nonzero(worth))])
+    genes = np.flatnonzero((worth > 0) & (worth >= np.sort(worth)[-_MOST_GENES:][0]))
     mean, curve, doubt = mean[genes], curve[:, genes], doubt[genes]
 
     expected = rates[:, genes].astype(np.float32)[pools] * totals.astype(np.float32)[:, None]

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from genedial.cells.curves import count_curves
-from genedial.cells.place import Place, place
+from genedial.cells.place import Place, place, telling_genes
 from genedial.cells.ring import centred
 from genedial.clocks.atlas.model import AtlasModel
 from genedial.clocks.atlas.tissues import LEAST_GENES, Tissue
@@ -73,12 +73,13 @@ def fit_kind(measured: np.ndarray, clock: np.ndarray, task: tuple[Tissue, KindCo
     others = np.count_nonzero(measured & ~clock)
     sets = [measured, measured & clock] if not clock.all() else [measured]
     pools = list(zip(counts.sums, counts.ambient, strict=True))
+    telling = [telling_genes(tissue, usable) for usable in sets]
     levels = np.stack([_levels(counts), tissue.level])[:, measured]
     enough = others > _MANY_GENES and counts.sums.sum() > _MANY_GENES and levels[0].std() > 0
     return Kind(
         tissue.name if others > LEAST_GENES else None,
         [count_curves(tissue, usable, *cells) for usable in sets],
-        [centred([place(tissue, usable, clock, *pool) for pool in pools]) for usable in sets],
+        [centred([place(tissue, genes, clock, *pool) for pool in pools]) for genes in telling],
         float(counts.ambient.sum() / max(counts.sums.sum(), 1)),
         enough and np.corrcoef(levels)[0, 1] < _LEAST_LIKENESS,
     )

@@ -82,8 +82,8 @@ class Labels:
         found = {FOUND_TYPE: self.clusters.of(counts_of(piece))} if self.clusters else {}
         labels = piece.samples.assign(**found)[self.columns]
         local = codes(labels, self.columns)
-        first = labels.iloc[np.unique(local, return_index=True)[1]].astype(object)
-        keys = first.where(first.notna(), None).itertuples(index=False, name=None)
+        first = labels.iloc[np.unique(local, return_index=True)[1]].to_numpy(object)
+        keys = map(tuple, np.where(pd.isna(first), None, first))
         pools = np.array([self._codes.setdefault(key, len(self._codes)) for key in keys], np.int32)
         if len(self._codes) > MOST_POOLS:
             raise InputError(
@@ -96,6 +96,13 @@ class Labels:
         """The columns in which the pools differ."""
         values = zip(*self._codes, strict=True)
         return [name for name, own in zip(self.columns, values, strict=True) if len(set(own)) > 1]
+
+    def grouped(self, columns: Sequence[str]) -> np.ndarray:
+        """For each pool met so far, a number for its values in some of the columns."""
+        places = [self.columns.index(name) for name in columns]
+        keys = [tuple(pool[place] for place in places) for pool in self._codes]
+        numbers = {key: number for number, key in enumerate(dict.fromkeys(keys))}
+        return np.array([numbers[key] for key in keys])
 
     def table(self) -> pd.DataFrame:
         """The labels of each pool met so far."""

@@ -12,7 +12,7 @@ from genedial.cells.curves import LN2
 from genedial.clocks.atlas.tissues import Tissue
 
 _MOST_GENES = 2000
-_ROUNDS, _TAILS = 6, 4
+_ROUNDS, _TAILS = 5, 4
 _RIDGE = np.diag([0.1, 0.1, 1e-6, 10.0])
 _HALF = 0.5  # of a count, which keeps logarithms finite
 # Genes' levels err together between studies, which multiplies their variance. Fitted on held-out
@@ -44,14 +44,18 @@ class Place:
 NOWHERE = Place(np.zeros(2), 100 * np.eye(2), np.eye(2))
 
 
+def telling_genes(tissue: Tissue, usable: np.ndarray) -> np.ndarray:
+    """The positions of the usable genes whose rhythms are largest against their levels' errors."""
+    genes = np.flatnonzero(usable)
+    worth = (tissue.curve[:, genes] ** 2).sum(axis=0) / _variance(tissue, genes)
+    return genes[np.argsort(-worth, kind="stable")[:_MOST_GENES]]
+
+
 def place(
-    tissue: Tissue, usable: np.ndarray, clock: np.ndarray, counts: np.ndarray, ambient: np.ndarray
+    tissue: Tissue, genes: np.ndarray, clock: np.ndarray, counts: np.ndarray, ambient: np.ndarray
 ) -> Place:
     """Regress a pool's counts on the tissue's levels and curves, with Student's errors."""
-    variance = LN2**2 * (tissue.offset**2 + tissue.noise**2 + tissue.curve_sd**2)
-    worth = usable * ((tissue.curve**2).sum(axis=0) + 1e-9) / variance
-    genes = np.argsort(-worth, kind="stable")[: min(_MOST_GENES, np.count_nonzero(usable))]
-    counts, ambient, variance = counts[genes], ambient[genes], variance[genes]
+    counts, ambient, variance = counts[genes], ambient[genes], _variance(tissue, genes)
     if not counts.any():
         return NOWHERE
     level = LN2 * (tissue.level[genes] - tissue.level[genes].mean())
@@ -75,6 +79,10 @@ def place(
     of_counts = counting / (counting + together * scale * between)
     shared = (inverse @ (weighed * (1 - of_counts)) @ slopes @ inverse)[:2, :2]
     return Place(fit[:2], inverse[:2, :2] - shared, shared + _LEAST_ERROR**2 * np.eye(2))
+
+
+def _variance(tissue: Tissue, genes: np.ndarray) -> np.ndarray:
+    return LN2**2 * sum(sd[genes] ** 2 for sd in (tissue.offset, tissue.noise, tissue.curve_sd))
 
 
 def _scale(squares: np.ndarray, counting: np.ndarray, between: np.ndarray, last: float) -> float:

@@ -11,7 +11,7 @@ from genedial import circular, parallel
 from genedial.cells.ambient import ambient_counts
 from genedial.cells.findings import NO_SIGNAL, NO_TISSUE, on_cells
 from genedial.cells.kinds import Kind, KindCounts, fit_kind, nearest_tissue
-from genedial.cells.labels import Labels, codes
+from genedial.cells.labels import Labels
 from genedial.cells.phases import Pool, PoolPhases, arc_ends, pool_phases
 from genedial.cells.place import NOWHERE
 from genedial.cells.populations import Pools, populations
@@ -42,14 +42,14 @@ def predict_cells(
     select, labels = selector(match.columns, len(first.genes)), Labels.of(first, by)
     counts = tally(pieces(), labels, select)
     pools = labels.table()
-    kind = codes(pools, labels.kind)
+    kind = labels.grouped(labels.kind)
     measured = np.array([len(columns) > 0 for columns in match.columns])
-    kinds = _fit_kinds(model, measured, counts, codes(pools, labels.library), kind, jobs)
+    kinds = _fit_kinds(model, measured, counts, labels.grouped(labels.library), kind, jobs)
     cells = score(pieces(), labels, select, [one.loadings(len(measured)) for one in kinds])
     fits = _fit_pools(model, counts, cells, kinds, kind, jobs)
 
     tissue = np.array([None if one.foreign else one.tissue for one in kinds], object)[kind]
-    donor, of_all = codes(pools, labels.donor), [fit[0] for fit in fits]
+    donor, of_all = labels.grouped(labels.donor), [fit[0] for fit in fits]
     fitted, by = (
         Pools(pools, labels.kind, donor, tissue, of_all, model.period),
         labels.by or labels.varying(),
@@ -58,7 +58,7 @@ def predict_cells(
     table = _table(cells, fits, [kinds[one] for one in kind], tissue, model.period)
     notes = [*on_cells(table, cells, groups, labels, kinds, model.period), *matching]
     notes += [note for note in first.notes if note != AS_CPM and "series" not in note]
-    return CellPhases(table, groups, codes(pools, by)[cells.pools], model, tuple(notes), fitted)
+    return CellPhases(table, groups, labels.grouped(by)[cells.pools], model, tuple(notes), fitted)
 
 
 def _fit_kinds(

@@ -17,16 +17,30 @@ from genedial.cycle.grid import GRID, STEPS, tempered
 AMPLITUDES = np.r_[0.04:0.4:0.08, np.geomspace(0.44, 3, 22)]
 _ANGLES = 2 * np.pi * GRID[::2]
 _EXCESSES = np.array([0.4, 1.0, 2.0, 4.0])  # multiples of the expected overdispersion
-_EXCESS_PRIOR = np.log([0.25, 0.4, 0.25, 0.1])
+_EXCESS_PRIOR = np.log([0.25, 0.4, 0.25, 0.1], dtype=np.float32)
 # Most clocks are about as strong as the model's; one in five is weak, to any degree.
 _AMPLITUDE_PRIOR = np.log(
     np.gradient(AMPLITUDES)
     * (0.8 * np.exp(-(np.log(AMPLITUDES / 1.1) ** 2) / 0.245) / AMPLITUDES + 0.2 * (AMPLITUDES < 1))
 )
+_LOG_PRIOR = np.log(SHAPES.prior)[:, None] + _AMPLITUDE_PRIOR
 _OFF_THE_CIRCLE = 0.15  # how far a donor lies from where its phase puts it, per unit of its rhythm
 _MOST_CELLS = 400  # further cells would only magnify the model's own faults
 _FAR = 20.0  # a cell's squared distance, beyond which it counts as no further
-_NEGLIGIBLE = 14.0  # a log-probability
+_NEGLIGIBLE = 11.0  # a log-probability
+
+
+def _covariances() -> np.ndarray:
+    """That of the cells' places (xx, yy and xy), at each point of the grid."""
+    along, across = (
+        np.outer(part, AMPLITUDES**2).ravel() for part in (SHAPES.along, SHAPES.across)
+    )
+    even, uneven = (along + across) / 2, (along - across) / 2
+    cos, sin = (np.outer(wave(2 * _ANGLES), uneven) for wave in (np.cos, np.sin))
+    return np.array([even + cos, even - cos, sin], np.float32).reshape(3, -1)
+
+
+_COVARIANCES = _covariances()
 
 
 @dataclass(frozen=True)
@@ -46,35 +60,39 @@ def synchrony(
     place: Place, scores: np.ndarray, totals: np.ndarray, moments: ScoreMoments
 ) -> Synchrony:
     """From a pool's place, and its cells' scores and total counts."""
-    logs = _of_place(place) + np.log(SHAPES.prior)[:, None] + _AMPLITUDE_PRIOR
-    if np.count_nonzero(totals) > 2 and np.linalg.cond(moments.slope) < 1e6:
-        likely = np.nonzero(logs > logs.max() - _NEGLIGIBLE)
-        kept = logs[likely] + _of_scatter(*likely, scores[totals > 0], totals[totals > 0], moments)
-        logs.fill(-np.inf)
-        logs[likely] = kept
-    joint = tempered(logs.reshape(1, -1)).reshape(logs.shape)
-    by_shape = joint.sum(axis=2)
+    grid = _of_place(place)
+    likely = np.flatnonzero(grid > grid.max() - _NEGLIGIBLE)
+    logs, (row, amplitude) = grid.ravel()[likely], np.divmod(likely, len(AMPLITUDES))
+    if np.count_nonzero(seen := totals > 0) > 2 and np.linalg.cond(moments.slope) < 1e6:
+        logs += _of_scatter(likely, scores[seen], totals[seen], moments)
+    chances = tempered(logs[None])[0]
+    by_shape = np.bincount(row, chances, grid[..., 0].size)
+    by_shape = by_shape.reshape(grid.shape[:2])
     phase = np.interp(GRID, GRID[::2], by_shape.sum(axis=1), period=1) * len(_ANGLES) / STEPS
     spread = np.bincount(SHAPES.spread, by_shape.sum(axis=0), len(SPREADS))
-    return Synchrony(phase, spread, joint.sum(axis=(0, 1)), SHAPES.mixed(_ANGLES, by_shape))
+    return Synchrony(
+        phase,
+        spread,
+        np.bincount(amplitude, chances, len(AMPLITUDES)),
+        SHAPES.mixed(_ANGLES, by_shape),
+    )
 
 
 def _of_place(place: Place) -> np.ndarray:
-    """The log-likelihood of the place, for angles × shapes × amplitudes."""
+    """The log-posterior given the place alone, for angles × shapes × amplitudes."""
     variance, axes = np.linalg.eigh(place.covariance)
-    radius = SHAPES.resultant[:, None] * AMPLITUDES
+    radius, at = (SHAPES.resultant[:, None] * AMPLITUDES).ravel(), place.centre @ axes
     towards = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)]) @ axes
-    logs = np.zeros((len(_ANGLES), *radius.shape))
-    for axis, at in enumerate(place.centre @ axes):
-        total = variance[axis] + (_OFF_THE_CIRCLE * radius) ** 2
-        logs -= ((at - towards[:, axis, None, None] * radius) ** 2 / total + np.log(total)) / 2
-    return logs
+    total = variance[:, None] + (_OFF_THE_CIRCLE * radius) ** 2
+    # The square of (at − towards × radius), multiplied out, so that one product makes the grid.
+    constant = (at[:, None] ** 2 / total + np.log(total)).sum(axis=0) / -2 + _LOG_PRIOR.ravel()
+    of_angle = np.column_stack([towards * at, -(towards**2) / 2, np.ones(len(towards))])
+    logs = of_angle @ np.vstack([radius / total, radius**2 / total, constant])
+    return logs.reshape(len(_ANGLES), *_LOG_PRIOR.shape)
 
 
 def _of_scatter(
-    angle: np.ndarray,
-    shape: np.ndarray,
-    amplitude: np.ndarray,
+    points: np.ndarray,
     scores: np.ndarray,
     totals: np.ndarray,
     moments: ScoreMoments,
@@ -88,12 +106,9 @@ def _of_scatter(
     excess = inverse @ moments.excess @ inverse
     scatter, cells = _scatter(steps, weights, counting + excess)
 
-    power = AMPLITUDES[amplitude] ** 2
-    along, across = power * SHAPES.along[shape], power * SHAPES.across[shape]
-    even, uneven = (along + across) / 2, (along - across) / 2
-    cos, sin = (uneven * wave(2 * _ANGLES)[angle] for wave in (np.cos, np.sin))
-    noise = counting[..., None, None] + excess[..., None, None] * _EXCESSES[:, None]
-    xx, yy, xy = noise[0, 0] + even + cos, noise[1, 1] + even - cos, noise[0, 1] + sin
+    noise = (counting + excess * _EXCESSES[:, None, None])[:, [0, 1, 0], [0, 1, 1]].T
+    xx, yy, xy = noise[..., None].astype(np.float32) + _COVARIANCES.take(points, axis=1)[:, None]
+    scatter = scatter.astype(np.float32)
     determinant = xx * yy - xy * xy
     trace = (yy * scatter[0, 0] + xx * scatter[1, 1] - 2 * xy * scatter[0, 1]) / determinant
     logs = _EXCESS_PRIOR[:, None] - cells / 2 * (np.log(determinant) + trace)
@@ -112,4 +127,4 @@ def _scatter(steps: np.ndarray, weights: np.ndarray, noise: np.ndarray) -> tuple
     far = _FAR * max(1, np.trace(noise))
     steps = steps * np.sqrt(far / np.maximum(distance, far))[:, None]
     cells = (count - 1) * 4 / max(4, np.minimum(distance, far).var())
-    return steps.T @ steps / (count - 1), 1 / (1 / cells + 1 / _MOST_CELLS)
+    return steps.T @ steps / (count - 1), float(1 / (1 / cells + 1 / _MOST_CELLS))

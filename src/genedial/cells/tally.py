@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from genedial.cells.labels import Labels, codes, counts_of
+from genedial.cells.labels import Labels, counts_of
 from genedial.data import Dataset
 from genedial.io.chunks import POSITION
 
@@ -56,7 +56,7 @@ def tally(pieces: Iterable[Dataset], labels: Labels, select: Any) -> Tally:
             totals[pool] = totals.get(pool, 0) + sizes[rows].sum()
         lots = pd.util.hash_array(piece.samples.index.to_numpy(object), categorize=False) / 2**64
         about = np.vstack([about, np.column_stack([pools, sizes, lots])])
-        kinds = codes(labels.table(), labels.kind)
+        kinds = labels.grouped(labels.kind)
         rank = pd.Series(about[:, 2]).groupby(kinds[about[:, 0].astype(int)]).rank().to_numpy()
         keep = rank <= min(_MOST_OF_A_KIND, _MOST_KEPT / (kinds.max() + 1))
         old, new = np.split(keep, [kept.shape[0]])
@@ -90,7 +90,7 @@ def score(
     pieces: Iterable[Dataset], labels: Labels, select: Any, loadings: Sequence[np.ndarray]
 ) -> Scored:
     """The second pass. ``loadings`` has the model's genes × scores for each kind of cell."""
-    kinds = codes(labels.table(), labels.kind)
+    kinds = labels.grouped(labels.kind)
     weights = [select @ own for own in loadings]
     names, parts, seen = [], [], 0
     for piece in pieces:
