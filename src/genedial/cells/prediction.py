@@ -43,7 +43,7 @@ def predict_cells(
     counts = tally(pieces(), labels, select)
     pools = labels.table()
     kind = labels.grouped(labels.kind)
-    measured = np.array([len(columns) > 0 for columns in match.columns])
+    measured = select.sum(axis=0) > 0
     kinds = _fit_kinds(model, measured, counts, labels.grouped(labels.library), kind, jobs)
     cells = score(pieces(), labels, select, [one.loadings(len(measured)) for one in kinds])
     fits = _fit_pools(model, counts, cells, kinds, kind, jobs)
@@ -123,12 +123,17 @@ def _table(
         **arc_ends(phase, half, period),
         "offset": circular.difference(phase * period, cells.time, period),
         "genes_used": np.array([len(kind.curves[0].genes) for kind in kinds])[cells.pools],
-        "status": np.array([OK, NO_TISSUE, NO_SIGNAL], object)[reason],
+        "status": _texts([OK, NO_TISSUE, NO_SIGNAL], reason),
         "draws": 1,
     }
     if len(fits[0]) > 1:
         columns |= {
-            "tissue": tissue[cells.pools],
+            "tissue": _texts(tissue, cells.pools),
             "clock_phase": circular.wrap(clock * period, period),
         }
-    return pd.DataFrame(columns)
+    return pd.DataFrame(columns, copy=False)
+
+
+def _texts(texts: Sequence[str] | np.ndarray, codes: np.ndarray) -> pd.Categorical:
+    """As a category, which takes a byte for each cell, and which AnnData saves even if blank."""
+    return pd.Categorical(texts).take(codes).remove_unused_categories()

@@ -10,6 +10,7 @@ from scipy import sparse
 
 from genedial.cells.labels import Labels, counts_of
 from genedial.data import Dataset
+from genedial.data.matrix import runs
 from genedial.io.chunks import POSITION
 
 _MOST_OF_A_KIND, _MOST_KEPT = 1000, 15_000  # cells
@@ -36,10 +37,9 @@ class Tally:
 
 def selector(columns: Sequence[Sequence[int]], width: int) -> Any:
     """The matrix that adds up the data's columns for each of the model's genes."""
-    starts = np.cumsum([0, *map(len, columns)])
-    rows = np.array([column for group in columns for column in group], np.int32)
-    shape = (width, len(columns))
-    return sparse.csc_array((np.ones(len(rows), np.float32), rows, starts), shape).tocsr()
+    rows, sizes = runs(columns)
+    parts = (np.ones(len(rows), np.float32), rows, np.r_[0, sizes.cumsum()])
+    return sparse.csc_array(parts, (width, len(columns))).tocsr()
 
 
 def tally(pieces: Iterable[Dataset], labels: Labels, select: Any) -> Tally:
