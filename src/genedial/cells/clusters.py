@@ -30,7 +30,8 @@ def find_clusters(counts: Any) -> Clusters | None:
     """Split some of these cells in two, for as long as the halves are unlike. None if never."""
     polled = counts[:: 1 + counts.shape[0] // _POLLED]
     genes = np.argsort(-polled.sum(axis=0), kind="stable")[:_GENES]
-    waiting, done = [polled[:, genes].toarray().astype(np.float32)], []
+    waiting = [polled[:, genes].toarray().astype(np.float32)]
+    done: list[np.ndarray] = []
     while waiting:
         cells = waiting.pop(0)
         if len(waiting) + len(done) + 2 <= _MOST_CLUSTERS and (halves := _split(cells)):

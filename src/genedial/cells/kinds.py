@@ -81,7 +81,7 @@ def fit_kind(measured: np.ndarray, clock: np.ndarray, task: tuple[Tissue, KindCo
         [count_curves(tissue, usable, *cells) for usable in sets],
         [centred([place(tissue, genes, clock, *pool) for pool in pools]) for genes in telling],
         float(counts.ambient.sum() / max(counts.sums.sum(), 1)),
-        enough and np.corrcoef(levels)[0, 1] < _LEAST_LIKENESS,
+        bool(enough and np.corrcoef(levels)[0, 1] < _LEAST_LIKENESS),
     )
 
 

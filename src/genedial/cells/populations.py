@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -88,7 +89,7 @@ def _pooled(fits: Sequence[PoolPhases], donor: np.ndarray) -> np.ndarray:
         length = np.abs(mean(vectors, weights * known)).clip(1e-9, 1)
         return np.minimum(np.sqrt(-2 * np.log(length)) / (2 * np.pi), MOST_SPREAD)
 
-    def margin(statistic: Callable[[np.ndarray], float]) -> float:
+    def margin(statistic: Callable[[np.ndarray], Any]) -> float:
         return _jackknife(lambda out: statistic(weights * (donor != out)), donor.max() + 1)
 
     unit = unit * placed
@@ -100,7 +101,7 @@ def _pooled(fits: Sequence[PoolPhases], donor: np.ndarray) -> np.ndarray:
         phase if abs(centre) > _NO_MEAN and half < 0.5 else np.nan,
         half,
         _widened(spread(weights), margin(lambda w: spread(w)[0])).clip(0, MOST_SPREAD),
-        _widened(mean(each[:, 5:], weights), margin(lambda w: mean(each[:, 5], w)[()])).clip(0),
+        _widened(mean(each[:, 5:], weights), margin(lambda w: mean(each[:, 5], w))).clip(0),
     ]
 
 

@@ -141,11 +141,11 @@ def cells(
                 totals = depth * rng.lognormal(0, _DEPTH_SD, (len(shares), 1))
                 counts = rng.poisson(totals * ((1 - ambient) * shares + ambient * soup))
                 blocks.append(sparse.csr_array(counts.astype(np.int32)))
-    donor, kind, _ = np.indices(true.shape).reshape(3, -1)
+    whose, which, _ = np.indices(true.shape).reshape(3, -1)
     sheet = {
-        "time": time[donor],
-        "subject": [f"donor{number + 1}" for number in donor],
-        "cell_type": np.array(cell_types)[kind],
+        "time": time[whose],
+        "subject": [f"donor{number + 1}" for number in whose],
+        "cell_type": np.array(cell_types)[which],
         "true_phase": circular.wrap(true.ravel(), atlas.period),
     }
     names = pd.Index([f"cell{number + 1}" for number in range(true.size)], name="sample")
