@@ -180,6 +180,14 @@ def test_the_command_stops_at_probes(cli, shared):
     assert "--gene-map" in cli("predict", probes, "--model", "human-tissue").error
 
 
+def test_a_stopped_clock_is_not_said_to_run_ahead(study):
+    knocked_out = study("mouse-liver-cry-ko")
+    result = genedial.predict(
+        knocked_out.take(knocked_out.column("condition").str.contains("KO").to_numpy()), "mouse"
+    )
+    assert "ahead" not in " ".join([*result.notes, *result.describe()])
+
+
 def test_a_clean_run_has_no_caveats(study):
     data = study("mouse-liver-hfd")
     assert genedial.predict(data, "mouse").notes == data.notes

@@ -5,7 +5,7 @@ import pandas as pd
 
 from genedial import circular
 from genedial.clocks.draws import OK
-from genedial.clocks.model import Model
+from genedial.clocks.model import ONE_STUDY, Model
 from genedial.data import Dataset
 from genedial.errors import listing
 
@@ -40,13 +40,20 @@ def on_statuses(table: pd.DataFrame) -> list[str]:
     ]
 
 
+def telling(table: pd.DataFrame, model: Model) -> pd.DataFrame:
+    """The table's numbers, blank in the rows whose arc is too wide to place them."""
+    numbers = table.select_dtypes("number")
+    wide = circular.arc_length(table["lower"], table["upper"], model.period) > _WIDE * model.period
+    return numbers.mask(pd.Series(wide, table.index), axis=0) if wide.any() else numbers
+
+
 def misses(table: pd.DataFrame, model: Model) -> np.ndarray:
     """How far each phase is from that of a training subject at its hour, as a share of a cycle."""
     if model.healthy:
         lead = model.healthy.lead
     else:  # the hour at which such a model's phase is 0 is not known
         lead = 0 if model.time_reference in ("clock", "ZT", "CT") else np.nan
-    return circular.difference(table["offset"].to_numpy() / model.period, lead, 1.0)
+    return circular.difference(telling(table, model)["offset"].to_numpy() / model.period, lead, 1.0)
 
 
 def common_miss(miss: np.ndarray) -> float:
@@ -94,9 +101,9 @@ def on_times(table: pd.DataFrame, data: Dataset, model: Model) -> list[str]:
 
 
 def on_limits(table: pd.DataFrame, sheet: pd.DataFrame, model: Model) -> list[str]:
-    """The model's limits, where they may bear: a weak reading, or a model of one other study."""
+    """The model's limits where they bear: all for a weak reading, and one for a new study."""
+    if telling(table, model)["phase"].isna().mean() > 0.5:
+        return list(model.card.limits)
     studies = model.card.studies
-    width = circular.arc_length(table["lower"], table["upper"], model.period) / model.period
-    weak = (table["phase"].isna() | (width > _WIDE)).mean() > 0.5
     untried = len(studies) == 1 and (sheet["study"] != studies[0]).any()
-    return list(model.card.limits) if weak or untried else []
+    return [ONE_STUDY] if untried and table["lower"].notna().any() else []

@@ -74,10 +74,11 @@ def _on_species(found: str | None, wanted: str | None, orthologues: bool) -> lis
             f"The genes do not show a species, so they were taken as {wanted}. Mice and people "
             "are about half a day apart; `species=` states which these are."
         ]
-    if not orthologues:
+    mapped = {found, wanted} == {"human", "mouse"}
+    if not (orthologues and mapped):
         raise InputError(
-            f"The data are {found} and the model is for {wanted}. "
-            "Use a model of the same species, or map genes across with `orthologues=True`."
+            f"The data are {found} and the model is for {wanted}. Use a model of the same species"
+            + (", or map genes across with `orthologues=True`." if mapped else ".")
         )
     return [f"Phases are on the {wanted} cycle, which is not {found} time of day."]
 

@@ -14,6 +14,8 @@ from genedial.errors import InputError
 from genedial.genes import Match
 from genedial.record import Record, Shape
 
+ONE_STUDY = "Calibrated on one study, so its intervals can be too narrow on another."
+
 
 class Card(Record):
     """Where a model came from, and how far to trust it."""

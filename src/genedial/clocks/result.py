@@ -10,7 +10,7 @@ import pandas as pd
 
 from genedial import circular
 from genedial.clocks.chronotype import Chronotypes, chronotypes
-from genedial.clocks.findings import clock_time
+from genedial.clocks.findings import clock_time, telling
 from genedial.clocks.model import Model
 from genedial.data import Dataset
 from genedial.errors import InputError
@@ -82,6 +82,7 @@ class Prediction(Result):
         elif told["lower"].notna().any():
             widths = circular.arc_length(told["lower"], told["upper"], model.period)
             answer.append(f"The typical 90% interval is {np.nanmedian(widths):.1f} h wide.")
+        told = telling(told, model)
         if "dlmo" in told and len(onsets := told["dlmo"].dropna().to_numpy()):
             return [
                 *answer,

@@ -15,14 +15,13 @@ from genedial.clocks.dial.model import DialModel
 from genedial.clocks.dial.panel import Recipe
 from genedial.clocks.dial.reference import Reference
 from genedial.clocks.estimator import Clock
-from genedial.clocks.model import Card, Model
+from genedial.clocks.model import ONE_STUDY, Card, Model
 from genedial.clocks.training_set import Training
 from genedial.cycle.fitting import TimedDraws, fit_cycle
 from genedial.errors import InputError, listing
 from genedial.stats.holdout import selection_frequency
 
 _CANDIDATES = 48
-_ONE_STUDY = "Calibrated on one study, so its intervals can be too narrow on another."
 
 
 def _listed(genes: object) -> object:
@@ -82,7 +81,7 @@ class Dial(Clock):
             frequency=self._frequency(recipe, timed, training),
             reference=Reference.of(cycle, training, self.period),
             calibration=calibrate(held),
-            card=Card(limits=() if held.studies else (_ONE_STUDY,)),
+            card=Card(limits=() if held.studies else (ONE_STUDY,)),
         )
 
     def _recipe(self, training: Training, phase: np.ndarray) -> Recipe:
