@@ -18,7 +18,7 @@ from genedial.health import groups, notes
 from genedial.health.panel import LEAST_GENES, Panel
 from genedial.health.result import Check
 from genedial.health.study import FEW_GENES, LEAST_CONTROLS, Group, examine_study
-from genedial.health.verdict import HEALTHY, OK, UNDETERMINED
+from genedial.health.verdict import OK, UNDETERMINED
 from genedial.quality import screen_libraries
 from genedial.quality.expressed import expressed, thinned
 
@@ -180,7 +180,7 @@ def _table(data: Dataset, model: Checkable, values: np.ndarray, rows: pd.DataFra
         "score": 1 - rows["amplitude"],
         "p_value": rows["p_value"].where(rows["status"] == OK),
         **rows[["call", "status", "departure", "amplitude"]],
-        "offset": np.where(rows["call"] == HEALTHY, offset, np.nan),
+        "offset": np.where(rows["phase"].notna(), offset, np.nan),
         **rows[["distance", "drivers"]],
         "control": False,
     }

@@ -14,7 +14,9 @@ from genedial.health.samples import SHARES, distances, judge_samples
 from genedial.health.verdict import (
     DISRUPTED,
     HEALTHY,
+    LEAST_HEALTHY,
     OK,
+    ONE_HOUR,
     UNDETERMINED,
     WEAK,
     Verdict,
@@ -22,6 +24,7 @@ from genedial.health.verdict import (
 )
 
 MIXED = "holds both working and broken clocks"
+_APART = 0.25  # log2, between two groups' levels
 _FEW = 0.2  # a healthy group has a smaller share of broken clocks
 
 Parts = list[tuple[GroupClock, Verdict]]
@@ -64,11 +67,17 @@ def find_parts(panel: Panel, controls: GroupClock | None, seed: int) -> Parts:
         return parts
     # Any few hours of a healthy day are a tight cluster too, so the parts must be shown to differ.
     within = judge(weak, strong)
-    if first.call == HEALTHY and within.call != DISRUPTED:
+    if controls and second.anchored and second.call == DISRUPTED:
+        # On other levels than the controls', only the rest of the group shows how an hour looks.
+        if within.status == ONE_HOUR and np.std(strong.ring.level - controls.ring.level) > _APART:
+            second = replace(second, call=UNDETERMINED, status=ONE_HOUR)
+    elif first.call == HEALTHY and within.call != DISRUPTED:
+        if weak.usual.round_the_day and within.amplitude[0] < LEAST_HEALTHY:
+            return parts
         return [whole]
-    if second.call == UNDETERMINED and second.status != WEAK and not second.anchored:
-        parts[1] = weak, replace(second, call=within.call, status=within.status)
-    return parts
+    elif second.call == UNDETERMINED and second.status != WEAK and not second.anchored:
+        second = replace(second, call=within.call, status=within.status)
+    return [parts[0], (weak, second)]
 
 
 def conclude(

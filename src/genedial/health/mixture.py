@@ -25,20 +25,20 @@ def divide(clock: GroupClock) -> np.ndarray | None:
 
 
 def _starts(clock: GroupClock) -> list[np.ndarray]:
-    """Cuts along what the ring leaves unexplained, and by the distance from the densest place."""
+    """Cuts along what its ring, or the model's, leaves unexplained; and round the densest place."""
     panel, ring = clock.panel, clock.ring
-    x = np.nan_to_num(panel.values - ring.level)
+    x = np.nan_to_num(panel.values - panel.level)
     nearest = (ring.log_density(panel, ring.misfit(panel)) + ring.log_prior(panel)).argmax(axis=1)
-    residuals = (x - ring.points[nearest]) / np.sqrt(ring.variance)
-    residuals -= residuals.mean(axis=0)
-    axis = np.linalg.eigh(residuals.T @ residuals)[1][:, -1]
+    plane = panel.cycle.curve[:2]
+    residuals = [
+        (x - ring.points[nearest]) / np.sqrt(ring.variance),
+        x - x @ np.linalg.pinv(plane) @ plane,
+    ]
     centres = x[:: 1 + len(x) // 100]
     squares = (x**2).sum(axis=1) - 2 * centres @ x.T + (centres**2).sum(axis=1, keepdims=True)
-    distances = np.sqrt(np.maximum(squares, 0))
-    densest = np.quantile(distances, 0.25, axis=1).argmin()
-    rank = np.argsort(np.argsort(distances[densest]))
-    cores = {max(LEAST_SAMPLES, len(x) // parts) for parts in (2, 5)}
-    return [_cut(residuals @ axis), *(rank < size for size in sorted(cores))]
+    rank = np.argsort(np.argsort(squares[np.quantile(squares, 0.25, axis=1).argmin()]))
+    axes = (each @ np.linalg.eigh(np.cov(each.T))[1][:, -1] for each in residuals)
+    return [*map(_cut, axes), rank < len(x) // 2]
 
 
 def _cut(values: np.ndarray) -> np.ndarray:

@@ -5,7 +5,7 @@ import pandas as pd
 
 from genedial.errors import listing
 from genedial.health.groups import MODEL
-from genedial.health.samples import ODD
+from genedial.health.samples import ODD, SHIFTED
 from genedial.health.study import Group
 from genedial.health.verdict import DISRUPTED, HEALTHY, OK
 
@@ -16,7 +16,7 @@ def on_result(
     found: list[Group], groups: pd.DataFrame, table: pd.DataFrame, asked: bool
 ) -> list[str]:
     """``asked`` says that controls were given."""
-    bad = table["control"] & ((table["call"] == DISRUPTED) | (table["status"] == ODD))
+    bad = table["control"] & ((table["call"] == DISRUPTED) | table["status"].isin([ODD, SHIFTED]))
     control = np.array([group.control for group in found])
     against_model = groups["reference"] == MODEL
     disrupted = groups["call"] == DISRUPTED

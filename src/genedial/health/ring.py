@@ -11,6 +11,7 @@ from genedial.health.panel import Panel
 _TAILS = 6.0  # Student's degrees of freedom, so that each sample has a noise of its own
 _PHASE_SD = 1.0 / 24  # between a working clock and its group's, at the same hour
 _OFF_SCHEDULE = 0.03  # the share of working clocks that are at any other hour
+_FAR = 4 / 24
 _SHAPE_SD = 0.35  # how far a gene's curve differs between tissues, as a share of its amplitude
 _LEAST_VARIANCE = 0.05**2
 _ROUNDS = 6
@@ -73,6 +74,12 @@ class Ring:
         """From the values alone."""
         return GRID[self.misfit(panel).argmin(axis=1)]
 
+    def off_schedule(self, panel: Panel) -> np.ndarray:
+        """The samples that are surely at another hour than their sampling time implies."""
+        far = circular.distance(GRID, panel.phase[:, None] + self.offset, 1.0) > _FAR
+        posterior = tempered(self.log_density(panel, self.misfit(panel)) + self.log_prior(panel))
+        return (posterior * far).sum(axis=1) > 0.9
+
     def places(self, deviations: np.ndarray) -> np.ndarray:
         """Rows of deviations from their levels, in the plane where this ring is a unit circle."""
         weighed = self.curve[:2] / (self.variance + np.median(self.variance))
@@ -82,7 +89,7 @@ class Ring:
         """The samples that are far from all of the ring, and from its inside too."""
         genes = np.isfinite(panel.values).sum(axis=1)
         misfit = np.min([self.misfit(panel, gain).min(axis=1) for gain in (0, 0.5, 1, 1.4)], axis=0)
-        return misfit / genes > (4 + 20 / genes) * max(1.0, float(np.median(misfit / genes)))
+        return misfit / genes > (3 + 10 / genes) * max(1.0, float(np.median(misfit / genes)))
 
 
 def fit_ring(panel: Panel, offset: float, rounds: int = _ROUNDS) -> Ring:

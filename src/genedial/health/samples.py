@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from genedial import circular
 from genedial.cycle.grid import log_mean, log_sum, tempered
 from genedial.health.clock import GroupClock
 from genedial.health.panel import Panel
@@ -14,6 +13,7 @@ from genedial.health.verdict import DISRUPTED, HEALTHY, OK, UNDETERMINED, Verdic
 
 SHARES = (np.arange(100) + 0.5) / 100
 ODD = "unlike the rest of its group: check its label and its quality"
+SHIFTED = "reads hours away from its time, as a shifted, stopped or mislabelled clock would"
 UNCLEAR = (
     "could be either kind of clock in its group: its sampling time or a second draw would help"
 )
@@ -22,7 +22,6 @@ _GAINS = np.linspace(0, 2, 11)
 _HEALTHY_SD = 0.25  # of healthy clocks' amplitudes, between tissues and subjects
 _TEMPERATURE = 2.0  # genes stray together, so a sample says less than its genes would apart
 _SURE = 0.9
-_SHIFTED = 4 / 24
 _DRIVERS = 3
 
 
@@ -39,29 +38,25 @@ def judge_samples(
     else:
         working, broken = _mean_over(full, panel, (0.6, 1)), _mean_over(own, panel, (0, 1))
     chance, share = _broken(np.where(clock.odd, 0, broken - working) / _TEMPERATURE, verdict)
-    status = np.select(
-        [
-            np.full(len(panel), verdict.call == UNDETERMINED),
-            clock.odd,
-            np.abs(chance - 0.5) < _SURE - 0.5,
-        ],
-        [verdict.status, ODD, UNCLEAR],
-        OK,
-    )
+    reasons = {
+        verdict.status: np.full(len(panel), verdict.call == UNDETERMINED),
+        ODD: clock.odd,
+        SHIFTED: own.off_schedule(panel) & (verdict.call == HEALTHY),
+        UNCLEAR: np.abs(chance - 0.5) < _SURE - 0.5,
+    }
+    status = np.select(list(reasons.values()), list(reasons), OK)
     call = np.where(status == OK, np.where(chance > 0.5, DISRUPTED, HEALTHY), UNDETERMINED)
-    phase = own.best_phase(panel)
     # Where the genes vary as much as healthy ones do, it is their order that is lost.
     varied = np.nanvar(clock.usual.values, axis=0).sum() > 0.6 * _variance(healthy)
     kinds = {
         "incoherent" if varied and verdict.call == DISRUPTED else "damped": call == DISRUPTED,
-        "shifted": (call == HEALTHY)
-        & (circular.distance(phase, panel.phase + healthy.offset, 1.0) > _SHIFTED),
+        "shifted": status == SHIFTED,
     }
     table = scores(panel, full, np.nan_to_num(verdict.amplitude[0], nan=1), own.curve).assign(
         call=call,
         place=healthy.places(panel.values - own.level) @ [1, 1j],
         status=status,
-        phase=np.where(call == HEALTHY, phase, np.nan),
+        phase=np.where((call == HEALTHY) | (status == SHIFTED), own.best_phase(panel), np.nan),
         departure=np.select(list(kinds.values()), list(kinds), np.array(None)),
     )
     return table, share
@@ -76,7 +71,7 @@ def _broken(log_ratio: np.ndarray, verdict: Verdict) -> tuple[np.ndarray, np.nda
     if verdict.call != DISRUPTED:
         return chances @ share, share
     # In a noisy group some working clocks can hide: as many as its amplitude leaves room for.
-    hidden = np.maximum(verdict.amplitude**2 - verdict.amplitude[0] ** 2, 0)
+    hidden = np.clip(verdict.amplitude**2 - verdict.amplitude[0] ** 2, 0, 0.99)
     most = np.searchsorted(SHARES, 1 - np.quantile(hidden, 0.975)) - 1
     above = share[::-1].cumsum()[::-1] * (1 - hidden >= SHARES[:, None]).mean(axis=1)
     capped = chances[:, np.minimum(np.arange(len(SHARES)), max(most, 0))]

@@ -14,8 +14,7 @@ HEALTHY, DISRUPTED, UNDETERMINED = CALLS = ("healthy", "disrupted", "undetermine
 
 LEAST_HEALTHY = 0.4  # of the reference's amplitude; healthy tissues differ about twofold
 _SURELY_TICKS = 0.2  # the lower limit of a healthy clock is above this
-_SURELY_LOST = 0.7  # the upper limit of a disrupted one is below this
-_SURELY_LOST_ALONE = 0.5  # or this, where the model stands in for controls
+_SURELY_LOST = 0.7  # the upper limit of a disrupted one is below this, given controls and a fault
 _OFFSETS = np.array([0, -3, -1.5, 1.5, 3]) / 24  # by which a healthy group may run ahead
 _LEAST_COVERAGE = 0.1
 
@@ -95,12 +94,9 @@ def _call(own: Amplitude, amplitude: np.ndarray, most: float, anchored: bool) ->
         # Weak controls make any ratio large, so a weak clock must be whole as well.
         sound = own.ordered and (own.balanced or own.power[0] >= LEAST_HEALTHY**2)
         return (HEALTHY, OK) if sound else (UNDETERMINED, DISORDERED)
-    if own.whole:  # its tissue may have a weak clock
-        if not anchored:
-            return UNDETERMINED, WEAK if amplitude[0] < LEAST_HEALTHY else NO_POWER
-        limit = LEAST_HEALTHY
-    else:
-        limit = _SURELY_LOST if anchored else _SURELY_LOST_ALONE
+    if own.whole and not anchored:  # its tissue may have a weak clock
+        return UNDETERMINED, WEAK if amplitude[0] < LEAST_HEALTHY else NO_POWER
+    limit = _SURELY_LOST if anchored and not own.whole else LEAST_HEALTHY
     lost = most * amplitude[0] < LEAST_HEALTHY and most * upper < limit
     return (DISRUPTED, OK) if lost else (UNDETERMINED, NO_POWER)
 
