@@ -54,8 +54,8 @@ def negative_controls(repeats=4):
         "Tissue: every pair of three atlases": cases.tissues(),
         "Offset per gene, SD 0.25": cases.spoiled(cases.offsets(0.25), mice, repeats),
         "Offset per gene, SD 0.5": cases.spoiled(cases.offsets(0.5), mice, repeats),
-        "The same in normal lungs, SD 0.25": cases.spoiled(cases.offsets(0.25), lungs, 5 * repeats),
-        "SD 0.5": cases.spoiled(cases.offsets(0.5), lungs, 5 * repeats),
+        "Offset in normal lungs, SD 0.25": cases.spoiled(cases.offsets(0.25), lungs, 5 * repeats),
+        "Offset in normal lungs, SD 0.5": cases.spoiled(cases.offsets(0.5), lungs, 5 * repeats),
         "Depth: a quarter": cases.shallow(0.25, repeats // 2),
         "Depth: a tenth": cases.shallow(0.1, repeats // 2),
         "Noise, SD 0.25": cases.spoiled(cases.noise(0.25), mice + lungs, repeats),
@@ -132,7 +132,7 @@ def lung_rows():
 
 
 if __name__ == "__main__":
-    header = ["Cases differ in", "Samples called", "Groups called", "Samples healthy", "Θ"]
+    header = ["Difference", "Samples called", "Groups called", "Samples healthy", "Θ"]
     publish(PAGE, "healthy", markdown(header, healthy_rows()))
     header = ["Knock-out", "Group", "No controls", "Samples called", "Levels moved"]
     header += ["One bad control", "Share, in a 50% mix", "Θ"]

@@ -82,6 +82,25 @@ def test_clocks_that_ignore_their_times_still_tick(model):
     assert any("not in step" in note for note in found.notes)
 
 
+def test_a_sample_far_from_its_hour_is_not_shown_to_tick(model):
+    data, _ = two_groups(lambda values, time: (values, time + 10 * (np.arange(40) == 0)))
+    table = genedial.check(data, model, controls=CONTROLS).table
+    shifted = table[table["departure"] == "shifted"]
+    assert shifted["call"].tolist() == ["undetermined"] and -12 < shifted["offset"].item() < -7
+
+
+@pytest.mark.parametrize("timed", [True, False])
+def test_the_score_follows_a_graded_knock_down_within_one_group(model, timed):
+    data = cohort(subjects=40, draws=1, genes=19, knockdown=[0, 0.3, 0.6, 0.9], rng=2).to_dataset()
+    dose = data.samples["knockdown"].to_numpy(float)
+    control = (dose == 0) & (np.random.default_rng(0).random(len(dose)) < 0.6)
+    sheet = data.samples.assign(condition=np.where(control, "control", "case"))
+    data = replace(data, samples=sheet if timed else sheet.assign(time=np.nan))
+    table = genedial.check(data, model, controls=CONTROLS).table
+    assert stats.spearmanr(table["score"][~control], dose[~control])[0] > 0.7
+    assert (table["call"][dose == 0.9] == "healthy").mean() < 0.1
+
+
 def test_a_lone_sample_gets_a_score_but_no_call(model):
     data, case = two_groups(damped)
     keep = ~case | (np.cumsum(case) == 1)
@@ -124,7 +143,7 @@ def test_random_panels_tell_a_clock_effect_from_a_general_one(model):
 def test_the_correlation_distance_allows_for_a_narrow_window_of_times():
     data = cohort(subjects=200, draws=1, genes=19, random_times=True).to_dataset()
     case = (data.time < 8) & (np.arange(200) % 2 == 0)
-    found = correlation_distance(data.values, case, np.arange(200), data.time / 24, 0)
+    found = correlation_distance(data.values, case, np.arange(200), data.time / 24, 0, 1)
     gaps = stats.spearmanr(data.values[case])[0] - stats.spearmanr(data.values[~case])[0]
     assert found["ccd"] == pytest.approx(np.linalg.norm(gaps) / 2**0.5, rel=1e-4)
     assert found["ccd"] > 3 and found["ccd_p_value"] > 0.05

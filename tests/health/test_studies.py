@@ -47,6 +47,16 @@ def test_a_mix_gives_its_share_and_no_knock_out_passes_as_healthy():
         assert (calls[broken] == "disrupted").mean() > 0.9 < (calls[~broken] == "healthy").mean()
 
 
+def test_a_few_knock_outs_in_a_healthy_group_do_not_pass():
+    data = cases.knock_out("Kidney, Bmal1")
+    broken = data.has("condition", "case")
+    for step in (5, 11):
+        keep = ~broken | (np.cumsum(broken) % step == 1)
+        calls = genedial.check(cases.labelled(data.take(keep), "all"), cases.model()).table["call"]
+        assert "healthy" not in set(calls[broken[keep]])
+        assert set(calls[~broken[keep]]) == {"healthy"}
+
+
 def test_a_knock_out_among_the_controls_is_named():
     data = cases.knock_out("Kidney, Bmal1")
     spoiled = next(cases.mislabelled(data))

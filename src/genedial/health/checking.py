@@ -67,7 +67,7 @@ def check(
     rng
         The seed of the intervals and tests.
     jobs
-        The most processes to use. It needs only one.
+        The most cores to use; −1 is all.
 
     Returns
     -------
@@ -109,7 +109,7 @@ def check(
     status = np.where(quality.weights > 0, FEW_GENES, library_faults(quality))
     table = _table(data, model, values, _sample_rows(found, status))
     table["control"] = sheet["control"].reindex(table.index, fill_value=False)
-    rows = _group_rows(data, model, values, found, table, seed)
+    rows = _group_rows(data, model, values, found, table, seed, jobs)
     said = [*quality.notes, *notes.on_result(found, rows, table, bool(controls)), *data.notes]
     findings = tuple(group.finding for group in found)
     return Check(table, rows, findings, data, model, by, tuple(dict.fromkeys([*said, *matching])))
@@ -194,6 +194,7 @@ def _group_rows(
     found: list[Group],
     table: pd.DataFrame,
     seed: int,
+    jobs: int,
 ) -> pd.DataFrame:
     rows = []
     for group in found:
@@ -202,6 +203,8 @@ def _group_rows(
             row |= groups.describe_clock(group.finding, model.period)
         if group.finding and group.controls and len(found) <= _MOST_COMPARED:
             read = table.assign(phase=table["phase"] / model.period)
-            row |= groups.compare(data.values, values, group.finding, group.controls, read, seed)
+            row |= groups.compare(
+                data.values, values, group.finding, group.controls, read, seed, jobs
+            )
         rows.append(row)
     return pd.DataFrame(rows, columns=groups.COLUMNS)

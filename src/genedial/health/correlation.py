@@ -9,12 +9,13 @@ from genedial.stats.harmonic import least_squares
 from genedial.stats.resampling import p_value, resample
 
 _RESAMPLES = 399
+_LARGE, _RESAMPLES_IF_LARGE = 2000, 99
 _PHASE_BINS = 6
 _BATCH_CELLS = 2**19
 
 
 def correlation_distance(
-    values: np.ndarray, case: np.ndarray, unit: np.ndarray, phase: np.ndarray, seed: int
+    values: np.ndarray, case: np.ndarray, unit: np.ndarray, phase: np.ndarray, seed: int, jobs: int
 ) -> dict[str, float]:
     """The distance between the groups' Spearman matrices, what chance gives, and a p-value.
 
@@ -31,7 +32,9 @@ def correlation_distance(
     levels = terms[:, :2] @ least_squares(terms, values)[:2]
     order = np.argsort((values - levels).T, axis=1, kind="stable")
     statistic = partial(_permuted, order, case[first], unit, bins * (not repeated))
-    null = resample(statistic, _RESAMPLES, rng=seed, batch=1 + _BATCH_CELLS // values.size)
+    count = _RESAMPLES if len(values) <= _LARGE else _RESAMPLES_IF_LARGE
+    batch = 1 + _BATCH_CELLS // values.size
+    null = resample(statistic, count, rng=seed, jobs=jobs, batch=batch, label="Correlations")
     found = _distances(order, case[None])[0]
     return {
         "ccd": found,

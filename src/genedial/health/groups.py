@@ -57,6 +57,7 @@ def compare(
     controls: Panel,
     table: pd.DataFrame,
     seed: int,
+    jobs: int,
 ) -> dict[str, float]:
     """What is shown beside the call and plays no part in it. ``table`` has every sample's row."""
     own = found.panel
@@ -73,7 +74,7 @@ def compare(
     ranks = pd.Series(-amplitude).rank().to_numpy()[case]
     return (
         {"auroc": (ranks.mean() - (len(own) + 1) / 2) / len(controls)}
-        | correlation_distance(values[:, strongest], case, unit, phase, seed)
+        | correlation_distance(values[:, strongest], case, unit, phase, seed, jobs)
         | against_random_panels(everything[rows], panel[rows], case, phase, seed)
     )
 

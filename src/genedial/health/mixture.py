@@ -4,9 +4,10 @@ import numpy as np
 
 from genedial.health.clock import GroupClock
 from genedial.health.panel import LEAST_SAMPLES, Panel
-from genedial.health.ring import fit_ring
+from genedial.health.ring import Ring, fit_ring
 
 _ROUNDS = 6
+_MOST_SEARCHED = 160
 _QUICK = 3  # rounds of each ring's own fit
 
 
@@ -15,18 +16,26 @@ def divide(clock: GroupClock) -> np.ndarray | None:
 
     The criterion is the completed likelihood with Akaike's penalty, so the parts must lie apart.
     """
-    panel, ring = clock.panel, clock.ring
+    panel, ring = clock.panel.thinned(_MOST_SEARCHED), clock.ring
     if len(panel) < 2 * LEAST_SAMPLES:
         return None
     to_beat = ring.log_likelihood(panel).sum() + ring.curve.size + 2 * len(ring.level)
-    found = [_improve(panel, ring.offset, start) for start in _starts(clock)]
+    found = [_improve(panel, ring.offset, start) for start in _starts(panel, ring)]
     likelihood, part = max(found, key=lambda pair: pair[0])
-    return part if likelihood > to_beat else None
+    if likelihood <= to_beat:
+        return None
+    if len(panel) == len(clock.panel):
+        return part
+    first, second = _likelihoods(clock.panel, panel, part, ring.offset)
+    return (
+        first > second
+        if min((first > second).sum(), (first <= second).sum()) >= LEAST_SAMPLES
+        else None
+    )
 
 
-def _starts(clock: GroupClock) -> list[np.ndarray]:
+def _starts(panel: Panel, ring: Ring) -> list[np.ndarray]:
     """Cuts along what its ring, or the model's, leaves unexplained; and round the densest place."""
-    panel, ring = clock.panel, clock.ring
     x = np.nan_to_num(panel.values - panel.level)
     nearest = (ring.log_density(panel, ring.misfit(panel)) + ring.log_prior(panel)).argmax(axis=1)
     plane = panel.cycle.curve[:2]
@@ -34,8 +43,7 @@ def _starts(clock: GroupClock) -> list[np.ndarray]:
         (x - ring.points[nearest]) / np.sqrt(ring.variance),
         x - x @ np.linalg.pinv(plane) @ plane,
     ]
-    centres = x[:: 1 + len(x) // 100]
-    squares = (x**2).sum(axis=1) - 2 * centres @ x.T + (centres**2).sum(axis=1, keepdims=True)
+    squares = (x**2).sum(axis=1) - 2 * x @ x.T + (x**2).sum(axis=1, keepdims=True)
     rank = np.argsort(np.argsort(squares[np.quantile(squares, 0.25, axis=1).argmin()]))
     axes = (each @ np.linalg.eigh(np.cov(each.T))[1][:, -1] for each in residuals)
     return [*map(_cut, axes), rank < len(x) // 2]
@@ -50,20 +58,28 @@ def _cut(values: np.ndarray) -> np.ndarray:
 
 
 def _improve(panel: Panel, offset: float, part: np.ndarray) -> tuple[float, np.ndarray]:
-    """Fit a ring to each side, and move each sample to the likelier, until none moves."""
+    """Fit a ring to each side, and move each sample to the likelier, until next to none moves."""
     for _ in range(_ROUNDS):
-        sides = [panel.take(side) for side in (part, ~part)]
-        if not all(
-            len(side) >= LEAST_SAMPLES and np.isfinite(side.values).any(axis=0).all()
-            for side in sides
-        ):
-            return -np.inf, part
-        first, second = (
-            fit_ring(side, offset, _QUICK).log_likelihood(panel) + np.log(len(side) / len(panel))
-            for side in sides
-        )
-        if ((first > second) == part).all():
+        if not _can_be_fitted(panel, part):
             break
-        part = first > second
-    enough = min(part.sum(), (~part).sum()) >= LEAST_SAMPLES
-    return np.maximum(first, second).sum() if enough else -np.inf, part
+        first, second = _likelihoods(panel, panel, part, offset)
+        moved, part = ((first > second) != part).mean(), first > second
+        if moved < 0.02:
+            break
+    return np.maximum(first, second).sum() if _can_be_fitted(panel, part) else -np.inf, part
+
+
+def _can_be_fitted(panel: Panel, part: np.ndarray) -> bool:
+    """Whether each side has enough samples, and every gene."""
+    return all(
+        side.sum() >= LEAST_SAMPLES and np.isfinite(panel.values[side]).any(axis=0).all()
+        for side in (part, ~part)
+    )
+
+
+def _likelihoods(judged: Panel, panel: Panel, part: np.ndarray, offset: float) -> list[np.ndarray]:
+    """Of the ``judged`` samples under the ring of each side of ``panel``, weighed by its size."""
+    return [
+        fit_ring(panel.take(side), offset, _QUICK).log_likelihood(judged) + np.log(side.mean())
+        for side in (part, ~part)
+    ]

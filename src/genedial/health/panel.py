@@ -56,6 +56,12 @@ class Panel:
         fields = ("values", "rows", "phase", "subject", "series", "others", "weight")
         return replace(self, **{name: getattr(self, name)[which] for name in fields})
 
+    def thinned(self, most: int) -> Self:
+        """At random, since every third sample of a file may be of one hour."""
+        if len(self) <= most:
+            return self
+        return self.take(np.random.default_rng(0).permutation(len(self))[:most])
+
     def keep(self, which: np.ndarray) -> Self:
         cycle = self.cycle.keep(np.flatnonzero(which))
         return replace(self, cycle=cycle, genes=self.genes[which], values=self.values[:, which])

@@ -94,8 +94,7 @@ class Ring:
 
 def fit_ring(panel: Panel, offset: float, rounds: int = _ROUNDS) -> Ring:
     """By EM. The prior is the model's curves, with a free gain for each arm."""
-    if len(panel) > _MOST_SAMPLES:
-        panel = panel.take(np.linspace(0, len(panel) - 1, _MOST_SAMPLES).astype(int))
+    panel = panel.thinned(_MOST_SAMPLES)
     cycle, present = panel.cycle, np.isfinite(panel.values)
     level = (np.median if present.all() else np.nanmedian)(panel.values, axis=0)
     x = np.nan_to_num(panel.values - level)

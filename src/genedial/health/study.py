@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from genedial.health.clock import GroupClock
-from genedial.health.finding import Finding, conclude, find_parts
+from genedial.health.finding import Finding, Parts, conclude, find_parts
 from genedial.health.panel import LEAST_GENES, LEAST_SAMPLES, Panel
 from genedial.health.ring import Ring
 from genedial.health.samples import distances, nearest, scores
@@ -22,21 +22,25 @@ FEW_SAMPLES = f"one sample cannot show ticking: a group of {LEAST_SAMPLES} or mo
 
 @dataclass
 class Controls:
-    """The controls that are like most of the others, each group of them on its own levels."""
+    """The controls that are like most of the others, each group of them on its own levels.
+
+    ``parts`` keeps what was found in each group on the way, by its samples and genes.
+    """
 
     panel: Panel
     seed: int
+    parts: dict[tuple, Parts]
     _clocks: dict[bytes, GroupClock] = field(default_factory=dict)
 
     @classmethod
     def of(cls, everyone: Panel, groups: list[np.ndarray], seed: int) -> "Controls | None":
         if min(map(len, groups), default=0) < LEAST_SAMPLES:
             groups = [np.concatenate(groups)] if groups else []
-        kept = []
+        kept, found = [], {}
         for rows in groups:
             if (panel := _prepared(everyone.take(rows), None)) is not None:
-                (clock, _), *weaker = find_parts(panel, None, seed)
-                sound = [clock, *(part for part, found in weaker if found.call == HEALTHY)]
+                (clock, _), *weaker = found[_key(panel)] = find_parts(panel, None, seed)
+                sound = [clock, *(part for part, verdict in weaker if verdict.call == HEALTHY)]
                 kept += [part.usual.rows for part in sound]
         if sum(map(len, kept)) < LEAST_SAMPLES:
             return None
@@ -46,7 +50,7 @@ class Controls:
         parts = [panel.take(group == code).normalised() for code in range(len(kept))]
         values = centred_by(np.vstack([part.values for part in parts]), group) + panel.level
         panel = replace(panel, values=values, weight=np.concatenate([p.weight for p in parts]))
-        return cls(panel, seed)
+        return cls(panel, seed, found)
 
     def on(self, genes: np.ndarray) -> GroupClock:
         """Measured on these genes, so that a comparison is of like with like."""
@@ -112,7 +116,13 @@ def _examine(group: Panel, controls: Controls | None, own: bool, seed: int) -> F
     if panel is None:
         return None
     healthy = controls.on(panel.genes) if controls else None
-    return conclude(panel, find_parts(panel, None if own else healthy, seed), healthy, own=own)
+    parts = controls.parts.get(_key(panel)) if controls else None
+    parts = parts or find_parts(panel, None if own else healthy, seed)
+    return conclude(panel, parts, healthy, own=own)
+
+
+def _key(panel: Panel) -> tuple:
+    return panel.rows.tobytes(), *panel.genes
 
 
 def _prepared(group: Panel, controls: Controls | None) -> Panel | None:
