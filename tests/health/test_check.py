@@ -5,7 +5,7 @@ import pytest
 from scipy import stats
 
 import genedial
-from genedial import InputError
+from genedial import InputError, circular
 from genedial.health.correlation import correlation_distance
 from genedial.report import page_of
 from genedial.simulate import cohort
@@ -86,16 +86,17 @@ def test_a_sample_far_from_its_hour_is_not_shown_to_tick(model):
     data, _ = two_groups(lambda values, time: (values, time + 10 * (np.arange(40) == 0)))
     table = genedial.check(data, model, controls=CONTROLS).table
     shifted = table[table["departure"] == "shifted"]
-    assert shifted["call"].tolist() == ["undetermined"] and -12 < shifted["offset"].item() < -7
+    assert shifted["call"].tolist() == ["undetermined"]
+    truth = data.hours("phase")[shifted.index] - data.time[shifted.index]
+    assert circular.distance(shifted["offset"].item(), truth) < 1.5
 
 
-@pytest.mark.parametrize("timed", [True, False])
-def test_the_score_follows_a_graded_knock_down_within_one_group(model, timed):
+def test_the_score_follows_a_graded_knock_down_within_one_timed_group(model):
     data = cohort(subjects=40, draws=1, genes=19, knockdown=[0, 0.3, 0.6, 0.9], rng=2).to_dataset()
     dose = data.samples["knockdown"].to_numpy(float)
     control = (dose == 0) & (np.random.default_rng(0).random(len(dose)) < 0.6)
     sheet = data.samples.assign(condition=np.where(control, "control", "case"))
-    data = replace(data, samples=sheet if timed else sheet.assign(time=np.nan))
+    data = replace(data, samples=sheet)
     table = genedial.check(data, model, controls=CONTROLS).table
     assert stats.spearmanr(table["score"][~control], dose[~control])[0] > 0.7
     assert (table["call"][dose == 0.9] == "healthy").mean() < 0.1

@@ -15,6 +15,7 @@ from genedial.health.verdict import (
     DISRUPTED,
     HEALTHY,
     LEAST_HEALTHY,
+    NO_POWER,
     OK,
     ONE_HOUR,
     UNDETERMINED,
@@ -54,30 +55,35 @@ class Finding:
 
 def find_parts(panel: Panel, controls: GroupClock | None, seed: int) -> Parts:
     """The group as one clock; or as two, the stronger first, if that changes what is called."""
-    whole = _judged(GroupClock.of(panel, seed), controls)
-    side = mixture.divide(whole[0])
-    if side is None:
-        return [whole]
-    parts = [_judged(GroupClock.of(panel.take(rows), seed), controls) for rows in (side, ~side)]
-    parts.sort(key=lambda part: -np.nan_to_num(part[1].amplitude[0]))
-    (strong, first), (weak, second) = parts
-    if first.call == UNDETERMINED or first.call == second.call == whole[1].call:
-        return [whole]
-    if second.call == HEALTHY:
-        return parts
-    # Any few hours of a healthy day are a tight cluster too, so the parts must be shown to differ.
+    clock, verdict = _judged(GroupClock.of(panel, seed), controls)
+    for side in mixture.divisions(clock):
+        parts = [_judged(GroupClock.of(panel.take(rows), seed), controls) for rows in (side, ~side)]
+        parts.sort(key=lambda part: -np.nan_to_num(part[1].amplitude[0]))
+        (strong, first), (weak, second) = parts
+        if first.call == UNDETERMINED or first.call == second.call == verdict.call:
+            continue
+        if second.call == HEALTHY or first.call == DISRUPTED:
+            return parts
+        if shown := _weaker(weak, second, strong, controls):
+            return [parts[0], (weak, shown)]
+    return [(clock, verdict)]
+
+
+def _weaker(
+    weak: GroupClock, verdict: Verdict, strong: GroupClock, controls: GroupClock | None
+) -> Verdict | None:
+    """The verdict on a part beside a healthy one; None if it may be a few hours of the same day."""
     within = judge(weak, strong)
-    if controls and second.anchored and second.call == DISRUPTED:
+    if controls and verdict.anchored:
         # On other levels than the controls', only the rest of the group shows how an hour looks.
         if within.status == ONE_HOUR and np.std(strong.ring.level - controls.ring.level) > _APART:
-            second = replace(second, call=UNDETERMINED, status=ONE_HOUR)
-    elif first.call == HEALTHY and within.call != DISRUPTED:
-        if weak.usual.round_the_day and within.amplitude[0] < LEAST_HEALTHY:
-            return parts
-        return [whole]
-    elif second.call == UNDETERMINED and second.status != WEAK and not second.anchored:
-        second = replace(second, call=within.call, status=within.status)
-    return [parts[0], (weak, second)]
+            doubted = replace(verdict, call=UNDETERMINED, status=ONE_HOUR)
+            return doubted if verdict.call == DISRUPTED else None
+        low = verdict.status == NO_POWER and verdict.amplitude[0] < LEAST_HEALTHY
+        return verdict if low or DISRUPTED in (verdict.call, within.call) else None
+    if within.call == DISRUPTED:
+        return verdict if verdict.status == WEAK else replace(verdict, call=DISRUPTED, status=OK)
+    return verdict if weak.usual.round_the_day and within.amplitude[0] < LEAST_HEALTHY else None
 
 
 def conclude(

@@ -1,5 +1,7 @@
 """Whether a group holds two kinds of clock, each with levels of its own."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from genedial.health.clock import GroupClock
@@ -11,27 +13,24 @@ _MOST_SEARCHED = 160
 _QUICK = 3  # rounds of each ring's own fit
 
 
-def divide(clock: GroupClock) -> np.ndarray | None:
-    """A mask of one part, if two rings explain the samples better than one.
+def divisions(clock: GroupClock) -> Iterator[np.ndarray]:
+    """Masks of one part, wherever two rings explain the samples better than one; the best first.
 
     The criterion is the completed likelihood with Akaike's penalty, so the parts must lie apart.
     """
     panel, ring = clock.panel.thinned(_MOST_SEARCHED), clock.ring
     if len(panel) < 2 * LEAST_SAMPLES:
-        return None
+        return
     to_beat = ring.log_likelihood(panel).sum() + ring.curve.size + 2 * len(ring.level)
-    found = [_improve(panel, ring.offset, start) for start in _starts(panel, ring)]
-    likelihood, part = max(found, key=lambda pair: pair[0])
-    if likelihood <= to_beat:
-        return None
-    if len(panel) == len(clock.panel):
-        return part
-    first, second = _likelihoods(clock.panel, panel, part, ring.offset)
-    return (
-        first > second
-        if min((first > second).sum(), (first <= second).sum()) >= LEAST_SAMPLES
-        else None
-    )
+    found = dict(_improve(panel, ring.offset, start) for start in _starts(panel, ring))
+    for likelihood in sorted(found, reverse=True):
+        part = found[likelihood]
+        if likelihood <= to_beat:
+            return
+        if len(panel) < len(clock.panel):
+            part = np.greater(*_likelihoods(clock.panel, panel, part, ring.offset))
+        if _can_be_fitted(clock.panel, part):
+            yield part
 
 
 def _starts(panel: Panel, ring: Ring) -> list[np.ndarray]:
@@ -46,7 +45,9 @@ def _starts(panel: Panel, ring: Ring) -> list[np.ndarray]:
     squares = (x**2).sum(axis=1) - 2 * x @ x.T + (x**2).sum(axis=1, keepdims=True)
     rank = np.argsort(np.argsort(squares[np.quantile(squares, 0.25, axis=1).argmin()]))
     axes = (each @ np.linalg.eigh(np.cov(each.T))[1][:, -1] for each in residuals)
-    return [*map(_cut, axes), rank < len(x) // 2]
+    # A small core is too often the replicates of one hour.
+    cores = [len(x) // 2, *[len(x) // 5] * (len(x) // 5 >= 2 * LEAST_SAMPLES)]
+    return [*map(_cut, axes), *(rank < size for size in cores)]
 
 
 def _cut(values: np.ndarray) -> np.ndarray:
