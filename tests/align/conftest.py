@@ -1,8 +1,7 @@
 import numpy as np
-import pandas as pd
 import pytest
 
-import genedial
+from benchmarks import warping
 
 
 @pytest.fixture(scope="session")
@@ -13,14 +12,6 @@ def pgt50(shared):
 @pytest.fixture(scope="session")
 def yeast(study, pgt50):
     return study("yeast-spellman").select(pgt50)
-
-
-def _dataset(**series):
-    """A data set from ``name=(times, values)``."""
-    rows = [(name, time) for name, (times, _) in series.items() for time in times]
-    sheet = pd.DataFrame(rows, columns=["series", "time"]).rename(index="s{}".format)
-    values = pd.DataFrame(np.vstack([values for _, values in series.values()]), sheet.index)
-    return genedial.as_dataset(values.add_prefix("g"), samples=sheet, scale="none")
 
 
 class Process:
@@ -38,7 +29,7 @@ class Process:
 
 @pytest.fixture(scope="session")
 def dataset():
-    return _dataset
+    return warping.dataset
 
 
 @pytest.fixture(scope="session")

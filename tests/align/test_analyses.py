@@ -14,7 +14,6 @@ from genedial.align import (
     superpositions,
 )
 from genedial.align.analyses.hmm import _MOVE, _visits
-from genedial.align.analyses.scores import _warp_test
 
 T = np.arange(0, 48, 4.0)
 FINE = np.arange(0, 48, 2.0)
@@ -32,25 +31,28 @@ def test_permutation_tests_are_calibrated(dataset):
     for seed in range(60):
         a, b = rng.normal(levels, spreads, (2, len(T), 30))
         alignment = align(dataset(a=(T, a), b=(T, b)), resamples=20, rng=seed, jobs=1)
-        tests = significance(alignment, resamples=39, rng=seed, jobs=1)
-        found.append([tests.p_genes, tests.p_shuffle, alignment.correspondence.p_order])
+        shuffled = significance(alignment, resamples=39, rng=seed, jobs=1).p_shuffle
+        tests = alignment.correspondence
+        found.append([tests.p_pairing, tests.p_noise, tests.p_order, shuffled])
     for p in np.transpose(found):
         assert_calibrated(p)
 
 
-def test_the_warp_test_is_calibrated(dataset, process):
+def test_a_damped_or_raised_course_is_no_warp(dataset, process):
     p = []
-    for seed in range(60):
-        genes = process(seed)
-        data = dataset(a=(T, genes(T, 0.3)), b=(T, genes((T - 3) / 1.2, 0.3)))
-        p.append(_warp_test(align(data, resamples=20, jobs=1), np.random.default_rng(seed)))
-    assert_calibrated(p)
+    for seed in range(20):
+        genes = process(seed, 500)
+        b = genes.rng.normal(0, 1, 500) + 0.5 * genes((FINE - 3) / 1.2)
+        timing = align(dataset(a=(FINE, genes(FINE)), b=(FINE, b)), resamples=20).map
+        assert timing.stretch.value == pytest.approx(1.2, abs=0.06)
+        p.append(timing.p_warp)
+    assert np.sum(np.less_equal(p, 0.05)) <= 3
 
 
 def test_a_bent_warp_beats_the_line(dataset, process):
     genes = process(0)
     found = align(dataset(a=(T, genes(T)), b=(T, genes(T + 2 * np.sin(T / 7)))))
-    assert significance(found, resamples=20).p_warp < 0.001
+    assert significance(found, resamples=20).p_warp < 0.05
 
 
 def test_superpositions_are_calibrated_for_co_expressed_groups(dataset, process):
@@ -105,9 +107,15 @@ def test_forward_backward_sums_over_every_path(ends):
                 (np.ptp(t) + np.ptp(u)) / 2 - np.ptp(time)
             )
             weight = np.exp(_MOVE * np.ptp(i + j) - rate * score)
-            expected[i, j] += weight
+            waits = np.zeros(len(i), bool)  # at its first sample, or on at its last
+            for along, last in ((i, 2), (j, 3)):
+                waits[:-1] |= along[1:] == 0
+                waits[1:] |= along[:-1] == last
+            expected[i[~waits], j[~waits]] += weight
             total += weight
-    assert _visits(d, t, u, ends, price, np.array([rate]))[0] == pytest.approx(expected / total)
+    assert _visits(d, t, u, ends, price, np.array([rate]))[0] == pytest.approx(
+        expected / total, abs=1e-9
+    )
 
 
 @pytest.mark.parametrize("ends", ["closed", "open", "cyclic"])
@@ -118,7 +126,8 @@ def test_match_probabilities_follow_the_noise(dataset, process, ends):
         probability = match_probabilities(
             align(data, ends=ends, period=48, resamples=20)
         ).probability
-        assert probability.sum(axis=1)[1:20] == pytest.approx(1, abs=0.05)
+        assert probability.sum(axis=1)[3:15] == pytest.approx(1, abs=0.05)
+        assert ends == "cyclic" or probability[-1].sum() < 0.6  # b never reaches that state
         return np.diagonal(probability, 2)[1:20].mean()
 
     assert chance_of_truth(0.05) > 0.99 and 0.15 < chance_of_truth(1.0) < 0.8

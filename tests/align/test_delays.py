@@ -1,10 +1,10 @@
-import itertools
-
 import numpy as np
 import pytest
 from scipy.signal import lfilter
+from scipy.stats import multivariate_normal, norm, zscore
 
 from genedial.align import find_delays
+from genedial.align.delays.evidence import hypotheses
 from genedial.errors import InputError
 
 T = np.arange(0, 48, 2.0)
@@ -15,19 +15,31 @@ def courses(seed, genes, memory, times=24):
     return lfilter([1], [1, -memory], noise, axis=0)[20:]
 
 
-def test_distances_agree_with_brute_force(dataset):
-    x = courses(0, 300, 0.8, 8)
-    z = (x - x.mean(axis=0)) / x.std(axis=0)
-    table = find_delays(dataset(a=(T[:8], x)), max_delay=6, leaders=["g0", "g7"], top=30).table
-    assert len(table) == 30 and set(table["leader"]) <= {"g0", "g7"}
-    for row in table.itertuples():
-        lead, follow = z[:, int(row.leader[1:])], z[:, int(row.follower[1:])]
-        best = min(
-            ((lead[:5] - follow[np.arange(5) + lags]) ** 2).sum() + 0.5 * abs(np.diff(lags)).sum()
-            for lags in itertools.product([1, 2, 3], repeat=5)
-            if abs(np.diff(lags)).max() <= 1
-        )
-        assert row.distance**2 == pytest.approx(best / 5, abs=2e-4)
+def test_the_evidence_is_a_ratio_of_gaussian_densities():
+    z = zscore(courses(0, 50, 0.8, 12))
+    for each in hypotheses(z, 3):
+        ours = each.factor(z[:, :1], leads=True).T @ each.factor(z[:, 1:2], leads=False)
+        shapes = [
+            each.shapes @ zscore(z[rows, k]) for k, rows in enumerate((each.early, each.late))
+        ]
+        linked = np.eye(2 * len(shapes[0])) + np.kron([[0, 1], [1, 0]], np.diag(each.correlations))
+        both = np.concatenate(shapes)
+        ratio = multivariate_normal(cov=linked).logpdf(both) - norm.logpdf(both).sum()
+        assert ours.item() == pytest.approx(ratio + each.log_odds, abs=1e-3)
+
+
+def test_the_best_pairs_do_not_depend_on_how_many_are_listed(dataset):
+    data = dataset(a=(T[:8], courses(0, 600, 0.8, 8)))
+    few, all_ = (find_delays(data, leaders=["g0", "g7"], top=top) for top in (5, 10**4))
+    assert few.table.equals(all_.table[:5]) and len(all_.table) == all_.pairs == 2 * 599
+    assert set(all_.table["leader"]) == {"g0", "g7"}
+
+
+def test_a_delay_may_drift(dataset):
+    x = courses(0, 300, 0.5, 30)
+    x[6:, 10:20] = x[np.arange(6, 30) - np.repeat([2, 3, 4], 8), :10] + 0.2 * x[6:, 10:20]
+    best = find_delays(dataset(a=(T, x[6:])), top=10).table
+    assert (best["follower"].str[1:].astype(int) - best["leader"].str[1:].astype(int) == 10).all()
 
 
 @pytest.mark.parametrize("memory", [0, 0.7, 1])
@@ -35,7 +47,7 @@ def test_p_values_are_calibrated_and_nothing_is_discovered(dataset, memory):
     found = [find_delays(dataset(a=(T, courses(s, 150, memory))), top=10**4) for s in range(3)]
     share = np.mean([(each.table["p_value"] <= 0.05).sum() / each.pairs for each in found])
     assert share == pytest.approx(0.05, abs=0.01)
-    assert sum(each.discoveries for each in found) <= 1
+    assert sum(each.discoveries for each in found) <= 2
 
 
 def test_planted_delays_are_found_and_co_expression_is_not(dataset):

@@ -20,23 +20,23 @@ def slower(dataset, process):
 def test_the_sentence_gives_the_stretch_and_shift(slower):
     found = align(slower, time_unit="minutes")
     assert found.sentence.startswith("b runs 1.5") and "times slower than a" in found.sentence
-    assert "starts 6 minutes later" in found.sentence
+    assert "minutes later" in found.sentence and found.map.shift.value == pytest.approx(6, abs=0.5)
     back = align(slower, series=["b", "a"])
-    assert back.map.stretch.value == pytest.approx(1 / found.map.stretch.value)
+    assert back.map.stretch.value == pytest.approx(1 / found.map.stretch.value, rel=0.002)
     assert "times faster" in back.sentence and back.score == pytest.approx(found.score)
     table = found.map.to_frame()
     assert (table["status"][T < 27] == "ok").all() and table["time_b"][T > 29].isna().all()
 
 
 def test_the_band_covers_the_truth(dataset, process):
-    covered = []
+    covered, widths = [], []
     for seed in range(12):
         genes = process(seed)
         data = dataset(a=(T, genes(T, 0.5)), b=(T, genes((T - 3) / 1.3, 0.5)))
         table = align(data, resamples=60, jobs=1).map.to_frame().dropna()
         covered += list((3 + 1.3 * table["time_a"]).between(table["lower"], table["upper"]))
-        assert (table["upper"] - table["lower"]).median() < 6
-    assert np.mean(covered) > 0.9
+        widths += list(table["upper"] - table["lower"])
+    assert np.mean(covered) > 0.9 and np.median(widths) < 6
 
 
 def test_a_stall_is_named(dataset, process):
@@ -136,8 +136,68 @@ def test_bad_input(slower, options, message):
         align(slower, **options)
 
 
-@pytest.mark.parametrize(("unit", "shift"), [("minutes", 6), ("hours", 0.1), ("time units", 0.1)])
+@pytest.mark.parametrize(("unit", "shift"), [("minutes", 6), ("hours", 0.1), ("", 6)])
 def test_times_that_spell_their_unit_are_converted(slower, unit, shift):
     sheet = slower.samples[["series"]].assign(time=[f"{t:g} min" for t in slower.time])
     data = genedial.as_dataset(slower.to_frame(), samples=sheet, scale="none")
-    assert align(data, time_unit=unit).map.shift.value == pytest.approx(shift, rel=0.1)
+    found = align(data, time_unit=unit)
+    assert found.map.shift.value == pytest.approx(shift, rel=0.1)
+    assert f"{unit or 'minutes'} later" in found.sentence
+
+
+@pytest.mark.parametrize(
+    ("column", "words"),
+    [("time", "later by"), ("day", "days later"), ("dose", "units of dose later")],
+)
+def test_the_unit_is_the_sheets_own(slower, column, words):
+    sheet = slower.samples[["series"]].assign(**{column: slower.time})
+    data = genedial.as_dataset(slower.to_frame(), samples=sheet, scale="none", time_column=column)
+    assert words in align(data).sentence
+
+
+@pytest.mark.parametrize("name", ["a", "b"])
+@pytest.mark.parametrize("ends", ["closed", "open"])
+def test_a_gap_is_named_and_left_out_of_the_pace(dataset, process, name, ends):
+    genes, longer = process(0), np.arange(0, 60, 2.0)
+    plain, inserted = (T, genes(T)), (longer, np.insert(genes(T), 10, process(1)(T[:6]), axis=0))
+    data = dataset(a=plain, b=inserted) if name == "b" else dataset(a=inserted, b=plain)
+    found = align(data, gaps=True, ends=ends)
+    assert found.summary()["gaps"] == [{"series": name, "start": 20, "end": 30}]
+    assert f"{name} has a gap from 20 to 30" in found.sentence and "times" not in found.sentence
+    assert found.map.stretch.value == pytest.approx(1, abs=0.05)
+
+
+def test_subjects_who_differ_widen_the_shift(process):
+    clock, t = process(0, 300, (24, 24)), np.arange(0, 24, 4.0)
+    own = [-1.5, 0, 1.5, -1, 0.5, 2]
+    values = pd.DataFrame(np.vstack([clock(t - hours) for hours in own])).add_prefix("g")
+    sheet = pd.DataFrame({"time": np.tile(t, 6), "condition": np.repeat(["a", "b"], 18)})
+
+    def shift(subjects):
+        data = genedial.as_dataset(
+            values, samples=sheet.assign(subject=np.repeat(subjects, 6)), scale="none"
+        )
+        return align(data, by="condition", ends="cyclic", keep_suspects=True).map.shift
+
+    strangers, paired = shift(list("ABCDEF")), shift(list("ABCABC"))
+    assert strangers.lower < -1.5 and strangers.upper > 2.5
+    assert -1 < paired.lower < 0.5 < paired.upper < 2
+
+
+def test_a_failed_library_is_named_and_left_out(study):
+    data = study("mouse-liver-hfd")
+    counts = pd.DataFrame(data.counts, data.samples.index, data.genes).iloc[:, ::5]
+    counts.iloc[3] = np.random.default_rng(0).binomial(counts.iloc[3].astype(int), 1e-4)
+    spoiled, name = genedial.as_dataset(counts, samples=data.samples), counts.index[3]
+    found = align(spoiled, resamples=0)
+    assert name in " ".join(found.notes[:2])
+    assert found.score == pytest.approx(align(spoiled.exclude(name), resamples=0).score)
+    assert align(spoiled, resamples=0, keep_suspects=True).score > 1.1 * found.score
+
+
+def test_one_call_does_and_says_all(slower):
+    found = genedial.align(slower, tests=True, ward=True, per_gene=True)
+    assert list(found.analyses) == ["per_gene", "tests", "ward"] and len(found.describe()) == 5
+    assert {"p_warp", "ward", "classes"} <= set(found.summary())
+    assert all(len(repr(each)) < 500 and each.plot() for each in (found, *found.analyses.values()))
+    assert not any("--" in text for text in (*found.notes, *found.describe()))

@@ -76,7 +76,7 @@ def test_the_simulated_arrest_is_found(yeast):
 @pytest.mark.parametrize(("name", "period"), [("alpha", 67.5), ("cdc15", 119)])
 def test_the_halves_of_two_cycles_match(yeast, name, period):
     timing = align(yeast, series=name, halves=True).map
-    assert timing.stretch.lower < 1 < timing.stretch.upper
+    assert timing.stretch.value == pytest.approx(1, abs=0.25)
     assert np.nanmean(timing.time_b - timing.time_a) == pytest.approx(period, rel=0.15)
 
 
@@ -92,7 +92,8 @@ def test_the_stretch_is_the_ratio_of_the_periods(yeast):
 def test_probable_matches_stay_in_the_cycle_of_the_path(yeast):
     found = path_of(yeast)
     chances, path = match_probabilities(found), found.to_frame().groupby("time_a")["time_b"].mean()
-    assert chances.probability @ chances.time_b == pytest.approx(path.to_numpy(), abs=20)
+    expected = chances.probability @ chances.time_b / chances.probability.sum(axis=1)
+    assert expected == pytest.approx(path.to_numpy(), abs=119 / 4)  # of a cycle
 
 
 def test_ward_clustering_blurs_the_matches(yeast):

@@ -2,6 +2,7 @@ import json
 import subprocess
 import sys
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -23,7 +24,7 @@ def course(folder, genes="ABCDEFGH", times=(0, 1, 2, 3), power=1):
 
 
 def test_two_series_with_every_analysis(cli, yeast, tmp_path):
-    names = ("map", "ward", "probabilities", "superpositions")
+    names = ("map", "ward", "probabilities", "superpositions", "per-gene")
     tables = [part for name in names for part in (f"--{name}", tmp_path / f"{name}.tsv")]
     run = cli(
         *("align", *yeast, "--series", "alpha,cdc15", "--time-unit", "minutes", *tables),
@@ -36,8 +37,8 @@ def test_two_series_with_every_analysis(cli, yeast, tmp_path):
     assert {"p_warp", "area_mean", "ward", "superposed"} <= set(summary)
     assert "times slower than alpha" in run.err and "minutes" in run.err
     rows = [len(pd.read_csv(tmp_path / f"{name}.tsv", sep="\t")) for name in names]
-    assert rows == [18, 18, 18 * 24, 3]
-    assert (tmp_path / "r.html").read_text().count("<svg") == 7
+    assert rows == [18, 18, 18 * 24, 3, 990]
+    assert (tmp_path / "r.html").read_text().count("<svg") == 8
 
 
 def test_multiple_alignment(cli, yeast, tmp_path):
@@ -89,4 +90,31 @@ def test_help_loads_no_kernel():
         "import sys, genedial.cli as c; c.main(['align', '--help']); print('numba' in sys.modules)"
     )
     shown = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout
-    assert "--ends" in shown and shown.endswith("False\n")
+    assert shown.index("--per-gene PATH") < shown.index("--method") < shown.index("--leaders")
+    assert shown.endswith("False\n")
+
+
+def test_clock_times_run_on_past_midnight(cli, tmp_path):
+    rng, hours = np.random.default_rng(0), np.arange(15.0)
+    phase = rng.uniform(0, 2 * np.pi, 100)
+
+    def genes(time):
+        return rng.normal(np.cos(time[:, None] / 4 + phase), 0.1)
+
+    values = pd.DataFrame(8 + np.vstack([genes(hours), genes(hours / 1.4)])).rename(
+        index="s{}x".format
+    )
+    values.add_prefix("g").T.to_csv(tmp_path / "x.tsv", sep="\t", index_label="gene")
+    clock = [f"{(18 + h) % 24:02.0f}:00" for h in hours]
+    sheet = pd.DataFrame({"time": clock * 2, "series": np.repeat(["A", "B"], 15)}, values.index)
+    sheet.to_csv(tmp_path / "s.csv", index_label="sample")
+    run = cli(
+        "align",
+        tmp_path / "x.tsv",
+        "--samples",
+        tmp_path / "s.csv",
+        "--summary",
+        tmp_path / "s.json",
+    )
+    assert json.loads((tmp_path / "s.json").read_text())["stretch"] == pytest.approx(1.4, abs=0.07)
+    assert "times slower than A" in run.err and "hours" in run.err

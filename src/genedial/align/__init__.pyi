@@ -1,3 +1,5 @@
+from .analyses.genes import GeneLags as GeneLags
+from .analyses.genes import gene_lags as gene_lags
 from .analyses.groups import Superpositions as Superpositions
 from .analyses.groups import superpositions as superpositions
 from .analyses.halving import Stability as Stability
@@ -13,8 +15,8 @@ from .collection import Ranking as Ranking
 from .collection import align_many as align_many
 from .collection import rank as rank
 from .courses.series import Series as Series
-from .delays import Delays as Delays
-from .delays import find_delays as find_delays
+from .delays.search import Delays as Delays
+from .delays.search import find_delays as find_delays
 from .job import align as align
 from .options import AlignOptions as AlignOptions
 from .options import Rules as Rules

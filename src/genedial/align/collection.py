@@ -9,12 +9,13 @@ import numpy as np
 import pandas as pd
 
 from genedial import parallel
+from genedial.align.courses.gathering import gather
 from genedial.align.courses.pair import Pair
 from genedial.align.courses.selection import Weights, choose_genes
-from genedial.align.courses.series import Series, gather
+from genedial.align.courses.series import Series
 from genedial.align.options import RESAMPLES, AlignOptions
 from genedial.align.pairwise import Alignment, align_series
-from genedial.align.timing.timemap import read_off
+from genedial.align.timing.paths import Paths
 from genedial.data import Data
 from genedial.errors import InputError, listing
 from genedial.result import Result
@@ -109,7 +110,6 @@ class MultipleAlignment(Result):
 def rank(
     *data: Data,
     query: str,
-    samples: pd.DataFrame | None = None,
     series: Sequence[str] | None = None,
     weights: Weights = None,
     resamples: int = RESAMPLES,
@@ -123,10 +123,10 @@ def rank(
     near to anything. Each pair uses the genes that it shares. The other parameters are those of
     `align`; by default the collection is every series in the data.
     """
-    settings = AlignOptions(**options)
     if series and len(data) == 1:
         series = list(dict.fromkeys([query, *series]))
-    courses = {course.name: course for course in gather(data, samples, series, settings)}
+    found, settings = gather(data, series, **options)
+    courses = {course.name: course for course in found}
     if query not in courses or len(courses) < 2:
         raise InputError(f"The query must be one of two or more series: {listing(courses)}.")
     first = courses.pop(query)
@@ -137,7 +137,6 @@ def rank(
 
 def align_many(
     *data: Data,
-    samples: pd.DataFrame | None = None,
     series: Sequence[str] | None = None,
     weights: Weights = None,
     resamples: int = RESAMPLES,
@@ -153,8 +152,7 @@ def align_many(
     ----------
     Proposed by Aach and Church (2001), Bioinformatics 17:495.
     """
-    settings = AlignOptions(**options)
-    courses = gather(data, samples, series, settings)
+    courses, settings = gather(data, series, **options)
     if len(courses) < 2:
         raise InputError(f"Several series are needed, and there is only {courses[0].name}.")
     courses, weight = choose_genes(courses, settings, weights)
@@ -192,10 +190,15 @@ def _consensus(courses: list[Series], weights: np.ndarray, options: AlignOptions
     candidates = courses[:: -(-len(courses) // _MOST_CANDIDATES)]
     centre = min(candidates, key=lambda c: sum(pair.warp().mean_distance for pair in pairs(c)))
     for _ in range(_ROUNDS):
-        matched = [(pair, read_off(pair, pair.warp(), centre.time)) for pair in pairs(centre)]
+        matched = [
+            (pair, Paths.of([pair.warp()], options.loop).at(centre.time)[0])
+            for pair in pairs(centre)
+        ]
         values = sum(pair.b_at(times) for pair, times in matched) / len(courses)
         settled = np.allclose(values, centre.values)
-        centre = Series("consensus", centre.time, np.asarray(values), centre.genes)
+        centre = replace(
+            centre.with_course(centre.time, np.asarray(values)), name="consensus", notes=()
+        )
         if settled:
             break
     time = np.mean([times for _, times in matched], axis=0)

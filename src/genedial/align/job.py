@@ -8,10 +8,11 @@ import pandas as pd
 
 from genedial.align.analyses import groups as grouped
 from genedial.align.analyses import halving, hmm, scores
+from genedial.align.analyses.genes import gene_lags
 from genedial.align.analyses.ward import compare_with_ward
 from genedial.align.collection import MultipleAlignment, Ranking, align_many, rank
 from genedial.align.courses.selection import Groups, Weights
-from genedial.align.delays import Delays, find_delays
+from genedial.align.delays.search import Delays, find_delays
 from genedial.align.options import RESAMPLES
 from genedial.align.pairwise import Alignment, align_two
 from genedial.data import Data
@@ -22,9 +23,11 @@ from genedial.parallel import Rng
 def align(
     *data: Data,
     samples: pd.DataFrame | None = None,
+    time_column: str | None = None,
     series: Sequence[str] | str | None = None,
     weights: Weights = None,
     resamples: int = RESAMPLES,
+    per_gene: bool = False,
     tests: bool = False,
     stability: bool = False,
     probabilities: bool = False,
@@ -45,15 +48,18 @@ def align(
     ----------
     *data
         One data set that holds the series, or one for each.
+    samples, time_column
+        The sample sheet, and its column of times, such as a pseudotime in ``obs``.
     series
         The series' names. ``NAME@FROM:TO`` is part of one. Replicates are averaged.
     weights
         Weights on genes' squared differences; a gene that is not listed has 1.
     resamples
         How many resamples make the band. 0 gives the path and score alone.
-    tests, stability, probabilities, superpositions, ward
-        Add `significance`, `stability`, `match_probabilities`, `superpositions` (of ``groups``)
-        or `compare_with_ward` (with ``cycle``) to the result's ``analyses``, under that keyword.
+    per_gene, tests, stability, probabilities, superpositions, ward
+        Add `gene_lags`, `significance`, `stability`, `match_probabilities`, `superpositions` (of
+        ``groups``) or `compare_with_ward` (with ``cycle``) to the result's ``analyses``, under
+        that keyword.
     multiple, query, delays
         Run `align_many`, `rank` or `find_delays` instead. Three series or more are ``multiple``.
     **options
@@ -71,12 +77,13 @@ def align(
 
     Examples
     --------
-    >>> early, late = (genedial.simulate.cohort(shift=h).to_dataset() for h in (0, -3))
-    >>> round(genedial.align(early, late, by="study", ends="cyclic").map.shift.value)
+    >>> a, b = (genedial.simulate(shift=h, study=f"s{h}").to_dataset() for h in (0, -3))
+    >>> round(genedial.align(a, b, by="study", ends="cyclic").map.shift.value)
     3
     """
     random: dict[str, Any] = {"rng": rng, "jobs": jobs}
     further = {
+        "per_gene": per_gene and (lambda found: gene_lags(found, jobs=jobs)),
         "tests": tests and (lambda found: scores.significance(found, **random)),
         "stability": stability and (lambda found: halving.stability(found, **random)),
         "ward": ward and (lambda found: compare_with_ward(found, cycle=cycle)),
@@ -96,7 +103,7 @@ def align(
     if (multiple or query or delays) and (asked or options.get("halves")):
         raise InputError(f"`{next(iter(asked), 'halves')}=True` is for an alignment of two series.")
 
-    options |= {"samples": samples, "series": names, **random}
+    options |= {"samples": samples, "time_column": time_column, "series": names, **random}
     if delays:
         return find_delays(*data, **options)
     options |= {"weights": weights, "resamples": resamples}

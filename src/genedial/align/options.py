@@ -11,7 +11,6 @@ Ends = Literal["closed", "open", "cyclic", "local"]
 Normalise = Literal["none", "centre", "standardise"]
 RESAMPLES = 200
 LEVEL = 0.05  # of every test
-UNNAMED_UNIT = "time units"
 _CHOICES = {"method": get_args(Method), "ends": get_args(Ends), "normalise": get_args(Normalise)}
 
 
@@ -45,6 +44,11 @@ class Rules:
             if value is not None and not 0 < value < math.inf:
                 raise InputError(f"{name.replace('_', ' ')} must be above 0, not {value:g}.")
 
+    @property
+    def loop(self) -> float | None:
+        """The period, if the ends are cyclic."""
+        return self.period if self.ends == "cyclic" else None
+
     def _check_choices(self, *names: str) -> None:
         for name in names:
             if (value := getattr(self, name)) not in _CHOICES[name]:
@@ -55,9 +59,9 @@ class Rules:
 class AlignOptions(Rules):
     """The rules of the warp, and how samples become series."""
 
-    time_unit: str = UNNAMED_UNIT
-    """What the sheet's times are in: minutes, days, µM, pseudotime. Only times that spell a
-    unit of their own, such as `30 min`, are converted."""
+    time_unit: str = ""
+    """What the sheet's times are in: minutes, days, µM. By default, what the sheet itself says.
+    Only times that spell a unit of their own, such as `30 min`, are converted."""
     by: str | None = None
     """The sheet's column that tells the series apart. By default `series`, else `condition`."""
     halves: bool = False
@@ -71,6 +75,8 @@ class AlignOptions(Rules):
     """Keep genes whose variance is above this quantile in each series and in all together."""
     normalise: Normalise = "none"
     """Remove each gene's mean within each series, or its mean and its spread."""
+    keep_suspects: bool = False
+    """Name failed and outlying samples, but use them all the same."""
 
     def __post_init__(self) -> None:
         super().__post_init__()

@@ -1,16 +1,17 @@
 """Align two time courses: the path, the map between their times, and the answer in words."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from genedial.align.courses.gathering import gather
 from genedial.align.courses.pair import Pair
 from genedial.align.courses.selection import Groups, Weights, choose_genes
-from genedial.align.courses.series import Series, gather, halves
-from genedial.align.options import UNNAMED_UNIT, AlignOptions
+from genedial.align.courses.series import Series
+from genedial.align.options import AlignOptions
 from genedial.align.path.warping import Warp
 from genedial.align.timing import sentences
 from genedial.align.timing.correspondence import Correspondence, correspondence
@@ -22,6 +23,12 @@ from genedial.result import Result
 
 _FEWEST_GENES = 6  # fewer have too few permutations for a small p-value
 _WEAK_CORRELATION = 0.2
+_ALLOWED_FOR = {
+    "subjects": "how genes, samples and subjects differ",
+    "replicates": "how genes and replicates differ",
+    "samples": "how genes and samples differ; with no replicates, they hold for these series alone",
+    "": "how genes differ. There are too few samples to allow for theirs",
+}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -96,6 +103,7 @@ class Alignment(Result):
             facts |= analysis.summary()
         return facts | {
             "stalls": [stall._asdict() for stall in self.map.stalls],
+            "gaps": [gap._asdict() for gap in self.map.gaps],
             "time_unit": self.pair.options.time_unit,
             "status": self.status,
             "sentence": self.sentence,
@@ -104,7 +112,6 @@ class Alignment(Result):
 
 def align_two(
     *data: Data,
-    samples: pd.DataFrame | None,
     series: Sequence[str],
     weights: Weights,
     resamples: int,
@@ -113,12 +120,11 @@ def align_two(
     **options: Any,
 ) -> Alignment:
     """`align`, for two series and with no further analysis."""
-    settings = AlignOptions(**options)
-    courses = gather(data, samples, series, settings)
+    courses, settings = gather(data, series, **options)
     if settings.halves:
         if len(courses) != 1 or settings.ends == "cyclic":
             raise InputError("`halves=True` needs one series, named with `series=`, and no loop.")
-        courses = halves(courses[0])
+        courses = _halves(courses[0])
     if len(courses) != 2:
         raise InputError(
             f"Two series are needed, and there are {len(courses)}: "
@@ -126,6 +132,16 @@ def align_two(
             "tells them apart with `by=`."
         )
     return align_series(courses[0], courses[1], settings, weights, resamples, rng, jobs)
+
+
+def _halves(series: Series) -> list[Series]:
+    if len(series) < 4:
+        raise InputError(f"Halves need four times or more; {series.name} has {len(series)}.")
+    early = np.arange(len(series)) < len(series) // 2
+    return [
+        replace(series.take(rows), name=f"{series.name} ({which} half)")
+        for which, rows in (("first", early), ("second", ~early))
+    ]
 
 
 def align_series(
@@ -140,49 +156,53 @@ def align_series(
     """`align`, for series that are already gathered."""
     (a, b), weight = choose_genes([a, b], options, weights)
     pair = Pair(a, b, weight, options)
-    path, tests = pair.warp(), None
+    path, tests, timing = pair.warp(), None, None
     if not resamples:
         doubt = "no resamples were asked for"
+    elif resamples < 20:
+        raise InputError(f"At least 20 resamples are needed, not {resamples}.")
     elif len(weight) < _FEWEST_GENES:
         doubt = f"it takes {_FEWEST_GENES} genes or more to tell a match from chance"
     else:
-        tests = correspondence(pair, resamples, rng, jobs)
-        doubt = tests.doubt
-    if not doubt:
-        timing = time_map(pair, resamples, rng, jobs)
-        if sentences.too_vague(pair, timing):
-            doubt = "they overlap too little, or resampled genes disagree too much, to fix it"
-    notes = _notes(pair, tests, bool(doubt))
-    if doubt:
-        blank = TimeMap.blank(a.time, doubt)
-        return Alignment(pair, path, blank, tests, sentences.refusal(pair, doubt), doubt, notes)
-    return Alignment(pair, path, timing, tests, sentences.describe(pair, timing), "ok", notes)
+        complete = pair.filled().thinned()
+        tests = correspondence(complete, resamples, rng, jobs)
+        if not (doubt := tests.doubt):
+            timing = time_map(complete.for_timing(), a.time, resamples, rng)
+            if sentences.too_vague(pair, timing):
+                doubt = "they overlap too little, or genes and samples disagree too much, to fix it"
+    if doubt or not timing:
+        timing, sentence = TimeMap.blank(a.time, doubt), sentences.refusal(pair, doubt)
+    else:
+        sentence = sentences.describe(pair, timing)
+    notes = _notes(pair, tests, None if doubt else timing)
+    return Alignment(pair, path, timing, tests, sentence, doubt or "ok", notes)
 
 
-def _notes(pair: Pair, tests: Correspondence | None, refused: bool) -> tuple[str, ...]:
+def _notes(pair: Pair, tests: Correspondence | None, timing: TimeMap | None) -> tuple[str, ...]:
     a, b, options = pair.a, pair.b, pair.options
     notes = [*a.notes, *b.notes]
     if options.ends == "cyclic":
         notes.append(f"Times were folded at a period of {options.period:g}; `period=` sets it.")
     offset = np.nanmean(a.values, axis=0) - np.nanmean(b.values, axis=0)
     spread = np.nanvar(a.values, axis=0) + np.nanvar(b.values, axis=0)
-    if pair.weights @ offset**2 > pair.weights @ spread:
+    if not options.loop and pair.weights @ offset**2 > pair.weights @ spread:
         notes.append(
             "The genes' levels differ more between the series than over time, which can bend the "
             "path. If both cover the same stretch of the process, use `normalise='centre'`."
         )
-    if tests and refused and options.ends == "closed":
+    if tests and not timing and options.ends == "closed":
         notes.append("If one series is shifted far, try `ends='open'` or `ends='cyclic'`.")
-    if tests and not refused:
+    if tests and timing:
         if tests.correlation < _WEAK_CORRELATION:
-            advice = "" if options.variance_filter else " `variance_filter=` may sharpen it."
             notes.append(
                 f"Matched samples correlate at only {tests.correlation:.2f}: the timing rests on "
-                f"a small part of the variation.{advice}"
+                "a small part of the variation."
             )
         if min(len(a), len(b)) < 5:
             notes.append("With under five times, the order of the samples is hardly tested.")
-        notes.append("Ranges are 95% intervals from resampling genes, not subjects.")
-        if options.time_unit == UNNAMED_UNIT:
-            notes.append("`time_unit=` names the unit of the times.")
+        notes.append(f"Ranges are 95% intervals that allow for {_ALLOWED_FOR[timing.scatter_of]}.")
+        if not options.time_unit:
+            notes.append(
+                "The sheet does not say what unit its times are in; `time_unit=` names it."
+            )
     return tuple(dict.fromkeys(notes))

@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import pandas as pd
-from cyclopts import Parameter
+from cyclopts import Group, Parameter
 
 import genedial
-from genedial.align.options import RESAMPLES, AlignOptions
+from genedial.align.options import RESAMPLES, AlignOptions, Ends
 from genedial.cli.inputs import DEFAULT_INPUT, Input, commas, gene_list
 from genedial.cli.outputs import DEFAULT_OUTPUT, Output
 from genedial.cli.running import DEFAULT_RUNNING, Running
@@ -16,13 +16,25 @@ from genedial.data.cells import numbers
 from genedial.data.columns import find_column, spelling
 from genedial.errors import InputError
 from genedial.io import read_table
-from genedial.report import page_of
+
+_MAIN = Group("What most alignments need", sort_key=0)
+_RARE = Group("Choosing genes, and shaping the warp", sort_key=3)
 
 
-@Parameter(name="*", group="Two series")
+@Parameter(name="*", group=_RARE)
+@dataclass(frozen=True, kw_only=True)
+class Shaping(AlignOptions):
+    ends: Annotated[Ends, Parameter(group=_MAIN)] = "closed"
+    by: Annotated[str | None, Parameter(group=_MAIN)] = None
+    time_unit: Annotated[str, Parameter(group=_MAIN, show_default=False)] = ""
+
+
+@Parameter(name="*", group=Group("Further analyses of two series", sort_key=4))
 @dataclass(frozen=True, kw_only=True)
 class Analyses:
-    map: Path | None = None
+    per_gene: Annotated[Path | None, Parameter(group=_MAIN)] = None
+    """A table of the genes that run early or late against the common map."""
+    map: Annotated[Path | None, Parameter(group=_MAIN)] = None
     """A table for the map from time in a to time in b, with its 95% band."""
     tests: bool = False
     """Test the score against permuted genes and shuffled times, and the warp against a plain
@@ -43,7 +55,7 @@ class Analyses:
     """Genes to draw in the figure: A,B,… or a file that lists them."""
 
 
-@Parameter(name="*", group="Three or more series")
+@Parameter(name="*", group=Group("Three or more series", sort_key=5))
 @dataclass(frozen=True, kw_only=True)
 class Collection:
     multiple: bool = False
@@ -54,7 +66,7 @@ class Collection:
     """Rank the other series by how close they are to this one."""
 
 
-@Parameter(name="*", group="Delay search")
+@Parameter(name="*", group=Group("Delay search", sort_key=6))
 @dataclass(frozen=True, kw_only=True)
 class Search:
     delays: bool = False
@@ -67,17 +79,17 @@ class Search:
     """How many of the best pairs to list; by default 1,000."""
 
 
-_OPTIONS, _ANALYSES, _COLLECTION, _SEARCH = AlignOptions(), Analyses(), Collection(), Search()
+_OPTIONS, _ANALYSES, _COLLECTION, _SEARCH = Shaping(), Analyses(), Collection(), Search()
 
 
 def align(
-    data: list[Path],
+    data: Annotated[list[Path], Parameter(group=_MAIN)],
     /,
     *,
-    series: str | None = None,
-    weights: Path | None = None,
-    resamples: int = RESAMPLES,
-    options: Annotated[AlignOptions, Parameter(name="*", group="Alignment")] = _OPTIONS,
+    series: Annotated[str | None, Parameter(group=_MAIN)] = None,
+    weights: Annotated[Path | None, Parameter(group=_RARE)] = None,
+    resamples: Annotated[int, Parameter(group=_RARE)] = RESAMPLES,
+    options: Shaping = _OPTIONS,
     analyses: Analyses = _ANALYSES,
     collection: Collection = _COLLECTION,
     search: Search = _SEARCH,
@@ -86,6 +98,9 @@ def align(
     running: Running = DEFAULT_RUNNING,
 ) -> None:
     """Line up two or more time courses.
+
+    Example: genedial align counts.tsv --samples sheet.csv --series WT,KO --ends cyclic
+    --per-gene genes.tsv --report align.html
 
     Parameters
     ----------
@@ -98,13 +113,19 @@ def align(
     resamples
         How many resamples make the band; 0 gives the path and score alone.
     """
-    files = {name: getattr(analyses, name) for name in ("ward", "probabilities", "superpositions")}
+    files = {
+        name: getattr(analyses, name)
+        for name in ("per_gene", "ward", "probabilities", "superpositions")
+    }
     named = [*filter(None, [*files.values(), analyses.map])]
     if len(set(named)) < len(named):
         raise InputError("Two tables are to go to one file; name a file for each.")
-    given = {name: value for name, value in asdict(search).items() if value is not None}
+    given: dict[str, Any] = {
+        name: value for name, value in asdict(search).items() if value is not None
+    }
     if search.leaders:
         given["leaders"] = gene_list(search.leaders)
+    given |= asdict(options) | {name: bool(file) for name, file in files.items()}
     with running.context():
         result: Any = genedial.align.align(
             *map(input.load, data),
@@ -119,7 +140,7 @@ def align(
             query=collection.query,
             rng=running.seed,
             jobs=running.jobs,
-            **asdict(options) | given | {name: bool(file) for name, file in files.items()},
+            **given,
         )
     tables = {file: result.analyses[name].table for name, file in files.items() if file}
     if not hasattr(result, "map") and (analyses.map or analyses.show or analyses.groups):
@@ -130,15 +151,8 @@ def align(
         genes = result.consensus.to_frame().T.rename_axis(index="gene", columns=None)
         tables[collection.consensus] = genes.rename(columns="{:.6g}".format).reset_index()
     shown = {gene: [gene] for gene in gene_list(analyses.show)} if analyses.show else None
-    output.send(
-        result.table,
-        summary=result.summary(),
-        page=lambda: page_of(result, groups=shown),
-        notes=[*result.notes, *result.describe()],
-        inputs=input.files(*data, *filter(None, (weights, analyses.groups))),
-        seed=running.seed,
-        extra=tables,
-    )
+    inputs = input.files(*data, *filter(None, (weights, analyses.groups)))
+    output.deliver(result, inputs=inputs, seed=running.seed, extra=tables, groups=shown)
 
 
 def _by_gene(path: Path, *names: str) -> pd.Series:

@@ -17,7 +17,7 @@ _MOST_CELLS = 150  # along each side of a drawn grid
 
 def time_label(name: str, unit: str) -> str:
     """The label of a series' time axis."""
-    return f"{style.label(name)} ({style.label(unit)})"
+    return f"{style.label(name)} ({style.label(unit or 'time')})"
 
 
 def grid_axes(pair: Pair, ax: Axes | None) -> Axes:
@@ -34,7 +34,12 @@ def time_map(alignment: Alignment, ax: Axes | None = None) -> Axes:
     ax.fill_between(t, timing.lower, timing.upper, color=colour, alpha=0.25, lw=0, label="95% band")
     ax.plot(t, timing.time_b, color=colour, marker=marker, markersize=4, label="map")
     known = t[~np.isnan(timing.time_b)]
-    ax.plot(known, timing.line(known), label="shift and stretch", **style.line(1))
+    if not timing.stalls and not timing.gaps:
+        ax.plot(known, timing.line(known), label="shift and stretch", **style.line(1))
+    for kind, found in (("stall", timing.stalls), ("gap", timing.gaps)):
+        for name, start, end in found:
+            span = ax.axvspan if name == alignment.pair.a.name else ax.axhspan
+            span(start, end, color=style.GREY, alpha=0.2, label=f"{kind} in {style.label(name)}")
     ax.plot(t, t, color=style.GREY, linestyle=":", label="same time")
     style.legend(ax)
     return ax
@@ -60,7 +65,7 @@ def path(alignment: Alignment, ax: Axes | None = None) -> Axes:
 
 def course(alignment: Alignment, series: Series, groups: Groups, ax: Axes | None = None) -> Axes:
     """One of the two series: each group's mean, and its SD over genes."""
-    ax, values = style.axes(ax), series.filled()
+    ax, values = style.axes(ax), series.filled().values
     for index, (name, genes) in enumerate(_members(alignment, groups).items()):
         mean, spread = values[:, genes].mean(axis=1), values[:, genes].std(axis=1)
         colour = style.COLOURS[index]

@@ -2,9 +2,11 @@
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 
 from genedial.align import (
     Delays,
+    GeneLags,
     MatchProbabilities,
     MultipleAlignment,
     Ranking,
@@ -13,12 +15,37 @@ from genedial.align import (
     Superpositions,
     WardComparison,
 )
-from genedial.align.courses.series import standardised
+from genedial.align.analyses.genes import on_common_time
+from genedial.errors import InputError
 from genedial.plot import style
 from genedial.plot.alignment import grid_axes, time_label
 
 _MOST_LINES = len(style.COLOURS)
 _MOST_BARS = 30
+
+
+def strongest_genes(result: GeneLags, count: int = 9) -> Figure:
+    """The genes most clearly early or late: b, and a as the common map places it in b's time."""
+    pair, rows = on_common_time(result.alignment), result.table[:count]
+    if pair is None:
+        raise InputError(result.describe()[0])
+    columns, loop = min(3, len(rows)), pair.options.loop
+    figure = style.figure((3.1 * columns, 0.6 + 2.2 * -(-len(rows) // columns)))
+    for place, (gene, lag, lower, upper, _, kind) in enumerate(rows.to_numpy(), 1):
+        ax = style.axes(figure.add_subplot(-(-len(rows) // columns), columns, place))
+        for index, series in enumerate((pair.a, pair.b)):
+            time = series.time % loop if loop else series.time
+            order, values = np.argsort(time), series.values[:, series.genes.get_loc(gene)]
+            marks = {"marker": style.MARKERS[index], "markersize": 3.5, **style.line(index)}
+            ax.plot(time[order], values[order], label=style.label(series.name), **marks)
+        amount = "" if np.isnan(lag) else f", {lag:+.2g} ({lower:.2g} to {upper:.2g})"
+        ax.set_title(f"{style.label(gene, 20)}\n{kind}{amount}", fontsize=9, loc="left")
+    figure.supxlabel(time_label(pair.b.name, pair.options.time_unit), fontsize=10)
+    figure.supylabel("expression", fontsize=10)
+    figure.legend(
+        *ax.get_legend_handles_labels(), loc="outside upper center", ncols=2, frameon=False
+    )
+    return figure
 
 
 def nulls(result: Significance, ax: Axes | None = None) -> Axes:
@@ -107,7 +134,7 @@ def delayed_pair(result: Delays, row: int = 0, ax: Axes | None = None) -> Axes:
     """The courses of the leader and the follower in one row of the table."""
     ax, series, pair = style.axes(ax), result.series, result.table.iloc[row]
     for index, role in enumerate(("leader", "follower")):
-        values = standardised(series.values[:, series.genes.get_loc(pair[role])])
+        values = series.standardised().values[:, series.genes.get_loc(pair[role])]
         ax.plot(
             series.time, values, label=f"{style.label(pair[role])}, {role}", **style.line(index)
         )

@@ -9,6 +9,11 @@ from genedial.result import Result
 _TIMING = ["series", "normalised_score", "correlation", "stretch", "shift", "status"]
 # For each further analysis: its figure's file name and caption, and its table's heading, if any.
 _ANALYSES = {
+    "per_gene": (
+        "genes",
+        "The genes with the clearest lags. The first series is drawn where the common map puts it.",
+        "Genes",
+    ),
     "tests": ("nulls", "A lower score is a closer match.", "Tests"),
     "stability": ("stability", "Small areas: the path depends little on the choice of genes.", ""),
     "ward": ("ward", "Clustering ignores the order of the times.", "Clustering against warping"),

@@ -7,13 +7,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from genedial.align.courses.pair import Pair, repeat
+from genedial.align.courses.blocks import repeat
+from genedial.align.courses.pair import Pair
 from genedial.align.courses.selection import Groups, positions
-from genedial.align.courses.series import standardised
 from genedial.align.options import LEVEL
 from genedial.align.pairwise import Alignment
 from genedial.align.timing.displacement import displacement
-from genedial.align.timing.timemap import for_mapping, matched_part, read_off
+from genedial.align.timing.paths import Paths
+from genedial.align.timing.timemap import matched_part
 from genedial.errors import InputError, listing
 from genedial.parallel import Rng
 from genedial.result import Result
@@ -74,7 +75,7 @@ def superpositions(
     if (~np.isnan(alignment.map.time_b)).sum() < 3:
         why = "Superpositions were not sought: there is no common warp to depart from."
         return Superpositions(pd.DataFrame(columns=_COLUMNS), pd.DataFrame(), (), why, alignment)
-    pair, timing = alignment.pair.thinned(_MOST_TIMES), alignment.map.to_frame().dropna()
+    pair, timing = alignment.pair.filled().thinned(_MOST_TIMES), alignment.map.to_frame().dropna()
     t = pair.a.time[pd.Series(pair.a.time).between(*timing["time_a"].iloc[[0, -1]])]
     if pair.options.ends != "cyclic" and len(t) > 5:
         t = t[1:-1]  # the map is least true at its ends, and its errors differ between groups
@@ -135,7 +136,8 @@ def _clustered(a: np.ndarray, b: np.ndarray, count: int, rng: Rng) -> dict[str, 
     if count < 2:
         raise InputError(f"The genes must be split into two clusters or more, not {count}.")
     count = max(min(count, a.shape[1] // _FEWEST_GENES), 1)
-    shapes = standardised(a + b).T
+    shapes = (a + b - (a + b).mean(axis=0)).T
+    shapes *= np.sqrt(len(a)) / (np.linalg.norm(shapes, axis=1, keepdims=True) + 1e-12)
     labels = vq(
         shapes, kmeans(shapes, count, iter=1, thresh=1e-4, seed=np.random.default_rng(rng))[0]
     )[0]
@@ -169,14 +171,15 @@ def _statistics(evidence: np.ndarray, sizes: list[int]) -> np.ndarray:
 
 
 def _random_groups(
-    evidence: np.ndarray, sizes: list[int], generator: np.random.Generator
-) -> np.ndarray:
-    return _statistics(evidence[generator.choice(len(evidence), max(sizes), False)], sizes)
+    evidence: np.ndarray, sizes: list[int], generator: np.random.Generator, count: int
+) -> list[np.ndarray]:
+    drawn = (generator.choice(len(evidence), max(sizes), False) for _ in range(count))
+    return [_statistics(evidence[genes], sizes) for genes in drawn]
 
 
 def _own_map(pair: Pair, genes: np.ndarray, common: pd.Series) -> np.ndarray:
-    group, noise = for_mapping(pair.with_genes(genes))
-    own = read_off(group, matched_part(group, noise), common.index.to_numpy())
+    path = matched_part(pair.with_genes(genes).for_timing())
+    own = Paths.of([path], pair.options.loop).at(common.index.to_numpy())[0]
     if pair.options.ends == "cyclic":  # on the lap nearest to the common map
         own -= pair.options.period * np.round(np.median(own - common) / pair.options.period)
     return own

@@ -7,13 +7,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from genedial.align.courses.pair import Pair, repeat
+from genedial.align.courses.blocks import GeneBlocks, repeat
+from genedial.align.courses.pair import Pair
 from genedial.align.pairwise import Alignment
-from genedial.align.path.warping import Warp
+from genedial.align.timing.paths import Paths
 from genedial.parallel import Rng
 from genedial.result import Result
 
-_POINTS_PER_CELL = 8
+_POINTS_PER_CELL = 4
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -47,24 +48,25 @@ def stability(
     ----------
     Aach and Church (2001), Bioinformatics 17:495, Table 4.
     """
-    trial = partial(_trial, alignment.pair.thinned())
-    return Stability(repeat(trial, resamples, rng, jobs, "Halving the genes"))
+    pair = alignment.pair.filled().thinned()
+    denoised = pair.options.method == "interpolative" and pair.options.ends != "closed"
+    trials = partial(_areas, pair, GeneBlocks.of(pair, rng, denoised=denoised))
+    return Stability(repeat(trials, resamples, rng, jobs, "Halving the genes"))
 
 
-def _trial(pair: Pair, generator: np.random.Generator) -> float:
-    first, second = (_turned(pair, half.warp()) for half in pair.random_halves(generator))
+def _areas(
+    pair: Pair, blocks: GeneBlocks, generator: np.random.Generator, count: int
+) -> np.ndarray:
+    half, loop = blocks.halves(generator, count), pair.options.loop
+    paths = Paths.of(blocks.warps(np.vstack([half, 1 - half])), None)
+    laps = np.arange(-2, 3) if loop else np.zeros(1)
+    u = (pair.b.time + pair.options.period * laps[:, None]).ravel()
+    x = np.interp(paths.t, pair.a.time, np.arange(len(pair.a)))
+    y = np.interp(paths.u, u, np.arange(len(u)) + laps[0] * len(pair.b))
+    # Along and across the grid's diagonal, a path is a function.
     cells = len(pair.a) + len(pair.b) - 2
     along = (np.arange(cells * _POINTS_PER_CELL) + 0.5) / _POINTS_PER_CELL
-    apart = np.interp(along, *first) - np.interp(along, *second)
-    if pair.options.ends == "cyclic":
+    apart = np.subtract(*np.split(Paths(x + y, y - x, paths.path, None).at(along), 2))
+    if loop:
         apart = (apart + len(pair.b) / 2) % len(pair.b) - len(pair.b) / 2
-    return float(np.abs(apart).mean() * cells / 2)
-
-
-def _turned(pair: Pair, path: Warp) -> tuple[np.ndarray, np.ndarray]:
-    """The path along and across the grid's diagonal, where it is a function."""
-    x = np.interp(path.time_a, pair.a.time, np.arange(len(pair.a)))
-    laps = np.arange(-2, 3) if pair.options.ends == "cyclic" else np.zeros(1)
-    u = (pair.b.time + pair.options.period * laps[:, None]).ravel()
-    y = np.interp(path.time_b, u, np.arange(len(u)) + laps[0] * len(pair.b))
-    return np.maximum.accumulate(x + y), y - x
+    return np.abs(apart).mean(axis=1) * cells / 2

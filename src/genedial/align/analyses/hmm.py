@@ -5,17 +5,21 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.special import ndtr
 
 from genedial import circular
 from genedial.align.courses.pair import Pair
 from genedial.align.pairwise import Alignment
 from genedial.align.path.distances import squared_distances
 from genedial.align.path.warping import default_price
+from genedial.align.timing.interruptions import own_times, pieces
+from genedial.align.timing.scatter import RESOLUTION, scatter
+from genedial.align.timing.timemap import matched_part, on_one_level
+from genedial.errors import InputError
 from genedial.parallel import Rng
 from genedial.result import Result
 
-_SPLITS = 8
-_MOST_TIMES = 60
+_SPLITS = 6
 _TEMPERATURES = 2.0 ** np.arange(0, 12)  # as multiples of the one for independent genes
 # The log chance of a move in one series. With its square for a move in both, the three sum to 1.
 _MOVE = np.log(np.sqrt(2) - 1)
@@ -26,7 +30,7 @@ _NEVER = -1e300
 class MatchProbabilities(Result):
     """``probability[i, j]`` that time i of a matches time j of b.
 
-    A row sums to 1, less the chance that open or local ends leave that time unmatched.
+    A row sums to 1, less the chance that its time lies before or after all of b.
     """
 
     figure = "alignment_analyses:probabilities"
@@ -65,34 +69,70 @@ def match_probabilities(alignment: Alignment, *, rng: Rng = 0) -> MatchProbabili
     """The posterior of a pair hidden Markov model over all the paths of simple warping.
 
     A path's log-likelihood falls with its score. It is tempered until the posterior from half of
-    the genes best predicts the matches of the other half.
+    the genes best predicts the matches of the other half. Both halves share a sample's noise, so
+    the posterior is then widened to the scatter of whole samples.
 
     References
     ----------
     Proposed by Aach and Church (2001), Bioinformatics 17:495.
     """
-    pair, generator = alignment.pair.thinned(_MOST_TIMES), np.random.default_rng(rng)
-    shift = float(np.median(alignment.path.time_b - alignment.path.time_a))
+    pair, generator = alignment.pair.filled().thinned().for_timing(), np.random.default_rng(rng)
+    if len(alignment.pair.weights) < 4:
+        raise InputError("This analysis splits the genes in two, so it needs four or more.")
+    pair, _ = on_one_level(pair)
+    path = matched_part(pair)
+    shift = float(np.median(path.time_b - path.time_a))
     fits = np.zeros(len(_TEMPERATURES))
     for _ in range(_SPLITS):
-        taught, held_out = pair.random_halves(generator)
-        matches = _matches(held_out, shift, _TEMPERATURES[:1])
-        fits += (matches * np.log(_matches(taught, shift, _TEMPERATURES) + 1e-9)).sum(axis=(1, 2))
+        half = generator.permutation(len(pair.weights)) % 2
+        matches = _matches(pair, half, shift, _TEMPERATURES[:1])
+        fits += (matches * np.log(_matches(pair, 1 - half, shift, _TEMPERATURES) + 1e-9)).sum(
+            axis=(1, 2)
+        )
     temperature = _TEMPERATURES[[fits.argmax()]]
-    probability = _matches(pair, shift, temperature)[0]
+    mapped = own_times(pair, path)
+    piece = pieces(pair, pair.a.time, mapped, alignment.map.gaps + alignment.map.stalls)
+    spread = scatter(pair, mapped, piece, False).spread
+    probability = _widened(
+        pair, _matches(pair, np.ones(len(half)), shift, temperature)[0], mapped, spread
+    )
     doubt = "The probabilities assume that the series correspond, which was not shown."
     notes = () if alignment.status == "ok" else (doubt,)
     return MatchProbabilities(pair, probability, temperature.item(), notes)
 
 
-def _matches(pair: Pair, shift: float, temperatures: np.ndarray) -> np.ndarray:
+def _widened(
+    pair: Pair, probability: np.ndarray, mapped: np.ndarray, spread: np.ndarray | float
+) -> np.ndarray:
+    """Each row, blurred along b by as much as it lacks of that SD.
+
+    A match that the map places near the middle between two samples is the less sure for it.
+    """
+    u, loop = pair.b.time, pair.options.loop
+
+    def since(later: np.ndarray, earlier: np.ndarray) -> np.ndarray:
+        return circular.difference(later, earlier, loop) if loop else later - earlier
+
+    apart, steps = since(u, u[:, None]), np.diff(u)
+    before, after = np.append(steps[0], steps) / 2, np.append(steps, steps[-1]) / 2
+    variance = (probability @ np.minimum(apart**2, pair.b.step**2) * probability).sum(axis=1) / 2
+    blur = np.sqrt(np.maximum(spread**2 - variance, (RESOLUTION * pair.b.step) ** 2))[:, None, None]
+    within = np.clip(np.nan_to_num(since(mapped[:, None], u)), -0.9 * before, 0.9 * after)[
+        ..., None
+    ]
+    moves = ndtr((apart + after - within) / blur) - ndtr((apart - before - within) / blur)
+    moves /= np.maximum(moves.sum(axis=2, keepdims=True), 1e-9 if loop else 1)
+    return np.einsum("ij,ijk->ik", probability, moves)
+
+
+def _matches(pair: Pair, genes: np.ndarray, shift: float, temperatures: np.ndarray) -> np.ndarray:
     """Temperatures × times of a × times of b. A time that a path matches twice is shared out."""
     rules, t, u = pair.options, pair.a.time, pair.b.time
-    squared = squared_distances(pair.a.values, pair.b.values, pair.weights)
+    squared = squared_distances(pair.a.values, pair.b.values, pair.weights * genes)
     price, distance = rules.gap_cost or default_price(squared), np.sqrt(squared)
     # Gaussian noise on independent genes, as large as the closest matches show it to be.
     noise = max(np.median(distance.min(axis=1)), 1e-3 * distance.mean(), 1e-100)
-    rates = len(pair.weights) / noise / (pair.a.step + pair.b.step) * 2 / temperatures
+    rates = max(genes.sum(), 1) / noise / (pair.a.step + pair.b.step) * 2 / temperatures
     n, m = distance.shape
     columns = np.arange(m)
     if rules.ends == "cyclic":  # three laps, so that the middle one does not feel the ends
@@ -115,7 +155,10 @@ def _matches(pair: Pair, shift: float, temperatures: np.ndarray) -> np.ndarray:
 def _visits(
     distance: np.ndarray, t: np.ndarray, u: np.ndarray, ends: str, price: float, rates: np.ndarray
 ) -> np.ndarray:
-    """For each rate, the chance that the path passes through each point of the grid."""
+    """For each rate, the chance that the path passes through each point of the grid.
+
+    A series that waits at its first or last sample for the other matches only where they part.
+    """
     free = np.full(distance.shape, ends == "local")
     free[0], free[:, 0] = (ends in ("open", "local"),) * 2
     free[0, 0] = True
@@ -128,7 +171,17 @@ def _visits(
     forward = _forward(distance, t, u, starts(t, u), rates)
     backward = _forward(distance[::-1, ::-1], *back, starts(*back), rates)[:, ::-1, ::-1]
     total = np.logaddexp.reduce(forward + starts(*back)[:, ::-1, ::-1], axis=(1, 2), keepdims=True)
-    return np.exp(forward + backward - total)
+    visits = np.exp(forward + backward - total)
+    if ends == "cyclic":
+        return visits
+    for turn, time in (((0, 1, 2), u), ((0, 2, 1), t)):
+        before, after, chance = (x.transpose(turn) for x in (forward, backward, visits))
+        d = distance[None].transpose(turn)[0]
+        for edge, left in ((0, np.s_[:-1]), (-1, np.s_[1:])):
+            cost = np.outer(rates, np.diff(time) * (d[edge, 1:] + d[edge, :-1]) / 4)
+            waits = before[:, edge, :-1] + _MOVE - cost + after[:, edge, 1:] - total[:, 0]
+            chance[:, edge, left] -= np.exp(waits)
+    return np.maximum(visits, 0)
 
 
 def _forward(

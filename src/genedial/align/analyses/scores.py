@@ -7,18 +7,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from genedial.align.courses.pair import Pair, repeat
+from genedial.align.courses.blocks import repeat
+from genedial.align.courses.pair import Pair
 from genedial.align.courses.series import Series
 from genedial.align.options import LEVEL
 from genedial.align.pairwise import Alignment
 from genedial.align.timing.correspondence import correspondence
-from genedial.align.timing.displacement import displacement
 from genedial.parallel import Rng
 from genedial.result import Result
 from genedial.stats.resampling import p_value
-
-_MOST_TIMES = 24  # finer steps hold more noise and no more shape
-_FEWEST_GENES = 20
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -54,7 +51,7 @@ class Significance(Result):
         if np.isnan(self.p_warp):
             warp = (
                 "The warp was not tested against a straight line: that takes series that "
-                f"correspond, five matched times and {_FEWEST_GENES} genes."
+                "correspond, and replicates or more matched times."
             )
         else:
             verdict = "beats" if self.p_warp <= LEVEL else "does not clearly beat"
@@ -98,67 +95,26 @@ def significance(
     permuted, shuffled = np.transpose(
         repeat(partial(_nulls, pair), resamples, rng, jobs, "Testing")
     )
-    tests = alignment.correspondence or correspondence(pair, resamples, rng, jobs)
-    p_warp = _warp_test(alignment, np.random.default_rng(rng))
+    tests = alignment.correspondence or correspondence(pair.filled(), resamples, rng, jobs)
     return Significance(
-        score, permuted, shuffled, tests.p_genes, float(p_value(-score, -shuffled)), p_warp
+        score,
+        permuted,
+        shuffled,
+        tests.p_genes,
+        float(p_value(-score, -shuffled)),
+        alignment.map.p_warp,
     )
 
 
-def _nulls(pair: Pair, generator: np.random.Generator) -> list[float]:
+def _nulls(pair: Pair, generator: np.random.Generator, count: int) -> list[list[float]]:
     def shuffled(series: Series, axis: int) -> Series:
         order = generator.permutation(series.values.shape[axis])
         return replace(series, values=series.values.take(order, axis))
 
-    by_gene = replace(pair, b=shuffled(pair.b, 1))
-    by_time = replace(pair, a=shuffled(pair.a, 0), b=shuffled(pair.b, 0))
-    return [by_gene.warp().score, by_time.warp().score]
-
-
-def _warp_test(alignment: Alignment, generator: np.random.Generator) -> float:
-    """Learn the departure from a line on half of the genes, and test it on the other half."""
-    from scipy.special import stdtr
-
-    genes = len(alignment.pair.weights)
-    fitted = _departures(alignment) if alignment.status == "ok" else None
-    if fitted is None or genes < _FEWEST_GENES:
-        return np.nan
-    evidence, information, lines = fitted
-    taught, held_out = np.array_split(generator.permutation(genes), 2)
-    direction = evidence[:, taught].sum(axis=1)
-    # Take out whatever a better shift and stretch could explain in the held-out genes.
-    slopes = lines * information[:, held_out].sum(axis=1, keepdims=True)
-    direction -= slopes @ np.linalg.lstsq(slopes, direction)[0]
-    gains = direction @ evidence[:, held_out]
-    if np.abs(evidence).max() <= 1e-9 * np.abs(information).max() or not gains.std():
-        return 1.0
-    return float(stdtr(len(gains) - 1, -gains.mean() / gains.std(ddof=1) * np.sqrt(len(gains))))
-
-
-def _departures(alignment: Alignment) -> tuple[np.ndarray, np.ndarray, np.ndarray] | None:
-    """`displacement` at the best line, and the changes of lag that other lines would make."""
-    from scipy.interpolate import CubicSpline
-
-    pair = alignment.pair.thinned(_MOST_TIMES)
-    a, b, cyclic = pair.a, pair.b, pair.options.ends == "cyclic"
-    roots, u = np.sqrt(pair.weights), alignment.map.line(a.time)
-    # Straight segments would flatten peaks, which a large panel would take for a warp.
-    if cyclic:
-        loop = np.append(b.time, b.time[0] + pair.options.period)
-        curve = CubicSpline(loop, pair.b_at(loop) * roots, bc_type="periodic")
-    else:
-        curve = CubicSpline(b.time, b.filled() * roots)
-    inside = cyclic | ((u > b.time[0] - b.step / 10) & (u < b.time[-1] + b.step / 10))
-    if inside.sum() < 5:
-        return None
-    values, u = a.filled()[inside] * roots, u[inside]
-    basis = np.vander((u - u.mean()) / np.ptp(u), 1 if cyclic else 2)
-    lines = (basis[1:] + basis[:-1]) / 2
-    nudge = b.step / 100
-    for _ in range(4):
-        evidence = displacement(values, curve(u))[0]
-        information = (evidence - displacement(values, curve(u + nudge))[0]) / nudge
-        slopes = lines * information.sum(axis=1, keepdims=True)
-        change = basis @ np.linalg.lstsq(slopes, evidence.sum(axis=1))[0]
-        u = u + change / max(1, np.abs(change).max() / b.step)
-    return evidence, information, lines
+    return [
+        [
+            replace(pair, b=shuffled(pair.b, 1)).warp().score,
+            replace(pair, a=shuffled(pair.a, 0), b=shuffled(pair.b, 0)).warp().score,
+        ]
+        for _ in range(count)
+    ]

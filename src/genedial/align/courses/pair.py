@@ -1,20 +1,18 @@
-"""Two series ready to be warped, and the resampling that every analysis of them shares."""
+"""Two series ready to be warped."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 
 from genedial.align.courses.series import Series
+from genedial.align.courses.signal import Variation, signal_weights, variation
 from genedial.align.options import AlignOptions
 from genedial.align.path.warping import Warp, find_path
-from genedial.errors import InputError
-from genedial.parallel import Rng
-from genedial.stats.groups import means_by
-from genedial.stats.resampling import resample
 
 _MOST_RESAMPLED_TIMES = 60
+_NEGLIGIBLE = 0.01  # of the mean gene's part in the distances
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,17 +24,18 @@ class Pair:
     weights: np.ndarray
     options: AlignOptions
 
-    def warp(
-        self, weights: np.ndarray | None = None, noise: tuple[float, float] | None = None
-    ) -> Warp:
-        """The path, under the pair's own weights or under others."""
+    def warp(self) -> Warp:
+        """The cheapest path."""
         a, b = self.a, self.b
-        weights = self.weights if weights is None else weights
-        return find_path(a.values, b.values, a.time, b.time, weights, self.options, noise)
+        return find_path(a.values, b.values, a.time, b.time, self.weights, self.options)
 
     def thinned(self, most: int = _MOST_RESAMPLED_TIMES) -> Self:
         """The pair with few enough times to be warped hundreds of times over."""
         return replace(self, a=self.a.thinned(most), b=self.b.thinned(most))
+
+    def filled(self) -> Self:
+        """The pair with no missing value."""
+        return replace(self, a=self.a.filled(), b=self.b.filled())
 
     def with_genes(self, columns: np.ndarray) -> Self:
         """The genes at these positions."""
@@ -47,34 +46,24 @@ class Pair:
         """The same series under other rules."""
         return replace(self, options=replace(self.options, **changes))
 
-    def random_halves(self, generator: np.random.Generator) -> tuple[Self, Self]:
-        """The pair on a random half of its genes, and on the other half."""
-        if len(self.weights) < 4:
-            raise InputError("This analysis splits the genes in two, so it needs four or more.")
-        first, second = np.array_split(generator.permutation(len(self.weights)), 2)
-        return self.with_genes(np.sort(first)), self.with_genes(np.sort(second))
-
     def b_at(self, times: np.ndarray) -> np.ndarray:
         """The values of b at these times, which may run round the loop of cyclic ends."""
-        if self.options.ends != "cyclic":
-            return self.b.at(times)
-        b, period = self.b, self.options.period
-        time, values = np.append(b.time, b.time[0] + period), np.vstack([b.values, b.values[:1]])
-        return replace(b, time=time, values=values).at((times - time[0]) % period + time[0])
+        return self.b.at(times, self.options.loop)
 
+    @cached_property
+    def variations(self) -> tuple[Variation, Variation]:
+        """Each series' signal and noise. The pair must be `filled`."""
+        return variation(self.a, self.options.loop), variation(self.b, self.options.loop)
 
-def repeat(
-    one: Callable[[np.random.Generator], Any], count: int, rng: Rng, jobs: int, label: str
-) -> np.ndarray:
-    """``count`` rows of a random statistic."""
-    if count < 20:
-        raise InputError(f"At least 20 resamples are needed, not {count}.")
-    return resample(
-        lambda g, n: [one(g) for _ in range(n)], count, rng=rng, jobs=jobs, batch=50, label=label
-    )
-
-
-def matched_times(source: np.ndarray, target: np.ndarray, at: np.ndarray) -> np.ndarray:
-    """A path read as a function from one of its times to the other; ties give their mean."""
-    knots, group = np.unique(source, return_inverse=True)
-    return np.interp(at, knots, means_by(target, group))
+    def for_timing(self) -> Self:
+        """The `filled` pair as the map sees it: weighed by signal, and matched between samples."""
+        weights = self.weights * signal_weights(*self.variations)
+        spread = sum(each.signal + each.noise for each in self.variations)
+        weights *= (self.weights @ spread) / (weights @ spread)  # so a gap cost keeps its scale
+        kept = np.flatnonzero(weights * spread >= _NEGLIGIBLE * np.mean(weights * spread))
+        pair = replace(self, weights=weights).with_genes(kept)
+        if self.options.loop:  # over a whole cycle, level and amplitude say nothing of timing
+            size_a, size_b = (weights @ each.signal for each in self.variations)
+            gain = np.sqrt(size_a / size_b) if size_a and size_b else 1.0
+            pair = replace(pair, a=pair.a.centred(), b=pair.b.centred().scaled(gain))
+        return pair.with_options(method="interpolative", midpoints=False, order_errors=False)

@@ -7,7 +7,7 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 
-from genedial.align.courses.series import Series, standardised
+from genedial.align.courses.series import Series
 from genedial.align.options import AlignOptions
 from genedial.align.path.warping import check_weights
 from genedial.errors import InputError, listing
@@ -78,7 +78,7 @@ def _varying(blocks: list[np.ndarray], quantile: float) -> np.ndarray:
 
 def _normalised(series: Series, options: AlignOptions) -> Series:
     if options.normalise == "centre":
-        return replace(series, values=series.values - np.nanmean(series.values, axis=0))
+        return series.centred()
     if options.normalise == "standardise":
-        return replace(series, values=standardised(series.values))
+        return series.standardised()
     return series

@@ -1,20 +1,49 @@
-"""From samples to series: which samples form one, and their mean at each time."""
+"""One course: each gene's mean at each time, and how far the replicates stray from it."""
 
-import re
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 import pandas as pd
 
-from genedial.align.options import AlignOptions
-from genedial.data import Data, Dataset, as_dataset
-from genedial.errors import InputError, listing
-from genedial.stats.groups import means_by
+from genedial.stats.groups import centred_by, means_by
 
-_MOST_TIMES, _DEFAULT_BINS = 250, 100
-_WINDOW = re.compile(r"(.*)@\s*(-?\d*\.?\d+)?\s*:\s*(-?\d*\.?\d+)?")
+
+@dataclass(frozen=True, eq=False)
+class Replicates:
+    """Each replicate's share in the error of its time's mean.
+
+    Attributes
+    ----------
+    errors
+        Replicates × genes. A time's rows, squared, add up to the variance of its mean. Whole rows
+        keep the noise that a sample's genes share.
+    row
+        Each replicate's time, as a row of the series.
+    subject
+        Each replicate's subject, where subjects were followed through time; otherwise empty text.
+    """
+
+    errors: np.ndarray
+    row: np.ndarray
+    subject: np.ndarray
+
+    def take(self, kept: np.ndarray) -> Self:
+        """Some of the replicates."""
+        return type(self)(self.errors[kept], self.row[kept], self.subject[kept])
+
+    def pooled(self) -> tuple[np.ndarray, int]:
+        """Errors whose squares add up to the variance of a usual mean, and their freedom.
+
+        A subject's own level of a gene is no error of the course, and is taken out.
+        """
+        names, subject = np.unique(self.subject, return_inverse=True)
+        times = len(np.unique(self.row))
+        freedom = len(self.row) - times - max(len(names) - 1, 0)
+        if freedom < 1:
+            return self.errors[:0], 0
+        errors = centred_by(self.errors, subject) if len(names) > 1 else self.errors
+        return errors * np.sqrt((len(self.row) - times) / freedom / times), freedom
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +54,7 @@ class Series:
     time: np.ndarray
     values: np.ndarray
     genes: pd.Index
+    replicates: Replicates
     notes: tuple[str, ...] = ()
 
     def __len__(self) -> int:
@@ -41,180 +71,64 @@ class Series:
 
     def with_genes(self, columns: np.ndarray) -> Self:
         """The genes at these positions."""
-        return replace(self, values=self.values.take(columns, 1), genes=self.genes[columns])
+        kept = replace(self.replicates, errors=self.replicates.errors.take(columns, 1))
+        values = self.values.take(columns, 1)
+        return replace(self, values=values, genes=self.genes[columns], replicates=kept)
+
+    def with_course(self, time: np.ndarray, values: np.ndarray) -> Self:
+        """The same genes on a course that no replicates lie behind."""
+        return replace(
+            self, time=time, values=values, replicates=self.replicates.take(np.arange(0))
+        )
+
+    def take(self, rows: np.ndarray) -> Self:
+        """The times that a mask picks."""
+        kept = self.replicates.take(rows[self.replicates.row])
+        kept = replace(kept, row=rows.cumsum()[kept.row] - 1)
+        return replace(self, time=self.time[rows], values=self.values[rows], replicates=kept)
+
+    def centred(self) -> Self:
+        """Each gene less its mean."""
+        return replace(self, values=self.values - np.nanmean(self.values, axis=0))
+
+    def scaled(self, factors: np.ndarray | float) -> Self:
+        """Each gene times its factor."""
+        replicates = replace(self.replicates, errors=self.replicates.errors * factors)
+        return replace(self, values=self.values * factors, replicates=replicates)
+
+    def standardised(self) -> Self:
+        """Each gene with mean 0 and SD 1; a constant one is all 0."""
+        varies = np.nanmax(self.values, axis=0) > np.nanmin(self.values, axis=0)
+        return self.centred().scaled(1 / np.where(varies, np.nanstd(self.values, axis=0), np.inf))
 
     def thinned(self, most: int) -> Self:
         """The series averaged into at most this many times."""
         if len(self) <= most:
             return self
-        time, values = _averaged(self.time, self.values, np.arange(len(self)), most)
-        return replace(self, time=time, values=values)
+        group = np.arange(len(self)) * most // len(self)
+        row = group[self.replicates.row]
+        errors = self.replicates.errors / np.bincount(group)[row, None]
+        time, values = means_by(self.time, group), means_by(self.values, group)
+        replicates = replace(self.replicates, errors=errors, row=row)
+        return replace(self, time=time, values=values, replicates=replicates)
 
-    def filled(self) -> np.ndarray:
-        """The values, with missing ones interpolated in time."""
+    def filled(self) -> Self:
+        """The series with its missing values interpolated in time."""
+        missing = np.isnan(self.values)
+        if not missing.any():
+            return self
         values = self.values.copy()
-        for gene in np.flatnonzero(np.isnan(values).any(axis=0)):
-            known = ~np.isnan(values[:, gene])
+        for gene in np.flatnonzero(missing.any(axis=0)):
+            known = ~missing[:, gene]
             values[:, gene] = np.interp(self.time, self.time[known], values[known, gene])
-        return values
+        return replace(self, values=values)
 
-    def at(self, times: np.ndarray) -> np.ndarray:
-        """The values, interpolated linearly at these times."""
-        position = np.interp(times, self.time, np.arange(len(self)))
-        left = np.minimum(position.astype(int), len(self) - 2)
-        share, values = (position - left)[:, None], self.filled()
-        return (1 - share) * values[left] + share * values[left + 1]
-
-
-def standardised(values: np.ndarray) -> np.ndarray:
-    """Each column with mean 0 and SD 1; a constant one is all 0."""
-    centred = values - np.nanmean(values, axis=0)
-    varies = np.nanmax(values, axis=0) > np.nanmin(values, axis=0)
-    return centred / np.where(varies, np.nanstd(values, axis=0), np.inf)
-
-
-def gather(
-    data: Sequence[Data],
-    samples: pd.DataFrame | None,
-    names: Sequence[str] | str | None,
-    options: AlignOptions,
-) -> list[Series]:
-    """The named series of one data set, or one series from each of several, on the same genes.
-
-    With no names, one data set gives all its series. ``NAME@FROM:TO`` names part of one.
-    """
-    names = [names] if isinstance(names, str) else [str(name) for name in names or ()]
-    sets = _on_same_genes(
-        [as_dataset(part, samples=samples).timed_in(options.time_unit) for part in data]
-    )
-    if len(sets) == 1:
-        found = _series_of(sets[0], names, options)
-    else:
-        if len(names) not in (0, 1, len(sets)):
-            raise InputError(f"`series=` needs one name for each of the {len(sets)} inputs.")
-        each = [names[k % len(names) :][:1] if names else [] for k in range(len(sets))]
-        found = [_only_series(part, name, options) for part, name in zip(sets, each, strict=True)]
-    if len({series.name for series in found}) < len(found):
-        found = [replace(s, name=f"{s.name} ({k + 1})") for k, s in enumerate(found)]
-    return found
-
-
-def _on_same_genes(sets: list[Dataset]) -> list[Dataset]:
-    first, *others = (part.merged() for part in sets)
-    matched = [first]
-    for part in others:
-        values, found = part.panel(first.genes, species=first.find_species(), orthologues=True)
-        if len(found.missing) == len(first.genes):
-            raise InputError(
-                f"The inputs share no genes: one has {listing(first.genes, 3)}; "
-                f"another has {listing(part.genes, 3)}."
-            )
-        notes = (*part.notes, found.describe())
-        matched.append(replace(part, values=values, genes=first.genes, notes=notes))
-    return matched
-
-
-def _only_series(data: Dataset, names: list[str], options: AlignOptions) -> Series:
-    found = _series_of(data, names, options)
-    if len(found) > 1:
-        raise InputError(
-            f"An input holds several series: {listing(s.name for s in found)}. Name one for each "
-            "input with `series=`, or pool each input's samples with `by='study'`."
-        )
-    return found[0]
-
-
-def _series_of(data: Dataset, names: list[str], options: AlignOptions) -> list[Series]:
-    if np.isnan(data.time).all():
-        raise InputError(
-            "No sample has a time. Give a sample sheet with a `time` column, or name the column "
-            "with `time_column=`."
-        )
-    labels = _labels(data, names, options.by)
-    present = list(labels.dropna().unique())
-    found = []
-    for name in names or present:
-        label, first, last = name, None, None
-        if name not in present and (window := _WINDOW.fullmatch(name)):
-            label, first, last = window.groups()
-        if label and label not in present:
-            raise InputError(f"There is no {labels.name} {label!r}; there are {listing(present)}.")
-        rows = labels.isin([label] if label else present).to_numpy()
-        outside = (data.time < float(first or "-inf")) | (data.time > float(last or "inf"))
-        found.append(_course(name, data, np.flatnonzero(rows & ~outside), options))
-    return found
-
-
-def _labels(data: Dataset, names: list[str], by: str | None) -> pd.Series:
-    """Each sample's series: from the first column that has the names and spans several times."""
-    if by:
-        return data.column(by).astype("string")
-    columns = [name for name in ("series", "subject", "condition") if data.sheet_has(name)]
-    candidates = [data.column(name).astype("string") for name in (*columns, "study")]
-    if columns and columns[0] == "subject":  # the default series is a subject in a condition
-        candidates.insert(0, data.column("series").astype("string"))
-    wanted = {name.rpartition("@")[0] if _WINDOW.fullmatch(name) else name for name in names}
-    times = data.samples["time"]
-    courses = [c for c in candidates if times.groupby(c).nunique().max() > 1] or candidates
-    return next((c for c in courses if wanted - {""} <= set(c.dropna())), courses[0])
-
-
-def _course(name: str, data: Dataset, rows: np.ndarray, options: AlignOptions) -> Series:
-    notes = list(data.notes)
-    usable = np.isfinite(data.time[rows]) & ~np.isnan(np.fmax.reduce(data.values, axis=1)[rows])
-    if not usable.all():
-        left_out = listing(data.samples.index[rows[~usable]])
-        notes.append(f"Left out of {name} for lack of a time or of values: {left_out}.")
-    rows = rows[usable]
-    time = data.time[rows]
-    if options.ends == "cyclic" and len(rows):
-        time = _folded(name, time, options.period)
-    distinct = len(np.unique(time))
-    if distinct < 2:
-        raise InputError(f"A series needs at least two different times; {name} has {distinct}.")
-    bins = options.bins
-    if bins is None:
-        bins = _DEFAULT_BINS if distinct > _MOST_TIMES else 0
-    time, values = _averaged(time, data.values, rows, bins if 0 < bins < distinct else 0)
-    if len(time) < 2:
-        raise InputError(f"Nearly all samples of {name} fall in one bin; use more `bins=`.")
-    if len(time) < len(rows):
-        how = "bins; `bins=` changes that" if len(time) < distinct else "times"
-        notes.append(f"The {len(rows):,} samples of {name} were averaged into {len(time)} {how}.")
-    return Series(name, time, values, data.genes, tuple(notes))
-
-
-def _folded(name: str, time: np.ndarray, period: float) -> np.ndarray:
-    folded = np.round(time % period, 9) % period
-    around = np.unique(folded)
-    if len(around) > 1 and np.diff(around, append=around[0] + period).max() > 0.45 * period:
-        raise InputError(
-            f"Cyclic ends need samples all round a period of {period:g}, and {name} has none for "
-            "about half of it. Give the period with `period=`, or use `ends='open'`."
-        )
-    return folded
-
-
-def _averaged(
-    time: np.ndarray, values: np.ndarray, rows: np.ndarray, bins: int
-) -> tuple[np.ndarray, np.ndarray]:
-    """The mean of ``values[rows]`` at each time or, with bins, in groups of equal size."""
-    order = np.argsort(time, kind="stable")
-    time, rows = time[order], rows[order]
-    group = np.searchsorted(time, time)  # equal times stay together
-    _, first, group = np.unique(group * bins // len(time) if bins else group, True, True)
-    return means_by(time, group) if bins else time[first], means_by(values[rows], group)
-
-
-def halves(series: Series) -> list[Series]:
-    """The first and the second half of a series' times."""
-    if len(series) < 4:
-        raise InputError(f"Halves need four times or more; {series.name} has {len(series)}.")
-    middle = len(series) // 2
-    return [
-        replace(series, name=f"{series.name} ({which} half)", time=time, values=values)
-        for which, time, values in (
-            ("first", series.time[:middle], series.values[:middle]),
-            ("second", series.time[middle:], series.values[middle:]),
-        )
-    ]
+    def at(self, times: np.ndarray, period: float | None = None) -> np.ndarray:
+        """The values, interpolated linearly at these times; round a loop if there is a period."""
+        own = self.time
+        if period:
+            own, times = np.append(own, own[0] + period), (times - own[0]) % period + own[0]
+        position = np.interp(times, own, np.arange(len(own)))
+        left = np.minimum(position.astype(int), len(own) - 2)
+        share, values = (position - left)[:, None], self.filled().values
+        return (1 - share) * values[left] + share * values[(left + 1) % len(self)]

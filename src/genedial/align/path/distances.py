@@ -35,6 +35,19 @@ def paired_distances(
     return _paired(a, b, rows, columns, roots)
 
 
+@kernel(fastmath=_SUMS)
+def block_distances(a: np.ndarray, b: np.ndarray, edges: np.ndarray) -> np.ndarray:
+    """The same for each block of genes between two edges. Here genes are rows, and complete."""
+    squared = np.zeros((len(edges) - 1, a.shape[1], b.shape[1]))
+    for block in range(len(squared)):
+        for gene in range(edges[block], edges[block + 1]):
+            for i in range(a.shape[1]):
+                value = a[gene, i]
+                for j in range(b.shape[1]):
+                    squared[block, i, j] += (value - b[gene, j]) * (value - b[gene, j])
+    return squared
+
+
 def _with_missing(a: np.ndarray, b: np.ndarray, roots: np.ndarray) -> np.ndarray:
     if (np.abs(a) > 1e100).any() or (np.abs(b) > 1e100).any():
         raise InputError("The series hold infinite values; mark missing ones as NaN.")

@@ -9,11 +9,11 @@ import numpy as np
 from genedial.align.path.simple import CLOSED, LOOP, is_free
 from genedial.compiled import kernel
 
-_TOTAL, _FRACTION, _DISTANCE, _TIME = range(4)
+_TOTAL, _DISTANCE, _TIME = range(3)
 _START = 2  # in place of the side that a path came from
 
 
-@kernel()
+@kernel(error_model="numpy")
 def interpolative_path(
     squared: np.ndarray,
     lengths: tuple[np.ndarray, np.ndarray],
@@ -31,61 +31,58 @@ def interpolative_path(
     than ``cap``. If ``ordered``, a point that would fall behind the one before is held level.
     """
     n, m = squared.shape
-    nodes = np.full((n, m, 2, 4), np.inf)
-    came = np.full((n, m, 2), _START, np.uint8)
+    nodes = np.full((2, m, 2, 3), np.inf)  # of this row of the grid and the one before
+    fractions, came = np.empty((n, m, 2)), np.full((n, m, 2), _START, np.uint8)
     best, last = np.inf, (0, 0, 0)
     for i in range(n):
         for j in range(m):
             for side in range(2):
                 to_i, to_j = i + side, j + 1 - side
+                nodes[i & 1, j, side, _TOTAL] = total = np.inf
                 if to_i == n or to_j == m:
                     continue
                 near, far = squared[i, j], squared[to_i, to_j]
                 length = lengths[0][i] if side else lengths[1][j]
+                span = t[to_i] - t[i] if side else u[to_j] - u[j]
+                nearest = _nearest(near, far, length)
+                closest = min(_between(near, far, length, nearest), cap)
                 cell_i, cell_j = i - 1 + side, j - side  # the cell that is crossed to get here
                 first = cell_i < 0 or cell_j < 0
-                for source in range(3):
-                    fraction = _nearest(near, far, length)
-                    if source == _START:
-                        corner = i == j == 0 and not (ends == LOOP and side)
-                        if not (corner or is_free(ends, first)):
-                            continue
-                    elif first:
+                starts = is_free(ends, first) or (i == j == 0 and not (ends == LOOP and side))
+                kept, way = (0.0, 0.0, 0.0), _START
+                for source in range(_START if first else 0, _START + starts):
+                    fraction, d = nearest, closest
+                    if ordered and source == side and fractions[cell_i, cell_j, side] > nearest:
+                        fraction = fractions[cell_i, cell_j, side]
+                        d = min(_between(near, far, length, fraction), cap)
+                    if not abs(u[j] - t[i] + (1 - 2 * side) * fraction * span) <= max_shift:
                         continue
-                    elif ordered and source == side:
-                        fraction = max(fraction, nodes[cell_i, cell_j, source, _FRACTION])
-                    time_a = t[i] + fraction * (t[to_i] - t[i])
-                    time_b = u[j] + fraction * (u[to_j] - u[j])
-                    if not abs(time_b - time_a) <= max_shift:
-                        continue
-                    time = (time_a + time_b) / 2
-                    d = min(_between(near, far, length, fraction), cap)
+                    time = (t[i] + u[j] + fraction * span) / 2
                     if source == _START:
-                        total = price * (time - (t[0] + u[0]) / 2)
+                        cost = price * (time - (t[0] + u[0]) / 2)
                     else:
-                        origin = nodes[cell_i, cell_j, source]
-                        step = abs(time - origin[_TIME]) * (d + origin[_DISTANCE]) / 2
-                        total = origin[_TOTAL] + step
-                    node = nodes[i, j, side]
-                    if total < node[_TOTAL]:
-                        node[_TOTAL], node[_FRACTION], node[_DISTANCE] = total, fraction, d
-                        node[_TIME], came[i, j, side] = time, source
-                node = nodes[i, j, side]
+                        row = cell_i & 1
+                        step = abs(time - nodes[row, cell_j, source, _TIME])
+                        step *= (d + nodes[row, cell_j, source, _DISTANCE]) / 2
+                        cost = nodes[row, cell_j, source, _TOTAL] + step
+                    if cost < total:
+                        total, kept, way = cost, (fraction, d, time), source
+                fractions[i, j, side], d, time = kept
+                nodes[i & 1, j, side, _TOTAL], came[i, j, side] = total, way
+                nodes[i & 1, j, side, _DISTANCE], nodes[i & 1, j, side, _TIME] = d, time
                 out = j == m - 1 if side else i == n - 1
-                if ends == CLOSED and out and node[_TOTAL] < np.inf:
-                    rest = _border(squared, t, u, to_i, to_j, node, cap, max_shift)
-                elif ends == LOOP and out and not side and j == m - 2:
-                    rest = 0.0
+                if ends == CLOSED and out and total < np.inf:
+                    total += _border(squared, t, u, to_i, to_j, time, d, cap, max_shift)
                 elif is_free(ends, out):
-                    rest = price * ((t[-1] + u[-1]) / 2 - node[_TIME])
-                else:
+                    total += price * ((t[-1] + u[-1]) / 2 - time)
+                elif not (ends == LOOP and out and not side and j == m - 2):
                     continue
-                if node[_TOTAL] + rest <= best:
-                    best, last = node[_TOTAL] + rest, (i, j, side)
-    return best, _trace(nodes, came, squared, last, ends == CLOSED, cap)
+                if total <= best:
+                    best, last = total, (i, j, side)
+    return best, _trace(fractions, came, squared, lengths, t, u, last, ends == CLOSED, cap)
 
 
-@kernel()
+@kernel(error_model="numpy")
 def _nearest(near: float, far: float, length: float) -> float:
     """How far along a segment its nearest point is, from the squared distances to its ends."""
     if near == 0 or far == 0 or length == 0:
@@ -93,27 +90,28 @@ def _nearest(near: float, far: float, length: float) -> float:
     return min(max(0.5 + (near - far) / (2 * length), 0.0), 1.0)
 
 
-@kernel()
+@kernel(error_model="numpy")
 def _between(near: float, far: float, length: float, fraction: float) -> float:
     """The distance to a point on a segment, by Stewart's theorem."""
     rest = 1 - fraction
     return np.sqrt(max(rest * near + fraction * far - fraction * rest * length, 0.0))
 
 
-@kernel()
+@kernel(error_model="numpy")
 def _border(
     squared: np.ndarray,
     t: np.ndarray,
     u: np.ndarray,
     i: int,
     j: int,
-    node: np.ndarray,
+    time: float,
+    d: float,
     cap: float,
     max_shift: float,
 ) -> float:
     """The cost from a node to the sample (i, j), and along the border to the far corner."""
     n, m = squared.shape
-    total, time, d = 0.0, node[_TIME], node[_DISTANCE]
+    total = 0.0
     for _ in range(n - i + m - j - 1):
         if abs(u[j] - t[i]) > max_shift:
             return np.inf
@@ -123,11 +121,14 @@ def _border(
     return total
 
 
-@kernel()
+@kernel(error_model="numpy")
 def _trace(
-    nodes: np.ndarray,
+    fractions: np.ndarray,
     came: np.ndarray,
     squared: np.ndarray,
+    lengths: tuple[np.ndarray, np.ndarray],
+    t: np.ndarray,
+    u: np.ndarray,
     last: tuple[int, int, int],
     to_corner: bool,
     cap: float,
@@ -139,11 +140,16 @@ def _trace(
     stop = n + m - 1 if to_corner else start + 1
     for k in range(start + 1, stop):
         row, column = (k - j, j) if side else (i, k - i)
-        path[0, k], path[1, k], path[2, k] = row, column, min(np.sqrt(squared[row, column]), cap)
+        path[0, k], path[1, k] = t[row], u[column]
+        path[2, k] = min(np.sqrt(squared[row, column]), cap)
     while True:
-        fraction = nodes[i, j, side, _FRACTION]
-        path[0, start], path[1, start] = i + side * fraction, j + (1 - side) * fraction
-        path[2, start] = nodes[i, j, side, _DISTANCE]
+        fraction, to_i, to_j = fractions[i, j, side], i + side, j + 1 - side
+        # Counted from the nearer end, so that a point on a sample has exactly its time.
+        share, at_i, at_j = (fraction - 1, to_i, to_j) if fraction > 0.5 else (fraction, i, j)
+        path[0, start] = t[at_i] + share * (t[to_i] - t[i])
+        path[1, start] = u[at_j] + share * (u[to_j] - u[j])
+        length = lengths[0][i] if side else lengths[1][j]
+        path[2, start] = min(_between(squared[i, j], squared[to_i, to_j], length, fraction), cap)
         if came[i, j, side] == _START:
             return path[:, start:stop]
         i, j, side, start = i - 1 + side, j - side, int(came[i, j, side]), start - 1

@@ -18,7 +18,7 @@ def is_free(ends: int, on_border: bool) -> bool:
 def simple_path(
     distance: np.ndarray, t: np.ndarray, u: np.ndarray, ends: int, price: float
 ) -> tuple[float, np.ndarray]:
-    """The score and the path, as rows of positions in a, positions in b and distances.
+    """The score and the path, as rows of times in a, times in b and distances.
 
     A step costs ½(Δt + Δu) · ½(d + d′). Time before a free start or after a free stop costs as
     if its distance were ``price``.
@@ -53,15 +53,61 @@ def simple_path(
                 total += 2 * price * (t[-1] - t[i] + u[-1] - u[j])
                 if total <= best:
                     best, last_i, last_j = total, i, j
-    return best / 4, _trace(moves, distance, last_i, last_j)
+    return best / 4, _trace(moves, distance, t, u, last_i, last_j)
 
 
 @kernel()
-def _trace(moves: np.ndarray, distance: np.ndarray, i: int, j: int) -> np.ndarray:
+def simple_scores(
+    distances: np.ndarray, t: np.ndarray, u: np.ndarray, ends: int, prices: np.ndarray
+) -> np.ndarray:
+    """The score of each grid of a stack. For a loop, ``u`` and the grids go round b twice."""
+    scores, m = np.full(len(distances), np.inf), (len(u) + 1) // 2 if ends == LOOP else len(u)
+    grid = np.empty((len(t), m))
+    for k in range(len(distances)):
+        for start in range(max(len(u) - m, 1)):
+            for i in range(len(t)):
+                for j in range(m):
+                    grid[i, j] = distances[k, i, start + j]
+            scores[k] = min(
+                scores[k], simple_path(grid, t, u[start : start + m], ends, prices[k])[0]
+            )
+    return scores
+
+
+@kernel()
+def overhangs(
+    time_a: np.ndarray, time_b: np.ndarray, t: np.ndarray, u: np.ndarray
+) -> tuple[int, int]:
+    """From each end of a path, the last point before both series have moved by half a sample."""
+    count, first, last = len(time_a), 0, 0
+    moved_a, moved_b = _rows(time_a, t), _rows(time_b, u)
+    for k in range(count):
+        if min(moved_a[k] - moved_a[0], moved_b[k] - moved_b[0]) < 0.5:
+            first = k
+        if min(moved_a[-1] - moved_a[-1 - k], moved_b[-1] - moved_b[-1 - k]) < 0.5:
+            last = k
+    return first, last
+
+
+@kernel()
+def _rows(times: np.ndarray, known: np.ndarray) -> np.ndarray:
+    """Where a path's times lie among a series' own, in samples."""
+    rows, row = np.empty(len(times)), 0
+    for k in range(len(times)):
+        while row < len(known) - 2 and known[row + 1] < times[k]:
+            row += 1
+        rows[k] = row + (times[k] - known[row]) / (known[row + 1] - known[row])
+    return rows
+
+
+@kernel()
+def _trace(
+    moves: np.ndarray, distance: np.ndarray, t: np.ndarray, u: np.ndarray, i: int, j: int
+) -> np.ndarray:
     path = np.empty((3, i + j + 1))
     k = i + j
     while True:
-        path[0, k], path[1, k], path[2, k] = i, j, distance[i, j]
+        path[0, k], path[1, k], path[2, k] = t[i], u[j], distance[i, j]
         move = moves[i, j]
         if move == _START:
             return path[:, k:]

@@ -12,14 +12,14 @@ from numpy.typing import ArrayLike
 from genedial.align.options import Rules
 from genedial.align.path.distances import paired_distances, squared_distances
 from genedial.align.path.interpolative import interpolative_path
-from genedial.align.path.simple import CLOSED, LOCAL, LOOP, OPEN, simple_path
+from genedial.align.path.simple import CLOSED, LOCAL, LOOP, OPEN, overhangs, simple_path
 from genedial.errors import InputError
 
 # The most cells of a grid: about 1 GB of memory for either method.
 MOST_CELLS = {"simple": 50_000_000, "interpolative": 12_000_000}
 _MOST_CYCLIC_STEPS = 2e9
 _SINGLE_PRECISION_FROM = 4_000_000  # cells × genes
-_ENDS = {"closed": CLOSED, "open": OPEN, "local": LOCAL, "cyclic": LOOP}
+ENDS = {"closed": CLOSED, "open": OPEN, "local": LOCAL, "cyclic": LOOP}
 _PLAIN = Rules()
 
 
@@ -75,16 +75,8 @@ class Warp:
 
     def without_overhang(self, t: np.ndarray, u: np.ndarray) -> Self:
         """The path less the run at each end where one series only waits for the other."""
-        x = np.interp(self.time_a, t, np.arange(len(t)))
-        y = np.interp(self.time_b, u, np.arange(len(u)))
-        first = _waiting(x - x[0], y - y[0])
-        last = len(x) - _waiting(x[-1] - x[::-1], y[-1] - y[::-1])
-        return self.take(slice(min(first, last - 1), last))
-
-
-def _waiting(x: np.ndarray, y: np.ndarray) -> int:
-    """The last point before both series have moved by half a sample."""
-    return int(np.flatnonzero(np.minimum(x, y) < 0.5)[-1])
+        first, last = overhangs(self.time_a, self.time_b, t, u)
+        return self.take(slice(min(first, len(self) - last - 1), len(self) - last))
 
 
 @dataclass(frozen=True, eq=False)
@@ -157,15 +149,15 @@ def find_path(
     u: np.ndarray,
     weights: np.ndarray | None,
     rules: Rules,
-    noise: tuple[float, float] | None = None,
+    denoised: bool = False,
 ) -> Warp:
-    """`warp`, for arrays that are known to be sound. ``noise`` is as from `sample_noise`."""
-    if noise is None and rules.method == "interpolative" and rules.ends != "closed":
-        noise = sample_noise(a, b, weights)
-    (a, t), (b, u) = _extended(a, t, rules), _extended(b, u, rules)
+    """`warp`, for sound arrays. ``denoised`` applies `sample_noise` with closed ends too."""
+    noise_a = noise_b = 0.0
+    if rules.method == "interpolative" and (denoised or rules.ends != "closed"):
+        noise_a, noise_b = sample_noise(a, b, weights)
+    (a, t), (b, u) = extended(a, t, rules), extended(b, u, rules)
     _check_size(len(a), len(b), rules)
     if rules.method == "interpolative":
-        noise_a, noise_b = noise or (0.0, 0.0)
         lengths = _lengths(a, weights, noise_a), _lengths(b, weights, noise_b)
         return solve(DistanceGrid(t, u, squared_distances(a, b, weights), lengths), rules)
     if len(a) * b.size < _SINGLE_PRECISION_FROM or rules.ends != "closed" or rules.gaps:
@@ -204,7 +196,7 @@ def _lengths(values: np.ndarray, weights: np.ndarray | None, noise: float) -> np
     return np.maximum(paired_distances(values, values, rows, rows + 1, weights) - 2 * noise, 0)
 
 
-def _extended(values: np.ndarray, time: np.ndarray, rules: Rules) -> tuple[np.ndarray, np.ndarray]:
+def extended(values: np.ndarray, time: np.ndarray, rules: Rules) -> tuple[np.ndarray, np.ndarray]:
     """The series with the point that closes its loop, and its midpoints, as the rules ask."""
     if rules.ends == "cyclic":
         if time[-1] - time[0] >= rules.period:
@@ -249,10 +241,11 @@ def solve(grid: DistanceGrid, rules: Rules) -> Warp:
     return path
 
 
-def default_price(squared: np.ndarray) -> float:
-    """The charge for unmatched time: halfway between a close match and a typical pair."""
-    nearest = np.sort(np.concatenate([squared.min(axis=0), squared.min(axis=1)]))
-    return (math.sqrt(nearest[len(nearest) // 4]) + math.sqrt(squared.mean())) / 2
+def default_price(squared: np.ndarray) -> Any:
+    """Per grid, the charge for unmatched time: halfway from a close match to a typical pair."""
+    nearest = np.sort(np.concatenate([squared.min(axis=-2), squared.min(axis=-1)], axis=-1))
+    close = nearest[..., nearest.shape[-1] // 4]
+    return (np.sqrt(close) + np.sqrt(squared.mean(axis=(-2, -1)))) / 2
 
 
 def _turns(grid: DistanceGrid) -> Iterator[DistanceGrid]:
@@ -269,11 +262,11 @@ def _turns(grid: DistanceGrid) -> Iterator[DistanceGrid]:
 
 
 def _search(grid: DistanceGrid, rules: Rules, price: float) -> Warp:
-    t, u, ends = grid.t, grid.u, _ENDS[rules.ends]
+    t, u, ends = grid.t, grid.u, ENDS[rules.ends]
     cap = price if rules.gaps and price else math.inf
     limit = (rules.max_shift or math.inf) * (1 + 1e-9)  # a time right on the limit is within it
     if grid.lengths is not None:
-        score, (x, y, distance) = interpolative_path(
+        score, points = interpolative_path(
             grid.squared, grid.lengths, t, u, ends, price, cap, limit, not rules.order_errors
         )
     else:
@@ -282,6 +275,5 @@ def _search(grid: DistanceGrid, rules: Rules, price: float) -> Warp:
             np.minimum(cost, cap, out=cost)
         if rules.max_shift:
             cost[np.abs(u - t[:, None]) > limit] = np.inf
-        score, (x, y, distance) = simple_path(cost, t, u, ends, price)
-    time_a, time_b = np.interp(x, np.arange(len(t)), t), np.interp(y, np.arange(len(u)), u)
-    return Warp(time_a, time_b, distance, score)
+        score, points = simple_path(cost, t, u, ends, price)
+    return Warp(points[0], points[1], points[2], score)

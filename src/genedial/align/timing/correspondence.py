@@ -1,36 +1,44 @@
 """Whether two series follow the same course at all, which any claim about timing rests on."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
-from genedial.align.courses.pair import Pair, repeat
-from genedial.align.courses.series import standardised
-from genedial.align.options import LEVEL
-from genedial.align.path.warping import DistanceGrid, solve
+from genedial import circular
+from genedial.align.courses.blocks import repeat
+from genedial.align.courses.pair import Pair
+from genedial.align.options import LEVEL, RESAMPLES, Rules
+from genedial.align.path.simple import simple_scores
+from genedial.align.path.warping import ENDS, DistanceGrid, default_price, solve
 from genedial.parallel import Rng
 from genedial.stats.resampling import p_value
 
-_GENE_LEVEL = 0.01  # stricter, as passing it is what lets unrelated series get an answer
-_FEWEST_RESAMPLES = 200
+_PAIRING_LEVEL = 0.01  # stricter, as passing it is what lets unrelated series get an answer
+_MOST_GENES = 1000
 _TIE = 1e-6
 _FEWEST_FOR_CHAIN = 10  # with fewer times, long chains arise by chance
+_FEWEST_FOR_NOISE = 5  # times and replicates; fewer span so little that any mixture matches
 
 
 @dataclass(frozen=True)
 class Correspondence:
-    """Two permutation tests on the correlations between the two series' samples.
+    """Three tests on the correlations between the two series' samples.
 
     Genes are standardised first: levels and spreads agree between any two series of one tissue,
-    whatever their timing.
+    whatever their timing. One series alone chooses and weighs the genes, and the other is the one
+    that is resampled, so the choice cannot favour a match.
 
     Attributes
     ----------
     correlation
         The mean correlation of matched samples.
-    p_genes
+    p_pairing
         The p-value against pairing the genes at random.
+    p_noise
+        The p-value against random mixtures of one series' samples, whose genes vary together as
+        they really do. NaN for a series too short for that.
     p_order
         The p-value against shuffling the times of the longer series.
     in_order
@@ -39,77 +47,164 @@ class Correspondence:
     """
 
     correlation: float
-    p_genes: float
+    p_pairing: float
+    p_noise: float
     p_order: float
     in_order: bool
 
     @property
+    def p_genes(self) -> float:
+        """Whether the genes correspond: the larger of ``p_pairing`` and ``p_noise``."""
+        return float(np.fmax(self.p_pairing, self.p_noise))
+
+    @property
     def doubt(self) -> str:
         """Why the series cannot be said to correspond; empty if they can."""
-        if self.p_genes > _GENE_LEVEL:
-            return f"genes paired at random match about as well (p = {self.p_genes:.2g})"
+        if self.p_pairing > _PAIRING_LEVEL:
+            return f"genes paired at random match about as well (p = {self.p_pairing:.2g})"
         if not self.in_order:
             return f"samples shuffled in time match about as well (p = {self.p_order:.2g})"
+        if self.p_noise > LEVEL:
+            return f"noise that the genes share would match about as well (p = {self.p_noise:.2g})"
         return ""
 
 
+@dataclass(frozen=True, eq=False)
+class _Samples:
+    """The standardised samples of the series that chose the genes, and those of the other."""
+
+    fixed: np.ndarray
+    varied: np.ndarray
+    plain: np.ndarray  # the other's genes × times, before they are weighted
+    weight: np.ndarray
+    spanning: np.ndarray  # the other's times and replicates, before they are brought to length 1
+    t: np.ndarray
+    u: np.ndarray
+    rules: Rules
+
+    def correlation(self, correlations: np.ndarray) -> float:
+        """Its mean along the closest path."""
+        squared = np.pad(
+            (1.0 - correlations.astype(float)) ** 2, (0, 1 if self.rules.loop else 0), "wrap"
+        )
+        grid = DistanceGrid(self.t, self.u, np.ascontiguousarray(squared))
+        return 1 - solve(grid, self.rules).mean_distance
+
+    def match(self, stack: np.ndarray) -> np.ndarray:
+        """For each grid of correlations, high if there is a close path through it."""
+        distances, u, loop = np.abs(1.0 - stack, dtype=float), self.u, self.rules.loop
+        free = self.rules.ends in ("open", "local")
+        prices = default_price(distances**2) if free else np.zeros(len(stack))
+        if loop:
+            distances = np.pad(distances, ((0, 0), (0, 1), (0, len(u))), "wrap")
+            u = np.append(u, u[1:] + loop)
+        if limit := self.rules.max_shift:
+            apart = (
+                circular.distance(self.t[:, None], u, loop) if loop else np.abs(self.t[:, None] - u)
+            )
+            distances[:, apart > limit * (1 + 1e-9)] = np.inf
+        return -simple_scores(
+            np.ascontiguousarray(distances), self.t, u, ENDS[self.rules.ends], prices
+        ) / np.ptp(self.t)
+
+    def order(self, stack: np.ndarray) -> np.ndarray:
+        """High if the samples match in order.
+
+        A path can hide a shuffle by waiting at one sample, so longer series are judged by their
+        best chain of one-to-one matches instead.
+        """
+        if self.rules.loop or min(stack.shape[1:]) < _FEWEST_FOR_CHAIN:
+            return self.match(stack)
+        chain = np.zeros((stack.shape[2] + 1, len(stack)))
+        for row in stack.transpose(1, 2, 0):
+            chain[1:] = np.maximum.accumulate(np.maximum(chain[1:], chain[:-1] + row))
+        return chain[-1]
+
+
 def correspondence(pair: Pair, resamples: int, rng: Rng, jobs: int) -> Correspondence:
-    """Test whether the genes, and the order of the times, agree between the two series."""
-    pair = pair.thinned().with_options(gaps=False, gap_cost=None)
-    a, b = _directions(pair.a.values), _directions(pair.b.values)
-    # The resamples need only the times, and b's genes are gathered faster from rows.
-    times = pair.with_genes(np.arange(1))
-    b_rows = np.ascontiguousarray(b.T)
-    correlations = a @ b_rows
-    observed = solve(_grid(times, correlations), pair.options)
-    draw = partial(_null_scores, times, a, b_rows, correlations)
-    genes, order = np.transpose(
-        repeat(draw, max(resamples, _FEWEST_RESAMPLES), rng, jobs, "Permuting")
-    )
-    disorder = _disorder(times, correlations)
+    """Test whether the genes, and the order of the times, agree in a `filled` pair."""
+    samples = _samples(pair)
+    observed = (samples.fixed @ samples.varied.T)[None]
+    nulls = repeat(partial(_nulls, samples), max(resamples, RESAMPLES), rng, jobs, "Permuting")
+    order = samples.order(observed)[0] - _TIE
+    p_pairing, p_noise, p_order = p_value(
+        [samples.match(observed)[0] - _TIE, order, order], nulls
+    ).tolist()
     return Correspondence(
-        1 - observed.mean_distance,
-        float(p_value(-observed.score, -genes)),
-        float(p_value(-disorder - _TIE, -order)),
-        bool(np.mean(order < disorder - _TIE) <= LEVEL),
+        samples.correlation(observed[0]),
+        p_pairing,
+        p_noise if len(samples.spanning) >= _FEWEST_FOR_NOISE else np.nan,
+        p_order,
+        bool(np.mean(nulls[:, 2] > order + 2 * _TIE) <= LEVEL),
     )
 
 
-def _directions(values: np.ndarray) -> np.ndarray:
-    """Standardised samples of length 1, or else quiet samples would match everything."""
-    z = np.nan_to_num(standardised(values))
-    return (z / np.maximum(np.linalg.norm(z, axis=1, keepdims=True), 1e-9)).astype(np.float32)
+def _samples(pair: Pair) -> _Samples:
+    # The shorter series chooses the genes; of two as long, the one with the clearer course.
+    (_, fixed, reliability), (_, varied, _) = sorted(
+        (
+            ((len(series), -(each.reliability**2).sum()), series, each.reliability)
+            for series, each in zip((pair.a, pair.b), pair.variations, strict=True)
+        ),
+        key=lambda choice: choice[0],
+    )
+    genes = np.sort(np.argsort(-reliability, kind="stable")[:_MOST_GENES])
+    fixed, varied = fixed.with_genes(genes), varied.with_genes(genes)
+    weight = (
+        (reliability[genes] / reliability.max()) ** 2 if reliability.any() else np.ones(len(genes))
+    )
+    errors, freedom = varied.replicates.pooled()
+    spanning = np.vstack([varied.centred().values, errors * np.sqrt(freedom)])
+    spread = np.linalg.norm(spanning, axis=0)
+    spanning /= np.where(np.ptp(varied.values, axis=0) > 0, spread, np.inf)
+    plain, spanning = spanning[: len(varied)].T.astype(np.float32, order="C"), spanning * weight
+    t, u = (
+        np.append(s.time, s.time[0] + pair.options.period) if pair.options.loop else s.time
+        for s in (fixed, varied)
+    )
+    first, second = (
+        _directions(fixed.standardised().values * weight),
+        _directions(spanning[: len(varied)]),
+    )
+    return _Samples(
+        first,
+        second,
+        plain,
+        weight.astype(np.float32),
+        spanning,
+        t,
+        u,
+        replace(pair.options, gaps=False, gap_cost=None),
+    )
 
 
-def _grid(pair: Pair, correlations: np.ndarray) -> DistanceGrid:
-    t, u, squared = pair.a.time, pair.b.time, (1.0 - correlations.astype(float)) ** 2
-    if pair.options.ends == "cyclic":
-        t, u = (np.append(time, time[0] + pair.options.period) for time in (t, u))
-        squared = np.pad(squared, (0, 1), mode="wrap")
-    return DistanceGrid(t, u, np.ascontiguousarray(squared))
+def _directions(rows: np.ndarray) -> np.ndarray:
+    """Samples of length 1, or else quiet samples would match everything."""
+    return (rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-9)).astype(np.float32)
 
 
-def _null_scores(
-    pair: Pair,
-    a: np.ndarray,
-    b_rows: np.ndarray,
-    correlations: np.ndarray,
-    generator: np.random.Generator,
-) -> list[float]:
-    mismatched = a @ b_rows.take(generator.permutation(len(b_rows)), 0)
-    shuffled = generator.permutation(correlations, axis=int(len(pair.b) >= len(pair.a)))
-    return [solve(_grid(pair, mismatched), pair.options).score, _disorder(pair, shuffled)]
+def _nulls(samples: _Samples, generator: np.random.Generator, count: int) -> np.ndarray:
+    """Rows of the statistics with genes paired at random, samples mixed, and times shuffled."""
+    fixed, varied, spanning = samples.fixed, samples.varied, samples.spanning
+    times, genes = varied.shape
+    paired, weighted = [], fixed * samples.weight
+    # Each turn of a shuffled ring of genes is another random pairing, and needs no copy.
+    for turns in np.diff([*range(0, count, max(genes // 10, 1)), count]):
+        ring = samples.plain[np.resize(generator.permutation(genes), genes + turns - 1)]
+        rows, squares = (
+            sliding_window_view(x, genes, axis=0).transpose(0, 2, 1) for x in (ring, ring**2)
+        )
+        paired.append(weighted @ rows / np.sqrt(samples.weight**2 @ squares + 1e-18)[:, None])
 
+    mixtures = generator.normal(size=(count, times, len(spanning)))
+    mixtures -= mixtures.mean(axis=1, keepdims=True)
+    lengths = np.sqrt(
+        np.maximum((mixtures @ (spanning @ spanning.T) * mixtures).sum(axis=2), 1e-18)
+    )
+    mixed = (fixed @ spanning.T) @ mixtures.transpose(0, 2, 1) / lengths[:, None]
 
-def _disorder(pair: Pair, correlations: np.ndarray) -> float:
-    """Low if the samples match in order.
-
-    A path can hide a shuffle by waiting at one sample, so longer series are judged by their best
-    chain of one-to-one matches instead.
-    """
-    if pair.options.ends == "cyclic" or min(correlations.shape) < _FEWEST_FOR_CHAIN:
-        return solve(_grid(pair, correlations), pair.options).score / np.ptp(pair.a.time)
-    chain = np.zeros(correlations.shape[1] + 1)
-    for row in correlations:
-        chain[1:] = np.maximum.accumulate(np.maximum(chain[1:], chain[:-1] + row))
-    return -chain[-1]
+    orders = generator.permuted(np.tile(np.arange(times), (count, 1)), axis=1)
+    shuffled = (fixed @ varied.T)[:, orders].transpose(1, 0, 2)
+    return np.column_stack(
+        [samples.match(np.concatenate(paired)), samples.order(mixed), samples.order(shuffled)]
+    )

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from genedial.align.courses.pair import Pair
+from genedial.align.options import LEVEL
 from genedial.align.timing.timemap import Bounded, TimeMap
 
 _WIDEST_STRETCH = 3.0  # the interval's upper end over its lower
@@ -20,33 +21,46 @@ def too_vague(pair: Pair, timing: TimeMap) -> bool:
     shift, stretch = timing.shift, timing.stretch
     if pair.options.ends == "cyclic":
         return not shift.upper - shift.lower < pair.options.period / 2
-    return not stretch.upper < _WIDEST_STRETCH * stretch.lower
+    return not 0 < stretch.upper < _WIDEST_STRETCH * stretch.lower
 
 
 def describe(pair: Pair, timing: TimeMap) -> str:
     """For example: b runs 1.8 times slower than a and starts 12 minutes later."""
-    a, b, unit = pair.a.name, pair.b.name, pair.options.time_unit
-    shift, stretch = timing.shift, timing.stretch
+    a, b, loop = pair.a.name, pair.b.name, pair.options.loop
+    unit = f" {pair.options.time_unit}".rstrip()
+    shift, than = timing.shift, f" than {a}" if loop else ""
     if shift.lower <= 0 <= shift.upper:
         lag = None
     else:
         size = shift if shift.value > 0 else Bounded(-shift.value, -shift.upper, -shift.lower)
-        than = f" than {a}" if pair.options.ends == "cyclic" else ""
-        lag = _amount(size, f"{unit} {'later' if shift.value > 0 else 'earlier'}{than}")
-    level = f"(shift {_range(shift)} {unit})"
-    if pair.options.ends == "cyclic":
+        way = f"{'later' if shift.value > 0 else 'earlier'}{than}"
+        lag = _amount(size, f"{unit} {way}".strip()) if unit else f"{way} by {_amount(size, '')}"
+    level = f"(shift {_range(shift)}{unit})"
+    if loop:
         text = f"{b} runs {lag}." if lag else f"{b} shows no clear shift from {a} {level}."
     else:
         start = f"starts {lag}" if lag else f"has no clear difference in its start {level}"
-        text = f"{b} runs {_pace(stretch, a)} and {start}."
-    for stall in timing.stalls:
-        text += f" {stall.series} stalls from {stall.start:.4g} to {stall.end:.4g} {unit}."
-    if timing.stalls or timing.departure > max(1.5 * pair.b.step, 0.05 * np.ptp(pair.b.time)):
+        text = f"{b} runs {_pace(timing.stretch, a)} and {start}."
+    other = {a: b, b: a}
+    breaks = [f"{name} stalls {_span(start, end)}{unit}" for name, start, end in timing.stalls]
+    breaks += [
+        f"{name} has a gap {_span(start, end)}{unit} that matches nothing in {other[name]}"
+        for name, start, end in timing.gaps
+    ]
+    if breaks:
+        text = f"{'; '.join(breaks)}. Apart from that, {text}"
+    if timing.p_warp <= LEVEL and timing.departure > max(
+        1.5 * pair.b.step, 0.05 * np.ptp(pair.b.time)
+    ):
         text += (
             " The pace is uneven, so that is an average: the map strays from it by up to "
-            f"{timing.departure:.3g} {unit}."
+            f"{timing.departure:.3g}{unit}."
         )
     return text
+
+
+def _span(start: float, end: float) -> str:
+    return f"from {start:.4g} to {end:.4g}" if end > start else f"at {start:.4g}"
 
 
 def _pace(stretch: Bounded, a: str) -> str:
@@ -59,7 +73,7 @@ def _pace(stretch: Bounded, a: str) -> str:
 
 
 def _amount(estimate: Bounded, words: str) -> str:
-    return f"{estimate.value:.{_decimals(estimate)}f} {words} ({_range(estimate)})"
+    return f"{estimate.value:.{_decimals(estimate)}f} {words}".rstrip() + f" ({_range(estimate)})"
 
 
 def _range(estimate: Bounded) -> str:

@@ -1,18 +1,24 @@
 """The map from time in a to time in b, its bootstrap band, and the line that sums it up."""
 
 from dataclasses import dataclass
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy.special import stdtrit
 
-from genedial.align.courses.pair import Pair, matched_times, repeat
-from genedial.align.path.warping import Warp, sample_noise
+from genedial.align.courses.blocks import BATCH, GeneBlocks
+from genedial.align.courses.pair import Pair
+from genedial.align.options import LEVEL
+from genedial.align.path.warping import NoPath, Warp, find_path
+from genedial.align.timing import interruptions
+from genedial.align.timing.interruptions import Interruption
+from genedial.align.timing.levels import levelled, without_strays
+from genedial.align.timing.paths import Paths
+from genedial.align.timing.scatter import RESOLUTION, Scatter, scatter
 from genedial.parallel import Rng
 
-_RESOLUTION = 0.05  # of a sampling step: straight lines between samples are no truer than this
-_STALLED = 1 / 3  # of the usual pace
+_ROUNDS = 3
 
 
 class Bounded(NamedTuple):
@@ -24,14 +30,6 @@ class Bounded(NamedTuple):
 
 
 UNKNOWN = Bounded(np.nan, np.nan, np.nan)
-
-
-class Stall(NamedTuple):
-    """A stretch of one series' own time in which it hardly advances against the other."""
-
-    series: str
-    start: float
-    end: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +46,12 @@ class TimeMap:
         How much later b reaches a's first state.
     departure
         The map's furthest distance from that line, in b's time.
+    stalls, gaps
+        Where a series waits, and where it matches nothing. The line leaves these out.
+    p_warp
+        Whether the map beats a plain shift and stretch; NaN where that cannot be tested.
+    scatter_of
+        What the intervals allow for besides genes: ``subjects``, ``replicates`` or ``samples``.
     """
 
     time_a: np.ndarray
@@ -57,7 +61,10 @@ class TimeMap:
     stretch: Bounded = UNKNOWN
     shift: Bounded = UNKNOWN
     departure: float = np.nan
-    stalls: tuple[Stall, ...] = ()
+    stalls: tuple[Interruption, ...] = ()
+    gaps: tuple[Interruption, ...] = ()
+    p_warp: float = np.nan
+    scatter_of: str = ""
     reason: str = "no match in the other series"
 
     @classmethod
@@ -78,118 +85,101 @@ class TimeMap:
         )
 
 
-def for_mapping(pair: Pair) -> tuple[Pair, tuple[float, float]]:
-    """The pair under the rules that place times between samples, and its noise."""
-    pair = pair.thinned().with_options(method="interpolative", midpoints=False, order_errors=False)
-    return pair, sample_noise(pair.a.values, pair.b.values, pair.weights)
+def matched_part(pair: Pair) -> Warp:
+    """The path of a pair that is `for_timing`, less what pinned ends force on it."""
+    a, b = pair.a, pair.b
+    return _trimmed(
+        pair,
+        find_path(a.values, b.values, a.time, b.time, pair.weights, pair.options, denoised=True),
+    )
 
 
-def matched_part(pair: Pair, noise: tuple[float, float], weights: np.ndarray | None = None) -> Warp:
-    """The path, less what pinned ends force on it."""
-    path = pair.warp(weights, noise)
-    if pair.options.ends == "closed" and not pair.options.gaps:
-        return path.without_overhang(pair.a.time, pair.b.time)
-    return path
+def _trimmed(pair: Pair, path: Warp) -> Warp:
+    closed = pair.options.ends == "closed"
+    return path.without_overhang(pair.a.time, pair.b.time) if closed else path
 
 
-def read_off(pair: Pair, path: Warp, times: np.ndarray) -> np.ndarray:
-    """The times in b that a path gives for these times of a."""
-    if pair.options.ends != "cyclic":
-        return matched_times(path.time_a, path.time_b, times)
-    laps = pair.options.period * np.array([[-1], [0], [1]])
-    return matched_times((path.time_a + laps).ravel(), (path.time_b + laps).ravel(), times)
+def on_one_level(pair: Pair) -> tuple[Pair, bool]:
+    """Warp and level in turn, and then weigh down stray genes. Also whether levels were moved."""
+    path, rounds = matched_part(pair), 0
+    while not pair.options.loop and rounds < _ROUNDS and (moved := levelled(pair, path)):
+        pair, path, rounds = moved, matched_part(moved), rounds + 1
+    return without_strays(pair, path), rounds > 0
 
 
-def time_map(pair: Pair, resamples: int, rng: Rng, jobs: int) -> TimeMap:
-    """The map, with intervals from resampling the genes."""
-    times = pair.a.time
-    pair, noise = for_mapping(pair)
-    path = matched_part(pair, noise)
-    line = _line(pair, path, times[0])
-    if np.isnan(line).any():
+def time_map(pair: Pair, times: np.ndarray, resamples: int, rng: Rng) -> TimeMap:
+    """The map at these times, from a pair that is `for_timing`.
+
+    Its intervals join two errors: that of resampled genes, and the scatter of whole samples.
+    """
+    loop, a = pair.options.loop, pair.a
+    try:
+        pair, moved = on_one_level(pair)
+        warps = _resampled(pair, resamples, np.random.default_rng(rng))
+    except NoPath:
         return TimeMap.blank(times, "too little overlap")
-    rows = repeat(partial(_resampled, pair, noise, times), resamples, rng, jobs, "Resampling")
-    stretches, shifts = rows[:, :2].T
-    maps, *both_ways = np.split(rows[:, 2:], np.cumsum([len(times), len(pair.a)]), axis=1)
-    mapped = read_off(pair, path, times)
-    if pair.options.ends == "cyclic":  # a shift of half a period may come out either way round
-        laps = pair.options.period * np.round((shifts - line[1]) / pair.options.period)
+    paths, own = Paths.of(warps, loop), interruptions.own_times(pair, warps[0])
+    gaps = interruptions.gaps(pair, warps[0]) if pair.options.gaps else ()
+    # Odd samples look like a stall too, and one could have been found at any time.
+    for stalls in (interruptions.stalls(pair, paths, gaps), ()):
+        piece = interruptions.pieces(pair, a.time, own, gaps + stalls)
+        noise = scatter(pair, own, piece, moved)
+        if not stalls or noise.p_warp <= LEVEL / (len(a) + len(pair.b)):
+            break
+    stretches, shifts = paths.lines(
+        times[0], interruptions.pieces(pair, paths.t, paths.u, gaps + stalls)
+    )
+    if np.isnan(stretches).mean() > 0.025 or np.isnan(stretches[0]) or (piece >= 0).sum() < 2:
+        return TimeMap.blank(times, "too little overlap")
+    maps = paths.at(times, stretches)
+    if loop:  # a shift of half a period may come out either way round
+        laps = loop * np.round((shifts - shifts[0]) / loop)
         maps, shifts = maps - laps[:, None], shifts - laps
-    else:
-        mapped[~_covered(pair, path, times)] = np.nan
-    slack = _RESOLUTION * pair.b.step
-    turn = 0.0 if pair.options.ends == "cyclic" else slack / np.ptp(path.time_a)
-    stretch = Bounded(line[0], *_interval(line[0], stretches, turn))
-    shift = Bounded(line[1], *_interval(line[1], shifts, slack))
+
+    of_line, departure = _about_line(a.time - times[0], own - a.time, piece, noise, loop)
+    slack = RESOLUTION * pair.b.step
+    turn = (0.0, 0.0) if loop else (of_line[-1], slack / np.ptp(warps[0].time_a))
+    stretch, shift = (
+        Bounded(*map(float, _bounded(stretches, *turn))),
+        Bounded(*map(float, _bounded(shifts, of_line[0], slack))),
+    )
     # A single point lacks the line's averaging over the errors of interpolation.
-    lower, upper = _interval(mapped, maps, 3 * slack)
-    straight = times[0] + shift.value + stretch.value * (times - times[0])
-    departure = float(np.fmax.reduce(np.abs(mapped - straight)))
-    stalls = _stalls(pair, path, both_ways)
-    return TimeMap(times, mapped, lower, upper, stretch, shift, departure, stalls)
+    band = _bounded(maps, np.interp(times, a.time, np.linalg.norm(noise.errors, axis=0)), 3 * slack)
+    mapped, lower, upper = np.where(np.interp(times, a.time, ~np.isnan(own)) >= 0.5, band, np.nan)
+    found = (stretch, shift, departure, stalls, gaps, noise.p_warp, noise.source)
+    return TimeMap(times, mapped, lower, upper, *found)
 
 
-def _interval(value: np.ndarray, resamples: np.ndarray, slack: float) -> tuple:
-    """The resamples' central 95%, widened to reach ``slack`` on each side of the value."""
-    if np.isnan(resamples).mean() > 0.025:
-        return np.nan, np.nan
-    lower, upper = np.nanquantile(resamples, [0.025, 0.975], axis=0)
-    return np.minimum(lower, value) - slack, np.maximum(upper, value) + slack
+def _resampled(pair: Pair, resamples: int, generator: np.random.Generator) -> list[Warp]:
+    """The path of all genes, and then those of resampled genes."""
+    blocks = GeneBlocks.of(pair, generator, denoised=True)
+    counts = np.vstack([np.ones(len(blocks)), blocks.bootstrap(generator, resamples)])
+    batches = np.split(counts, range(BATCH, len(counts), BATCH))
+    return [_trimmed(pair, path) for batch in batches for path in blocks.warps(batch)]
 
 
-def _covered(pair: Pair, path: Warp, times: np.ndarray) -> np.ndarray:
-    """Which times of a have a point of the path within half a sample."""
-    own, samples = pair.a.time, np.arange(len(pair.a))
-    wanted, found = np.interp(times, own, samples), np.interp(path.time_a, own, samples)
-    return np.abs(wanted[:, None] - found).min(axis=1) <= 0.5
+def _about_line(
+    time: np.ndarray, lag: np.ndarray, piece: np.ndarray, noise: Scatter, period: float | None
+) -> tuple[np.ndarray, float]:
+    """The samples' part of the half widths of shift and stretch, and the largest departure.
+
+    A line through a map that strays from it is no surer than that, whatever the replicates say.
+    """
+    kept = piece >= 0
+    terms = (piece[kept, None] == np.unique(piece[kept])).astype(float)
+    terms = terms if period else np.column_stack([terms, time[kept]])
+    solver, freedom = np.linalg.pinv(terms), len(terms) - terms.shape[1]
+    left = lag[kept] - terms @ solver @ lag[kept]
+    strays = stdtrit(freedom, 0.975) * np.sqrt(left @ left / freedom) if freedom > 2 else 0.0
+    of_noise = np.linalg.norm(noise.errors[:, kept] @ solver.T, axis=0)
+    return np.maximum(of_noise, strays * np.linalg.norm(solver, axis=1)), float(np.abs(left).max())
 
 
-def _line(pair: Pair, path: Warp, origin: float) -> np.ndarray:
-    """Stretch and shift of the reduced major axis, which treats the two series alike."""
-    t, u = path.time_a, path.time_b
-    if pair.options.ends == "cyclic":
-        return np.array([1.0, np.mean(u - t)])
-    if np.ptp(t) < np.diff(pair.a.time).min() / 2 or np.ptp(u) < np.diff(pair.b.time).min() / 2:
-        return np.full(2, np.nan)
-    stretch = u.std() / t.std()
-    return np.array([stretch, u.mean() - stretch * (t.mean() - origin) - origin])
-
-
-def _resampled(
-    pair: Pair, noise: tuple[float, float], times: np.ndarray, generator: np.random.Generator
-) -> np.ndarray:
-    """The line, the map at ``times``, and the map from each series' own times to the other's."""
-    genes = len(pair.weights)
-    counts = np.bincount(generator.integers(genes, size=genes), minlength=genes)
-    path = matched_part(pair, noise, pair.weights * counts)
-    # Whole samples stray too, so the line also resamples the points: about one per sample.
-    points = generator.integers(len(path), size=max(len(path) // 2, 6))
-    t, u = path.time_a, path.time_b
-    both_ways = matched_times(t, u, pair.a.time), matched_times(u, t, pair.b.time)
-    line = _line(pair, path.take(points), times[0])
-    return np.concatenate([line, read_off(pair, path, times), *both_ways])
-
-
-def _stalls(pair: Pair, path: Warp, resampled: list[np.ndarray]) -> tuple[Stall, ...]:
-    """Each series' longest run of steps, three or more, over which the other hardly moves."""
-    if pair.options.gaps or pair.options.ends == "cyclic":
-        return ()
-    found = []
-    t, u = path.time_a, path.time_b
-    for series, source, target, maps in zip(
-        (pair.a, pair.b), (t, u), (u, t), resampled, strict=True
-    ):
-        inside = (series.time >= source[0]) & (series.time <= source[-1])
-        time, maps = series.time[inside], maps[:, inside]
-        if len(time) < 6:
-            continue
-        pace = np.diff(matched_times(source, target, time)) / np.diff(time)
-        slow = _STALLED * min(np.ptp(target) / np.ptp(source), np.quantile(pace, 0.75))
-        edges = np.flatnonzero(np.diff(pace < slow, prepend=False, append=False)).reshape(-1, 2)
-        # At either end of the path, waiting cannot be told from a shift.
-        runs = [(i, j) for i, j in edges if j - i >= 3 and i > 0 and j < len(pace)]
-        if runs:
-            i, j = max(runs, key=lambda run: time[run[1]] - time[run[0]])
-            if np.quantile(maps[:, j] - maps[:, i], 0.95) < slow * (time[j] - time[i]):
-                found.append(Stall(series.name, time[i], time[j]))
-    return tuple(found)
+def _bounded(values: np.ndarray, of_samples: np.ndarray | float, slack: float) -> tuple:
+    """The first row, and its interval from the other rows, the samples' error and the slack."""
+    resampled = values[1:][~np.isnan(values[1:].reshape(len(values) - 1, -1)).any(axis=1)]
+    lower, upper = np.quantile(resampled, [0.025, 0.975], axis=0) - values[0]
+    below, above = (
+        np.hypot(np.hypot(np.maximum(x, 0), of_samples), slack) for x in (-lower, upper)
+    )
+    return values[0], values[0] - below, values[0] + above

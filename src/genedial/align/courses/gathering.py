@@ -1,0 +1,165 @@
+"""From inputs to series: which samples form each, in which unit, and on which genes."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from genedial import circular
+from genedial.align.courses.averaging import MOST_TIMES, averaged
+from genedial.align.courses.series import Series
+from genedial.align.options import AlignOptions
+from genedial.data import Data, Dataset, as_dataset
+from genedial.errors import InputError, listing
+from genedial.quality import screen, screen_libraries
+
+_WINDOW = re.compile(r"(.*)@\s*(-?\d*\.?\d+)?\s*:\s*(-?\d*\.?\d+)?")
+_MOST_SCREENED = 2000  # samples; more are cells
+
+
+def gather(
+    data: Sequence[Data],
+    names: Sequence[str] | str | None,
+    *,
+    samples: pd.DataFrame | None = None,
+    time_column: str | None = None,
+    **options: object,
+) -> tuple[list[Series], AlignOptions]:
+    """The named series of one data set, or one series from each of several, on the same genes.
+
+    With no names, one data set gives all its series. ``NAME@FROM:TO`` names part of one. The
+    options come back with the unit of time filled in.
+    """
+    settings = AlignOptions(**options)  # type: ignore[arg-type]
+    names = [names] if isinstance(names, str) else [str(name) for name in names or ()]
+    sets = [as_dataset(part, samples=samples, time_column=time_column) for part in data]
+    if not sets:
+        raise InputError("There are no data to align.")
+    settings = replace(settings, time_unit=settings.time_unit or _unit(sets, settings))
+    sets = [part.timed_in(settings.time_unit) for part in sets]
+    if len(sets) == 1:
+        found = _series_of(sets[0], names, settings)
+    else:
+        if len(names) not in (0, 1, len(sets)):
+            raise InputError(f"`series=` needs one name for each of the {len(sets)} inputs.")
+        each = [names[k % len(names) :][:1] if names else [] for k in range(len(sets))]
+        found = [_only_series(part, name, settings) for part, name in zip(sets, each, strict=True)]
+        found[1:] = [
+            _on_genes(sets[0], found[0], *rest) for rest in zip(sets[1:], found[1:], strict=True)
+        ]
+    if len({series.name for series in found}) < len(found):
+        found = [replace(s, name=f"{s.name} ({k + 1})") for k, s in enumerate(found)]
+    return found, settings
+
+
+def _unit(sets: list[Dataset], options: AlignOptions) -> str:
+    """The unit that the sheets show; empty if they show none."""
+    units = {part.time_unit for part in sets} - {None}
+    spelled = any(part.in_hours for part in sets)
+    if len(units) == 1 and not (spelled and options.loop):  # a period is in hours unless told
+        return str(units.pop())
+    if spelled or options.loop == circular.DAY:
+        return "hours"
+    column = sets[0].time_column
+    return "" if column.lower() in ("time", "timepoint") else f"units of {column}"
+
+
+def _on_genes(first: Dataset, like: Series, data: Dataset, series: Series) -> Series:
+    """The series of another input, on the genes of the first."""
+    data = data.merged()
+    stacked = np.vstack([series.values, series.replicates.errors])
+    rows = replace(data.with_values(stacked), scale="none")
+    values, found = rows.panel(like.genes, species=first.find_species(), orthologues=True)
+    if len(found.missing) == len(like.genes):
+        raise InputError(
+            f"The inputs share no genes: one has {listing(like.genes, 3)}; "
+            f"another has {listing(series.genes, 3)}."
+        )
+    replicates = replace(series.replicates, errors=np.nan_to_num(values[len(series) :]))
+    notes = (*series.notes, found.describe())
+    return Series(series.name, series.time, values[: len(series)], like.genes, replicates, notes)
+
+
+def _only_series(data: Dataset, names: list[str], options: AlignOptions) -> Series:
+    found = _series_of(data, names, options)
+    if len(found) > 1:
+        raise InputError(
+            f"An input holds several series: {listing(s.name for s in found)}. Name one for each "
+            "input with `series=`, or pool each input's samples with `by='study'`."
+        )
+    return found[0]
+
+
+def _series_of(data: Dataset, names: list[str], options: AlignOptions) -> list[Series]:
+    if np.isnan(data.time).all():
+        raise InputError(
+            "No sample has a time. Give a sample sheet with a `time` column, or name the column "
+            "with `time_column=`."
+        )
+    labels = _labels(data, names, options.by)
+    present = list(labels.dropna().unique())
+    chosen = []
+    for name in names or present:
+        label, first, last = name, None, None
+        if name not in present and (window := _WINDOW.fullmatch(name)):
+            label, first, last = window.groups()
+        if label and label not in present:
+            raise InputError(f"There is no {labels.name} {label!r}; there are {listing(present)}.")
+        rows = labels.isin([label] if label else present).to_numpy()
+        outside = (data.time < float(first or "-inf")) | (data.time > float(last or "inf"))
+        chosen.append(rows & ~outside)
+    sound, notes = _screened(data, labels, np.any(chosen, axis=0), options)
+    data = replace(data, notes=(*notes, *data.notes)).merged()
+    return [
+        averaged(name, data, np.flatnonzero(rows & sound), options)
+        for name, rows in zip(names or present, chosen, strict=True)
+    ]
+
+
+def _screened(
+    data: Dataset, labels: pd.Series, used: np.ndarray, options: AlignOptions
+) -> tuple[np.ndarray, Sequence[str]]:
+    """Which samples are fit to use, and what there is to say of the others."""
+    sound, time, labels = used.copy(), data.time[used], labels[used]
+    distinct = _distinct(labels, time)
+    if data.sparse or not 0 < used.sum() <= _MOST_SCREENED or distinct.max() > MOST_TIMES:
+        return sound, ()
+    part = data if used.all() else data.take(used)
+    if used.sum() >= 1.5 * distinct.sum():
+        found = screen(part, groups=labels.to_numpy(object), period=options.loop)
+    else:  # without replicates, a sample unlike the others may be a brief stage of the course
+        found = screen_libraries(part)
+    found = replace(found, keep_suspects=options.keep_suspects)
+    left = _distinct(labels, np.where(found.weights > 0, time, np.nan))
+    if (lost := (left < 2) & (distinct >= 2)).any():  # kept, to be refused for what they are
+        note = f"Nearly all of {listing(labels.unique()[lost])} looks failed; it is all kept."
+        return sound, (note,)
+    sound[used] = found.weights > 0
+    return sound, found.notes
+
+
+def _labels(data: Dataset, names: list[str], by: str | None) -> pd.Series:
+    """Each sample's series: from the first column that has the names and spans several times."""
+    if by:
+        return data.column(by).astype("string")
+    columns = [name for name in ("series", "subject", "condition") if data.sheet_has(name)]
+    # The default series is a subject in a condition.
+    columns = ["series"] * (columns[:1] == ["subject"]) + [*columns, "study"]
+    wanted = {name.rpartition("@")[0] if _WINDOW.fullmatch(name) else name for name in names}
+    first = None
+    for labels in (data.column(name).astype("string") for name in columns):
+        if _distinct(labels, data.time).max(initial=0) > 1:
+            if wanted - {""} <= set(labels.dropna()):
+                return labels
+            first = labels if first is None else first
+    return data.column(columns[0]).astype("string") if first is None else first
+
+
+def _distinct(labels: pd.Series, time: np.ndarray) -> np.ndarray:
+    """How many different times each label has, in order of appearance."""
+    code, names = pd.factorize(labels)
+    known = (code >= 0) & ~np.isnan(time)
+    pairs = np.unique(code[known] + 1j * time[known])
+    return np.bincount(pairs.real.astype(int), minlength=len(names))
