@@ -1,4 +1,5 @@
 from . import align as align
+from . import cells as cells
 from . import circular as circular
 from . import clocks as clocks
 from . import evaluate as evaluate
@@ -12,9 +13,9 @@ from . import quality as quality
 from . import rhythm as rhythm
 from . import simulate as simulate
 from . import survival as survival
+from .cells import predict as predict
 from .cli.running import progress_bars as progress_bars
 from .clocks import load_model as load_model
-from .clocks import predict as predict
 from .clocks import save_model as save_model
 from .clocks import train as train
 from .data import Dataset as Dataset

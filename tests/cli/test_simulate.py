@@ -1,6 +1,7 @@
 import pandas as pd
 import pytest
 
+import genedial
 from genedial.simulate import cohort
 
 
@@ -36,3 +37,10 @@ def test_replaces_a_simulation_but_never_other_data(cli, tmp_path):
 def test_bad_times_write_nothing(cli, tmp_path, times):
     assert "times" in cli("simulate", "--out", tmp_path / "new", "--times", times).error
     assert not (tmp_path / "new").exists()
+
+
+def test_simulated_cells_are_read_as_cells(cli, tmp_path):
+    assert cli("simulate", "--cells", 30, "--subjects", 2, "--out", tmp_path).status == 0
+    data = genedial.read(tmp_path)
+    assert data.sparse and len(data) == 60
+    assert "--knockdown" in cli("simulate", "--cells", 9, "--knockdown", 1, "--out", tmp_path).error

@@ -1,7 +1,7 @@
 """``genedial simulate``."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from cyclopts import Parameter, validators
 
@@ -19,6 +19,7 @@ def simulate(
     genes: int | None = None,
     tissue: str | None = None,
     model: str = "mouse",
+    cells: int | None = None,
     knockdown: str = "0",
     knockdown_gene: str = "Bmal1",
     chronotype_sd: float = 1.0,
@@ -53,6 +54,8 @@ def simulate(
         Take the genes' names, levels, peaks and noise from this tissue of a built-in atlas.
     model
         That atlas: mouse, human-tissue or arabidopsis.
+    cells
+        Write a 10x folder with this many single cells of each subject and `--tissue` (A,B,…).
     knockdown
         The share of the gene's transcription that is lost, from 0 to 1: A,B,… or FIRST:LAST:STEP.
     knockdown_gene
@@ -89,10 +92,24 @@ def simulate(
         The seed of subjects and noise. The genes are the same for every seed.
     """
     given = {name: value for name, value in locals().items() if name not in ("out", "seed")}
+    if given.pop("cells") is not None:
+        _cells(cells, given, seed).write(out)
+        say(f"Simulated {cells:,} cells of each subject and tissue. They are in {out}.")
+        return
     given |= {"times": _numbers(times, "--times"), "knockdown": _numbers(knockdown, "--knockdown")}
     result = genedial.simulate.cohort(**given, rng=seed)
     result.write(out)
     say(*result.notes, f"They are in {out}.")
+
+
+def _cells(count: Any, given: dict[str, Any], seed: int) -> Any:
+    from genedial.simulate.cells import cells
+
+    changed = {k: v for k, v in given.items() if v != (simulate.__kwdefaults__ or {})[k]}
+    if for_bulk := changed.keys() - {"subjects", "genes", "tissue", "model", "counts"}:
+        raise InputError(f"`{min(for_bulk)}=` is for bulk samples, not for `cells=`.")
+    options = {name: given[name] for name in ("subjects", "genes", "model") if given[name]}
+    return cells(count, cell_types=commas(given["tissue"] or "liver"), **options, rng=seed)
 
 
 def _numbers(text: str, option: str) -> list[float]:
