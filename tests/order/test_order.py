@@ -8,6 +8,9 @@ import pytest
 import genedial
 from benchmarks.order import error, held, ordered, shuffled, turned_error, untimed
 from genedial import InputError, circular
+from genedial.clocks.dial.cohort import checked
+from genedial.clocks.draws import PhaseEstimate
+from genedial.cycle.cohort import fit_cohort, mean_phase
 from genedial.order.cycling import cycling_genes
 
 
@@ -58,8 +61,9 @@ def test_with_no_model_the_origin_is_unknown(cohort, named):
     assert result.time_reference is None and "direction are unknown" in " ".join(result.describe())
 
 
-def test_a_model_of_other_genes_gives_way_to_the_data(cohort):
-    result = genedial.order(replace(cohort[0], species="human"), "human-blood")
+def test_a_model_of_other_genes_gives_way_to_the_data(cohort, model):
+    other = model.model_copy(update={"genes": tuple(f"other{i}" for i in range(19))})
+    result = genedial.order(cohort[0], other)
     assert result.time_reference is None and "none of the model's genes" in result.notes[0]
 
 
@@ -171,3 +175,12 @@ def test_the_command_writes_phases_rhythms_a_model_and_a_page(cli, cohort, model
 
     shuffled(data, slice(None), np.random.default_rng(0)).to_frame().to_csv(source)
     assert "no ring" in cli("order", source).error
+
+
+def test_an_atlas_sets_the_origin_where_its_tissue_agrees(cohort, model):
+    data = cohort[0]
+    fit = fit_cohort(model.reference.cycle, data.panel(model.genes)[0])
+    late = (24 * mean_phase(fit.posterior) + 2) % 24
+    for tissue, turn in (("liver", 2), (None, 0)):
+        alone = PhaseEstimate(late, np.full(48, "ok"), {"tissue": np.full(48, tissue)})
+        assert 24 * checked(fit, alone, 24)[1] == pytest.approx(turn)

@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from genedial.clocks.dial.cohort import checked
 from genedial.clocks.dial.model import DialModel
 from genedial.clocks.matching import panel_of
 from genedial.clocks.model import Model
@@ -69,7 +70,10 @@ def by_model(
     fitted = partial(fit_cohort, cycle, vague=vague, covariates=covariates, rng=rng)
     together = partial(fitted, batches.values, goes_round=batches.go_round)
     fit, shift, reference, said = together(), 0.0, model.time_reference, list(batches.notes)
-    if fit and timed:
+    turn = 0.0
+    if fit and not timed:
+        fit, turn = checked(fit, alone, period)
+    elif fit:
         shift, _ = common_shift(mean_phase(fit.posterior), known[fit.used]) or (0.0, 0.0)
         fit = together(known=known - shift)
     if batches.notes and (not fit or fit.coverage == "bunched"):
@@ -84,7 +88,7 @@ def by_model(
         )
 
     if fit.coverage == "bunched":
-        shift = 0.0
+        shift = turn = 0.0
         timed &= not (data.on_clock and model.time_reference == "ZT")
         alone = estimate(model, draws, clock_prior=True) if timed else alone
     elif shift:
@@ -115,7 +119,7 @@ def by_model(
         alike=batches.alike,
         scatter=(core if shift else core.for_cohort(cycle)).calibration.scatter,
         margin=0.0 if timed else fit.margin,
-        shift=shift,
+        shift=shift + turn,
         time_reference=reference,
         width=fit.spread.width,
         outcome=fit.outcome(period),

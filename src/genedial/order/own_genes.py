@@ -14,6 +14,7 @@ from genedial.cycle.grid import tempered
 from genedial.stats.harmonic import fit_waves
 
 _SHORTLIST, _MOST_GENES, _LEAST_GENES = 500, 200, 5
+_LEAST_SAMPLES = 16
 _MOST_MISSING = 0.2
 _FOLDS, _ROUNDS = 6, 2
 _FAMILY_WISE = 0.05
@@ -48,7 +49,7 @@ def sharpened(
     """
     first = posterior = tempered(logs + np.log(prior))
     unhelped = first, np.empty(0, int)
-    if candidates.sum() < _LEAST_GENES:
+    if candidates.sum() < _LEAST_GENES or len(values) < _LEAST_SAMPLES:
         return unhelped
     values = adjusted(values, covariates, first @ HARMONICS[:, :2])
     cut_off = _FAMILY_WISE / candidates.sum()

@@ -9,10 +9,11 @@ from pydantic import Field
 
 from genedial import circular
 from genedial.clocks.dial.adaptation import adapted_parts
+from genedial.clocks.dial.cohort import checked
 from genedial.clocks.dial.reference import Checkable
 from genedial.clocks.draws import MOST_BUNCHED, PhaseEstimate, statuses
 from genedial.cycle.agreement import disagreement
-from genedial.cycle.cohort import TOO_FEW, are_vague, fit_cohort, widened
+from genedial.cycle.cohort import TOO_FEW, WIDEST_GAP, fit_cohort, widened, widest_gap
 from genedial.cycle.curves import Cycle
 from genedial.cycle.draws import Draws
 from genedial.cycle.fitting import TimedDraws
@@ -109,27 +110,23 @@ class DialModel(Checkable):
     ) -> tuple[PhaseEstimate, str]:
         """``alone`` is a better reading of the same draws without the cohort, such as an atlas's.
 
-        The times of the draws serve only to refuse a cohort that was taken in one part of the day.
+        The times of the draws serve only to tell whether the cohort goes round the day.
         """
         if alone is None:
             alone = self.estimate_from(draws, self.posteriors(draws), clock_prior=clock_prior)
         known = draws.time[~np.isnan(draws.time)]
         if 2 * len(known) > len(draws) and circular.resultant(known, self.period) > MOST_BUNCHED:
             return alone, "had each sample read alone, since its times do not go round the cycle"
-        ends = alone.columns["lower"], alone.columns["upper"]
-        vague = draws.sizes.max() == 1 and are_vague(*ends, self.period)
-        fit = fit_cohort(self.reference.cycle, draws.values, vague=vague)
+        by_clock = len(known) == len(draws) and widest_gap(known / self.period) < WIDEST_GAP
+        fit = fit_cohort(self.reference.cycle, draws.values, goes_round=by_clock)
         if fit is None:
             return alone, f"had each sample read alone, since {TOO_FEW}"
+        fit, turn = checked(fit, alone, self.period)
         found = alone
-        if fit.coverage != "bunched":
-            moved = self.for_cohort(fit.cycle)
-            blocks = moved.posteriors(draws)
-            if fit.coverage == "unknown":
-                posterior = np.full((len(draws), len(GRID)), 1 / len(GRID))
-                posterior[fit.used] = fit.posterior @ von_mises(GRID, moved.calibration.scatter)
-                blocks = iter([(np.arange(len(draws))[:, None], posterior)])
-            found = moved.estimate_from(draws, blocks, clock_prior=clock_prior)
+        if fit.coverage == "round":
+            turned = fit.cycle.model_copy(update={"curve": fit.cycle.advanced(np.array(-turn))})
+            moved = self.for_cohort(turned)
+            found = moved.estimate_from(draws, moved.posteriors(draws), clock_prior=clock_prior)
         ends = widened(found.columns["lower"], found.columns["upper"], fit.margin, self.period)
         columns = alone.columns | {"lower": ends[0], "upper": ends[1]}
         return replace(found, columns=columns, notes=alone.notes), fit.outcome(self.period)
@@ -140,7 +137,7 @@ class DialModel(Checkable):
         # A model of one study has that study's shift in it too.
         shifts = 1 if len(self.card.studies) > 1 else 2
         scatter = np.sqrt(self.calibration.scatter**2 + shifts * cycle.priors.time_sd**2)
-        calibration = self.calibration.model_copy(update={"scatter": scatter})
+        calibration = Calibration(temperature=1, scatter=min(scatter, 1), levels=(0.9, 0.9, 0.9))
         return self.model_copy(update={"reference": reference, "calibration": calibration})
 
     def adapted(self, draws: Draws, phase: np.ndarray) -> "DialModel":

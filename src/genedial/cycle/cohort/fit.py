@@ -82,11 +82,13 @@ class CohortFit:
             )
         if self.p_value > SIGNIFICANT:
             why = f"its genes do not vary together as a clock's do (p = {self.p_value:.2g})"
+        elif _is_weak(self.spread):
+            why = "its clock is too weak to show whether its samples go round the cycle"
         elif self.spread.all_round > 0.2:
             why = "it is not clear that its samples go round the cycle"
         else:
             width = self.spread.width * period
-            why = f"its samples do not go round the cycle (most lie within about {width:.0f} h)"
+            why = f"its samples do not seem to go round the cycle (most lie within {width:.0f} h)"
         return f"had each sample read alone, since {why}"
 
 
@@ -94,7 +96,7 @@ def fit_cohort(
     cycle: Cycle,
     values: np.ndarray,
     *,
-    vague: bool,
+    vague: bool = False,
     goes_round: bool = False,
     known: np.ndarray | None = None,
     covariates: np.ndarray | None = None,
@@ -109,7 +111,8 @@ def fit_cohort(
     values
         Samples × the cycle's genes; NaN is missing.
     vague
-        Whether the samples, read alone, say next to nothing.
+        Whether the samples, read alone, say next to nothing. Only then can the coverage be
+        ``unknown``.
     goes_round
         Whether they are known to go round the cycle.
     known
