@@ -167,7 +167,7 @@ def controls():
     rows = [
         [
             f"{count} windows of 0–9 h: error above reading each alone",
-            f"mean {excess.mean():.2f} h; over 0.4 h in {(excess > 0.4).sum()}",
+            f"mean {excess.mean():z.2f} h; over 0.4 h in {(excess > 0.4).sum()}",
         ],
         [
             "The same: arcs that hold",

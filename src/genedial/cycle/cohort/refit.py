@@ -10,6 +10,7 @@ from genedial.stats.harmonic import least_squares
 
 _ROUNDS = 10
 _SHAPE_SD = 0.4  # how far a gene's curve may move, as a share of its amplitude
+_MOST_EVIDENCE = 30  # more samples would pull the curves toward whatever else the genes share
 _ORDERS = np.array([1, 1, 3, 3])[:, None]
 
 
@@ -54,8 +55,8 @@ def refit(
         noise = (residuals.T @ residuals + unsure) / (count - covariates.shape[1])
         worth = cycle.priors.noise_samples
         noise = (count * noise + worth * np.diag(noise).mean() * np.eye(genes)) / (count + worth)
-        noise = shrunk(noise, genes / (genes + count / 8))
-        ridge = np.diag(noise) / shape
+        noise = shrunk(noise, genes / (genes + count / 3))
+        ridge = np.diag(noise) / shape * max(1, count / _MOST_EVIDENCE)
         inverse = np.linalg.inv(gram + ridge.T[:, :, None] * np.eye(4))
         fitted = np.einsum("gtu,ug->tg", inverse, expected.T @ y + ridge * centre)
 
