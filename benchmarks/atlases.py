@@ -8,7 +8,7 @@ import pandas as pd
 
 import genedial
 from benchmarks import studies
-from benchmarks.catalogue import STUDIES, TISSUES, WEAK_CLOCKS, Study
+from benchmarks.catalogue import BY_NAME, STUDIES, TISSUES, WEAK_CLOCKS, Study
 from benchmarks.harness import SHARED
 from genedial.clocks.atlas.building import build_atlas
 from genedial.clocks.atlas.profiles import Profile, summarise
@@ -46,7 +46,7 @@ def tissues_of(study: Study):
 
 @cache
 def _tissues(name, folder):
-    study = next(s for s in STUDIES if s.name == name)
+    study = BY_NAME[name]
     if study.scale:
         data = genedial.read(SHARED / "data" / folder, scale=study.scale)
     else:
@@ -65,7 +65,7 @@ def _tissues(name, folder):
     return {one: data.take(tissue == one) for one in pd.unique(tissue)}
 
 
-def _symbols(names, source, target):
+def symbols(names, source, target):
     """Each name's approved symbol in the target species; NaN where it has none."""
     if source == "arabidopsis":
         genes = arabidopsis.read(list(names))[0]
@@ -86,14 +86,14 @@ def named(data, species):
     """The values as a table, a column per gene of this species."""
     key = (id(data.genes), species)
     if key not in _read_names:
-        _read_names[key] = data.genes, _symbols(data.genes, data.species, species)
+        _read_names[key] = data.genes, symbols(data.genes, data.species, species)
     # A tissue's table leaves out the genes that it does not express.
     return pd.DataFrame(np.nan_to_num(data.values).T).groupby(_read_names[key][1]).mean().T
 
 
 @cache
 def profiles(name, species):
-    study, found = next(s for s in STUDIES if s.name == name), []
+    study, found = BY_NAME[name], []
     for tissue, data in tissues_of(study).items():
         summary = summarise(named(data, species), data.time / 24, data.series_codes())
         if not study.levels:
@@ -105,12 +105,13 @@ def profiles(name, species):
 
 
 @cache
-def clock_genes(name):
-    """A study's clock genes in the tissues that have a strong clock."""
-    study, parts = next(s for s in STUDIES if s.name == name), []
+def strong_clocks(name, all_genes=False):
+    """A study's clock genes, or all its genes, in the tissues that have a strong clock."""
+    study, parts = BY_NAME[name], []
     for tissue, data in tissues_of(study).items():
         if tissue not in WEAK_CLOCKS:
-            values = named(data, study.species).filter(CLOCKS[study.species])
+            values = named(data, study.species)
+            values = values if all_genes else values.filter(CLOCKS[study.species])
             subject = name + " " + data.samples["subject"].astype(str)
             sheet = data.samples[["time", "series", "study"]].assign(subject=subject)
             sheet.index = tissue + " " + sheet.index
@@ -118,16 +119,27 @@ def clock_genes(name):
     if not parts:
         return None
     values, sheet = map(pd.concat, zip(*parts, strict=True))
-    return genedial.as_dataset(values, samples=sheet, scale="none", species=study.species)
+    return genedial.as_dataset(
+        values.dropna(axis=1), samples=sheet, scale="none", species=study.species
+    )
 
 
 @cache
 def core(species, without=None):
     own = [s for s in studies_of(species, without) if s.species == species and s.role != "prior"]
-    parts = [clock_genes(study.name) for study in own]
+    parts = [strong_clocks(study.name) for study in own]
     data = genedial.combine([part for part in parts if part is not None])
     reference = "clock" if species == "human" else "ZT"
-    return genedial.train(data, time_reference=reference, keep_suspects=True, jobs=1)
+    model = genedial.train(data, time_reference=reference, keep_suspects=True, jobs=1)
+    # Dial's arcs hold for the average new study, and these must hold for each.
+    own, least = model.calibration, calibration(species)
+    wider = own.model_copy(
+        update={
+            "scatter": max(own.scatter, model.reference.cycle.priors.time_sd),
+            "levels": tuple(map(max, own.levels, least.levels)),
+        }
+    )
+    return model.model_copy(update={"calibration": wider})
 
 
 def calibration(species):

@@ -16,26 +16,27 @@ from genedial.evaluate.schedule import Schedule
 BLANK = 6.0  # the error of a guess
 
 
-def read(model, data, *, gap=None, cohort=False):
+def read(model, data, *, draws=1, gap=None, cohort=False):
     """The table of ``predict``, with each sample alone or with the draw ``gap`` hours from it."""
     values, _ = panel_of(data, model)
-    sample, draws = Schedule(2 if gap else 1, gap).arrange(data, model.period)
+    sample, arranged = Schedule(2 if gap else draws, gap).arrange(data, model.period)
     found = read_phases(
         model,
-        replace(draws, values=values[sample]),
+        replace(arranged, values=values[sample]),
         faults=np.full(len(sample), OK, object),
         study=data.samples["study"].to_numpy()[sample] if cohort else None,
         any_spacing=True,
     )
     table = pd.DataFrame({"phase": found.phase, "lower": np.nan, "upper": np.nan} | found.columns)
-    if gap and model.draws_needed == 1 and not model.core.pools:
-        # A method for single samples reads both draws, and its two answers are averaged.
-        lag = draws.time - draws.time[draws.group]
-        total = draws.sums(np.nan_to_num(circular.to_unit(found.phase - lag)))
-        table.loc[: len(data) - 1, "phase"] = np.where(
-            total.any(axis=1), circular.from_unit(total), np.nan
-        )
     return table[: len(data)]
+
+
+def averaged(table, data, gap):
+    """For a method of single samples: the mean of its answers for two draws ``gap`` hours apart."""
+    sample, pairs = Schedule(2, gap).arrange(data, 24)
+    moved = table["phase"].to_numpy()[sample] - pairs.time + pairs.time[pairs.group]
+    total = pairs.sums(np.nan_to_num(circular.to_unit(moved)))
+    return table.assign(phase=np.where(total.any(axis=1), circular.from_unit(total), np.nan))
 
 
 def outcomes(truth, table):
@@ -66,12 +67,13 @@ def testable(species):
     return [s for s in STUDIES if s.species == species and s.role != "prior"]
 
 
-def of_atlas(study, **design):
+def of_atlas(study, *, core=False, **design):
     """The outcomes of a study's samples, with their tissue, from the atlas of all other studies."""
     model = atlases.atlas(study.species, study.name)
     parts = []
     for tissue, data in atlases.tissues_of(study).items():
         if tissue != "blood":  # which has its own models
-            table = read(model, data, **design)
-            parts.append(outcomes(data.time, table).assign(tissue=tissue, named=table["tissue"]))
+            table = read(model.core if core else model, data, **design)
+            named = table.get("tissue")
+            parts.append(outcomes(data.time, table).assign(tissue=tissue, named=named))
     return pd.concat(parts).assign(study=study.name) if parts else None

@@ -1,103 +1,164 @@
-"""Run every phase method on every test, and write the table in docs/accuracy.md."""
+"""Write the tables of docs/accuracy.md: ``python -m benchmarks.leaderboard [TABLE ...]``."""
 
-from dataclasses import dataclass, field
+import sys
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from benchmarks import studies
+import genedial
+from benchmarks import atlases, held_out, rivals, studies
+from benchmarks.catalogue import BY_NAME, WEAK_CLOCKS
 from benchmarks.manual import markdown, publish
 from genedial import circular
 from genedial.clocks import METHODS
-from genedial.evaluate import evaluate
+from genedial.cycle.draws import Draws
 
-SPLITS = 5  # with few subjects, one split into folds is a noisy measure
-RESAMPLES = 2000
-
-
-@dataclass
-class Row:
-    """One test: the study (None for the new mouse studies) and the options of ``evaluate``."""
-
-    name: str
-    study: str | None
-    options: dict = field(default_factory=dict)
-
-    @property
-    def draws(self):
-        gap = self.options.get("gap")
-        return f"2, {gap} h apart" if gap else "1, `--cohort`" if "cohort" in self.options else "1"
-
-    def runs(self, methods):
-        options = {"methods": methods, "draws": 2 if "gap" in self.options else 1, **self.options}
-        if self.study is None:
-            # Some methods need their whole panel, so all train on the genes that the test has.
-            tests = map(studies.healthy, studies.NEW_MOUSE)
-            return [
-                evaluate(studies.atlases(tuple(test.merged().genes)), test=test, **options)
-                for test in tests
-            ]
-        if self.study == "human-blood-moller":
-            return [evaluate(studies.complete_blood(), rng=s, **options) for s in range(SPLITS)]
-        return [evaluate(studies.study(self.study), hold_out="subject", **options)]
-
-    def outcomes(self, runs, method):
-        """A row per prediction: its study, the unit to resample, its error and its coverage."""
-        parts = []
-        for run in runs:
-            table, sheet = run.of(method), run.data.samples
-            held = circular.on_arc(run.truth, table["lower"], table["upper"])
-            columns = {
-                "study": sheet["study"].to_numpy(),
-                "unit": (sheet["subject"] if self.study else sheet.index).to_numpy(),
-                "error": table["error"].fillna(6),
-                "blank": table["error"].isna(),
-                "covered": held.astype(float).where(table["lower"].notna()),
-            }
-            parts.append(pd.DataFrame(columns))
-        return pd.concat(parts)
+ARC = ["Arcs hold", "Width"]
 
 
-ROWS = [
-    Row("Mouse, new studies", None),
-    Row("Mouse, new studies", None, {"cohort": True}),
-    Row("Mouse, new studies", None, {"gap": 4}),
-    Row("Mouse, new studies", None, {"gap": 12}),
-    Row("Mouse atlas, by tissue", "mouse-atlas-deota"),
-    Row("Human mucosa", "human-mucosa-bjarnason"),
-    Row("Human muscle", "human-muscle-lundell", {"gap": 4}),
-    Row("Human blood", "human-blood-moller"),
-    *(Row("Human blood", "human-blood-moller", {"gap": gap}) for gap in (3, 6, 12)),
-]
+def arc(found):
+    """The share of arcs that hold the truth, and their median width."""
+    return [f"{found['held'].mean():.0%}", f"{found['width'].median():.0f}"]
 
 
-def mean_error(outcomes):
-    """The mean of the studies' mean errors."""
-    return outcomes.groupby("study")["error"].mean().mean()
+def against_rivals(tests, methods):
+    rows = []
+    for test in tests:
+        found = {m: outcomes for m in methods if (outcomes := test.outcomes(m)) is not None}
+        errors = {m: rivals.mean_error(o) for m, o in found.items() if not o["blank"].all()}
+        texts = dict.fromkeys(methods, "–")
+        for method, error in errors.items():
+            texts[method] = f"**{error:.2f}**" if error == min(errors.values()) else f"{error:.2f}"
+        ours = next(iter(found))
+        texts[ours] += " ({:.1f}–{:.1f})".format(*rivals.interval(found[ours]))
+        rows.append([*test.label, *texts.values(), *arc(found[ours])])
+    return ["Test", "Draws", *methods, *ARC], rows
 
 
-def interval(outcomes):
-    rng, means = np.random.default_rng(0), []
-    for _, part in outcomes.groupby("study"):
-        units = part.groupby("unit")["error"].agg(["sum", "size"]).to_numpy()
-        total, count = units[rng.integers(len(units), size=(RESAMPLES, len(units)))].sum(axis=1).T
-        means.append(total / count)
-    return np.quantile(np.mean(means, axis=0), [0.025, 0.975])
+def new_studies():
+    return against_rivals(rivals.NEW_STUDIES, ["atlas", *METHODS])
 
 
-def cells(row):
-    methods = ["dial"] if "cohort" in row.options else list(METHODS)
-    runs = row.runs(methods)
-    outcomes = {method: row.outcomes(runs, method) for method in methods}
-    errors = {m: mean_error(o) for m, o in outcomes.items() if not o["blank"].all()}
-    texts = dict.fromkeys(METHODS, "–")
-    for method, error in errors.items():
-        low, high = interval(outcomes[method])
-        bold = "**" if error == min(errors.values()) else ""
-        texts[method] = f"{bold}{error:.2f}{bold} ({low:.1f}–{high:.1f})"
-    return [row.name, row.draws, *texts.values(), f"{outcomes['dial']['covered'].mean():.0%}"]
+def new_subjects():
+    return against_rivals(rivals.NEW_SUBJECTS, list(METHODS))
+
+
+def tissues():
+    """A row per study; in a study of many tissues, weak clocks apart from the rest."""
+    rows = []
+    for species in atlases.CLOCKS:
+        for study in held_out.testable(species):
+            designs = ({}, {"core": True}, {"gap": 12})
+            alone, core, paired = (held_out.of_atlas(study, **design) for design in designs)
+            if alone is None:
+                continue
+            weak = alone["tissue"].isin(WEAK_CLOCKS).to_numpy()
+            group = np.where(weak, alone["tissue"], "")
+            for one in pd.unique(group):
+                own = group == one
+                names = alone["tissue"][own].unique()
+                tissue = names[0] if len(names) == 1 else f"{len(names)} others"
+                errors = (f"{found['error'][own].mean():.2f}" for found in (alone, core, paired))
+                name = study.name + " †" * (study.role == "report")
+                first, *others = errors
+                rows.append(
+                    [f"{species.capitalize()} {tissue}", name, first, *arc(alone[own]), *others]
+                )
+    return ["Tissue", "Study", "One sample", *ARC, "Clock genes alone", "Two draws"], rows
+
+
+ADAPTED = {"Wu": "epidermis", "Chen": "cortex", "Arnardottir": "blood", "Zhang": "hypothalamus"}
+
+
+def after_adapting(name, repeats=20, count=12):
+    """The outcomes of a study's other subjects, for each random choice of timed samples."""
+    study, rng = BY_NAME[name], np.random.default_rng(0)
+    data = atlases.tissues_of(study)[ADAPTED[name]]
+    blood = ADAPTED[name] == "blood"
+    base = genedial.train(studies.blood()) if blood else atlases.atlas(study.species, name)
+    values, _ = data.panel(base.genes)
+    people = data.samples["subject" if study.species == "human" else "time"]
+    subject, parts = pd.factorize(people)[0], []
+    for _ in range(repeats):
+        timed = np.argsort(rng.permutation(subject.max() + 1)[subject], kind="stable")[:count]
+        draws = Draws.pooled(values[timed], data.time[timed], subject[timed])
+        rest = data.take(~np.isin(subject, subject[timed]))
+        table = held_out.read(base.adapted(draws, draws.time), rest)
+        parts.append(held_out.outcomes(rest.time, table))
+    return pd.concat(parts)
+
+
+def adapted():
+    found = {name: after_adapting(name) for name in ADAPTED}
+    rows = [
+        [ADAPTED[n].capitalize(), n, f"{o['error'].mean():.2f}", *arc(o)] for n, o in found.items()
+    ]
+    return ["Tissue", "Study", "One sample", *ARC], rows
+
+
+def blood():
+    """The cards of the two blood models, which ``scripts.build_models`` measures."""
+    rows = [
+        [f"`{name}`", test, figure]
+        for name in ("human-blood", "human-blood-melatonin")
+        for test, figure in genedial.load_model(name).card.held_out.items()
+    ]
+    return ["Model", "Test", "Result"], rows
+
+
+SPOILERS = {
+    "Noise": lambda values, rng: rng.normal(8, 1.5, values.shape),
+    "Gene names shuffled": lambda values, rng: values[:, rng.permutation(values.shape[1])],
+    "Each gene shuffled between samples": lambda values, rng: rng.permuted(values, axis=0),
+    "Every gene flat at its mean": lambda v, rng: v.mean(axis=0) + rng.normal(0, 0.25, v.shape),
+}
+
+
+def confidently_wrong(model, data, draws):
+    """The share of samples whose arc is under 8 h wide and misses their time."""
+    table = held_out.read(model, data, draws=draws)
+    ends = table["lower"], table["upper"]
+    return np.mean((circular.arc_length(*ends) < 8) & ~circular.on_arc(data.time, *ends))
+
+
+def without_time(spoil, *, whole, repeats):
+    """``confidently_wrong`` for one draw and for whole series, over the five mouse studies."""
+    rng, shares = np.random.default_rng(0), []
+    for name, tissue in rivals.FIVE.items():
+        model = atlases.atlas("mouse", name) if whole else atlases.core("mouse", name)
+        data = atlases.tissues_of(BY_NAME[name])[tissue].select(model.genes).merged()
+        for _ in range(repeats):
+            spoilt = replace(data.with_values(spoil(data.values, rng)), scale="none")
+            shares.append([confidently_wrong(model, spoilt, n) for n in (1, 0)])
+    return np.mean(shares, axis=0)
+
+
+def nonsense():
+    rows = {
+        name: [
+            *without_time(spoil, whole=True, repeats=3),
+            *without_time(spoil, whole=False, repeats=20),
+        ]
+        for name, spoil in SPOILERS.items()
+    }
+    kidney, model = studies.study(studies.KNOCK_OUTS[0]), atlases.atlas("mouse", "Bignon")
+    kidney = kidney.take(studies.knocked_out(kidney))
+    rows["Kidney, Bmal1 knock-out"] = [
+        confidently_wrong(one, kidney, draws) for one in (model, model.core) for draws in (1, 0)
+    ]
+    header = [
+        "Input",
+        "All genes, one draw",
+        "Whole series",
+        "Clock genes, one draw",
+        "Whole series",
+    ]
+    return header, [[name, *(f"{share:.1%}" for share in row)] for name, row in rows.items()]
 
 
 if __name__ == "__main__":
-    header = ["Test", "Draws", *METHODS, "Dial's 90% arcs hold"]
-    publish("accuracy.md", "leaderboard", markdown(header, [cells(row) for row in ROWS]))
+    tables = (tissues, new_studies, new_subjects, adapted, blood, nonsense)
+    named = {table.__name__.replace("_", "-"): table for table in tables}
+    for wanted in sys.argv[1:] or named:
+        publish("accuracy.md", wanted, markdown(*named[wanted]()))

@@ -1,29 +1,72 @@
-"""The least accuracy that the defaults must keep on the public studies."""
+"""The accuracy that the defaults must keep on the public studies: the figures of the manual."""
 
 import pytest
 
-from benchmarks import leaderboard
+from benchmarks import held_out, leaderboard, rivals
+from benchmarks.catalogue import BY_NAME
 from genedial.evaluate import evaluate
 
-FLOORS = (2.6, 1.65, 1.6, 1.3, 1.5, 1.45, 1.1, 3.85, 3.5, 2.65, 2.2)
+SLACK = 0.05
+NEW_STUDIES = (1.30, 1.00, 0.88, 0.96, 1.90, 1.15, 1.44, 1.13)
+NEW_SUBJECTS = (1.37, 1.29, 0.87, 3.78, 2.97, 2.54, 2.12)
+
+
+def name(value):
+    return ", ".join(value.label) if hasattr(value, "label") else None
 
 
 @pytest.mark.parametrize(
-    ("row", "floor"),
-    list(zip(leaderboard.ROWS, FLOORS, strict=True)),
-    ids=[f"{row.name}, {row.draws}" for row in leaderboard.ROWS],
+    ("test", "error"), list(zip(rivals.NEW_STUDIES, NEW_STUDIES, strict=True)), ids=name
 )
-def test_dial(shared, row, floor):
-    outcomes = row.outcomes(row.runs(["dial"]), "dial")
-    assert leaderboard.mean_error(outcomes) <= floor
-    least, most = (0.85, 0.95) if row.study else (0.8, 1)
-    assert least <= outcomes["covered"].mean() <= most
+def test_new_mouse_studies(shared, test, error):
+    found = test.outcomes("atlas" if test.all_genes else "dial")
+    assert rivals.mean_error(found) <= error + SLACK
+    assert found.groupby("study")["held"].mean().min() >= 0.8
+    assert found["width"].median() < 10
 
 
 @pytest.mark.parametrize(
-    ("name", "options", "floor"),
+    ("test", "error"), list(zip(rivals.NEW_SUBJECTS, NEW_SUBJECTS, strict=True)), ids=name
+)
+def test_new_subjects(shared, test, error):
+    found = test.outcomes("dial")
+    assert rivals.mean_error(found) <= error + SLACK
+    assert 0.85 <= found["held"].mean() <= 0.95
+
+
+@pytest.mark.parametrize(
+    ("study", "error", "tissue"),
+    [("Wen", 1.49, "SCN"), ("Lundell", 3.07, "muscle"), ("Wu", 3.60, None), ("Ezer", 0.75, None)],
+)
+def test_one_sample_of_a_new_study(shared, study, error, tissue):
+    found = held_out.of_atlas(BY_NAME[study])
+    assert found["error"].mean() <= error + SLACK
+    assert found["held"].mean() >= 0.8
+    assert tissue is None or (found["named"] == tissue).all()
+
+
+def test_arcs_hold_in_every_tissue_of_a_new_study_brain_too(shared):
+    found = held_out.of_atlas(BY_NAME["Zhang"])
+    assert found.groupby("tissue")["held"].mean().min() >= 0.8
+
+
+@pytest.mark.parametrize(("study", "error"), [("Wu", 2.1), ("Zhang", 1.5)])
+def test_after_twelve_timed_samples(shared, study, error):
+    found = leaderboard.after_adapting(study, repeats=3)
+    assert found["error"].mean() <= error
+    assert found["held"].mean() >= 0.85
+
+
+@pytest.mark.parametrize("spoiler", leaderboard.SPOILERS)
+def test_input_with_no_time_gets_no_narrow_arc(shared, spoiler):
+    alone, series = leaderboard.without_time(leaderboard.SPOILERS[spoiler], whole=True, repeats=1)
+    assert alone <= 0.01 and series == 0
+
+
+@pytest.mark.parametrize(
+    ("folder", "options", "floor"),
     [("human-blood-moller", {"folds": 5}, 2), ("human-blood-3studies", {"hold_out": "study"}, 1.7)],
 )
-def test_timesignature(study, name, options, floor):
-    found = evaluate(study(name), methods="timesignature", draws=2, gap=12, **options)
+def test_timesignature(study, folder, options, floor):
+    found = evaluate(study(folder), methods="timesignature", draws=2, gap=12, **options)
     assert found.accuracies["timesignature"].median_error < floor

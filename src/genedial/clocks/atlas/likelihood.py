@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from genedial import circular
-from genedial.cycle.grid import GRID, log_mean, log_sum
+from genedial.cycle.grid import GRID, log_mean, log_sum, tempered
 from genedial.cycle.misfit import MeanAndChanges, Misfit
 
 _TAILS = 4.0
@@ -167,6 +167,14 @@ def together(clock: Evidence, others: Evidence) -> np.ndarray:
         _CLOCK_ALONE + clock.phases + others.flat,
         np.full(1, both_still),
     )
+
+
+def agreement(clock: Evidence, others: Evidence) -> float:
+    """The Bayes factor for the two kinds of gene having one phase, against one each."""
+    beliefs = tempered(
+        np.array([clock.total, np.logaddexp(others.phases, _CLOCK_ALONE + others.flat)])
+    )
+    return len(GRID) * beliefs[0] @ beliefs[1]
 
 
 def _evidence(mean: Misfit, changes: Misfit | None = None, share: float = 1.0) -> Evidence:

@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 from itertools import compress
-from typing import ClassVar, Self
+from typing import Annotated, ClassVar, Self
 
 import numpy as np
 import pandas as pd
-from pydantic import model_validator
+from pydantic import Field, model_validator
 
 from genedial import circular
 from genedial.clocks.atlas.reading import ENOUGH_GENES, Reading, read
@@ -23,13 +23,21 @@ from genedial.genes import Match
 
 BLOOD = "this is blood: use the model human-blood"
 _MOST_MISSING = 0.2
+_ADAPTED_SHARE = 0.5  # a few samples fit both readings loosely, and their errors differ
 _NAMED = 0.25  # the reach from which a tissue is named
-_FAMILIAR = 0.6  # the weight of the nearest tissue
+_FAMILIAR = 0.5  # the weight of the nearest tissue
 _CLEAR = 0.1  # the mean resultant length under which the clock genes give no phase
 
 
 class AtlasModel(Model):
     """Tissues' levels and rhythms, with a dial model of the clock genes to fall back on.
+
+    Attributes
+    ----------
+    clock, atlas
+        The dial model, and the tissues' tables.
+    share
+        The tables' share of the posterior for a whole transcriptome. The rest is the dial model's.
 
     Examples
     --------
@@ -44,6 +52,7 @@ class AtlasModel(Model):
     clock: DialModel
     atlas: Tissues
     calibration: Calibration
+    share: Annotated[float, Field(gt=0, le=1)] = 1.0
 
     @model_validator(mode="after")
     def _check_genes(self) -> Self:
@@ -75,6 +84,18 @@ class AtlasModel(Model):
         """The blend of tissues nearest to these samples (× ``genes``), on their scale."""
         return self.atlas.nearest(values, self.genes)
 
+    def core_for(self, values: np.ndarray) -> DialModel:
+        """``core``, turned to the time of these samples' tissue: the SCN's clock runs hours early."""
+        size, reference = self.atlas.clock, self.clock.reference
+        if np.count_nonzero(~np.isnan(values[:, size:]).all(axis=0)) < ENOUGH_GENES:
+            return self.clock
+        own = [1, 1j] @ self.tissue_of(values).curve[:, :size]
+        ahead = np.angle(np.vdot(own, [1, 1j] @ reference.cycle.curve[:2])) / (2 * np.pi)
+        cycle = reference.cycle.model_copy(update={"curve": reference.cycle.advanced(ahead)})
+        return self.clock.model_copy(
+            update={"reference": reference.model_copy(update={"cycle": cycle})}
+        )
+
     def estimate(self, draws: Draws) -> PhaseEstimate:
         """Each draw's phase and 90% arc, its nearest ``tissue``, and its ``clock_phase``."""
         return self._estimate(draws, clock_prior=False)
@@ -84,7 +105,7 @@ class AtlasModel(Model):
 
     def estimate_cohort(self, draws: Draws, *, clock_prior: bool) -> tuple[PhaseEstimate, str]:
         alone = self._estimate(draws, clock_prior=clock_prior)
-        found, outcome = self.clock.estimate_cohort(
+        found, outcome = self.core_for(draws.values).estimate_cohort(
             self._clock_draws(draws), clock_prior=clock_prior, alone=alone
         )
         status = np.where(alone.status == BLOOD, BLOOD, found.status)
@@ -100,7 +121,9 @@ class AtlasModel(Model):
             return clock
         atlas = adapt_atlas(self.atlas, self.genes, draws.values, phase / self.period, seen)
         genes = tuple(compress(self.genes, seen))
-        return self.model_copy(update={"genes": genes, "clock": clock, "atlas": atlas})
+        calibration = self.calibration.model_copy(update={"levels": (0.85, 0.85, 0.85)})
+        parts = {"genes": genes, "clock": clock, "atlas": atlas, "calibration": calibration}
+        return self.model_copy(update=parts | {"share": _ADAPTED_SHARE})
 
     def _clock_draws(self, draws: Draws) -> Draws:
         return replace(draws, values=draws.values[:, self.core_columns()])
@@ -108,9 +131,9 @@ class AtlasModel(Model):
     def _estimate(self, draws: Draws, *, clock_prior: bool) -> PhaseEstimate:
         panel = self._clock_draws(draws)
         reading = read(self.atlas, draws, self.period, self.clock.reference.cycle.noise)
-        reach = reading.reach[:, None]
+        reach = self.share * reading.reach[:, None]
         fallback = np.zeros(reading.logs.shape)
-        if len(thin := np.flatnonzero(reading.reach[draws.group] < 1)):
+        if len(thin := np.flatnonzero(reach[draws.group, 0] < 1)):
             for rows, posterior in self.clock.posteriors(panel.take(thin)):
                 fallback[draws.group[thin[rows[:, 0]]]] = posterior
         of_all = of_clock = fallback
@@ -172,8 +195,8 @@ def _blocks(draws: Draws, per_series: np.ndarray) -> Blocks:
 def _on_reading(reading: Reading, series: np.ndarray, total: int) -> tuple[str, ...]:
     """What to say of the series of each sample that was read by both kinds of gene."""
     findings = {
-        "the clock genes do not look like a running clock, so any phase is that of the tissue's "
-        "other genes, which also follow food and light": reading.stopped,
+        "the clock genes show no running clock, or a very weak one, so any phase is that of the "
+        "tissue's other genes, which also follow food and light": reading.stopped,
         "the clock genes (clock_phase) and the tissue's other genes tell different times, as they "
         "do under feeding at the wrong hours or with a broken clock": reading.apart
         & ~reading.stopped,

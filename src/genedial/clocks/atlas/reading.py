@@ -6,10 +6,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from genedial.clocks.atlas.levels import LevelRegression
-from genedial.clocks.atlas.likelihood import Evidence, Genes, of_clock, of_others, together
+from genedial.clocks.atlas.likelihood import (
+    Evidence,
+    Genes,
+    agreement,
+    of_clock,
+    of_others,
+    together,
+)
 from genedial.clocks.atlas.tissues import LEAST_GENES, Tissues
 from genedial.cycle.draws import Draws
-from genedial.cycle.grid import STEPS, log_mean, tempered
+from genedial.cycle.grid import STEPS, log_mean
 
 ENOUGH_GENES = 200
 _BLOCK = 32
@@ -64,7 +71,7 @@ def read(tissues: Tissues, draws: Draws, period: float, clock_noise: np.ndarray)
             weighed = _weigh(tissues, regression, genes, values, times, noise)
             for s, (own, clock, rest) in zip(block, weighed, strict=True):
                 weights[s], logs[s], clock_logs[s] = own, together(clock, rest), clock.total
-                found.apart[s] = _disagree(clock, rest)
+                found.apart[s] = agreement(clock, rest) < _DISAGREE
                 found.stopped[s] = clock.still - log_mean(clock.phases[None]).item() > _STOPPED
     return found
 
@@ -107,8 +114,3 @@ def _by_gaps(
         alike.setdefault(present.tobytes(), []).append(one)
     for present, same in alike.items():
         yield np.frombuffer(present, bool), np.array(same)
-
-
-def _disagree(clock: Evidence, others: Evidence) -> bool:
-    beliefs = tempered(np.array([clock.total, others.total]))
-    return STEPS * beliefs[0] @ beliefs[1] < _DISAGREE
