@@ -12,6 +12,7 @@ import genedial
 from genedial import circular
 from genedial.clocks.atlas.levels import LevelRegression, completed
 from genedial.clocks.atlas.pooling import shrunk
+from genedial.cycle.draws import Draws
 from genedial.errors import InputError
 
 atlas = cache(genedial.load_model)
@@ -60,6 +61,17 @@ def test_fewer_genes_fall_back_smoothly_to_the_clock_genes(liver):
     others = np.random.default_rng(0).permutation(np.flatnonzero(~clock))
     for count in (12, 30, 100, 300, 1000):
         assert error(alone(data.keep(np.r_[np.flatnonzero(clock), others[:count]])), data) < 1.5
+
+
+def test_an_atlas_narrowed_to_a_panel_reads_it_the_same(liver):
+    data = liver[0].keep(np.flatnonzero(liver[1] | (np.arange(len(liver[1])) % 40 == 0)))
+    narrow = atlas("mouse").narrowed(data)
+    assert len(narrow.genes) <= len(data.genes)
+    found = [
+        model.estimate(Draws.alone(data.panel(model.genes)[0], data.time)).phase
+        for model in (narrow, atlas("mouse"))
+    ]
+    assert found[0] == pytest.approx(found[1], abs=1e-3)
 
 
 def test_a_transcriptome_without_clock_genes_has_a_phase_and_no_clock_phase(liver):

@@ -173,8 +173,9 @@ def _match(
     asked, crossed = _read_wanted(wanted, held.species, ours, orthologues)
     columns, how = [], []
     groups = held.groups_of(asked.gene).tolist()
+    numbers = asked.gene.tolist()
     for name, group, gene, kind, cross in zip(
-        wanted.stripped, groups, *asked, crossed, strict=True
+        wanted.stripped, groups, numbers, asked.kind.tolist(), crossed.tolist(), strict=True
     ):
         group = held.by_name.get(name, group)
         if group < 0 and gene < 0:
@@ -184,9 +185,7 @@ def _match(
         if group < 0 and gene in held.shared:
             columns[-1], how[-1] = held.shared[gene], "shared probe"
     found_as = tuple(held.names.spelled[found[0]] if found else "" for found in columns)
-    lost = {
-        name: g for name, g, way in zip(wanted.stripped, asked.gene, how, strict=True) if not way
-    }
+    lost = {name: g for name, g, way in zip(wanted.stripped, numbers, how, strict=True) if not way}
     return Match(genes, tuple(columns), tuple(how), found_as, _doubts(lost, held))
 
 

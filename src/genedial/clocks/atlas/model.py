@@ -18,6 +18,7 @@ from genedial.cycle.draws import Draws
 from genedial.cycle.grid import GRID
 from genedial.cycle.likelihood import Blocks, lags
 from genedial.cycle.posterior import Calibration
+from genedial.data import Dataset
 from genedial.errors import InputError, listing
 from genedial.genes import Match
 
@@ -84,8 +85,19 @@ class AtlasModel(Model):
         """The blend of tissues nearest to these samples (× ``genes``), on their scale."""
         return self.atlas.nearest(values, self.genes)
 
+    def narrowed(self, data: Dataset, *, orthologues: bool = False) -> Self:
+        """Without the genes that a small panel lacks, so that they take no time or memory."""
+        if len(data.genes) > len(self.genes) / 2:
+            return self
+        one = data.take(np.arange(1))
+        _, match = one.panel(self.genes, species=self.species, orthologues=orthologues)
+        kept = np.array(list(map(bool, match.columns)))
+        kept[self.core_columns()] = True
+        parts = {"genes": tuple(compress(self.genes, kept)), "atlas": self.atlas.keep(kept)}
+        return self.model_copy(update=parts)
+
     def core_for(self, values: np.ndarray) -> DialModel:
-        """``core``, turned to the time of these samples' tissue: the SCN's clock runs hours early."""
+        """``core``, turned to the time of these samples' tissue. The SCN's runs hours early."""
         size, reference = self.atlas.clock, self.clock.reference
         if np.count_nonzero(~np.isnan(values[:, size:]).all(axis=0)) < ENOUGH_GENES:
             return self.clock

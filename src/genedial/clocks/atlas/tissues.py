@@ -90,6 +90,12 @@ class Tissues(Record):
         tables = ("profiles", "offset", "curves", "noise", "clock_curves")
         return {name: getattr(self, name).astype(np.float32) for name in tables}
 
+    def keep(self, genes: np.ndarray) -> "Tissues":
+        """With these genes alone, which must include the clock genes."""
+        tables = ("profiles", "offset", "curves", "noise", "curve_sd")
+        kept = {name: getattr(self, name)[..., genes] for name in tables}
+        return Tissues.model_construct(**{n: getattr(self, n) for n in Tissues.model_fields} | kept)
+
     def regression(self, present: np.ndarray) -> LevelRegression:
         """For samples that have just these genes."""
         clock = np.count_nonzero(present[: self.clock])
