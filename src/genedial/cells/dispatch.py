@@ -1,6 +1,7 @@
 """``predict``, for bulk samples and single cells alike."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import chain
 
 import pandas as pd
@@ -15,6 +16,10 @@ from genedial.errors import InputError
 from genedial.io.chunks import Chunks
 
 _POOL_THEM = "`pseudobulk=COLUMNS` adds cells up into samples as the file is read."
+_AS_BULK = (
+    "These look like single cells, which this model reads as if each were a bulk sample: expect "
+    f"little better than chance. A built-in model reads their counts, or {_POOL_THEM}"
+)
 
 
 def predict(
@@ -77,7 +82,7 @@ def predict(
     pieces = data if isinstance(data, Iterator) else iter([as_dataset(data, samples=samples)])
     if (first := next(pieces, None)) is None:
         raise InputError("There are no samples: these pieces have been read already.")
-    if are_normalised_cells(first):
+    if are_normalised_cells(first, model):
         raise InputError(
             "These look like single cells that have been normalised, and a cell's phase needs its "
             "raw counts. Give those, or name their layer with `layer=`."
@@ -86,7 +91,7 @@ def predict(
     if by and not cells:
         raise InputError("`by=` is for the raw counts of single cells; these are bulk samples.")
     if not cells or (not by and not model.healthy):
-        return clocks.predict(
+        found = clocks.predict(
             chain([first], pieces),
             model,
             draws=draws,
@@ -95,6 +100,7 @@ def predict(
             orthologues=orthologues,
             keep_suspects=keep_suspects,
         )
+        return replace(found, notes=(_AS_BULK, *found.notes)) if cells else found
     if not model.healthy:
         raise InputError(f"A {model.method} model cannot read populations of cells. {_POOL_THEM}")
     if cohort or clock_prior:

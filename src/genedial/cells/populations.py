@@ -15,7 +15,7 @@ from genedial.cells.tally import members
 OUT_OF_STEP = 3 / 24  # the spread beyond which cells lose over a quarter of their sum's rhythm
 WEAK = 0.6  # of the model's amplitude
 MOST_SPREAD = 10 / 24  # as good as even
-_SHARP = 0.25  # the half-width beyond which a pool's phase would only blur those of others
+_SHARP = 0.25  # the half-width beyond which a pool's phase would blur its donor's others
 _NO_MEAN = 0.25  # the resultant under which donors have no common phase
 
 
@@ -75,8 +75,8 @@ def _pooled(fits: Sequence[PoolPhases], donor: np.ndarray) -> np.ndarray:
     unit = np.nan_to_num(np.exp(2j * np.pi * each[:, 0]))
     vectors = unit[:, None] * np.exp(-((2 * np.pi * each[:, 2:5]) ** 2) / 2)
     placed = ~np.isnan(each[:, 0])
-    if (sharp := placed & (each[:, 1] < _SHARP)).any():
-        placed = sharp
+    sharp = placed & (each[:, 1] < _SHARP)
+    placed &= sharp | (np.bincount(donor, sharp)[donor] == 0)
 
     def mean(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
         return weights @ values / (weights.sum() + 1e-12)

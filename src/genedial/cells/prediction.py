@@ -36,6 +36,8 @@ def predict_cells(
     jobs: int,
 ) -> CellPhases:
     """``pieces`` starts a pass over all the cells, of which ``first`` holds some."""
+    if model.period == circular.DAY:
+        first.require_hours()
     one = first.take(np.arange(1))
     _, matching = panel_of(one, model, orthologues=orthologues)
     _, match = one.panel(model.genes, species=model.species, orthologues=orthologues)

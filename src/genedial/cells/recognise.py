@@ -22,18 +22,21 @@ def are_cells(data: Dataset, model: Model) -> bool:
     zeros = _zeros(dense(data.whole.counts[rows]))
     if np.median(data.library_sizes[rows]) < _MOST_UMIS:
         return zeros > (0.2 if data.sparse else 0.5)
-    if zeros < 0.5:
-        return False
-    values, _ = data.whole.take(rows).panel(model.genes, species=model.species, orthologues=True)
-    values = values[:, ~np.isnan(values).all(axis=0)]
-    return values.size > 0 and _zeros(values) > 0.5
+    return zeros > 0.5 and _miss_the_models_genes(data.whole.take(rows), model)
 
 
-def are_normalised_cells(data: Dataset) -> bool:
+def are_normalised_cells(data: Dataset, model: Model) -> bool:
     """Whether these look like cells whose counts have been scaled or logged."""
     if data.counts is not None or len(data) < 100 or len(data.genes) < 500:
         return False
-    return _zeros(data.values[:: 1 + len(data) // _POLLED]) > 0.75
+    rows = np.arange(0, len(data), 1 + len(data) // _POLLED)
+    return _zeros(data.values[rows]) > 0.6 and _miss_the_models_genes(data.take(rows), model)
+
+
+def _miss_the_models_genes(data: Dataset, model: Model) -> bool:
+    values, _ = data.panel(model.genes, species=model.species, orthologues=True)
+    values = values[:, ~np.isnan(values).all(axis=0)]
+    return values.size > 0 and _zeros(values) > 0.5
 
 
 def _zeros(values: np.ndarray) -> float:

@@ -26,14 +26,11 @@ class Shapes:
         Its place in ``SPREADS``.
     moments
         The means of the cosines of 0, 1, 2, … times a cell's angle from the mean phase.
-    unevenness
-        The squared coefficient of variation of the cells' amplitudes.
     """
 
     spread: np.ndarray
     prior: np.ndarray
     moments: np.ndarray
-    unevenness: np.ndarray
 
     @property
     def resultant(self) -> np.ndarray:
@@ -42,12 +39,12 @@ class Shapes:
     @property
     def along(self) -> np.ndarray:
         """The cells' variance toward the mean phase, at an amplitude of 1."""
-        return (1 + self.unevenness) * (1 + self.moments[:, 2]) / 2 - self.resultant**2
+        return (1 + self.moments[:, 2]) / 2 - self.resultant**2
 
     @property
     def across(self) -> np.ndarray:
         """And at right angles to it."""
-        return (1 + self.unevenness) * (1 - self.moments[:, 2]) / 2
+        return (1 - self.moments[:, 2]) / 2
 
     def mixed(self, centres: np.ndarray, chances: np.ndarray) -> np.ndarray:
         """Probabilities on the grid, from the chances of these centres × the shapes."""
@@ -66,16 +63,15 @@ def _shapes() -> Shapes:
     bunch, group = (np.exp(-((width * _ORDERS) ** 2) / 2) for width in (sd, _OF_A_GROUP))
     left = np.minimum(bunch[:, 1:2] / group[1], 1)  # the resultant of the two groups' centres
     coarse, wide = place % 2 == 0, SPREADS > 2 * _OF_A_GROUP
-    families = [  # moments, unevenness, which spreads, and the prior
-        (bunch, 0, place >= 0, 0.9),
-        (bunch, 0.6, coarse & (SPREADS < 1), 0.04),  # only some of the cells keep time
-        (group * np.cos(np.arccos(left) * _ORDERS), 0, coarse & wide, 0.04),  # two equal groups
-        (group * np.where(_ORDERS % 2, left, 1), 0, coarse & wide, 0.02),  # two opposed groups
+    families = [  # moments, which spreads, and the prior
+        (bunch, place >= 0, 0.97),
+        (group * np.cos(np.arccos(left) * _ORDERS), coarse & wide, 0.02),  # two equal groups
+        (group * np.where(_ORDERS % 2, left, 1), coarse & wide, 0.01),  # two opposed groups
     ]
     prior = np.gradient(SPREADS) / (1 + SPREADS / 0.5)
     parts = [
-        (place[used], chance * prior[used] / prior[used].sum(), moments[used], uneven * used[used])
-        for moments, uneven, used, chance in families
+        (place[used], chance * prior[used] / prior[used].sum(), moments[used])
+        for moments, used, chance in families
     ]
     return Shapes(*map(np.concatenate, zip(*parts, strict=True)))
 

@@ -5,7 +5,7 @@ from matplotlib.axes import Axes
 
 from genedial import circular
 from genedial.cells import CellPhases
-from genedial.cells.populations import OUT_OF_STEP, WEAK
+from genedial.cells.populations import MOST_SPREAD, OUT_OF_STEP, WEAK
 from genedial.plot import style
 
 MOST_POPULATIONS = 40
@@ -51,6 +51,6 @@ def synchrony(result: CellPhases, *, ax: Axes | None = None) -> Axes:
     ax.axvline(OUT_OF_STEP * result.model.period, color=style.GREY, lw=0.8, ls=":")
     ax.axhline(WEAK, color=style.GREY, lw=0.8, ls=":")
     ax.set(xlabel="Spread of the cells' phases (h)", ylabel="A cell's amplitude (model = 1)")
-    ax.set(xlim=(0, None), ylim=(0, None))
+    ax.set(xlim=(0, MOST_SPREAD * result.model.period), ylim=(0, None))
     style.legend(ax)
     return ax
