@@ -12,7 +12,7 @@ _MOST_GENES = 800
 _USUAL_DISPERSION, _PRIOR_WORTH = 0.15, 30.0
 _FACTORS, _ROUNDS = 12, 3
 _ABOVE_NOISE = 1.3  # times the largest variance that noise gives to a factor
-_LIKE_THE_CYCLE = 0.05  # a factor with this share in the cycle's plane may be the cycle itself
+_LIKE_THE_CYCLE = 0.12  # a factor with this share in the cycle's plane may be the cycle itself
 _LEAST_CELLS = _LEAST_GENES = 50  # to look for factors
 _TOTALS_DISPERSION = 0.03
 
@@ -76,4 +76,7 @@ def _other_factors(residuals: np.ndarray, curve: np.ndarray) -> np.ndarray:
     factors = basis @ turn
     noise = (1 + np.sqrt(residuals.shape[1] / len(residuals))) ** 2
     in_plane = ((np.linalg.qr(curve.T)[0].T @ factors) ** 2).sum(axis=0)
-    return factors[:, (variance > _ABOVE_NOISE * noise) & (in_plane < _LIKE_THE_CYCLE)]
+    real = variance > _ABOVE_NOISE * noise
+    # Once the cycle is among the factors, parts of it mix into its neighbours.
+    most = _LIKE_THE_CYCLE / (3 if (in_plane[real] > _LIKE_THE_CYCLE).any() else 1)
+    return factors[:, real & (in_plane < most)]

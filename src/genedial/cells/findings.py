@@ -7,12 +7,12 @@ import pandas as pd
 
 from genedial.cells.kinds import Kind
 from genedial.cells.labels import Labels
+from genedial.cells.phases import VAGUE_ARC
 from genedial.cells.tally import Scored
 
 NO_SIGNAL = "no sign of the time of day"
 NO_TISSUE = "unlike any tissue"
 _MUCH_AMBIENT = 0.05
-_VAGUE = 2 / 3  # of the cycle
 
 
 def on_cells(
@@ -37,7 +37,7 @@ def on_cells(
             "little of the model's rhythms to get a phase."
         )
     arc = (table["upper"] - table["lower"]) / period % 1
-    if (vague := np.count_nonzero(arc > _VAGUE)) > len(table) / 20:
+    if (vague := np.count_nonzero(arc > VAGUE_ARC)) > len(table) / 20:
         notes.append(
             f"{vague:,} of {len(table):,} cells have too little signal to rule out a third of the "
             "day. Their phases are little better than a guess."

@@ -13,6 +13,7 @@ from genedial.cycle.grid import STEPS, tempered
 from genedial.cycle.posterior import arcs, radius
 
 LEVEL = 0.9
+VAGUE_ARC = 2 / 3  # of the cycle
 VAGUE_SPREAD = 6 / 24  # an interval this wide says nothing of the spread
 _FLAT = 0.1  # the mean resultant length under which there is no phase to give
 _STRAYS = 0.002  # the share of a pool's cells that may be at any phase

@@ -9,7 +9,7 @@ import pandas as pd
 
 from genedial import circular
 from genedial.cells.labels import codes
-from genedial.cells.phases import LEVEL, VAGUE_SPREAD, PoolPhases, arc_ends
+from genedial.cells.phases import LEVEL, VAGUE_ARC, VAGUE_SPREAD, PoolPhases, arc_ends
 from genedial.cells.tally import members
 
 OUT_OF_STEP = 3 / 24  # the spread beyond which cells lose over a quarter of their sum's rhythm
@@ -38,6 +38,7 @@ def populations(pools: Pools, by: Sequence[str]) -> pd.DataFrame:
     cells = np.array([len(fit.cells) for fit in fits])
     found = np.array([_pooled([fits[pool] for pool in own], donor[own]) for own in groups])
     phase, half, spread, amplitude = *found[:, :2].T, found[:, 2:5].T, found[:, 5:].T
+    phase = np.where(half < VAGUE_ARC / 2, phase, np.nan)
     calls = {
         "weak": amplitude[2] < WEAK,
         "out of step": spread[1] > OUT_OF_STEP,

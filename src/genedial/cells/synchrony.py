@@ -14,15 +14,15 @@ from genedial.cells.shapes import SHAPES, SPREADS
 from genedial.cycle.counts import ScoreMoments
 from genedial.cycle.grid import GRID, STEPS, tempered
 
-AMPLITUDES = np.r_[0.04:0.4:0.08, np.geomspace(0.44, 3, 22)]
+AMPLITUDES = np.r_[0.04:0.4:0.08, np.geomspace(0.44, 3, 22), 3.4, 4, 4.8, 5.8, 7]
 _ANGLES = 2 * np.pi * GRID[::2]
 _EXCESSES = np.array([0.4, 1.0, 2.0, 4.0])  # multiples of the expected overdispersion
 _EXCESS_PRIOR = np.log([0.25, 0.4, 0.25, 0.1], dtype=np.float32)
-# Most clocks are about as strong as the model's; one in five is weak, to any degree.
-_AMPLITUDE_PRIOR = np.log(
-    np.gradient(AMPLITUDES)
-    * (0.8 * np.exp(-(np.log(AMPLITUDES / 1.1) ** 2) / 0.245) / AMPLITUDES + 0.2 * (AMPLITUDES < 1))
-)
+# Most clocks are about as strong as the model's. One in five is weak, to any degree, and a few are
+# far stronger, where the nearest tissue's rhythms are faint.
+_USUAL = np.exp(-(np.log(AMPLITUDES / 1.1) ** 2) / (2 * 0.35**2)) / AMPLITUDES
+_UNUSUAL = np.where(AMPLITUDES < 1, 0.2, 0.04 / AMPLITUDES**2)
+_AMPLITUDE_PRIOR = np.log(np.gradient(AMPLITUDES) * (0.8 * _USUAL + _UNUSUAL))
 _LOG_PRIOR = np.log(SHAPES.prior)[:, None] + _AMPLITUDE_PRIOR
 _OFF_THE_CIRCLE = 0.15  # how far a donor lies from where its phase puts it, per unit of its rhythm
 _MOST_CELLS = 400  # further cells would only magnify the model's own faults
