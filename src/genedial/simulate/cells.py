@@ -39,7 +39,7 @@ class SimulatedCells:
         return as_dataset(cells, species=self.species, study="simulated")
 
     def write(self, folder: str | Path) -> None:
-        """Write a 10x folder, with the sheet as ``samples.tsv``."""
+        """Write a 10x folder, with the sheet as ``samples.tsv``. It must hold nothing else."""
         from scipy.io import mmwrite
 
         matrix = io.BytesIO()
@@ -52,7 +52,15 @@ class SimulatedCells:
         }
         files = {name: gzip.compress(text, 1, mtime=0) for name, text in contents.items()}
         files["samples.tsv"] = table_bytes(self.samples.reset_index(), "samples.tsv")
-        write_files({Path(folder) / name: content for name, content in files.items()})
+        folder = Path(folder).expanduser()
+        for path in sorted(folder.glob("[!.]*")):
+            if (
+                not path.is_file()
+                or path.name not in files
+                or path.read_bytes() != files[path.name]
+            ):
+                raise InputError(f"{path} would be lost or read with the cells. Name a new folder.")
+        write_files({folder / name: content for name, content in files.items()})
 
 
 def cells(
