@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from genedial.clocks.atlas import AtlasModel
 from genedial.clocks.dial.cohort import checked
 from genedial.clocks.dial.model import DialModel
 from genedial.clocks.matching import panel_of
@@ -47,7 +48,8 @@ def by_model(
     core = model.core
     if not isinstance(core, DialModel):
         raise InputError(f"Ordering needs a dial model or an atlas, and this is {model.method}.")
-    cycle, period = core.reference.cycle, model.period
+    if isinstance(model, AtlasModel):
+        model = model.narrowed(data, orthologues=orthologues)
     values, match = data.panel(core.genes, species=core.species, orthologues=orthologues)
     try:
         everything, notes = panel_of(data, model, orthologues=orthologues)
@@ -55,6 +57,8 @@ def by_model(
         if np.isnan(values).all() and not match.obstacle:
             raise NoFitError(str(error)) from None
         raise
+    core = model.core_for(everything) if isinstance(model, AtlasModel) else core
+    cycle, period = core.reference.cycle, model.period
     known = data.time / period + core.reference.lead
     timed = not np.isnan(known).all()
     draws = Draws.alone(everything, data.time)
