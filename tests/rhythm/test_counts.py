@@ -91,11 +91,32 @@ def test_a_change_of_level_is_no_change_of_rhythm(kidney, rng):
     assert rows.level_change.median() == pytest.approx(-2, abs=0.1)
 
 
-def test_a_silenced_gene_has_a_level_but_no_rhythm_to_compare(timed, rng, wave):
+def test_nor_is_it_in_tpm_where_adding_one_flattens_scarce_genes(timed, study, rng):
+    whole = study("mouse-kidney-bmal1-ko").where(condition="WT").keep(np.arange(0, 32000, 4))
+    clear = rhythms(whole).table.p_value.nsmallest(200).index
+    group, tpm = controls.halves(whole, rng).column("group").to_numpy(), np.exp2(whole.values) - 1
+    tpm[:, clear] *= np.where(group == "a", 2, 0.5)[:, None] / tpm[:, clear].mean(axis=0)
+    data = timed(tpm, "linear", time=whole.time, group=group)
+    table = rhythms(data, compare="group", reference="a").table
+    rows = table.loc[clear]
+    assert (rows.p_value < 0.05).mean() < 0.07 and (rows.change == "arrhythmic").mean() < 0.02
+    assert rows.amplitude_ratio.median() == pytest.approx(1, abs=0.15)
+    assert rows.level_change.median() == pytest.approx(-2, abs=0.15)
+    assert (table.drop(clear).level_change_q_value <= 0.05).sum() < 20
+
+
+@pytest.mark.parametrize(("genes", "how"), [(500, "median ratios"), (20, "their totals")])
+def test_one_note_says_how_counts_were_scaled(timed, rng, genes, how):
+    (note,) = rhythms(timed(rng.poisson(300, (18, genes)), "counts", time=TIME)).notes
+    assert how in note and ("abundant" in note) == (genes == 20)
+
+
+@pytest.mark.parametrize("scale", ["counts", "linear"])
+def test_a_silenced_gene_has_a_level_but_no_rhythm_to_compare(timed, rng, wave, scale):
     time, group = np.tile(TIME, 2), np.repeat(["WT", "KO"], 18)
     counts = rng.poisson(200 * 2 ** wave(time, 0, np.arange(200) == 0))
     counts[18:, 0] = 0
-    row = rhythms(timed(counts, "counts", time=time, group=group), compare="group").table.iloc[0]
+    row = rhythms(timed(counts, scale, time=time, group=group), compare="group").table.iloc[0]
     assert row.status == "not expressed in one group" and pd.isna(row.change)
     assert row.level_change < -8 and row.level_change_q_value < 1e-6
 
@@ -107,12 +128,12 @@ def test_a_failed_library_is_named_and_left_out(kidney, rng):
     assert rhythms(data, keep_suspects=True).summary()["samples"] == 30
 
 
-def test_swapped_times_are_named_and_put_back(kidney, rng):
+def test_swapped_times_are_named_and_left_out_but_never_relabelled(kidney, rng):
     data = controls.swapped(kidney, rng)
-    one, other = data.samples.index[data.time != kidney.time]
-    assert rhythms(data).notes[0].startswith(f"{one} and {other} are labelled")
-    pd.testing.assert_frame_equal(rhythms(data).table, rhythms(kidney).table)
-    assert found(data, keep_suspects=True).sum() < 0.8 * found(kidney).sum()
+    names, result = list(data.samples.index[data.time != kidney.time]), rhythms(data)
+    assert [note.split()[0] for note in result.notes[1:3]] == names
+    pd.testing.assert_frame_equal(result.table, rhythms(kidney.exclude(names)).table)
+    assert found(data, keep_suspects=True).sum() < 0.8 * len(result.hits())
 
 
 def test_one_wrong_time_is_left_out_and_not_guessed(kidney):

@@ -12,8 +12,9 @@ from genedial.data import Data, Dataset, as_dataset
 from genedial.data.units import unit_name
 from genedial.errors import InputError
 from genedial.parallel import Rng
+from genedial.quality import screen
 from genedial.rhythm.comparison import compared
-from genedial.rhythm.design import complete, prepared, screened
+from genedial.rhythm.design import complete, prepared
 from genedial.rhythm.detection import detect
 from genedial.rhythm.pathways.sets import Sets, read_sets
 from genedial.rhythm.periods import Band, scan
@@ -85,8 +86,7 @@ def rhythms(
         The result or table of ``rhythms`` for another study of this tissue, on the same time
         axis. Genes that cycle there with a like peak need less evidence here.
     keep_suspects
-        Keep the samples that ``genedial.quality.screen`` names, as they are labelled. By default
-        they are left out, but two that read as each other's time have their times exchanged.
+        Keep the samples that ``genedial.quality.screen`` names, which are otherwise left out.
     moderate
         Shrink each gene's variance towards that of genes at a like level.
     fdr
@@ -144,9 +144,12 @@ def rhythms(
     gene_sets = None if sets is None else read_sets(sets)
     earlier = None if prior is None else read_prior(prior)
     timed, _, lacking = complete(data, data.time, named)
-    timed, suspects = screened(
-        timed, [*strata, *factors], adjusted, None if band else fixed, keep=keep_suspects
-    )
+    cycle = None if band else fixed
+    quality = screen(timed, groups=[*strata, *factors], period=cycle, keep_suspects=keep_suspects)
+    if not quality.weights.any():
+        raise InputError(" ".join(quality.notes))
+    if not quality.weights.all():
+        timed = timed.take(quality.weights > 0)
 
     def analyse(part: Dataset) -> Rhythms:
         design = prepared(part, adjusted, factors)
@@ -163,8 +166,7 @@ def rhythms(
         return with_pathways(result, gene_sets, settings)
 
     result = stratified(timed, strata[0], analyse) if strata else analyse(timed)
-    skipped = untested(result.table)
-    return replace(result, notes=(*suspects, *lacking, *data.notes, *result.notes, *skipped))
+    return replace(result, notes=(*quality.notes, *lacking, *result.notes, *untested(result.table)))
 
 
 def _names(names: Names) -> list[str]:

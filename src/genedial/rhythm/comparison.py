@@ -1,6 +1,6 @@
 """Fit each group, and set each condition against its reference."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
@@ -11,6 +11,7 @@ from genedial.rhythm.compare.contrasts import Contrast, contrasts_of
 from genedial.rhythm.compare.overall import movement
 from genedial.rhythm.curves import GroupCurves
 from genedial.rhythm.design import Design
+from genedial.rhythm.design.normalisation import TRACE
 from genedial.rhythm.detection import fit
 from genedial.rhythm.result import Rhythms
 from genedial.rhythm.settings import Settings
@@ -40,8 +41,10 @@ def compared(
     tables, moves, answer = [], [], []
     for contrast in contrasts:
         pair = WavePair.of(waves, contrast)
-        rows = changes(design.data, pair, _silent(courses, contrast), settings)
-        labels = _labels(contrast, factors=len(factors) > 1)
+        silent, kept = _scarcity([courses[name] for name in contrast.difference])
+        rows = changes(design.data, pair, silent, kept, settings)
+        labels = {"factor": contrast.factor} if len(factors) > 1 else {}
+        labels |= {"condition": contrast.condition, "reference": contrast.reference}
         for column, label in labels.items():
             rows.insert(int(rows.columns.get_indexer(["change"])[0]), column, label)
         tested = rows["p_value"].notna().to_numpy(float)[None]
@@ -49,34 +52,20 @@ def compared(
         answer += _sentences(contrast, rows, moved.iloc[0], settings)
         tables.append(rows)
         moves.append(pd.DataFrame([labels]).join(moved))
-    table = pd.concat(tables, ignore_index=True)
-    return Rhythms(
-        table,
-        settings.method,
-        settings.period,
-        settings.time_unit,
-        settings.fdr,
-        tuple(answer),
-        (*dict.fromkeys(notes), *design.notes),
-        courses,
-        contrasts=tuple(contrasts),
-        overall=pd.concat(moves, ignore_index=True),
-    )
+    table, overall = (pd.concat(parts, ignore_index=True) for parts in (tables, moves))
+    said = (*dict.fromkeys(notes), *design.notes)
+    return Rhythms(table, *settings.shown, tuple(answer), said, courses, tuple(contrasts), overall)
 
 
-def _labels(contrast: Contrast, *, factors: bool) -> dict[str, str]:
-    """The columns that say what a row compares."""
-    labels = {"condition": contrast.condition, "reference": contrast.reference}
-    return {"factor": contrast.factor, **labels} if factors else labels
-
-
-def _silent(courses: Mapping[str, GroupCurves], contrast: Contrast) -> np.ndarray:
-    """The genes that some group has almost no reads of."""
-    groups = [courses[name] for name in contrast.difference]
-    if groups[0].design.depth is None:
-        return np.zeros(len(groups[0].level), bool)
-    reads = [np.exp2(group.level) * np.nanmedian(group.design.depth) for group in groups]  # type: ignore[arg-type]
-    return np.min(reads, axis=0) < _FEWEST_READS + 0.5
+def _scarcity(courses: Sequence[GroupCurves]) -> tuple[np.ndarray, np.ndarray]:
+    """The genes that some group has almost none of, and the share of a wave that the log keeps."""
+    levels, whole = np.array([course.level for course in courses]), np.ones(len(courses[0].level))
+    if courses[0].design.shares:
+        kept = 1 - 1 / (np.exp2(np.fmax.reduce(levels)) + TRACE)
+        return levels.min(axis=0) < np.log2(TRACE), kept.clip(TRACE)
+    depths = [np.nanmedian(c.design.depth) for c in courses if c.design.depth is not None]
+    reads = np.exp2(levels).T * (depths or np.inf)
+    return reads.min(axis=1) < _FEWEST_READS + 0.5, whole
 
 
 def _sentences(

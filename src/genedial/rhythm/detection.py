@@ -22,9 +22,7 @@ _NAMES = {"cosinor": "cosinor", "jtk": "JTK_CYCLE", "population": "population co
 
 def detect(design: Design, settings: Settings, prior: pd.DataFrame | None = None) -> Rhythms:
     """Test every gene for a rhythm that the series share."""
-    notes = [*settings.check(design), *design.notes]
-    if len(design.names) > 1:
-        notes.append(f"Each of the {len(design.names):,} series has its own level.")
+    notes = settings.check(design)
     if between_subjects(design):
         notes.append(
             f"Errors come from how much the {design.subjects:,} subjects disagree, so this finds "
@@ -56,16 +54,7 @@ def detect(design: Design, settings: Settings, prior: pd.DataFrame | None = None
         f"{found:,} of {np.isfinite(p_value).sum():,} genes cycle with {settings.cycle}, "
         f"by {_NAMES[settings.method]} {settings.rate}.{strongest(table, settings.fdr)}"
     )
-    return Rhythms(
-        table,
-        settings.method,
-        settings.period,
-        settings.time_unit,
-        settings.fdr,
-        (answer,),
-        tuple(notes),
-        {"": course},
-    )
+    return Rhythms(table, *settings.shown, (answer,), (*notes, *design.notes), {"": course})
 
 
 def fit(

@@ -1,5 +1,6 @@
 """The period scan: each gene's own period, and that of each whole series."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -40,18 +41,9 @@ def scan(design: Design, settings: Settings, band: Band) -> Rhythms:
         if curve is not None:
             spectra[name] = curve
     table, periods = pd.concat(tables, ignore_index=True), pd.DataFrame(rows)
-    return Rhythms(
-        table,
-        settings.method,
-        periods["period"].iloc[0] if len(periods) == 1 else np.nan,
-        settings.time_unit,
-        settings.fdr,
-        _answer(periods, settings),
-        design.notes,
-        courses,
-        periods=periods,
-        spectra=spectra,
-    )
+    found = replace(settings, period=periods["period"].iloc[0] if len(periods) == 1 else np.nan)
+    said = _answer(periods, settings), design.notes
+    return Rhythms(table, *found.shown, *said, courses, periods=periods, spectra=spectra)
 
 
 def _unique(names: np.ndarray) -> list[str]:
@@ -100,9 +92,8 @@ def _genes(series: Design, grid: np.ndarray, alpha: float) -> tuple[pd.DataFrame
         "mesor": np.where(status == OK, best.level, np.nan),
         "period": period,
     }
-    return tabulate(series.data, best.p_value, status, columns), GroupCurves(
-        series, period, best.level, wave
-    )
+    course = GroupCurves(series, period, best.level, wave)
+    return tabulate(series.data, best.p_value, status, columns), course
 
 
 def _verdict(frequency: np.ndarray, at_edge: np.ndarray, series: Design) -> np.ndarray:

@@ -35,6 +35,11 @@ class Settings:
             raise InputError(f"The false discovery rate lies between 0 and 1, unlike {self.fdr:g}.")
 
     @property
+    def shown(self) -> tuple[str, float, str, float]:
+        """Those that a result keeps, in its order."""
+        return self.method, self.period, self.time_unit, self.fdr
+
+    @property
     def cycle(self) -> str:
         return f"a period of {self.period:g} {self.time_unit}"
 

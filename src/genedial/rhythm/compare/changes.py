@@ -44,8 +44,14 @@ class WavePair:
         return tuple(np.nan_to_num(parts))
 
 
-def changes(data: Dataset, pair: WavePair, silent: np.ndarray, settings: Settings) -> pd.DataFrame:
-    """The rows of one contrast. ``silent`` genes have too few reads in a group to show a wave."""
+def changes(
+    data: Dataset, pair: WavePair, silent: np.ndarray, kept: np.ndarray, settings: Settings
+) -> pd.DataFrame:
+    """The rows of one contrast.
+
+    ``silent`` genes have too few reads in a group to show a wave. ``kept`` is the share of a gene's
+    variation within groups that is left by what was added before the logarithm.
+    """
     before, after, difference = pair.before, pair.after, pair.difference
     status = np.where(silent & (difference.status == OK), SILENT, difference.status)
     tested = status == OK
@@ -65,7 +71,7 @@ def changes(data: Dataset, pair: WavePair, silent: np.ndarray, settings: Setting
         differs & had & ~has & (now < was / 2),
         differs,
         both & (p_value > settings.fdr) & (_bound(difference) < (_size(before) + _size(after)) / 4),
-        tested & ~had & ~has & (np.fmax(_bound(before), _bound(after)) < small),
+        tested & ~had & ~has & (np.fmax(_bound(before), _bound(after)) < small * kept),
         tested,
     ]
 
@@ -83,7 +89,7 @@ def changes(data: Dataset, pair: WavePair, silent: np.ndarray, settings: Setting
         "change": np.array([*CHANGES, None])[np.select(classes, range(len(CHANGES)), -1)],
         **measure("shift", _shift(pair, to_time), had & has),
         **measure("amplitude_ratio", _amplitude_ratio(pair, was, now), had | has),
-        **_interval("level_change", _level_change(difference), ~np.isnan(difference.df)),
+        **_interval("level_change", _level_change(difference, kept), ~np.isnan(difference.df)),
         "rhythm_q_value": q_after,
         "reference_peak": circular.wrap(before.shape.angle * to_time, settings.period),
         "reference_amplitude": was,
@@ -117,8 +123,8 @@ def _weights(pair: WavePair) -> np.ndarray:
     return 0.5 + np.minimum(np.nan_to_num(statistic, nan=1), _MOST_WEIGHT)
 
 
-def _level_change(difference: WaveFit) -> tuple[np.ndarray, ...]:
-    change, variance = difference.level, np.maximum(difference.level_variance, 1e-200)
+def _level_change(difference: WaveFit, kept: np.ndarray) -> tuple[np.ndarray, ...]:
+    change, variance = difference.level, np.maximum(difference.level_variance / kept**2, 1e-200)
     margin = difference.critical * np.sqrt(variance)
     p_value = f_tail(change**2 / variance, 1, difference.df)
     return change, change - margin, change + margin, q_values(p_value)

@@ -7,7 +7,7 @@ import numpy as np
 
 from genedial.data import Dataset
 from genedial.genes import symbols_of
-from genedial.rhythm.design.normalisation import expressed, normalised
+from genedial.rhythm.design.normalisation import expressed, from_counts, from_shares, is_shares
 from genedial.rhythm.design.pooling import pooled
 from genedial.rhythm.design.samples import Design, codes_of, design_of
 
@@ -19,10 +19,14 @@ def prepared(data: Dataset, covariates: Sequence[str] = (), groups: Sequence[str
 
     ``covariates`` and ``groups`` are columns as the sheet spells them; groups are fitted apart.
     """
-    data, depth, said = normalised(_with_symbols(data))
+    data, depth, said = _with_symbols(data), None, list(data.notes)
+    if shares := is_shares(data):
+        data, said = from_shares(data, codes_of(data.samples, *groups))
+    elif data.counts is not None:
+        data, depth, said = from_counts(data)
     shared = pooled(data, [*covariates, *groups], groups)
     design = design_of(data, data.time, covariates, groups=groups, depth=depth)
-    design = replace(design, notes=(*shared, *design.notes, *said))
+    design = replace(design, shares=shares, notes=(*shared, *design.notes, *said))
     if design.depth is None:
         return design
     group = codes_of(design.data.samples, *groups)

@@ -34,6 +34,8 @@ class Design:
         For counts, the reads that a log2 value of 0 stands for in each sample.
     weights
         The precision of each sample (one column) or of each value.
+    shares
+        Whether the values are TPM or the like, to which about 1 was added before the logarithm.
     """
 
     data: Dataset
@@ -46,6 +48,7 @@ class Design:
     depth: np.ndarray | None
     weights: np.ndarray
     notes: tuple[str, ...] = ()
+    shares: bool = False
 
     @property
     def values(self) -> np.ndarray:
@@ -148,8 +151,8 @@ def complete(
 def codes_of(sheet: pd.DataFrame, *columns: str) -> np.ndarray:
     """0, 1, … for the combinations of values in ``columns``."""
     seen: dict[tuple, int] = {}  # for a sheet's few rows, much quicker than pandas
-    cells = [[*map(str, sheet[column].tolist())] for column in columns] or [[""] * len(sheet)]
-    return np.array([seen.setdefault(row, len(seen)) for row in zip(*cells, strict=True)])
+    rows = zip([""] * len(sheet), *(map(str, np.asarray(sheet[c])) for c in columns), strict=True)
+    return np.array([seen.setdefault(row, len(seen)) for row in rows])
 
 
 def spans_times(codes: np.ndarray, time: np.ndarray) -> np.ndarray:

@@ -28,6 +28,11 @@ def with_pathways(result: Rhythms, sets: Mapping[str, list[str]], settings: Sett
     if result.overall is None:
         table = head.join(_cycling(result, scores, members, tested))
         answer = [_sentence(table, "peak together", settings)]
+        if len(rich := table[table["excess_q_value"] <= settings.fdr]):
+            answer.append(
+                f"Richer in cycling genes than sets drawn at random, whatever their peaks: "
+                f"{listing(rich.sort_values('excess_q_value')['set'], 3)}."
+            )
     else:
         tables = [head.join(rows) for rows in _moving(result, scores, members, settings)]
         table = pd.concat(tables, ignore_index=True)
