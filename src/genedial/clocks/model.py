@@ -10,6 +10,7 @@ from pydantic import Field
 from genedial.circular import DAY
 from genedial.clocks.draws import PhaseEstimate
 from genedial.cycle.draws import Draws
+from genedial.data import Dataset
 from genedial.errors import InputError
 from genedial.genes import Match
 from genedial.record import Record, Shape
@@ -86,12 +87,13 @@ class Model(Record):
         """The core's ``Reference``, with its healthy ``cycle``; None if the method has none."""
         return getattr(self.core, "reference", None)
 
-    def core_columns(self) -> np.ndarray | slice:
+    def core_columns(self) -> slice:
         """Where the core's genes are among the model's."""
-        if self.core is self:
-            return slice(None)
-        place = {gene: column for column, gene in enumerate(self.genes)}
-        return np.array([place[gene] for gene in self.core.genes])
+        return slice(len(self.core.genes))
+
+    def narrowed(self, data: Dataset, *, orthologues: bool = False) -> Self:
+        """The model without any of its parts that these data cannot use."""
+        return self
 
     def estimate(self, draws: Draws) -> PhaseEstimate:
         """The phase of each row. Callers have matched the panel, and check the draws' spacing."""

@@ -79,11 +79,12 @@ def predict(
         if tables and cohort:
             raise InputError("`cohort=True` needs all samples at once, and these come in pieces.")
         _check_times(piece, model, clock_prior)
-        values, matching = panel_of(piece, model, orthologues=orthologues)
+        reader = model.narrowed(piece, orthologues=orthologues)
+        values, matching = panel_of(piece, reader, orthologues=orthologues)
         quality = screen_libraries(piece, keep_suspects=keep_suspects)
         series = piece.series_codes() if draws is None else np.arange(len(piece))
         found = read_phases(
-            model,
+            reader,
             Draws.pooled(values, piece.time, series),
             faults=library_faults(quality),
             study=piece.samples["study"].to_numpy() if cohort else None,
@@ -93,7 +94,7 @@ def predict(
         sheets.append(piece.samples)
         opposite = abs(common_miss(misses(table, model))) > OPPOSITE
         if opposite and not (orthologues or other_zero(piece, model)):
-            refuse_opposite(piece, model, values)
+            refuse_opposite(piece, reader, values)
         first += [*quality.notes, *found.notes]
         last += [*matching, *piece.notes]
     sheet = piece.samples
