@@ -15,9 +15,9 @@ from genedial.io import write_folder
 
 # Times of a, times of b, genes, and the floor and target against the peers.
 WARPS = {
-    "small": (18, 24, 990, 1, 3),
-    "usual": (200, 200, 2000, 5, 10),
-    "large": (1000, 1000, 2000, 4, 15),
+    "small": (18, 24, 990, 1, 4),
+    "usual": (200, 200, 2000, 5, 20),
+    "large": (1000, 1000, 2000, 4, 25),
 }
 GENES = {"small": 200, "usual": 2000, "large": 20_000}
 PAIRED_GENES = {"small": 200, "usual": 2000, "large": 6300}  # ten times the pairs
@@ -99,17 +99,20 @@ def analyses(size, folder):
     data, shape = study(genes, 24, 4), f"24 × 24 times, {genes:,} genes"
     found = align.align(data, series=["a", "b"])
 
-    def looped(count):
+    def looped(count, *bounds):
         """The baseline: that many warps by dtw-python."""
         one = partial(dtw_python, found.pair.a.values, found.pair.b.values)
-        return [Peer(f"{count:,} dtw-python warps", lambda: count * one())]
+        return [
+            Peer(f"{count:,} dtw-python warps", lambda: count * one(), *bounds * (size == "usual"))
+        ]
 
     call, command = partial(align.align, data, series=["a", "b"]), saved(data, folder / "four")
     yield Case(
-        "Align, with band and tests", shape, call, [*command, "--series", "a,b"], looped(400)
+        "Align, with band and tests", shape, call, [*command, "--series", "a,b"], looped(400, 2, 5)
     )
     yield Case("Score statistics", shape, partial(align.significance, found), peers=looped(1000))
-    yield Case("Stability", shape, partial(align.stability, found), peers=looped(250))
+    yield Case("Stability", shape, partial(align.stability, found), peers=looped(250, 2, 5))
+    yield Case("Genes' lags", shape, partial(align.gene_lags, found))
     yield Case("Ward comparison", shape, partial(align.compare_with_ward, found))
     yield Case("Match probabilities", shape, partial(align.match_probabilities, found))
     yield Case("Superpositions", shape, partial(align.superpositions, found))

@@ -58,6 +58,15 @@ def test_sparse_cells_along_a_pseudotime_in_obs(process):
     assert table["lag"][late].median() == pytest.approx(0.18, abs=0.03)
 
 
+def test_missing_times_do_not_pass_for_a_lag(dataset, process):
+    genes = process(0, 30, (16, 24))
+    b = genes(T - 2, 0.1)
+    b[4:12, 0] = np.nan
+    found = genedial.align(dataset(a=(T, genes(T, 0.1)), b=(T, b)), per_gene=True)
+    assert "g0" not in set(found.analyses["per_gene"].table["gene"]) and "no lag" in found.notes[-1]
+    assert found.map.shift.value == pytest.approx(2, abs=0.3)
+
+
 def test_no_lags_without_a_common_map(dataset, process):
     found = genedial.align(dataset(a=(T, process(0)(T)), b=(T, process(1)(T))), per_gene=True)
     assert found.analyses["per_gene"].table.empty and "no common map" in found.describe()[1]

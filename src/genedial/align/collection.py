@@ -122,6 +122,16 @@ def rank(
     Series that correspond to the query come before those that do not, since a flat series is
     near to anything. Each pair uses the genes that it shares. The other parameters are those of
     `align`; by default the collection is every series in the data.
+
+    Returns
+    -------
+    Ranking
+
+    Examples
+    --------
+    >>> sets = [genedial.simulate(study=name).to_dataset() for name in "abc"]
+    >>> len(genedial.align.rank(*sets, by="study", query="a").table)
+    2
     """
     if series and len(data) == 1:
         series = list(dict.fromkeys([query, *series]))
@@ -148,9 +158,19 @@ def align_many(
 
     The parameters are those of `align`; by default every series in the data is used.
 
+    Returns
+    -------
+    MultipleAlignment
+
     References
     ----------
     Proposed by Aach and Church (2001), Bioinformatics 17:495.
+
+    Examples
+    --------
+    >>> sets = [genedial.simulate(study=name).to_dataset() for name in "abc"]
+    >>> len(genedial.align.align_many(*sets, by="study").consensus)
+    6
     """
     courses, settings = gather(data, series, **options)
     if len(courses) < 2:

@@ -21,6 +21,7 @@ from genedial.stats.fdr import q_values
 CLASSES = ("in step", "early", "late", "another shape", "flat")
 _MOST_TIMES = 32
 _FEWEST_TIMES = 4
+_LEAST_MEASURED = 0.8  # of the times: a line drawn across more of them can pass for a lag
 _PER_STEP, _REFINED = 3, 8  # lags tried in each sampling step, and points read between two of them
 _SURE = 0.9  # the chance at which a gene is said to have another shape
 _CLEAR = 0.01  # a gene with a lower p-value is not taken as an example of noise
@@ -99,7 +100,7 @@ def gene_lags(alignment: Alignment, *, jobs: int = -1) -> GeneLags:
     if timed.any():
         found[:, timed] = _estimates(pair, profiles[timed], lags)
     lag, lower, upper, p = found
-    q = q_values(p)
+    q = q_values(np.minimum(p / _side_weights(lag, p), 1))
     kind = np.select(
         [q <= LEVEL, timed, other >= _SURE],
         [np.where(lag > 0, "late", "early"), "in step", "another shape"],
@@ -116,20 +117,24 @@ def gene_lags(alignment: Alignment, *, jobs: int = -1) -> GeneLags:
         }
     )
     order = np.lexsort([-kinds.max(axis=1), flat > 0.5, p])
-    alone = (q <= LEVEL).any() and not (len(pair.a.replicates.row) or len(pair.b.replicates.row))
-    notes = ("With no replicates, a gene's lag may be that of a few odd samples.",) if alone else ()
-    return GeneLags(table.iloc[order].reset_index(drop=True), alignment, notes)
+    notes = []
+    if (q <= LEVEL).any() and not (len(pair.a.replicates.row) or len(pair.b.replicates.row)):
+        notes.append("With no replicates, a gene's lag may be that of a few odd samples.")
+    if lacking := len(alignment.pair.weights) - len(table):
+        notes.append(f"{lacking:,} genes lack over a fifth of their times, and get no lag.")
+    return GeneLags(table.iloc[order].reset_index(drop=True), alignment, tuple(notes))
 
 
 def on_common_time(alignment: Alignment) -> Pair | None:
     """The matched parts of the pair, with a's samples at their times in b; None if too short."""
-    pair, timing = alignment.pair.filled(), alignment.map
+    pair, timing = alignment.pair, alignment.map
+    pair = pair.with_genes(np.flatnonzero(pair.measured >= _LEAST_MEASURED)).filled()
     a, b = pair.a, pair.b
     in_b = np.ones(len(b), bool)
     for name, start, end in timing.gaps:
         in_b &= (name != b.name) | (b.time < start) | (b.time > end)
     in_a = ~np.isnan(timing.time_b)
-    if in_a.sum() < _FEWEST_TIMES:
+    if in_a.sum() < _FEWEST_TIMES or not len(pair.weights):
         return None
     if not pair.options.loop:
         in_b &= np.abs(b.time - np.clip(b.time, *timing.time_b[in_a][[0, -1]])) <= b.step
@@ -218,6 +223,13 @@ def _estimates(pair: Pair, profiles: np.ndarray, lags: np.ndarray) -> list[np.nd
 def _p_values(density: np.ndarray, none: int) -> np.ndarray:
     """The posterior chance of the lags that fit no better than none."""
     return (density * (density <= density[:, [none]])).sum(axis=1) / density.sum(axis=1)
+
+
+def _side_weights(lag: np.ndarray, p: np.ndarray) -> np.ndarray:
+    """Weights with a mean of 1 over early and late, by how the other clear genes divide."""
+    late, clear = (lag > 0).astype(int), p <= _CLEAR
+    counts = np.bincount(late[clear], minlength=2)
+    return 2 * (counts[late] - clear + 2) / (counts.sum() - clear + 4)
 
 
 def _chances(logs: np.ndarray) -> np.ndarray:

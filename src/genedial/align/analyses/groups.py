@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from genedial.align.courses.blocks import repeat
+from genedial.align.courses.blocks import THREADED_FROM, repeat
 from genedial.align.courses.pair import Pair
 from genedial.align.courses.selection import Groups, positions
 from genedial.align.options import LEVEL
@@ -68,9 +68,20 @@ def superpositions(
     groups
         Genes by group. By default, ``clusters`` groups of genes with like courses.
 
+    Returns
+    -------
+    Superpositions
+
     References
     ----------
     Proposed by Aach and Church (2001), Bioinformatics 17:495.
+
+    Examples
+    --------
+    >>> a, b = (genedial.simulate(study=name).to_dataset() for name in "ab")
+    >>> found = genedial.align(a, b, by="study", ends="cyclic")
+    >>> genedial.align.superpositions(found).superposed
+    ()
     """
     if (~np.isnan(alignment.map.time_b)).sum() < 3:
         why = "Superpositions were not sought: there is no common warp to depart from."
@@ -117,6 +128,7 @@ def _tests(
         return pd.DataFrame(columns=["statistic", "p_value", "q_value"], dtype=float)
     observed = [_statistics(evidence[genes], [len(genes)])[0] for genes in groups.values()]
     draw = partial(_random_groups, evidence, [len(genes) for genes in groups.values()])
+    jobs = jobs if len(evidence) >= THREADED_FROM else 1
     p = p_value(observed, repeat(draw, resamples, rng, jobs, "Drawing groups"))
     results = {"statistic": observed, "p_value": p, "q_value": q_values(p)}
     return pd.DataFrame(results, list(groups))

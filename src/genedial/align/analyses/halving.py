@@ -44,9 +44,25 @@ def stability(
 ) -> Stability:
     """Align random halves of the genes apart, and measure the area between their paths.
 
+    Parameters
+    ----------
+    alignment
+        The result of `align` for two series.
+
+    Returns
+    -------
+    Stability
+
     References
     ----------
     Aach and Church (2001), Bioinformatics 17:495, Table 4.
+
+    Examples
+    --------
+    >>> a, b = (genedial.simulate(study=name).to_dataset() for name in "ab")
+    >>> found = genedial.align(a, b, by="study", ends="cyclic")
+    >>> len(genedial.align.stability(found, resamples=20).areas)
+    20
     """
     pair = alignment.pair.filled().thinned()
     denoised = pair.options.method == "interpolative" and pair.options.ends != "closed"

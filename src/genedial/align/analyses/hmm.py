@@ -19,7 +19,7 @@ from genedial.errors import InputError
 from genedial.parallel import Rng
 from genedial.result import Result
 
-_SPLITS = 6
+_SPLITS = 4
 _TEMPERATURES = 2.0 ** np.arange(0, 12)  # as multiples of the one for independent genes
 # The log chance of a move in one series. With its square for a move in both, the three sum to 1.
 _MOVE = np.log(np.sqrt(2) - 1)
@@ -72,9 +72,25 @@ def match_probabilities(alignment: Alignment, *, rng: Rng = 0) -> MatchProbabili
     the genes best predicts the matches of the other half. Both halves share a sample's noise, so
     the posterior is then widened to the scatter of whole samples.
 
+    Parameters
+    ----------
+    alignment
+        The result of `align` for two series.
+
+    Returns
+    -------
+    MatchProbabilities
+
     References
     ----------
     Proposed by Aach and Church (2001), Bioinformatics 17:495.
+
+    Examples
+    --------
+    >>> a, b = (genedial.simulate(study=name).to_dataset() for name in "ab")
+    >>> found = genedial.align(a, b, by="study", ends="cyclic")
+    >>> genedial.align.match_probabilities(found).probability.argmax(axis=1).tolist()
+    [0, 1, 2, 3, 4, 5]
     """
     pair, generator = alignment.pair.filled().thinned().for_timing(), np.random.default_rng(rng)
     if len(alignment.pair.weights) < 4:

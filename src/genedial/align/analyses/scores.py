@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from genedial.align.courses.blocks import repeat
+from genedial.align.courses.blocks import THREADED_FROM, repeat
 from genedial.align.courses.pair import Pair
 from genedial.align.courses.series import Series
 from genedial.align.options import LEVEL
@@ -86,12 +86,28 @@ def significance(
 ) -> Significance:
     """Test an alignment against permuted genes, shuffled times and a plain shift and stretch.
 
+    Parameters
+    ----------
+    alignment
+        The result of `align` for two series.
+
+    Returns
+    -------
+    Significance
+
     References
     ----------
     The time shuffle is that of Aach and Church (2001), Bioinformatics 17:495.
+
+    Examples
+    --------
+    >>> a, b = (genedial.simulate(study=name).to_dataset() for name in "ab")
+    >>> found = genedial.align(a, b, by="study", ends="cyclic")
+    >>> genedial.align.significance(found, resamples=20).p_genes < 0.05
+    True
     """
     pair = alignment.pair.thinned()
-    score = pair.warp().score
+    score, jobs = pair.warp().score, jobs if len(pair.weights) >= THREADED_FROM else 1
     permuted, shuffled = np.transpose(
         repeat(partial(_nulls, pair), resamples, rng, jobs, "Testing")
     )

@@ -47,9 +47,20 @@ def compare_with_ward(alignment: Alignment, *, cycle: float | None = None) -> Wa
     cycle
         The period of b, if it cycles, so that matches a cycle away can be told from wrong ones.
 
+    Returns
+    -------
+    WardComparison
+
     References
     ----------
     Aach and Church (2001), Bioinformatics 17:495, Figure 3.
+
+    Examples
+    --------
+    >>> a, b = (genedial.simulate(study=name).to_dataset() for name in "ab")
+    >>> found = genedial.align(a, b, by="study", ends="cyclic")
+    >>> genedial.align.compare_with_ward(found).summary()["ward"]["same"]
+    6
     """
     from scipy.cluster.hierarchy import cophenet, linkage
     from scipy.spatial.distance import squareform

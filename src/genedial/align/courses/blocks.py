@@ -16,6 +16,7 @@ from genedial.parallel import Rng
 from genedial.stats.resampling import resample
 
 BATCH = 250  # resamples held at once
+THREADED_FROM = 4000  # genes; with fewer, a resample is spent in the interpreter, not in threads
 _BLOCKS = 256
 
 

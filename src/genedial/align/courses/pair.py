@@ -34,8 +34,14 @@ class Pair:
         return replace(self, a=self.a.thinned(most), b=self.b.thinned(most))
 
     def filled(self) -> Self:
-        """The pair with no missing value."""
-        return replace(self, a=self.a.filled(), b=self.b.filled())
+        """The pair with no missing value. A gene counts less for each value that is made up."""
+        weights = self.weights * self.measured**4
+        return replace(self, a=self.a.filled(), b=self.b.filled(), weights=weights)
+
+    @property
+    def measured(self) -> np.ndarray:
+        """Per gene, the share of times with a value, in the series that has fewer."""
+        return 1 - np.maximum(*(np.isnan(s.values).mean(axis=0) for s in (self.a, self.b)))
 
     def with_genes(self, columns: np.ndarray) -> Self:
         """The genes at these positions."""

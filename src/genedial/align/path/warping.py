@@ -111,9 +111,18 @@ def warp(
     **rules
         The fields of `Rules`: ``method``, ``ends``, ``gaps``, ``max_shift`` and the rest.
 
+    Returns
+    -------
+    Warp
+
     References
     ----------
     Aach and Church (2001), Bioinformatics 17:495.
+
+    Examples
+    --------
+    >>> genedial.align.warp([0, 1, 2], [0, 1, 1, 2]).time_a.tolist()
+    [0.0, 1.0, 1.0, 2.0]
     """
     (x, t), (y, u) = _checked(a, time_a), _checked(b, time_b)
     if x.shape[1] != y.shape[1]:

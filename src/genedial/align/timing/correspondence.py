@@ -196,15 +196,19 @@ def _nulls(samples: _Samples, generator: np.random.Generator, count: int) -> np.
         )
         paired.append(weighted @ rows / np.sqrt(samples.weight**2 @ squares + 1e-18)[:, None])
 
-    mixtures = generator.normal(size=(count, times, len(spanning)))
-    mixtures -= mixtures.mean(axis=1, keepdims=True)
-    lengths = np.sqrt(
-        np.maximum((mixtures @ (spanning @ spanning.T) * mixtures).sum(axis=2), 1e-18)
-    )
-    mixed = (fixed @ spanning.T) @ mixtures.transpose(0, 2, 1) / lengths[:, None]
+    mixed, within, across = [], spanning @ spanning.T, fixed @ spanning.T
+    for size in np.diff([*range(0, count, 20), count]):  # a few at a time, for long series
+        mixtures = generator.normal(size=(size, times, len(spanning)))
+        mixtures -= mixtures.mean(axis=1, keepdims=True)
+        lengths = np.sqrt(np.maximum((mixtures @ within * mixtures).sum(axis=2), 1e-18))
+        mixed.append(across @ mixtures.transpose(0, 2, 1) / lengths[:, None])
 
     orders = generator.permuted(np.tile(np.arange(times), (count, 1)), axis=1)
     shuffled = (fixed @ varied.T)[:, orders].transpose(1, 0, 2)
     return np.column_stack(
-        [samples.match(np.concatenate(paired)), samples.order(mixed), samples.order(shuffled)]
+        [
+            samples.match(np.concatenate(paired)),
+            samples.order(np.concatenate(mixed)),
+            samples.order(shuffled),
+        ]
     )

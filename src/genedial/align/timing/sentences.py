@@ -83,4 +83,4 @@ def _range(estimate: Bounded) -> str:
 
 def _decimals(estimate: Bounded) -> int:
     """As many as the interval's width supports."""
-    return max(0, -math.floor(math.log10((estimate.upper - estimate.lower) / 2)))
+    return max(0, -math.floor(math.log10((estimate.upper - estimate.lower) / 6)))
