@@ -78,6 +78,8 @@ def test_deep_bulk_libraries_are_bulk_even_if_sparse(study, mouse):
 def test_what_cells_cannot_give_is_refused(adata, mouse):
     with pytest.raises(genedial.InputError, match="no column 'sex'"):
         genedial.predict(adata, mouse, by="sex")
+    with pytest.raises(genedial.InputError, match="too few"):
+        genedial.predict(genedial.as_dataset(adata).select(["Dbp", "Per1"]), mouse)
     with pytest.raises(genedial.InputError, match="pseudobulk"):
         genedial.predict(adata, mouse, cohort=True)
     adata.X, adata.uns["log1p"] = (adata.X * 3.3).log1p(), {"base": None}

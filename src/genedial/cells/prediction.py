@@ -22,7 +22,9 @@ from genedial.clocks.matching import panel_of
 from genedial.clocks.model import Model
 from genedial.data import Dataset
 from genedial.data.scale import AS_CPM
+from genedial.errors import InputError
 
+_LEAST_GENES = 6  # a pool's place alone has four unknowns
 _LEAST_SCATTER = 1.5 / 24  # the SD of the lag between studies of one tissue
 
 
@@ -42,10 +44,13 @@ def predict_cells(
     _, matching = panel_of(one, model, orthologues=orthologues)
     _, match = one.panel(model.genes, species=model.species, orthologues=orthologues)
     select, labels = selector(match.columns, len(first.genes)), Labels.of(first, by)
+    measured = select.sum(axis=0) > 0
+    if measured.sum() < _LEAST_GENES:
+        few = f"The cells have only {measured.sum()} of the model's genes, too few for a phase."
+        raise InputError(" ".join([few, *matching]))
     counts = tally(pieces(), labels, select)
     pools = labels.table()
     kind = labels.grouped(labels.kind)
-    measured = select.sum(axis=0) > 0
     kinds = _fit_kinds(model, measured, counts, labels.grouped(labels.library), kind, jobs)
     cells = score(pieces(), labels, select, [one.loadings(len(measured)) for one in kinds])
     fits = _fit_pools(model, counts, cells, kinds, kind, jobs)
