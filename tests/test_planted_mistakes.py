@@ -122,3 +122,13 @@ def test_a_mistake_gives_the_clean_answer_or_its_cause(mistake, seed):
     narrow = circular.arc_length(table["lower"], table["upper"]) < 12
     assert narrow.sum() >= len(table) - 2
     assert circular.distance(table["phase"], made.samples["phase"])[narrow].max() < 3
+
+
+@pytest.mark.parametrize(("subjects", "seed"), [(4, 0), (4, 10), (8, 5)])
+def test_a_swap_within_an_early_or_late_subject_is_named(subjects, seed):
+    made = genedial.simulate(subjects=subjects, genes=400, counts=True, rng=seed)
+    counts, sheet = made.to_frame(), made.samples[["time", "subject"]].copy()
+    assert not genedial.quality.screen(counts, samples=sheet).suspect.any()
+    swapped_times(counts, sheet, np.random.default_rng(seed))
+    named = genedial.quality.screen(counts, samples=sheet).suspect
+    assert named.tolist() == (sheet["time"] != made.samples["time"]).tolist()

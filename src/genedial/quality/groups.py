@@ -1,5 +1,7 @@
 """Samples that belong to another group than their label says."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from genedial.quality.expressed import Passed, thinned
@@ -14,15 +16,20 @@ _MOST_PAIRS = 20
 _GENES = 1500
 
 
-def wrong_groups(passed: Passed, labels: Labels) -> Findings:
-    """The samples that lie among another group, where the rest of both groups lie apart."""
+def wrong_groups(passed: Passed, labels: Labels, *, alike: bool = False) -> Findings:
+    """The samples that lie among another group, where the rest of both groups lie apart.
+
+    Groups that are ``alike``, as subjects are, get a quicker look, at fewer genes and pairs.
+    """
     sizes = np.bincount(labels.codes[passed.rows], minlength=labels.codes.max() + 1)
     usable = (labels.complete & (sizes[labels.codes] >= _SMALLEST))[passed.rows]
     codes, group = np.unique(labels.codes[passed.rows[usable]], return_inverse=True)
     if len(codes) < 2 or passed.values.shape[1] < FEWEST_GENES:
         return {}
     passed, found = passed.take(usable), Findings()
-    for pair in _pairs(passed.values, group):
+    if alike:
+        passed = replace(passed, values=thinned(passed.values, _GENES))
+    for pair in _pairs(passed.values, group, alike or len(codes) > _FEW_GROUPS):
         both = passed.take(np.isin(group, pair))
         side = (group[np.isin(group, pair)] == pair[1]).astype(int)
         for row in np.flatnonzero(_crossed(both, side)):
@@ -49,7 +56,7 @@ def _crossed(both: Passed, side: np.ndarray) -> np.ndarray:
     return wrong
 
 
-def _pairs(values: np.ndarray, own: np.ndarray) -> list[tuple[int, int]]:
+def _pairs(values: np.ndarray, own: np.ndarray, only_near: bool) -> list[tuple[int, int]]:
     """The pairs of groups between which a sample may have strayed, the likeliest first."""
     sizes = np.bincount(own)
     if len(sizes) == 2:
@@ -65,6 +72,6 @@ def _pairs(values: np.ndarray, own: np.ndarray) -> list[tuple[int, int]]:
     distance[np.arange(len(own)), own] = np.inf
     rival, closeness = distance.argmin(axis=1), distance.min(axis=1) / (home + 1e-9)
     # Groups that differ in a few genes only are worth a look whenever there is time for it.
-    asked = np.argsort(closeness)[: None if len(sizes) <= _FEW_GROUPS else (closeness < 1).sum()]
+    asked = np.argsort(closeness)[: (closeness < 1).sum() if only_near else None]
     pairs = np.sort(np.column_stack([own, rival])[asked], axis=1)
     return list(dict.fromkeys(map(tuple, pairs.tolist())))[:_MOST_PAIRS]

@@ -77,6 +77,10 @@ def _placed(
             # In a small study a swap hides itself: it blurs every sample, and above all the
             # replicates of the two.
             aside |= (rank < min(len(values) // 3, 4)) & (error > _SMALL * labels.shape[1] ** 2)
+        # A swap blurs its whole block, which must keep enough samples to give its own levels.
+        by_block = pd.Series(error).groupby(block)
+        worst = by_block.rank(ascending=False).to_numpy() <= np.bincount(block)[block] / 3
+        aside &= worst | (error > by_block.transform("max").to_numpy() / 4)
     return next(iter(places.values())), places.get(aside.tobytes(), place)
 
 

@@ -99,7 +99,7 @@ def screen(
         found |= wrong_groups(passed := passed.without(found), labels)
         subjects = Labels.of([data.samples["subject"]], len(data))
         if data.sheet_has("subject") and not subjects.same_as(labels):
-            found |= wrong_groups(passed := passed.without(found), subjects)
+            found |= wrong_groups(passed := passed.without(found), subjects, alike=True)
         within, named = outliers.find_within(passed := passed.without(found), labels)
         isolation[passed.rows] = np.fmax(isolation[passed.rows], within)
         found |= named

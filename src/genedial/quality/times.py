@@ -7,6 +7,7 @@ from genedial import circular
 from genedial.quality.expressed import Passed
 from genedial.quality.labels import Labels
 from genedial.quality.mislabels import FEWEST_GENES, mislabelled
+from genedial.quality.projection import project
 from genedial.quality.result import Findings
 
 _FEWEST_SAMPLES = 8
@@ -43,15 +44,32 @@ def _read(
     def best_label(place: np.ndarray) -> np.ndarray:
         phase, radius = circular.from_unit(place, period), np.hypot(*place.T)
         # Near the centre is a stopped clock, and far outside is no clock's doing.
-        elsewhere = (circular.distance(phase, time, period) > _NEAR * period) & (radius > 0.5)
+        elsewhere = (circular.distance(phase, own, period) > _NEAR * period) & (radius > 0.5)
         return circular.to_unit(np.where(elsewhere & (radius < 2), phase, np.nan), period)
 
-    labels = circular.to_unit(time, period)
+    own = time + _chronotypes(passed.values, time, block, period)
+    labels = circular.to_unit(own, period)
     place, wrong = mislabelled(passed, labels, best_label, block=block, kind=block)
     phase = circular.from_unit(place, period)
     if np.mean(circular.distance(phase, time, period) < _READABLE * period) < 0.5:
         return np.full(len(time), np.nan), np.zeros(len(time), bool)
     return phase, wrong
+
+
+def _chronotypes(
+    values: np.ndarray, time: np.ndarray, block: np.ndarray, period: float
+) -> np.ndarray:
+    """How far each sample's block runs ahead, where its samples agree on that; otherwise 0.
+
+    Left in, early and late subjects would pass for noise in the reading, and hide a swap.
+    """
+    if not block.any():
+        return np.zeros(len(time))
+    place = project(values, circular.to_unit(time, period), block, np.ones(len(time), bool))
+    ahead = pd.Series(circular.difference(circular.from_unit(place, period), time, period))
+    usual = ahead.groupby(block).transform("median")
+    spread = (ahead - usual).abs().groupby(block).transform("median")
+    return np.where((usual.abs() > 3 * spread) & (np.bincount(block)[block] >= 5), usual, 0)
 
 
 def _blocks(sheet: pd.DataFrame, group: np.ndarray, time: np.ndarray) -> np.ndarray:
