@@ -28,7 +28,7 @@ def load(values, **options):
 def test_a_scale_is_recognised_converted_once_and_stated(values, scale, expected):
     data = load(values)
     assert data.scale == scale
-    assert scale in data.notes[0]
+    assert scale in data.notes[-1]
     for again in data, as_dataset(data, scale=scale), as_dataset(data, species="mouse"):
         assert_allclose(again.values, expected)
         assert again.scale == scale
@@ -99,7 +99,7 @@ def test_housekeepers_cancel_loading():
     )
     data = load([[20, 22, 25], [np.nan, 23, 26]], scale="ct", housekeepers=["g0", "g1"])
     assert_array_equal(data.values, [[1, -1, -4], [np.nan] * 3])
-    assert "lack of a housekeeper: 1" in data.notes[-1]
+    assert "lack of a housekeeper: 1" in data.notes[0]
     with pytest.raises(InputError, match="not in the data: Actb"):
         load(counts, housekeepers=["g0", "Actb"])
 

@@ -111,7 +111,7 @@ def test_labels_and_bare_dates_are_not_times(times, note):
     data = load(time=times)
     assert np.isnan(data.time).all()
     assert not data.sheet_has("time")
-    assert note in data.notes[-1]
+    assert note in data.notes[0]
 
 
 def test_samples_are_filtered_by_value():

@@ -104,3 +104,45 @@ def test_a_header_can_name_the_times_and_their_unit():
 def test_zeitgeber_time_is_remembered():
     sheets = [{"time": ["CT0", "CT4"]}, {"ZT": [0, 4]}, {"time": [0, 4]}]
     assert [with_sheet(**sheet).zeitgeber for sheet in sheets] == ["CT", "ZT", None]
+
+
+@pytest.mark.parametrize("lost", range(6))
+def test_a_lost_sample_does_not_move_the_start_of_a_course(lost):
+    for course in ([7, 11, 15, 19, 23, 27], [0, 4, 8, 12, 16, 20]):
+        hours = np.delete(course, lost).tolist()
+        assert with_sheet(time=[f"{h % 24}:00" for h in hours], subject="a").time.tolist() == hours
+
+
+def test_other_headings_give_times_unless_their_numbers_may_only_count():
+    for sheet in ({"Hour": [2, 6]}, {"zeitgeber_time": [2, 6]}, {"Timepoint": ["CT2", "CT6"]}):
+        assert with_sheet(**sheet).time.tolist() == [2, 6]
+    assert np.isnan(with_sheet(Timepoint=[1, 2]).time).all()
+
+
+def test_warnings_come_first_and_the_scale_is_stated_once_and_last():
+    values = pd.DataFrame({"Dbp": [np.nan, 900, 70], "Per1": [np.nan, 300, 80]}, list("abc"))
+    data = genedial.as_dataset(
+        values, samples=pd.DataFrame({"subject": ["x", "x", None]}, list("abc"))
+    )
+    for notes in (data.exclude("b").notes, genedial.as_dataset(data, species="mouse").notes):
+        assert [note for note in notes if note.startswith("Scale")] == [notes[-1]]
+    assert data.notes[0] == "Every value is blank in a."
+
+
+def test_delta_ct_with_no_telling_name_is_asked_about(study, cli, tmp_path):
+    data = study("mouse-liver-hfd")
+    genes = ["Arntl", "Per1", "Per2", "Cry1", "Nr1d1", "Dbp", "Clock", "Gapdh"]
+    logs = pd.DataFrame(data.panel(genes)[0], data.samples.index, genes)
+    logs["Gapdh"] += 4
+    delta = logs.rsub(logs["Gapdh"], axis=0)
+    twice = (delta - delta[data.has("condition", "HFD")].mean()).drop(columns="Gapdh")
+    for table, mark in ((delta, "Gapdh, an abundant gene"), (twice, "centred on zero")):
+        with pytest.raises(InputError, match=mark):
+            genedial.predict(table, genedial.load_model("mouse").core)
+        table.to_csv(path := tmp_path / "plate.csv")
+        refused = cli("rhythms", path)
+        assert refused.status == 2 and mark in refused.err
+        peaks = genedial.rhythms(genedial.read(path, scale="ct")).table.set_index("gene")["peak"]
+        assert 8 < peaks["Dbp"] < 12
+    for table in (logs, -delta, (logs - logs.mean()) / logs.std()):
+        assert genedial.as_dataset(table).scale == "log2"

@@ -120,7 +120,7 @@ def test_other_formats_are_one_piece(table, file):
 @pytest.mark.parametrize("form", ["csr", "csc"])
 def test_a_sparse_matrix_is_never_dense(form, saved, monkeypatch):
     monkeypatch.setattr(blocks, "BLOCK", 100_000)
-    matrix = (sparse.random(4000, 1000, 0.01, form, rng=0) * 100).ceil()
+    matrix = (sparse.random(4000, 1000, 0.01, form, None, 0) * 100).ceil()
     adata = anndata.AnnData(matrix)
     adata.obs["group"] = np.arange(4000) % 5
     path = saved(adata)

@@ -52,10 +52,20 @@ def test_the_users_files_are_kept_even_if_the_run_does_not_read_them(text, file)
 @pytest.mark.parametrize("name", ["x.tsv", "x.csv.gz", "x.xlsx", "x.json"])
 def test_earlier_results_may_be_replaced(name, tmp_path):
     other = pd.DataFrame({"sample": ["a"], "phase": [1.5], "lower": [1], "status": ["ok"]})
-    earlier = [table_bytes(t, name) for t in (RESULT, RESULT.assign(more=1), other)]
+    earlier = [
+        table_bytes(t, name)
+        for t in (RESULT, RESULT.iloc[:, :-1].assign(more=1).join(RESULT.iloc[:, -1]), other)
+    ]
     for content in (*earlier, b""):
         (path := tmp_path / name).write_bytes(content)
         assert protect([(path, table_bytes(RESULT, name))], []) is None
+
+
+def test_a_result_with_the_users_own_column_is_kept_and_so_is_another_programs(file):
+    ours = pd.DataFrame(1, [0], ["gene", "p_value", "q_value", "peak", "amplitude", "status"])
+    for old in (ours.assign(checked="yes"), ours.drop(columns="status").assign(logFC=2)):
+        with pytest.raises(InputError, match="not an earlier result"):
+            protect([(file(table_bytes(old)), table_bytes(ours))], [])
 
 
 @pytest.mark.parametrize("kind", ["svg", "pdf", "png"])

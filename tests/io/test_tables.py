@@ -169,3 +169,8 @@ def test_windows_text_whose_first_accent_comes_late(file):
 def test_text_in_no_known_encoding_is_refused(file):
     with pytest.raises(InputError, match="is not text in UTF-8"):
         read_table(file(b"sample,subject\na,\x81\x8d\x90\n"))
+
+
+def test_a_title_below_an_r_header_is_no_gene(file):
+    raw = load(file("a\tb\nLiver run 2\t\t\nPer1\t5.1\t6.2\nDbp\t4.1\t5.5\nPer2\t3.3\t4.4\n"))
+    assert raw.genes.tolist() == ["Per1", "Dbp", "Per2"] and raw.samples is None

@@ -145,7 +145,7 @@ class Dataset:
             return self
         name = unit_name(unit) if unit_name(unit) in DAY_IN else "hours"
         time = (self.time * DAY_IN[name] / 24).round(9)
-        notes = (*self.notes, f"The sheet spells out its times; they are given in {name}.")
+        notes = self.notes if name == "hours" else (*self.notes, f"Times are given in {name}.")
         samples = self.samples.assign(time=time)
         return replace(self, samples=samples, notes=notes, in_hours=False, time_unit=name)
 
@@ -200,7 +200,7 @@ class Dataset:
         if named.all():
             raise InputError("`exclude=` leaves no sample.")
         note = f"Left out as asked: {listing(self.samples.index[named])}."
-        return replace(self.take(~named), notes=(*self.notes, note))
+        return replace(self.take(~named), notes=(note, *self.notes))
 
     def select(self, genes: Iterable[str]) -> Self:
         """Only the rows of the input that measure these genes, under their own names."""
@@ -211,7 +211,7 @@ class Dataset:
         return replace(
             self.keep(np.array(kept)),
             species=self.find_species(),
-            notes=(*self.notes, found.describe()),
+            notes=(found.describe(), *self.notes),
             _unselected=self.whole,
         )
 

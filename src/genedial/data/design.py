@@ -161,13 +161,16 @@ def _past_midnight(times: Times, course: np.ndarray, notes: list[str]) -> np.nda
 
 
 def _start(hours: np.ndarray) -> float:
-    """When a course began: after its one long pause, or else at its first sample if in order."""
+    """When a course began: at its first sample if in order over midnight, or after a pause."""
     ordered = np.sort(hours)
     pauses = np.diff(ordered, prepend=ordered[-1] - 24)
-    if len(hours) > 3 and pauses.max() >= 2 * np.sort(pauses)[-2]:
-        return ordered[pauses.argmax()]
     steps = np.diff((hours - hours[0]) % 24)
-    return hours[0] if len(hours) > 2 and ((steps > 0) & (steps <= 12)).all() else 0
+    in_order = len(hours) > 2 and ((steps > 0) & (steps <= 12)).all()
+    if in_order and hours[0] > ordered[0]:
+        return hours[0]
+    # One lost sample doubles a pause.
+    long = len(hours) > 3 and pauses.max() > 2 * np.sort(pauses)[-2]
+    return ordered[pauses.argmax()] if long else 0
 
 
 def _note_shared_series(table: pd.DataFrame, notes: list[str]) -> None:

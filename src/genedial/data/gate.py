@@ -11,7 +11,15 @@ import pandas as pd
 from genedial.data import annotated, matrix, sheet
 from genedial.data.columns import as_text
 from genedial.data.dataset import TIME_FACTS, Dataset
-from genedial.data.scale import AS_CPM, Scale, convert, from_natural_log, library_sizes, resolve
+from genedial.data.scale import (
+    AS_CPM,
+    Scale,
+    convert,
+    from_natural_log,
+    library_sizes,
+    refuse_delta_ct,
+    resolve,
+)
 from genedial.data.sparse import SparseDataset
 from genedial.errors import InputError, listing
 from genedial.genes import check_species, gene_share, match, species_of
@@ -94,20 +102,23 @@ def as_dataset(
 
     found = "counts" if sparse else resolve(values, given.scale)
     counts, sizes = _counts(given, found)
-    said = [*given.notes, *notes]
+    said = [f"Every value is blank in {listing(names[empty])}."] if empty.any() else []
     if given.scale == "auto" and found == "log2":
+        refuse_delta_ct(values, matched_by)
         said += from_natural_log(values)
-    said += [AS_CPM] if sparse else convert(values, found, by_library=not keepers)
+    *warnings, statement = [AS_CPM] if sparse else convert(values, found, by_library=not keepers)
+    said += warnings
     if keepers:
         said += _subtract_housekeepers(values, keepers, matched_by, names, species)
-    if empty.any():
-        said.append(f"Every value is blank in {listing(names[empty])}.")
+    said += [*table.notes, *notes, *given.notes]
+    if not (isinstance(data, Dataset) and found == "none"):  # it has stated its scale
+        said.append(statement)
     about: dict[str, Any] = {
         "genes": genes,
         "samples": table.table,
         "scale": data.scale if isinstance(data, Dataset) and data.scale != "none" else found,
         "species": species,
-        "notes": tuple(dict.fromkeys([*said, *table.notes])),
+        "notes": tuple(dict.fromkeys(said)),
         "symbols": named,
         "defaulted": table.defaulted,
         **{name: getattr(table, name) for name in TIME_FACTS},
@@ -266,9 +277,9 @@ def _subtract_housekeepers(
     order, sizes = matrix.runs(found.columns)
     level = matrix.merged(values[:, order], sizes).mean(axis=1)
     values -= level[:, None]
-    notes = [f"Each sample is relative to the mean of its housekeepers, {listing(keepers)}."]
+    notes = [f"Values are relative to the housekeepers {listing(keepers)}."]
     if (lost := np.isnan(level)).all():
         raise InputError(f"No sample has a value for every housekeeper: {listing(keepers)}.")
     if lost.any():
-        notes.append(f"Left blank for lack of a housekeeper: {listing(names[lost])}.")
+        notes.insert(0, f"Left blank for lack of a housekeeper: {listing(names[lost])}.")
     return notes

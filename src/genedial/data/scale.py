@@ -8,22 +8,32 @@ from dataclasses import dataclass
 from typing import Literal, Self, get_args
 
 import numpy as np
+import pandas as pd
 
 from genedial.data.matrix import blocks, tiles
 from genedial.errors import InputError, listing
+from genedial.genes import gene_share
 
 Scale = Literal["auto", "log2", "linear", "counts", "ct", "none"]
 
-AS_CPM = "The values are counts, converted to log2(CPM + 1)."
+AS_CPM = "Scale: counts, as log2(CPM + 1)."
+DELTA_CT = (
+    'That falls as expression rises, and read as log2 it is 12 hours wrong. Give `scale="ct"` for '
+    'ΔCt or ΔΔCt, `scale="log2"` for their negatives or other logs, or `scale="linear"` for '
+    "2^−ΔΔCt."
+)
 
 _LOADING = (
     "Differences in RNA loading are not corrected; name reference genes with `housekeepers=`."
 )
+_FEW_GENES = "Library sizes come from only {:,} genes; name steady ones with `housekeepers=`."
 _RAW_CT = 15  # ΔCt is smaller
 _MOST_CYCLES = 45  # where a qPCR run ends; no log2 value is higher either
 _LOG_LIKE = 25  # log2 values seldom pass this, and a transcriptome's linear values always do
 _MOST_READS = 1e10
 _FAR_FROM_ZERO = {"linear": 1000, "log2": 4}
+_PLATE = 96  # genes
+_ABUNDANT = "actb|gapdh|b2m|rplp0|ppia|rpl13a|eef1a1|(rn)?18s"
 _POLLED = 200_000  # cells
 _WHOLE_TRANSCRIPTOME = 2000  # genes
 
@@ -153,7 +163,7 @@ def _objection(seen: _Profile, scale: Scale) -> str | None:
 
 
 def convert(values: np.ndarray, scale: Scale, *, by_library: bool = True) -> list[str]:
-    """Bring values to log2 in place, and say what was done.
+    """Bring values to log2 in place. Of the notes, the last states the scale and any others warn.
 
     ``by_library`` is whether counts are divided by their sample's total.
     """
@@ -163,15 +173,16 @@ def convert(values: np.ndarray, scale: Scale, *, by_library: bool = True) -> lis
         values[zeros] = np.nan
         notes.append(f"{zeros.sum():,} zeros count as missing: no other value is near zero.")
     if scale == "counts":
-        return _from_counts(values, by_library)
+        log_counts(values, library_sizes(values), by_library)
+        if by_library and values.shape[1] < _WHOLE_TRANSCRIPTOME:
+            notes.append(_FEW_GENES.format(values.shape[1]))
+        return [*notes, AS_CPM if by_library else "Scale: counts, as log2(count + 1)."]
     if scale == "linear":
-        return [_from_linear(values), *notes]
+        return [*notes, *_from_linear(values)]
     if scale == "ct":
         raw = by_library and np.nanmedian(values) > _RAW_CT and values.shape[0] > 1
-        return [_from_ct(values), *[_LOADING] * bool(raw)]
-    if scale == "none":
-        return ["The values are used as they are."]
-    return ["The values are on a log2 scale, and are used as they are.", *notes]
+        return [*[_LOADING] * bool(raw), *_from_ct(values)]
+    return [*notes, "Scale: log2." if scale == "log2" else "Scale: as given."]
 
 
 def from_natural_log(values: np.ndarray) -> list[str]:
@@ -204,18 +215,7 @@ def log_counts(counts: np.ndarray, sizes: np.ndarray, by_library: bool = True) -
         np.log2(counts[tile] * factor[tile[0]] + 1, out=counts[tile])
 
 
-def _from_counts(values: np.ndarray, by_library: bool) -> list[str]:
-    log_counts(values, library_sizes(values), by_library)
-    if not by_library:
-        return ["The values are counts, converted to log2(count + 1)."]
-    few = (
-        f"Library sizes come from these {values.shape[1]:,} genes alone, so a change in one "
-        "abundant gene moves the rest; name steady ones with `housekeepers=`."
-    )
-    return [AS_CPM, few] if values.shape[1] < _WHOLE_TRANSCRIPTOME else [AS_CPM]
-
-
-def _from_linear(values: np.ndarray) -> str:
+def _from_linear(values: np.ndarray) -> list[str]:
     """Adding 1 suits TPM but would flatten relative amounts, so it fades out in small samples."""
     small = negative = 0
     for rows in blocks(values):
@@ -228,24 +228,37 @@ def _from_linear(values: np.ndarray) -> str:
         least = np.min(block, axis=1, where=block > 0, initial=2)
         block += offset[:, None]
         np.log2(np.maximum(block, least[:, None] / 2), out=block)
-    said = "The values are linear, converted to log2(x + 1)."
-    if small:
-        said = (
-            "The values are linear, converted to log2(x + c). c is 1 for TPM-like samples, and "
-            f"less or 0 in the {small:,} whose values are small, which adding 1 would flatten."
+    less = f"; less is added in {small:,} samples of small values" if small else ""
+    warnings = [f"{negative:,} negative values count as zero."] if negative else []
+    return [*warnings, f"Scale: linear, as log2(x + 1){less}."]
+
+
+def _from_ct(values: np.ndarray) -> list[str]:
+    # Some instruments write 0 for no signal. In ΔCt, which is small, 0 is a real value.
+    least = np.min(values, axis=1, where=abs(values) > 0, initial=99, keepdims=True)
+    zeros = (values == 0) & (least > 10)
+    values[:] = np.where(zeros, np.nan, 40 - values)
+    warnings = [f"{zeros.sum():,} zeros count as missing."] if zeros.any() else []
+    return [*warnings, "Scale: Ct, as 40 − Ct."]
+
+
+def refuse_delta_ct(values: np.ndarray, genes: pd.Index) -> None:
+    """Ask for the scale of a panel that looks like log2, but bears a mark of ΔCt or ΔΔCt."""
+    if not 2 <= len(genes) <= _PLATE or len(values) < 4 or gene_share(genes) < 0.5:
+        return
+    table = pd.DataFrame(values)
+    level, spread = table.mean(), table.std()
+    keepers = genes.str.fullmatch(_ABUNDANT, case=False)
+    if (keepers & (level == level.min())).any() and level.median() > level.min() + 2:
+        mark = f"{genes[level.argmin()]}, an abundant gene, has the lowest values, as in ΔCt"
+    elif (
+        (level.abs() <= spread / 2).mean() > 0.8
+        and spread.max() > 2 * spread.min()
+        and (
+            abs(spread.max() - 1) > 0.1  # z-scores are not ΔΔCt
         )
-    return f"{said} {negative:,} negative values count as zero." if negative else said
-
-
-def _from_ct(values: np.ndarray) -> str:
-    failed = 0
-    for rows in blocks(values):
-        block = values[rows]
-        # Some instruments write 0 for no signal. In ΔCt, which is small, 0 is a real value.
-        zeros = (block == 0) & (np.min(block, axis=1, where=abs(block) > 0, initial=99) > 10)[
-            :, None
-        ]
-        failed += int(zeros.sum())
-        block[:] = np.where(zeros, np.nan, 40 - block)
-    said = "The values are Ct, converted to 40 − Ct so that more RNA is higher."
-    return f"{said} {failed:,} zeros count as missing." if failed else said
+    ):
+        mark = "The genes are centred on zero, as in ΔΔCt"
+    else:
+        return
+    raise InputError(f"{mark}. {DELTA_CT}")

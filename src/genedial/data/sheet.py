@@ -13,6 +13,7 @@ from genedial.data.units import named_unit, spelled_unit
 from genedial.errors import InputError, listing
 
 STANDARD = ("time", "subject", "series", "study")
+_HOURS = re.compile(r"zt|hours?|(zeitgeber|circadian|clock)[ _.]?time|time[ _.]?of[ _.]?day", re.I)
 
 
 class Sheet(NamedTuple):
@@ -131,14 +132,21 @@ def _time_column(table: pd.DataFrame, notes: list[str]) -> str:
     """``time``, or else the one column whose header can mean nothing else, as ``Time (h)``."""
     likely = [
         name
-        for name in table.columns
-        if name.lower() == "zt"
+        for name, cells in table.items()
+        if _HOURS.fullmatch(name)
         or (re.match(r"time[^a-z]+[a-z]+\W*$", name, re.I) and named_unit(name))
+        # Bare numbers may only count the time points, or be a qPCR's cycles.
+        or (re.fullmatch(r"time[ _.]?point|ct", name, re.I) and _are_spelled(cells))
     ]
     if "time" in table or len(likely) != 1:
         return "time"
     notes.append(f"The times are those of the column {likely[0]!r}.")
     return likely[0]
+
+
+def _are_spelled(cells: pd.Series) -> bool:
+    times = read_times(cells)
+    return times.in_hours and not times.unread.any()
 
 
 def _zeitgeber(cells: list[object]) -> str | None:

@@ -145,7 +145,7 @@ def _pieces(
     facts = {name: getattr(outline, name) for name in ("defaulted", "files", *TIME_FACTS)}
     for rows, raw in zip(chosen, raws([position[rows] for rows in chosen]), strict=True):
         piece = replace(raw, scale=scale).to_dataset(copy=False)
-        notes = (*piece.notes, *outline.notes)
+        notes = (*outline.notes, *piece.notes)
         yield replace(piece, samples=outline.samples.iloc[rows], notes=notes, **facts)
 
 

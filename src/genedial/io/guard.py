@@ -49,7 +49,8 @@ def protect(outputs: Iterable[tuple[Path, bytes]], inputs: Iterable[Path]) -> No
         )
         if filled and not _is_ours(Source(path), Source(path, content)):
             raise InputError(
-                f"{path} is there already, and is not an earlier result of this kind. "
+                f"{path} is there already, and is not an earlier result of this kind, "
+                "or has further columns. "
                 "Name a new file, or delete it first."
             )
         taken.add(_identity(path))
@@ -75,7 +76,10 @@ def _is_ours(old: Source, new: Source) -> bool:
         return False
     own = {name for name in fields if not named(name, f"{LABEL}|{DESIGN}|status")}
     alike = fields == coming or 2 * len(own.intersection(coming)) > max(2, len(own))
+    alike &= ("status" in fields) == ("status" in coming)  # other programs have p-values too
     judged = "status" in fields and any(map(_RESULT.fullmatch, fields))
+    if coming and coming == fields[: len(coming)] != fields and not old.start.startswith(b"{"):
+        return False  # the user has added columns
     return bool(fields and alike) or judged or fields == ["property", "value"]
 
 

@@ -152,8 +152,7 @@ class Raw:
         blank = pd.DataFrame({"any": 0.0}, self.names)
         bare = replace(self, matrix=blank.to_numpy(), genes=blank.columns, scale="none")
         data = replace(bare, symbols=None, housekeepers=None).to_dataset()
-        unscaled = as_dataset(blank[:1], scale="none").notes
-        return replace(data, notes=tuple(note for note in data.notes if note not in unscaled))
+        return replace(data, notes=data.notes[:-1])  # the last states the scale
 
     def told(self, options: Options) -> Self:
         """The same, with what the user says in place of what the file says."""

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import replace
 
-from genedial.data import Scale
+from genedial.data.scale import DELTA_CT, Scale
 from genedial.io.layout.raw import Raw
 
 _DELTA = r"(?:(?:[δΔ∆△]|delta[ _.-]?){1,2} ?|d{1,2})c[tтqp]"
@@ -41,11 +41,4 @@ def with_units(raw: Raw, headings: Iterable[str]) -> Raw:
 def doubting(raw: Raw, texts: Iterable[str]) -> Raw:
     """``raw``, to ask for its scale if a title or a name mentions ΔCt, which may have any sign."""
     text = next(filter(_MENTION.search, texts), None) if len(raw.genes) < _PANEL else None
-    if text is None:
-        return raw
-    return replace(
-        raw,
-        doubt=f"{text[:60]!r} suggests ΔCt, which falls as expression rises; read as log2 it would "
-        'be 12 hours wrong. Give `scale="ct"` for ΔCt or ΔΔCt, `scale="log2"` for their negatives '
-        'or other logs, or `scale="linear"` for 2^−ΔΔCt.',
-    )
+    return replace(raw, doubt=f"{text[:60]!r} suggests ΔCt. {DELTA_CT}") if text else raw
