@@ -1,8 +1,6 @@
 """Every command's report, opened in headless Chromium."""
 
 import hashlib
-import os
-import shutil
 
 import pytest
 
@@ -10,7 +8,6 @@ import genedial
 from genedial.simulate import cohort
 
 MARKUP = "<img src=x onerror=alert(1)>$\\frac$&"
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 COMMANDS = [
     "train study",
     "train study --method timeteller --where knockdown=0",
@@ -20,40 +17,12 @@ COMMANDS = [
     "check study --model timeteller.json --controls knockdown=0",
     "rhythms study",
     "rhythms study --compare condition",
+    "order study --model mouse --where knockdown=0 --rhythms cycling.tsv",
+    "inspect study",
     "align study --by condition --ends cyclic --tests",
     "survival study/samples.tsv --score chronotype --duration duration --event event "
     "--repeats first --by condition",
 ]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    path = shutil.which("chromium")
-    if not path:
-        pytest.skip("needs chromium on the PATH")
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as driver:
-        yield driver.chromium.launch(
-            executable_path=path, args=QUIET, chromium_sandbox=os.geteuid() != 0
-        )
-
-
-@pytest.fixture
-def visit(browser):
-    """Open a file, and fail on any request, console message, error or dialog."""
-
-    def open_page(path):
-        page, faults = browser.new_page(offline=True), []
-        for event in ("console", "pageerror", "dialog"):
-            page.on(event, faults.append)
-        page.on("request", lambda r: r.url.startswith(("file:", "data:")) or faults.append(r.url))
-        page.goto(path.as_uri())
-        assert not faults and not page.locator("img, script").count()
-        assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
-        return page
-
-    return open_page
 
 
 @pytest.fixture(scope="module")

@@ -17,7 +17,7 @@
   const allRows = data.geneOfRow.map((_, row) => row);
   const symbols = data.genes.slice();
   columns.get("symbol")?.forEach((symbol, row) => { if (symbol) symbols[data.geneOfRow[row]] = symbol; });
-  const state = { rows: allRows, first: 0, sort: "p_value", direction: 1, gene: 0, places: [] };
+  const state = { rows: allRows, first: 0, sort: "p_value", direction: 1, row: 0, gene: 0, places: [] };
 
   function add(parent, tag, text = "", attributes = {}) {
     const element = parent.appendChild(document.createElementNS(parent.namespaceURI, tag));
@@ -55,7 +55,7 @@
   }
 
   function drawGene() {
-    const { gene } = state, svg = part("curves");
+    const { gene } = state, svg = part("curves"), own = columns.get(data.by)?.[state.row] ?? "";
     let place = (gene * points.length) / data.genes.length;
     const groups = data.panels.map((panel) => {
       const first = panel.time[0], span = panel.time.at(-1) - first;
@@ -63,29 +63,32 @@
         .map(([time, code]) => [time, code === BLANK ? NaN : data.low[gene] + code * data.step[gene]]);
       const line = Array.from({ length: 121 }, (_, i) => first + (span * i) / 120).map((t) => [t, wave(panel, gene, t)]);
       return { panel, dots, line: line.filter(([, value]) => Number.isFinite(value)) };
-    });
+    }).filter(({ panel }) => panel.part === own);
+    const key = groups.length > 1 ? 30 + 7 * Math.min(20, Math.max(...groups.map(({ panel }) => panel.name.length))) : 0;
     const all = groups.flatMap((group) => [...group.dots, ...group.line]);
-    const x = axis(all.map((point) => point[0]), BOX.left, BOX.right - (groups.length > 1) * 100, [1, 2, 4, 6, 12]);
+    const x = axis(all.map((point) => point[0]), BOX.left, BOX.right - key, [1, 2, 4, 6, 12]);
     const y = axis(all.map((point) => point[1]), BOX.bottom, BOX.top);
     const middle = { "text-anchor": "middle" }, name = data.genes[gene];
     svg.replaceChildren();
-    add(svg, "text", symbols[gene] === name ? name : `${symbols[gene]} (${name})`, { x: BOX.left, y: 18, "font-size": 15, id: "title" });
-    add(svg, "path", "", { d: `M${BOX.left} ${BOX.top}V${BOX.bottom}H${BOX.right}`, fill: "none", stroke: "#333" });
+    const title = (symbols[gene] === name ? name : `${symbols[gene]} (${name})`) + (own && ` in ${own}`);
+    add(svg, "text", title, { x: BOX.left, y: 18, "font-size": 15, id: "title" });
+    add(svg, "path", "", { d: `M${BOX.left} ${BOX.top}V${BOX.bottom}H${BOX.right - key}`, fill: "none", stroke: "#333" });
     for (const tick of x.ticks) add(svg, "text", tick, { x: x(tick), y: BOX.bottom + 16, ...middle });
     for (const tick of y.ticks) add(svg, "text", tick, { x: BOX.left - 6, y: y(tick) + 4, "text-anchor": "end" });
     add(svg, "text", data.timeLabel, { x: 300, y: 372, ...middle });
     add(svg, "text", "Expression (log2)", { transform: "translate(14 182) rotate(-90)", ...middle });
+    const colour = (index) => data.colours[index % data.colours.length];
     groups.forEach(({ panel, line }, index) => {
-      const look = { fill: "none", stroke: panel.colour, "stroke-width": 1.5, "stroke-dasharray": index < 8 ? "none" : "4 3" };
+      const look = { fill: "none", stroke: colour(index), "stroke-width": 1.5, "stroke-dasharray": index < 8 ? "none" : "4 3" };
       add(svg, "polyline", "", { points: line.map(([t, value]) => `${x(t)},${y(value)}`).join(" "), ...look });
       if (groups.length === 1) return;
       const top = BOX.top + 16 * index;
-      add(svg, "path", "", { d: `M${BOX.right - 96} ${top - 4}h16`, ...look });
-      add(svg, "text", panel.name.slice(0, 14), { x: BOX.right - 76, y: top });
+      add(svg, "path", "", { d: `M${BOX.right - key + 8} ${top - 4}h16`, ...look });
+      add(svg, "text", panel.name.slice(0, 20), { x: BOX.right - key + 28, y: top });
     });
-    for (const { panel, dots } of groups) dots.forEach(([time, value], index) => {
+    for (const [group, { panel, dots }] of groups.entries()) dots.forEach(([time, value], index) => {
       if (Number.isNaN(value)) return;
-      const dot = add(svg, "circle", "", { cx: x(time), cy: y(value), r: 3.2, fill: panel.colour, opacity: 0.75 });
+      const dot = add(svg, "circle", "", { cx: x(time), cy: y(value), r: 3.2, fill: colour(group), opacity: 0.75 });
       add(dot, "title", `${panel.samples[index]}: ${value.toFixed(2)}`);
     });
     part("shown").textContent = "Click a point or a row to see its gene. Rest on a sample for its name."
@@ -104,7 +107,7 @@
     pen.scale(2, 2);
     pen.font = "12px system-ui, sans-serif";
     pen.stroke(new Path2D(`M${BOX.left} ${BOX.top}V${BOX.bottom}H${BOX.right}`));
-    pen.fillText("Blue: q ≤ 0.05. Ringed: the gene shown.", BOX.left, 18);
+    pen.fillText(`Blue: q ≤ ${data.fdr}. Ringed: the gene shown.`, BOX.left, 18);
     pen.textAlign = "end";
     for (const tick of y.ticks) pen.fillText(tick, BOX.left - 6, y(tick) + 4);
     pen.textAlign = "center";
@@ -116,7 +119,7 @@
     state.places = state.rows.map((row) => [x(across.values[row]), y(up.values[row]), row])
       .filter(([left, top]) => Number.isFinite(left + top));
     for (const [left, top, row] of state.places) {
-      pen.fillStyle = (q[row] ?? 1) <= 0.05 ? "#0072b299" : "#88888866";
+      pen.fillStyle = (q[row] ?? 1) <= data.fdr ? "#0072b299" : "#88888866";
       pen.fillRect(left - 1.5, top - 1.5, 3, 3);
     }
     pen.strokeStyle = "#d55e00";
@@ -134,7 +137,7 @@
     for (const row of rows.slice(first, first + ROWS)) {
       const line = add(body, "tr", "", data.geneOfRow[row] === state.gene ? { class: "chosen" } : {});
       for (const cells of columns.values()) add(line, "td", written(cells[row]));
-      line.onclick = () => show(data.geneOfRow[row]);
+      line.onclick = () => show(row);
     }
     for (const head of section.querySelectorAll("th"))
       head.ariaSort = head.textContent !== state.sort ? null : state.direction > 0 ? "ascending" : "descending";
@@ -155,8 +158,8 @@
     drawCloud();
   }
 
-  function show(gene) {
-    state.gene = gene;
+  function show(row) {
+    Object.assign(state, { row, gene: data.geneOfRow[row] });
     drawGene();
     drawCloud();
     drawTable();
@@ -167,14 +170,15 @@
     const having = (test) => data.genes.flatMap((name, gene) => ([name, symbols[gene]].some((n) => test(n.toLowerCase())) ? [gene] : []));
     const like = having((name) => name.startsWith(typed)), gene = having((name) => name === typed)[0] ?? like[0];
     part("suggestions").replaceChildren(...like.slice(0, 20).map((one) => new Option(symbols[one])));
-    if (gene === undefined) part("shown").textContent = `The table has no gene ${target.value}.`;
-    else if (typed) show(gene);
+    const row = [...state.rows, ...allRows].find((one) => data.geneOfRow[one] === gene); // as filtered and sorted
+    if (row === undefined) part("shown").textContent = `The table has no gene ${target.value}.`;
+    else if (typed) show(row);
   };
   part("cloud").onclick = ({ target, offsetX, offsetY }) => {
     const zoom = 560 / target.clientWidth;
     const gap = ([left, top]) => Math.hypot(left - offsetX * zoom, top - offsetY * zoom);
     const nearest = state.places.reduce((best, place) => (gap(place) < gap(best) ? place : best), [Infinity, 0]);
-    if (gap(nearest) < 20) show(data.geneOfRow[nearest[2]]);
+    if (gap(nearest) < 20) show(nearest[2]);
   };
   part("filter").oninput = part("most-q").oninput = arrange;
   for (const [id, step] of [["back", -ROWS], ["on", ROWS]]) part(id).onclick = () => { state.first += step; drawTable(); };
@@ -189,6 +193,6 @@
   };
 
   arrange();
-  show(data.geneOfRow[state.rows[0]]);
+  show(state.rows[0]);
   section.hidden = false;
 })();

@@ -29,6 +29,8 @@ class Panel:
         Genes × (cos, sin, cos 2·, sin 2·, …).
     period
         One for all genes, or one for each.
+    part
+        The panel is drawn for the rows that have this in the explorer's column ``by``.
     """
 
     name: str
@@ -38,6 +40,7 @@ class Panel:
     level: np.ndarray
     coefficients: np.ndarray
     period: float | np.ndarray
+    part: str = ""
 
 
 @dataclass(frozen=True)
@@ -48,6 +51,8 @@ class Explorer:
     ----------
     x, y
         The columns of the plot that can be clicked, at first. P-values are drawn as −log10.
+    by
+        A column, such as the tissue, whose groups are drawn apart.
     """
 
     table: pd.DataFrame
@@ -56,15 +61,16 @@ class Explorer:
     time_label: str = "Time (h)"
     x: str = "amplitude"
     y: str = "p_value"
+    by: str | None = None
+    fdr: float = 0.05
 
     def script(self) -> str:
         return (files(__package__) / "explorer.js").read_text("utf-8")
 
     def script_hash(self) -> str:
         """What lets this script run, and no other."""
-        return (
-            "sha256-" + base64.b64encode(hashlib.sha256(self.script().encode()).digest()).decode()
-        )
+        digest = hashlib.sha256(self.script().encode()).digest()
+        return f"sha256-{base64.b64encode(digest).decode()}"
 
     def content(self) -> str:
         """All but the points, as packed JSON."""
@@ -72,14 +78,14 @@ class Explorer:
         panels = [
             {
                 "name": str(panel.name),
-                "colour": COLOURS[index % len(COLOURS)],
+                "part": panel.part,
                 "time": _rounded(panel.time[rows], 6),
                 "samples": [str(name) for name in np.asarray(panel.samples)[rows]],
                 "level": _rounded(panel.level),
                 "coefficients": _rounded(panel.coefficients, 3),
                 "period": _rounded(np.broadcast_to(panel.period, len(self.genes))),
             }
-            for index, (panel, rows) in enumerate(self._shown())
+            for panel, rows in self._shown()
         ]
         content = {
             "columns": [[str(name), _cells(column)] for name, column in self.table.items()],
@@ -91,6 +97,9 @@ class Explorer:
             "thinned": sum(len(p["time"]) for p in panels) < sum(len(p.time) for p in self.panels),
             "timeLabel": self.time_label,
             "axes": [self.x, self.y],
+            "by": self.by,
+            "fdr": self.fdr,
+            "colours": COLOURS,
         }
         return _packed(json.dumps(content, separators=(",", ":"), allow_nan=False).encode())
 

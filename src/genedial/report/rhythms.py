@@ -124,9 +124,11 @@ def _scan(result: Rhythms) -> list[Exhibit]:
 
 def _explorer(result: Rhythms, dark: marks.Dark) -> Explorer:
     panels = [
-        Panel(name, c.time, list(c.samples), c.points(), c.level, c.coefficients, c.period)
-        for name, c in result.courses.items()
+        Panel(name, c.time, list(c.samples), c.points(), c.level, c.coefficients, c.period, part)
+        for part, own in (result.parts or {"": result}).items()
+        for name, c in own.courses.items()
     ]
     # Interval ends would double the size of the page.
     table = result.table.loc[:, ~result.table.columns.str.contains("_(?:lower|upper)$")]
-    return Explorer(table, list(result.genes), panels, marks.time_label(result, "Time", dark))
+    label = marks.time_label(result, "Time", dark)
+    return Explorer(table, list(result.genes), panels, label, by=result.by, fdr=result.fdr)
