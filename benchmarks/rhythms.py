@@ -132,9 +132,8 @@ def faults(chow, kidney, rng):
             for tool in TOOLS
             for results in [tables(tool, spoilt)]
         ]
-        rows.append(
-            [f"Hits kept with {label}: liver, kidney", *("{:.0%}, {:.0%}".format(*k) for k in kept)]
-        )
+        cells = [f"{liver:.0%}, {kidney:.0%}; {(liver + kidney) / 2:.0%}" for liver, kidney in kept]
+        rows.append([f"Hits kept with {label}: liver, kidney; mean", *cells])
     shuffled = [controls.permuted(data, rng) for data in small * 50]
     return [
         *rows,

@@ -127,3 +127,16 @@ def test_the_command_gives_pythons_table_and_a_page(cli, tmp_path):
 )
 def test_a_plan_that_cannot_be_made_is_refused(cli, options, message):
     assert message in cli("plan", "--samples-total", *options.split()).error.replace("`", "")
+
+
+def test_a_pilot_of_two_conditions_is_not_pooled():
+    data = genedial.simulate(subjects=2, knockdown=[0, 0.8], genes=40).to_dataset()
+    with pytest.raises(genedial.InputError, match=r"mixes condition .* `where=`"):
+        genedial.plan(data, samples_total=24)
+
+
+def test_the_best_times_of_a_whole_day_are_whole_hours(pilot):
+    table = genedial.plan(pilot, samples_total=[18, 36]).table.set_index(["design", "samples"])
+    assert table.times["best", 36] == "every 2 h from 0 to 22 ×3"
+    assert table.times["best", 18].startswith("0 ×3, 4 ×3")
+    assert table.power["best"].tolist() == pytest.approx(table.power["even"].tolist())

@@ -19,6 +19,7 @@ COMMANDS = [
     "rhythms study --compare condition",
     "order study --model mouse --where knockdown=0 --rhythms cycling.tsv",
     "inspect study",
+    "plan study --where knockdown=0 --samples-total 24,48",
     "align study --by condition --ends cyclic --tests",
     "survival study/samples.tsv --score chronotype --duration duration --event event "
     "--repeats first --by condition",

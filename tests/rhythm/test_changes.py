@@ -111,6 +111,7 @@ def test_sets_that_peak_together_are_found_from_a_gmt_file(pathways, tmp_path):
     assert table.genes.to_dict() == dict.fromkeys(sets, 20)
     assert (table.q_value < 0.05).tolist() == [True, True, False]
     assert circular.distance(table.peak[:2], [6, 18]).max() < 0.4
+    assert result.describe()[-1].endswith("whatever their peaks: dawn, dusk.")
     assert any("Left out 1 set" in note for note in result.notes)
 
 

@@ -52,7 +52,7 @@ class Plan(Result):
         for samples, rows in self.table.groupby("samples"):
             best, aimed = (rows[rows["design"] == name].iloc[0] for name in ("best", "targeted"))
             line = (
-                f"{samples:,} samples ({best['times']}): about {_about(best['genes_found'])} genes"
+                f"{samples:,} samples ({best['times']}): about {_about(best['genes_found'])}"
                 f", and a power of {best['power']:.0%}"
             )
             if not self.whole_day:
@@ -78,4 +78,5 @@ class Plan(Result):
 
 
 def _about(count: float) -> str:
-    return f"{float(f'{count:.2g}'):,.0f}"
+    rounded = round(float(f"{count:.2g}"))
+    return f"{rounded:,} gene{'s' * (rounded != 1)}"

@@ -37,8 +37,9 @@ def replicated(samples: int, hours: Hours) -> np.ndarray:
 
 def best(samples: int, hours: Hours) -> np.ndarray:
     """The times that do most for the worst-placed peak. Over a whole day, even times do."""
-    if hours is None:
-        return even(samples, hours)
+    if hours is None:  # of equally good designs, one on whole hours is easiest to keep to
+        count = next((count for count in (12, 8, 6, 4, 3) if samples % count == 0), samples)
+        return even(count, hours).repeat(samples // count)
     first, last = hours
     ends = np.arange(1, (samples + 1) // 2)
     three = [first, (first + last) / 2, last]
@@ -66,8 +67,9 @@ def in_words(times: np.ndarray) -> str:
     """Such as ``0 ×2, 8 ×2, 16 ×2``."""
     kinds, counts = np.unique(times.round(6), return_counts=True)
     steps = np.diff(kinds)
-    if len(kinds) > 6 and counts.max() == 1 and np.ptp(steps) < 1e-4:
-        return f"every {steps[0]:.3g} h from {kinds[0] % DAY:.4g} to {kinds[-1] % DAY:.4g}"
+    if len(kinds) > 6 and np.ptp(counts) == 0 and np.ptp(steps) < 1e-4:
+        span = f"every {steps[0]:.3g} h from {kinds[0] % DAY:.4g} to {kinds[-1] % DAY:.4g}"
+        return span + f" ×{counts[0]}" * int(counts[0] > 1)
     return ", ".join(f"{t % DAY:.4g} ×{n}" for t, n in zip(kinds, counts, strict=True))
 
 

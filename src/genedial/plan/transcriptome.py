@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 from scipy import special
 
 from genedial import circular
@@ -14,6 +15,7 @@ from genedial.errors import InputError, listing
 from genedial.genes import match
 from genedial.plan.schedules import PEAKS, information
 from genedial.rhythm import rhythms
+from genedial.rhythm.design.samples import spans_times
 from genedial.rhythm.fit.cosinor import between_subjects
 from genedial.rhythm.fit.moderation import moderated
 from genedial.rhythm.fit.regression import regress
@@ -26,6 +28,7 @@ _QUANTILES = np.linspace(0.025, 0.975, 20)
 _ROUNDS = 300
 _USUAL_LENT_DF = 4
 _SURE = 0.01  # the false discovery rate at which a pilot must show some rhythm
+_KINDS = ("tissue", "cell_type", "genotype", "condition")  # whose rhythms no one fit describes
 _ON_GROUPS = re.compile(r"(Give )?`by=.*")
 
 
@@ -70,11 +73,15 @@ def of_pilot(
 ) -> Transcriptome:
     """The true rhythms that would give the p-values of ``rhythms`` on this pilot."""
     one_group = "Plan from one group, chosen with `where=`."
+    for name in filter(data.samples.__contains__, _KINDS):
+        codes, kinds = pd.factorize(data.samples[name].astype(str))
+        if len(kinds) > 1 and name not in covariates and spans_times(codes, data.time).all():
+            raise InputError(f"The pilot mixes {name} ({listing(kinds, 4)}). {one_group}")
     try:
         result = rhythms(data, covariates=covariates, keep_suspects=keep_suspects, fdr=_SURE)
     except InputError as error:
         raise InputError(_ON_GROUPS.sub(one_group, str(error))) from None
-    notes = [_ON_GROUPS.sub(one_group, note) for note in result.notes]
+    notes = [_ON_GROUPS.sub("", note).strip() for note in result.notes]
     design, wave = result.courses[""].design, result.waves[""]
     if not (tested := np.isfinite(wave.p_value)).any():
         raise InputError("No gene of the pilot varies, so it shows neither rhythms nor noise.")

@@ -72,11 +72,11 @@ def _sentences(
     contrast: Contrast, rows: pd.DataFrame, moved: pd.Series, settings: Settings
 ) -> list[str]:
     against = f"{contrast.condition} against {contrast.reference}"
-    counts = rows["change"].value_counts().reindex(CHANGES, fill_value=0)
-    levels = int((rows["level_change_q_value"] <= settings.fdr).sum())
+    counts = rows["change"].value_counts().to_dict()
+    levels = int((rows["level_change_q_value"].to_numpy() <= settings.fdr).sum())
     genes = (
         f"{against}, gene by gene, with {settings.cycle} and {settings.rate}: "
-        f"{listing(f'{count:,} {kind}' for kind, count in counts.items())}; "
+        f"{listing(f'{counts.get(kind, 0):,} {kind}' for kind in CHANGES)}; "
         f"{levels:,} differ in level.{strongest(rows, settings.fdr)}"
     )
     if np.isnan(moved["amplitude_ratio"]):

@@ -67,9 +67,7 @@ def rank_genes(
         },
         index=data.genes.rename("gene"),
     )
-    evidence = (table[["cosinor_p", "jtk_p", "synchronicity"]] * [1, 1, -1]).dropna(
-        axis=1, how="all"
-    )
-    score = evidence.rank(na_option="bottom").mean(axis=1)
+    evidence = table[["cosinor_p", "jtk_p", "synchronicity"]] * [1, 1, -1]
+    score = evidence.dropna(axis=1, how="all").rank(na_option="bottom").mean(axis=1)
     table.insert(0, "score", np.where(np.isnan(wave.p_value), np.nan, score))
     return table.sort_values(["score", "amplitude"], ascending=[True, False], kind="stable")

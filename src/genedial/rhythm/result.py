@@ -16,7 +16,6 @@ from genedial.rhythm.compare.contrasts import Contrast
 from genedial.rhythm.curves import GroupCurves
 from genedial.rhythm.fit.cosinor import WaveFit, describe
 from genedial.rhythm.table import change_counts, hits
-from genedial.stats.fdr import q_values
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -119,9 +118,7 @@ class Rhythms(Result):
         if not self.contrasts:
             return {name: part.table[columns] for name, part in (self.parts or {"": self}).items()}
         return {
-            name: pd.DataFrame(describe(fit, self.period)).assign(q_value=q_values(fit.p_value))[
-                columns
-            ]
+            name: pd.DataFrame(describe(fit, self.period) | {"q_value": fit.q_value})[columns]
             for name, fit in self.waves.items()
         }
 

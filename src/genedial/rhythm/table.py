@@ -48,18 +48,22 @@ def change_counts(table: pd.DataFrame) -> pd.DataFrame:
 
 def strongest(table: pd.DataFrame, fdr: float) -> str:
     """A sentence that names the strongest genes that pass, to follow another."""
-    names = table["symbol" if "symbol" in table else "gene"].array[_ranked(table, fdr)[:100]]
+    names = (
+        table["symbol" if "symbol" in table else "gene"].array[_ranked(table, fdr)[:100]].tolist()
+    )
     return f" Strongest: {listing(list(dict.fromkeys(names))[:6])}." if len(names) else ""
 
 
 def untested(table: pd.DataFrame) -> list[str]:
     """A sentence on the rows that have no test, if there are any."""
-    counts = Counter(table["status"].array[np.isnan(table["p_value"].to_numpy())].tolist())
+    if not (blank := np.isnan(table["p_value"].to_numpy())).any():
+        return []
+    counts = Counter(table["status"].array[blank].tolist())
     why = {UNEXPRESSED: f"{UNEXPRESSED}: under {FEWEST_READS} reads in most samples"}
     reasons = ", ".join(
         f"{count:,} ({why.get(status, status)})" for status, count in counts.most_common()
     )
-    return [f"Rows not tested: {reasons}."] if reasons else []
+    return [f"Rows not tested: {reasons}."]
 
 
 def _ranked(table: pd.DataFrame, fdr: float) -> np.ndarray:

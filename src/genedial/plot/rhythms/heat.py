@@ -96,9 +96,8 @@ def _binned(course: GroupCurves, genes: np.ndarray, period: float) -> tuple[np.n
     if len(np.unique(turns)) > _MOST_COLUMNS:
         turns = np.round(turns * 12) % 12 / 12
     centres, column = np.unique(turns, return_inverse=True)
-    return (centres * period).round(4), means_by(
-        course.points(genes) - course.level[genes], column
-    ).T
+    means = means_by(course.points(genes) - course.level[genes], column)
+    return (centres * period).round(4), means.T
 
 
 def _label_panels(ax: Axes, times: dict[str, np.ndarray]) -> None:
@@ -113,7 +112,8 @@ def _label_panels(ax: Axes, times: dict[str, np.ndarray]) -> None:
     if len(times) > 1:
         top = ax.secondary_xaxis("top")
         names = [style.label(name, 20) for name in times]
-        slant = 0 if len(times) * max(map(len, names)) <= 44 else 60
-        top.set_xticks(np.arange(len(times)) + _PANEL_WIDTH / 2, names, rotation=slant)
+        crowded = len(times) * max(map(len, names)) > 44
+        slant: dict = {"rotation": 60, "ha": "left", "rotation_mode": "anchor"} if crowded else {}
+        top.set_xticks(np.arange(len(times)) + _PANEL_WIDTH / 2, names, **slant)
         top.tick_params(length=0)
         top.spines[:].set_visible(False)

@@ -28,9 +28,8 @@ def pathways(result: Rhythms, *, dark: marks.Dark = "auto") -> Figure:
     rows = result.enrichment[result.enrichment["q_value"] <= result.fdr]
     if rows.empty:
         raise InputError("No set passes the false discovery rate, so there is no figure.")
-    rows = rows.nsmallest(_MOST_SETS, "p_value").sort_values(
-        "shift" if result.contrasts else "peak"
-    )
+    rows = rows.nsmallest(_MOST_SETS, "p_value")
+    rows = rows.sort_values("shift" if result.contrasts else "peak")
     labels = _labels(result, rows, "set", *["condition"] * (len(result.contrasts) > 1))
     if result.contrasts:
         return _movement(result, rows, labels)
@@ -50,13 +49,8 @@ def _movement(result: Rhythms, rows: pd.DataFrame, labels: list[str]) -> Figure:
     left, right = figure.subplots(1, 2, sharey=True)
     for ax, name, none in [(left, "shift", 0), (right, "amplitude_ratio", 1)]:
         _rows(ax, labels).axvline(none, color=style.GREY, linewidth=0.8)
-        ax.hlines(
-            places,
-            rows[f"{name}_lower"],
-            rows[f"{name}_upper"].clip(upper=1e9),
-            lw=1.3,
-            color=style.COLOURS[0],
-        )
+        ends = rows[f"{name}_lower"], rows[f"{name}_upper"].clip(upper=1e9)
+        ax.hlines(places, *ends, lw=1.3, color=style.COLOURS[0])
         ax.plot(rows[name], places, "o", markersize=4, color=style.COLOURS[0])
     finite = rows.filter(regex="ratio(_upper)?$").replace(np.inf, np.nan).max(axis=None)
     left.set_xlabel(f"Later peak ({style.label(result.time_unit)})")

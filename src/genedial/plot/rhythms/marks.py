@@ -12,7 +12,6 @@ from genedial.plot import style
 from genedial.rhythm import Rhythms
 
 Dark = tuple[float, float] | Literal["auto"] | None
-NIGHT = "#000000"
 _COLOURS = (*style.COLOURS, "#882255", "#999933", "#332288", "#8C510A")
 
 
@@ -45,7 +44,7 @@ def shade(ax: Axes, result: Rhythms, dark: Dark, to_axis: float = 1) -> None:
     """Shade the dark phase, and more faintly the subjective night of constant darkness."""
     alpha = 0.04 if zeitgeber(result) == "CT" else 0.09
     for start, end in nights(result, dark):
-        ax.axvspan(start * to_axis, end * to_axis, color=NIGHT, alpha=alpha, lw=0, zorder=0)
+        ax.axvspan(start * to_axis, end * to_axis, color="black", alpha=alpha, lw=0, zorder=0)
 
 
 def time_label(result: Rhythms, what: str, dark: Dark = "auto") -> str:
@@ -73,27 +72,14 @@ def name_points(ax: Axes, points: Iterable[tuple[str, float, float]], **font: An
     taken: list[tuple[float, float, float]] = []
     for name, x, y in points:
         text = style.label(name, 18)
-        across, up, half = (
-            (x - left) / (right - left),
-            (y - bottom) / (top - bottom),
-            len(text) / 110,
-        )
+        across, up = (x - left) / (right - left), (y - bottom) / (top - bottom)
+        half = len(text) / 110
         for side, rise in [(1, 1), (-1, 1), (1, -1), (-1, -1)]:
             u, v = across + side * (half + 0.01), up + rise * 0.025
             clear = all(abs(u - a) > half + h or abs(v - b) > 0.04 for a, b, h in taken)
             if clear and half <= u <= 1.02 - half and v > 0.02:
                 taken.append((u, v, half))
-                place: dict = {
-                    "ha": "left" if side > 0 else "right",
-                    "va": "bottom" if rise > 0 else "top",
-                }
-                ax.annotate(
-                    text,
-                    (x, y),
-                    (2 * side, rise),
-                    textcoords="offset points",
-                    size=7,
-                    **place,
-                    **font,
-                )
+                font |= {"ha": "left" if side > 0 else "right", "size": 7}
+                font |= {"va": "bottom" if rise > 0 else "top", "textcoords": "offset points"}
+                ax.annotate(text, (x, y), (2 * side, rise), **font)
                 break

@@ -66,9 +66,7 @@ def shifts(
         ax.scatter(some["reference_peak"], some["shift"], label=f"{label} ({len(some):,})", **look)
     ax.axhline(0, color=style.GREY, linewidth=0.8, zorder=0)
     if not np.isnan(moved["shift"]):
-        ax.axhspan(
-            moved["shift_lower"], moved["shift_upper"], color="#009E73", alpha=0.2, lw=0, zorder=0
-        )
+        ax.axhspan(*moved[["shift_lower", "shift_upper"]], color="#009E73", alpha=0.2, zorder=0)
         ax.axhline(moved["shift"], color="#009E73", linewidth=1, zorder=0, label="overall")
     marks.cycle_axis(ax.xaxis, result, f"Peak in {reference}", dark)
     marks.shade(ax, result, dark)

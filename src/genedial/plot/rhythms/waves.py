@@ -31,8 +31,9 @@ def curves(
 ) -> Axes:
     """A gene's values, and its wave with a 95% band, in each group or in one ``group``.
 
-    Each series' own offset is taken out, and a sample far from the wave is named. Times are
-    folded into one cycle, except in a scan. ``dark`` is when the lights go off and on.
+    Each series' own offset is taken out, and a sample far from the wave is named. Times are folded
+    into one cycle, with groups set a little apart, except in a scan.
+    ``dark`` is when the lights go off and on.
     """
     if group is not None and group in result.parts:
         result, group = result.parts[group], None
@@ -49,6 +50,8 @@ def curves(
         grid = np.linspace(first, last, 200)
         wave, margin = course.curve(position, grid), course.margin(position, grid)
         shown = circular.wrap(time, result.period) if folded else time
+        if folded and group is None and len(result.courses) <= _MOST_BANDS:  # side by side
+            shown = shown + (index - (len(result.courses) - 1) / 2) * result.period / 80
         look: dict = style.points(index, count) | {"color": colour, "zorder": 3, "clip_on": False}
         ax.scatter(shown, values, label=style.label(name), **look)
         dashes = style.line(index)["linestyle"]

@@ -61,8 +61,8 @@ def changes(
     was, now = (np.where(w.status == CONSTANT, 0, w.shape.amplitude) for w in (before, after))
     # Once a difference is established, each side needs only its own uncorrected test.
     had, has = (tested & (wave.p_value <= settings.fdr) for wave in (before, after))
-    q_before, q_after = q_values(before.p_value), q_values(after.p_value)
-    both, differs = np.maximum(q_before, q_after) <= settings.fdr, q_value <= settings.fdr
+    both = np.maximum(before.q_value, after.q_value) <= settings.fdr
+    differs = q_value <= settings.fdr
     small = SMALL_AMPLITUDE
     if data.scale == "none":  # the values have no known unit
         small = np.median(np.fmax(was, now)[had | has]) / 2 if (had | has).any() else 0
@@ -90,11 +90,11 @@ def changes(
         **measure("shift", _shift(pair, to_time), had & has),
         **measure("amplitude_ratio", _amplitude_ratio(pair, was, now), had | has),
         **_interval("level_change", _level_change(difference, kept), ~np.isnan(difference.df)),
-        "rhythm_q_value": q_after,
+        "rhythm_q_value": after.q_value,
         "reference_peak": circular.wrap(before.shape.angle * to_time, settings.period),
         "reference_amplitude": was,
         "reference_mesor": before.level,
-        "reference_q_value": q_before,
+        "reference_q_value": before.q_value,
     }
     return tabulate(data, p_value, status, columns)
 

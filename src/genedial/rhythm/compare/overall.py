@@ -37,10 +37,7 @@ def movement(
     (old, old_noise), (new, new_noise) = map(_first_harmonic, (pair.before, pair.after))
     genes, weight = _cycling(old, new, old_noise, new_noise, pair.difference.df, settings.fdr)
     members, old, new = members[:, genes], old[genes], new[genes]
-    both = (
-        np.maximum(q_values(pair.before.p_value), q_values(pair.after.p_value))[genes]
-        <= settings.fdr
-    )
+    both = np.maximum(pair.before.q_value, pair.after.q_value)[genes] <= settings.fdr
     cross = members @ (weight * new * old.conj())
     was = members @ (weight * (abs(old) ** 2 - old_noise[genes]))
     now = members @ (weight * (abs(new) ** 2 - new_noise[genes]))
@@ -53,17 +50,14 @@ def movement(
         pulls.append(np.stack([(members @ (weight * part).T).T for part in parts], axis=1))
         units.append(unit)
         dfs.append([freedom])
-    on_cross, on_was, on_now = sums_by(
-        np.concatenate(pulls), pd.factorize(np.concatenate(units))[0]
-    ).swapaxes(0, 1)
+    unit = pd.factorize(np.concatenate(units))[0]
+    on_cross, on_was, on_now = sums_by(np.concatenate(pulls), unit).swapaxes(0, 1)
     fits = [fit for name in contrast.difference if (fit := courses[name].fit)]
     df = design_df(fits, np.array(list(contrast.difference.values())), np.array(dfs))
     critical, count = t_quantile(df), members @ np.ones(len(genes))
 
     on_was, on_now = 2 * on_was.real, 2 * on_now.real
-    variances = tuple(
-        (a * b).sum(axis=0) for a, b in [(on_now,) * 2, (on_was,) * 2, (on_now, on_was)]
-    )
+    variances = tuple(part.sum(axis=0) for part in (on_now**2, on_was**2, on_now * on_was))
     with np.errstate(divide="ignore", invalid="ignore"):
         ratio = np.sqrt([now.clip(0) / was.clip(0), *fieller(now, was, variances, critical)])
         ratio_p = f_tail((now - was) ** 2 / ((on_now - on_was) ** 2).sum(axis=0), 1, df)
@@ -71,16 +65,11 @@ def movement(
         reach = np.arcsin(critical * error)  # NaN where the two have no rhythm in common
         shift_p = f_tail((np.sin(np.minimum(abs(angle), np.pi / 2)) / error) ** 2, 1, df)
         earlier = members @ (both & ((new * old.conj()).imag < 0)) / (members @ both)
-    shift = (
-        np.array([angle + 0 * reach, angle - reach, angle + reach]) * settings.period / (2 * np.pi)
-    )
+    shift = (angle + np.outer([0, -1, 1], reach)) * settings.period / (2 * np.pi)
+    values = np.where(count < FEWEST_GENES, np.nan, [*shift, shift_p, *ratio, ratio_p, earlier])
     ends = ("", "_lower", "_upper", "_p_value")
-    table = pd.DataFrame(
-        {f"shift{end}": part for end, part in zip(ends, [*shift, shift_p], strict=True)}
-        | {f"amplitude_ratio{end}": part for end, part in zip(ends, [*ratio, ratio_p], strict=True)}
-        | {"earlier": earlier}
-    )
-    table[count < FEWEST_GENES] = np.nan
+    names = [name + end for name in ("shift", "amplitude_ratio") for end in ends]
+    table = pd.DataFrame(values.T, columns=[*names, "earlier"])
     return table.assign(cycling=count.astype(int), in_both=(members @ both).astype(int))
 
 

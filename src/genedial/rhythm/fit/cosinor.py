@@ -11,6 +11,7 @@ from genedial.rhythm.fit.moderation import moderated
 from genedial.rhythm.fit.regression import OK, TOO_FEW, regress
 from genedial.rhythm.fit.shape import WaveShape
 from genedial.rhythm.fit.wald import bilinear, f_tail, hotelling, mahalanobis, t_quantile
+from genedial.stats.fdr import q_values
 
 Columns = dict[str, np.ndarray]
 
@@ -36,6 +37,10 @@ class WaveFit:
     @cached_property
     def shape(self) -> WaveShape:
         return WaveShape.of(self.coefficients)
+
+    @cached_property
+    def q_value(self) -> np.ndarray:
+        return q_values(self.p_value)
 
     @cached_property
     def critical(self) -> np.ndarray:

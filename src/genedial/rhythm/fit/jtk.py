@@ -7,7 +7,7 @@ from genedial import circular
 from genedial.rhythm.design import Design
 from genedial.rhythm.fit import kendall
 from genedial.rhythm.fit.cosinor import cosinor
-from genedial.rhythm.fit.peaks import vertex
+from genedial.rhythm.fit.shape import vertex
 from genedial.stats.groups import sums_by
 
 _MOST_LAGS = 24
@@ -33,10 +33,7 @@ def jtk(design: Design, period: float) -> dict[str, np.ndarray]:
 
     tail, tau = _tails(_scores(design, phase, reference), reference[:, phase], design)
     tail, tau = np.vstack([tail, tail]), np.vstack([tau, -tau])
-    best, genes = (
-        np.where(tail == tail.min(axis=0), tau, -2).argmax(axis=0),
-        np.arange(tau.shape[1]),
-    )
+    best, genes = np.where(tail == tail.min(axis=0), tau, -2).argmax(axis=0), np.arange(len(tau.T))
     before, top, after = (tau[(best + side) % (2 * count), genes] for side in (-1, 0, 1))
     lag = lags[0] + (best + vertex(before, top, after)) / (2 * count)
     return {

@@ -6,8 +6,8 @@ import numpy as np
 from scipy import special
 
 from genedial import circular
-from genedial.rhythm.fit.peaks import vertex
 from genedial.rhythm.fit.regression import CONSTANT, OK, TOO_FEW, UNEXPRESSED, batches
+from genedial.rhythm.fit.shape import vertex
 from genedial.stats.groups import sums_by
 
 FEWEST_TIMES = 8  # level, trend, amplitude, peak and period leave three to judge them by
@@ -70,9 +70,8 @@ def summit(curves: np.ndarray, grid: np.ndarray) -> tuple[np.ndarray, np.ndarray
 def _status(values: np.ndarray, time: np.ndarray) -> np.ndarray:
     times = sums_by(~np.isnan(values), np.unique(time, return_inverse=True)[1]).astype(bool)
     flat = np.fmax.reduce(values) == np.fmin.reduce(values)
-    return np.select([times.sum(axis=0) < FEWEST_TIMES, flat], [TOO_FEW, CONSTANT], OK).astype(
-        object
-    )
+    few = times.sum(axis=0) < FEWEST_TIMES
+    return np.select([few, flat], [TOO_FEW, CONSTANT], OK).astype(object)
 
 
 def _detrend(values: np.ndarray, seen: np.ndarray, time: np.ndarray) -> tuple[np.ndarray, ...]:

@@ -66,9 +66,7 @@ def regress(design: Design, terms: np.ndarray, *, between_subjects: bool = False
     fields = [np.full((genes, *shape), np.nan) for shape in shapes]
     width = columns.shape[1] ** (2 if between_subjects else 1)
     for some, values, seen in batches(design.values, width, design.expressed):
-        weights = (
-            design.weights.take(some, axis=1) if design.weights.shape[1] > 1 else design.weights
-        )
+        weights = design.weights.take(some if design.weights.shape[1] > 1 else [0], axis=1)
         parts = _solve(design.series, subject, columns, size, values, weights * seen)
         for field, part in zip(fields, parts, strict=True):
             field[some] = part
@@ -110,9 +108,13 @@ def _solve(
     weights: np.ndarray,
 ) -> tuple[np.ndarray, ...]:
     """The fields of ``LinearFit`` for one batch. The last ``size`` columns are the tested ones."""
-    members = [series == code for code in range(series.max() + 1)]
-    sums = np.array([weights[rows].T @ columns[rows] for rows in members])
-    mass, totals = sums_by(weights, series), sums_by(values * weights, series)
+    if shared := weights.shape[1] == 1:
+        sums = sums_by(weights * columns, series)[:, None]
+    else:
+        members = (series == code for code in range(series.max() + 1))
+        sums = np.array([weights[rows].T @ columns[rows] for rows in members])
+    even = shared and (weights == 1).all()  # as between subjects; it saves passes over the values
+    mass, totals = sums_by(weights, series), sums_by(values if even else values * weights, series)
     share, whole = 1 / np.maximum(mass, 1e-300), np.maximum(mass.sum(axis=0), 1e-300)
     centred, means = values - (totals * share)[series], sums * share[..., None]
     gram, products = normal_equations(columns, centred, weights)
@@ -123,7 +125,7 @@ def _solve(
     level = totals.sum(axis=0) / whole - np.einsum("gi,gi->g", centre, fitted)
     level_scale = 1 / whole + np.einsum("gi,gi->g", centre, centre)
 
-    squares = np.einsum("ng,ng,ng->g", centred, centred, weights)
+    squares = np.einsum("ng,ng->g", centred, centred if even else centred * weights)
     left = np.maximum(squares - np.einsum("gi,gi->g", fitted, fitted), 0)
     rounding = 1e-13 * squares + 1e-24 * (totals**2 * share).sum(axis=0)
     varies = left + np.einsum("gi,gi->g", effects, effects) > rounding
@@ -132,9 +134,9 @@ def _solve(
     df = np.where(shown[:, -size:].all(axis=1), df, 0)
     variance, pulls = left / np.maximum(df, 1), np.empty((0, size + 1))
     if subject is not None:
-        roots = np.sqrt(weights)
-        basis = (columns[:, None] - means[series]).swapaxes(0, 1) @ root * roots.T[..., None]
-        pulls, subject_df = wave_pulls(basis, centred * roots, subject, size)
+        basis = (columns[:, None] - means[series]).swapaxes(0, 1) @ root
+        scaled = centred if even else centred * np.sqrt(weights)
+        pulls, subject_df = wave_pulls(basis * np.sqrt(weights).T[..., None], scaled, subject, size)
         variance = np.einsum("gsi,gsi->g", pulls, pulls) / size
         slopes = np.einsum("gij,gj->gi", root, fitted)
         on_level = level_pulls(values, columns, slopes, level, weights / whole, subject)

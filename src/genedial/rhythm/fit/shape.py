@@ -44,3 +44,9 @@ def _summit(coefficients: np.ndarray) -> np.ndarray:
         slope, bend = (np.sum(coefficients * _basis(angle, harmonics, d), axis=1) for d in (1, 2))
         angle = angle + np.clip(slope / np.maximum(-bend, 1e-12), -step, step)
     return angle
+
+
+def vertex(before: np.ndarray, top: np.ndarray, after: np.ndarray) -> np.ndarray:
+    """How many steps past ``top`` the parabola through three even points peaks, within ±½."""
+    bend = np.maximum(2 * top - before - after, 1e-12)
+    return np.clip((after - before) / (2 * bend), -0.5, 0.5)

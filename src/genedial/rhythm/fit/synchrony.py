@@ -4,7 +4,7 @@ import numpy as np
 
 from genedial.rhythm.design import Design
 from genedial.rhythm.fit.regression import batches
-from genedial.stats.groups import means_by
+from genedial.stats.groups import sums_by
 
 FEWEST_SERIES = 3
 _MOST_BINS = 12
@@ -22,11 +22,13 @@ def synchronicity(design: Design, period: float) -> np.ndarray:
     full = (np.bincount(cell, minlength=cells).reshape(-1, bins) > 0).sum(axis=1) >= 3
     if full.sum() < FEWEST_SERIES:
         return share
-    for genes, _, _ in batches(design.values, 1):
-        means = np.full((cells, len(genes)), np.nan)
-        means[: cell.max() + 1] = means_by(design.values[:, genes], cell)
-        means = means.reshape(-1, bins, len(genes))[full].swapaxes(0, 1)
-        rows = np.nan_to_num(means - means_by(means, np.zeros(bins, int)), copy=False).T.copy()
+    for genes, values, seen in batches(design.values, 1):
+        sums, counts = (
+            sums_by(part, cell, cells).reshape(len(full), bins, -1)[full] for part in (values, seen)
+        )
+        means, held = sums / np.maximum(counts, 1), counts > 0
+        means -= means.sum(axis=1, keepdims=True) / np.maximum(held.sum(axis=1, keepdims=True), 1)
+        rows = (means * held).transpose(2, 0, 1).copy()
         spectrum = np.linalg.eigvalsh(rows.mT @ rows)
         varies = (spectrum[:, -1] > 1e-20) & (rows.any(axis=2).sum(axis=1) >= FEWEST_SERIES)
         share[genes[varies]] = spectrum[varies, -1] / spectrum[varies].sum(axis=1)

@@ -33,9 +33,7 @@ def read_sets(sets: Sets) -> dict[str, list[str]]:
         for name, *cells in rows:
             if name in found:
                 raise InputError(f"{sets} has two sets named {name!r}.")
-            found[name] = [
-                cell.split(",")[0] for cell in cells[1:] if cell
-            ]  # GENE,1.0 has a weight
+            found[name] = [cell.split(",")[0] for cell in cells[1:] if cell]  # as in GENE,1.0
     if len(found) > _MOST_SETS:
         raise InputError(f"`sets=` takes at most {_MOST_SETS:,} sets, not {len(found):,}.")
     return found
