@@ -11,32 +11,28 @@ import pkgutil
 import subprocess
 import sys
 import tempfile
+from dataclasses import dataclass
 from pathlib import Path
+
+import numpy as np
 
 import genedial
 from benchmarks import speed
 from benchmarks.harness import SIZES, best_time, command, peak_memory
 from benchmarks.manual import markdown, publish
 
-
-def duration(seconds):
-    if seconds >= 100:
-        return f"{seconds:,.0f} s"
-    return f"{seconds:.3g} s" if seconds >= 0.1 else f"{seconds * 1e3:.3g} ms"
+HEADER = ["Job", "Size", "Python, ms", "Command, s", "MiB", "Times as fast as"]
 
 
-def against(peer, ours):
-    try:
-        seconds = peer.seconds()
-    except (ImportError, FileNotFoundError, subprocess.CalledProcessError):
-        return f"{peer.name}: not installed"
-    ratio = seconds / ours
-    text = f"{peer.name} {duration(seconds)}: **{ratio:,.{(ratio < 1) + (ratio < 100)}f}×**"
-    if peer.floor:
-        missed = ", MISSED" if ratio < peer.floor else ""
-        target = f"; target {peer.target:g}" if peer.target else ""
-        text += f" (floor {peer.floor:g}{missed}{target})"
-    return text
+@dataclass
+class Timing:
+    """One job at one size. ``ratios`` has each peer's time over ours; None if it is absent."""
+
+    size: str
+    call: float | None
+    process: float | None
+    memory: float
+    ratios: dict[str, float | None]
 
 
 def whole_process(case):
@@ -44,28 +40,58 @@ def whole_process(case):
         with tempfile.TemporaryDirectory() as empty:
             return command(case.command, NUMBA_CACHE_DIR=empty)
     runs = [command(case.command)]
-    while sum(seconds for seconds, _ in runs) < 3:
+    while sum(seconds for seconds, _ in runs) < 1:
         runs.append(command(case.command))
     return min(runs)
 
 
-def row(case):
-    called = case.python and (best_time(case.python), peak_memory(case.python))
-    run = case.command and whole_process(case)
-    cells = [f"{duration(cost[0])}, {cost[1]:,.0f} MiB" if cost else "" for cost in (called, run)]
-    peers = "; ".join(against(peer, (called or run)[0]) for peer in case.peers)
-    print(case.job, case.size, *cells, peers, sep=" | ", file=sys.stderr)
-    return [case.job, case.size, *cells, peers]
+def measure(case):
+    call = case.python and best_time(case.python)
+    process, memory = whole_process(case) if case.command else (None, peak_memory(case.python))
+    ratios = {}
+    for peer in case.peers:
+        name = peer.name.partition(" (scaled")[0]
+        try:
+            ratios[name] = peer.seconds() / (call or process)
+        except (ImportError, FileNotFoundError, subprocess.CalledProcessError):
+            ratios[name] = None
+        if peer.floor and (ratios[name] or np.inf) < peer.floor:
+            print(f"MISSED the floor of {peer.floor:g} against {name}:", file=sys.stderr)
+    timing = Timing(case.size, call, process, memory, ratios)
+    print(case.job, timing, file=sys.stderr)
+    return timing
+
+
+def slashed(numbers, unit=1):
+    """A figure for each size, whole from 10 up, and to two digits below."""
+    cells = [
+        "–" if n is None else f"{n * unit:,.0f}" if n * unit >= 10 else f"{n * unit:.2g}"
+        for n in numbers
+    ]
+    return "/".join(cells) if set(cells) != {"–"} else ""
+
+
+def row(job, timings):
+    peers = dict.fromkeys(name for timing in timings for name in timing.ratios)
+    ratios = {name: slashed(timing.ratios.get(name) for timing in timings) for name in peers}
+    return [
+        job,
+        timings[len(timings) // 2].size,
+        slashed((timing.call for timing in timings), 1000),
+        slashed(timing.process for timing in timings),
+        slashed(round(timing.memory) for timing in timings),
+        "; ".join(f"{name} **{cell or 'not installed'}**" for name, cell in ratios.items()),
+    ]
 
 
 def rows(area, sizes):
-    """An area's rows, with the sizes of each job together."""
+    """An area's rows: one for each job, with its sizes side by side."""
     found, module = {}, importlib.import_module(f"benchmarks.speed.{area}")
     for size in sizes:
         with tempfile.TemporaryDirectory() as folder:
             for case in module.cases(size, Path(folder)):
-                found.setdefault(case.job, []).append(row(case))
-    return [line for lines in found.values() for line in lines]
+                found.setdefault(case.job, []).append(measure(case))
+    return [row(job, timings) for job, timings in found.items()]
 
 
 def main():
@@ -75,11 +101,12 @@ def main():
     parser.add_argument("--sizes", nargs="+", choices=SIZES, default=SIZES)
     options = parser.parse_args()
     compileall.compile_dir(genedial.__path__[0], quiet=1)  # as pip does on install
-    header = ["Job", "Size", "Python", "Command", "Peer's time, and its ratio to ours"]
     for area in options.areas:
-        table = markdown(header, rows(area, options.sizes))
+        table = markdown(HEADER, rows(area, options.sizes))
         if set(options.sizes) == set(SIZES):
             publish("speed.md", area, table)
+        else:
+            print(table)
 
 
 main()

@@ -40,10 +40,10 @@ class Case:
     cold: bool = False
 
 
-def best_time(call, budget=1.5):
-    """The fastest of as many runs as fit the budget, in seconds. A slow call runs twice."""
+def best_time(call, budget=0.4):
+    """The fastest of as many runs as fit the budget, in seconds; of two, unless it is slow."""
     times = []
-    while len(times) < 2 or (sum(times) < budget and len(times) < 2000):
+    while not times or sum(times) < (5 if len(times) == 1 else budget):
         start = time.perf_counter()
         call()
         times.append(time.perf_counter() - start)

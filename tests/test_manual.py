@@ -1,5 +1,6 @@
-"""Run each page's ``sh`` and ``python`` blocks, in order, in a new folder."""
+"""Run each page's ``sh`` and ``python`` blocks, and each notebook, in order, in a new folder."""
 
+import json
 import os
 import re
 import subprocess
@@ -10,6 +11,17 @@ import pytest
 
 ROOT = Path(__file__).parents[1]
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")])
+TASKS = [
+    "phase",
+    "order",
+    "cells",
+    "clock-health",
+    "survival",
+    "rhythms",
+    "plan",
+    "build-a-clock",
+    "align",
+]
 BLOCK = re.compile(r"^```(sh|python)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
 
@@ -41,3 +53,24 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text("utf-8").lower(), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings]
+
+
+@pytest.mark.parametrize("page", TASKS)
+def test_a_task_starts_with_an_example_that_needs_no_data(page):
+    text = (ROOT / "docs" / f"{page}.md").read_text("utf-8")
+    first = BLOCK.search(text)[2]
+    assert "simulate" in first and "GENEDIAL_SHARED" not in first
+    assert "simulated" in text.lower()
+
+
+@pytest.mark.parametrize("notebook", ["bulk", "scanpy"])
+def test_notebooks_run(notebook, tmp_path, monkeypatch):
+    if notebook == "scanpy":
+        pytest.importorskip("anndata")
+    cells = json.loads((ROOT / f"docs/tutorials/{notebook}.ipynb").read_bytes())["cells"]
+    monkeypatch.chdir(tmp_path)
+    names = {}
+    for cell in (cell for cell in cells if cell["cell_type"] == "code"):
+        exec("".join(cell["source"]), names)
+    calls = names["result" if notebook == "scanpy" else "checked"].groups["call"].tolist()
+    assert calls[0] in ("healthy", "in step") and calls[-1] in ("disrupted", "out of step")

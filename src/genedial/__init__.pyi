@@ -24,6 +24,7 @@ from .data import combine as combine
 from .errors import InputError as InputError
 from .health import check as check
 from .io import read as read
+from .io.fetch import fetch as fetch
 from .quality import inspect as inspect
 from .report import write_report as write_report
 from .rhythm import rhythms as rhythms
