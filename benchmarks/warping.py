@@ -216,7 +216,7 @@ def rows(rng):
         ("independent noise, SD 1", 1.0, False),
         ("real noise, SD 0.5", 0.5, True),
     ):
-        sure = np.concatenate([sure_matches(rng, noise, real) for _ in range(80)])
+        sure = np.concatenate([sure_matches(rng, noise, real) for _ in range(120)])
         yield f"Matches stated at 90%: {name}", f"{sure.mean():.0%} of {len(sure)} right"
     named = [
         sum(is_named(interrupted(rng, kind), kind) for _ in range(20)) for kind in ("gap", "stall")

@@ -180,9 +180,9 @@ def align_series(
 
 def _notes(pair: Pair, tests: Correspondence | None, timing: TimeMap | None) -> tuple[str, ...]:
     a, b, options = pair.a, pair.b, pair.options
-    notes = [*a.notes, *b.notes]
+    notes, given = [], [*a.notes, *b.notes]
     if options.ends == "cyclic":
-        notes.append(f"Times were folded at a period of {options.period:g}; `period=` sets it.")
+        given.append(f"Times were folded at a period of {options.period:g}; `period=` sets it.")
     offset = np.nanmean(a.values, axis=0) - np.nanmean(b.values, axis=0)
     spread = np.nanvar(a.values, axis=0) + np.nanvar(b.values, axis=0)
     if not options.loop and pair.weights @ offset**2 > pair.weights @ spread:
@@ -200,9 +200,9 @@ def _notes(pair: Pair, tests: Correspondence | None, timing: TimeMap | None) -> 
             )
         if min(len(a), len(b)) < 5:
             notes.append("With under five times, the order of the samples is hardly tested.")
-        notes.append(f"Ranges are 95% intervals that allow for {_ALLOWED_FOR[timing.scatter_of]}.")
+        given.append(f"Ranges are 95% intervals that allow for {_ALLOWED_FOR[timing.scatter_of]}.")
         if not options.time_unit:
             notes.append(
                 "The sheet does not say what unit its times are in; `time_unit=` names it."
             )
-    return tuple(dict.fromkeys(notes))
+    return tuple(dict.fromkeys([*notes, *given]))

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtr
+from scipy.special import ndtr, ndtri
 
 from genedial import circular
 from genedial.align.courses.pair import Pair
@@ -13,7 +13,7 @@ from genedial.align.pairwise import Alignment
 from genedial.align.path.distances import squared_distances
 from genedial.align.path.warping import default_price
 from genedial.align.timing.interruptions import own_times, pieces
-from genedial.align.timing.scatter import RESOLUTION, scatter
+from genedial.align.timing.scatter import RESOLUTION, Scatter, scatter
 from genedial.align.timing.timemap import matched_part, on_one_level
 from genedial.errors import InputError
 from genedial.parallel import Rng
@@ -108,19 +108,17 @@ def match_probabilities(alignment: Alignment, *, rng: Rng = 0) -> MatchProbabili
     temperature = _TEMPERATURES[[fits.argmax()]]
     mapped = own_times(pair, path)
     piece = pieces(pair, pair.a.time, mapped, alignment.map.gaps + alignment.map.stalls)
-    spread = scatter(pair, mapped, piece, False).spread
+    noise = scatter(pair, mapped, piece, False)
     probability = _widened(
-        pair, _matches(pair, np.ones(len(half)), shift, temperature)[0], mapped, spread
+        pair, _matches(pair, np.ones(len(half)), shift, temperature)[0], mapped, noise
     )
     doubt = "The probabilities assume that the series correspond, which was not shown."
     notes = () if alignment.status == "ok" else (doubt,)
     return MatchProbabilities(pair, probability, temperature.item(), notes)
 
 
-def _widened(
-    pair: Pair, probability: np.ndarray, mapped: np.ndarray, spread: np.ndarray | float
-) -> np.ndarray:
-    """Each row, blurred along b by as much as it lacks of that SD.
+def _widened(pair: Pair, probability: np.ndarray, mapped: np.ndarray, noise: Scatter) -> np.ndarray:
+    """Each row, blurred along b by the noise that genes share, or by what it lacks of all noise.
 
     A match that the map places near the middle between two samples is the less sure for it.
     """
@@ -132,7 +130,8 @@ def _widened(
     apart, steps = since(u, u[:, None]), np.diff(u)
     before, after = np.append(steps[0], steps) / 2, np.append(steps, steps[-1]) / 2
     variance = (probability @ np.minimum(apart**2, pair.b.step**2) * probability).sum(axis=1) / 2
-    blur = np.sqrt(np.maximum(spread**2 - variance, (RESOLUTION * pair.b.step) ** 2))[:, None, None]
+    shared = (noise.errors**2).sum(axis=0) / ndtri(0.975) ** 2 + (RESOLUTION * pair.b.step) ** 2
+    blur = np.sqrt(np.maximum(noise.spread**2 - variance, shared))[:, None, None]
     within = np.clip(np.nan_to_num(since(mapped[:, None], u)), -0.9 * before, 0.9 * after)[
         ..., None
     ]

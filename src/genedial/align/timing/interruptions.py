@@ -86,7 +86,9 @@ def pieces(
     for name, start, end in () if pair.options.loop else breaks:
         series, time = (pair.a, t) if name == pair.a.name else (pair.b, u)
         piece += time > end
-        inside |= (time > start - series.step / 2) & (time < end + series.step / 2)
+        # The sample beside a gap also takes the matches that the path fails to carry across it.
+        reach = series.step * (1.01 if pair.options.gaps else 0.5)
+        inside |= (time > start - reach) & (time < end + reach)
     return np.where(inside, -1, piece)
 
 
