@@ -120,8 +120,14 @@ def rank(
     """Rank a collection of series by their normalised score against the one named ``query``.
 
     Series that correspond to the query come before those that do not, since a flat series is
-    near to anything. Each pair uses the genes that it shares. The other parameters are those of
-    `align`; by default the collection is every series in the data.
+    near to anything. Each pair uses the genes that it shares.
+
+    Parameters
+    ----------
+    query
+        The series that the others are set against.
+    *data, series, weights, resamples, rng, jobs, **options
+        As for `align`. By default every series in the data is used.
 
     Returns
     -------
@@ -156,7 +162,10 @@ def align_many(
 ) -> MultipleAlignment:
     """Align several series with a consensus, built by warping and averaging in turn.
 
-    The parameters are those of `align`; by default every series in the data is used.
+    Parameters
+    ----------
+    *data, series, weights, resamples, rng, jobs, **options
+        As for `align`. By default every series in the data is used.
 
     Returns
     -------

@@ -65,6 +65,10 @@ def align(
     **options
         The fields of `AlignOptions`: ``method``, ``ends``, ``time_unit`` and the rest. Times stay
         in the sheet's own unit.
+    groups, cycle
+        Genes by group, which the figures draw too; and the period of b, if it cycles.
+    rng, jobs
+        The seed, and how many threads; -1 is one per core.
 
     Returns
     -------

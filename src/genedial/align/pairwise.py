@@ -158,24 +158,26 @@ def align_series(
     pair = Pair(a, b, weight, options)
     path, tests, timing = pair.warp(), None, None
     if not resamples:
-        doubt = "no resamples were asked for"
+        objection = "no resamples were asked for"
     elif resamples < 20:
         raise InputError(f"At least 20 resamples are needed, not {resamples}.")
     elif len(weight) < _FEWEST_GENES:
-        doubt = f"it takes {_FEWEST_GENES} genes or more to tell a match from chance"
+        objection = f"it takes {_FEWEST_GENES} genes or more to tell a match from chance"
     else:
         complete = pair.filled().thinned()
         tests = correspondence(complete, resamples, rng, jobs)
-        if not (doubt := tests.doubt):
+        if not (objection := tests.objection):
             timing = time_map(complete.for_timing(), a.time, resamples, rng)
             if sentences.too_vague(pair, timing):
-                doubt = "they overlap too little, or genes and samples disagree too much, to fix it"
-    if doubt or not timing:
-        timing, sentence = TimeMap.blank(a.time, doubt), sentences.refusal(pair, doubt)
+                objection = (
+                    "they overlap too little, or genes and samples disagree too much, to fix it"
+                )
+    if objection or not timing:
+        timing, sentence = TimeMap.blank(a.time, objection), sentences.refusal(pair, objection)
     else:
         sentence = sentences.describe(pair, timing)
-    notes = _notes(pair, tests, None if doubt else timing)
-    return Alignment(pair, path, timing, tests, sentence, doubt or "ok", notes)
+    notes = _notes(pair, tests, None if objection else timing)
+    return Alignment(pair, path, timing, tests, sentence, objection or "ok", notes)
 
 
 def _notes(pair: Pair, tests: Correspondence | None, timing: TimeMap | None) -> tuple[str, ...]:

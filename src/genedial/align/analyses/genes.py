@@ -72,6 +72,8 @@ def gene_lags(alignment: Alignment, *, jobs: int = -1) -> GeneLags:
     ----------
     alignment
         The result of `align` for two series.
+    jobs
+        How many threads; -1 is one per core.
 
     Returns
     -------

@@ -67,6 +67,12 @@ def superpositions(
     ----------
     groups
         Genes by group. By default, ``clusters`` groups of genes with like courses.
+    alignment
+        The result of `align` for two series.
+    clusters, resamples
+        How many default groups are made, and how many random ones each is set against.
+    rng, jobs
+        The seed, and how many threads; -1 is one per core.
 
     Returns
     -------

@@ -48,6 +48,10 @@ def stability(
     ----------
     alignment
         The result of `align` for two series.
+    resamples
+        How often the genes are halved.
+    rng, jobs
+        The seed, and how many threads; -1 is one per core.
 
     Returns
     -------

@@ -76,6 +76,8 @@ def match_probabilities(alignment: Alignment, *, rng: Rng = 0) -> MatchProbabili
     ----------
     alignment
         The result of `align` for two series.
+    rng
+        The seed of the halves.
 
     Returns
     -------
@@ -112,8 +114,8 @@ def match_probabilities(alignment: Alignment, *, rng: Rng = 0) -> MatchProbabili
     probability = _widened(
         pair, _matches(pair, np.ones(len(half)), shift, temperature)[0], mapped, noise
     )
-    doubt = "The probabilities assume that the series correspond, which was not shown."
-    notes = () if alignment.status == "ok" else (doubt,)
+    objection = "The probabilities assume that the series correspond, which was not shown."
+    notes = () if alignment.status == "ok" else (objection,)
     return MatchProbabilities(pair, probability, temperature.item(), notes)
 
 

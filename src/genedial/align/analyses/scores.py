@@ -90,6 +90,10 @@ def significance(
     ----------
     alignment
         The result of `align` for two series.
+    resamples
+        How many permutations make each null.
+    rng, jobs
+        The seed, and how many threads; -1 is one per core.
 
     Returns
     -------

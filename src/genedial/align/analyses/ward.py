@@ -46,6 +46,8 @@ def compare_with_ward(alignment: Alignment, *, cycle: float | None = None) -> Wa
     ----------
     cycle
         The period of b, if it cycles, so that matches a cycle away can be told from wrong ones.
+    alignment
+        The result of `align` for two series.
 
     Returns
     -------

@@ -78,6 +78,8 @@ def find_delays(
         How many of the best pairs to list. The q-values count all pairs.
     **options
         The fields of `AlignOptions` that choose samples and genes.
+    data, series, rng, jobs
+        As for `align`, with one series.
 
     Returns
     -------

@@ -58,7 +58,7 @@ class Correspondence:
         return float(np.fmax(self.p_pairing, self.p_noise))
 
     @property
-    def doubt(self) -> str:
+    def objection(self) -> str:
         """Why the series cannot be said to correspond; empty if they can."""
         if self.p_pairing > _PAIRING_LEVEL:
             return f"genes paired at random match about as well (p = {self.p_pairing:.2g})"
