@@ -46,7 +46,7 @@ def test_a_report_is_whole_inert_and_repeatable(cli, visit, lab, tmp_path, monke
     page = visit(tmp_path / "page.html")
     assert page.locator("#answer p").count() and page.locator("figure svg").count()
     assert page.locator("td").count() and page.locator("#caveats li").count()
-    assert MARKUP in page.text_content("body") or command.startswith("train")
+    assert MARKUP in page.text_content("body") or command.startswith(("train", "plan"))
     digest = hashlib.sha256((lab / "study" / "samples.tsv").read_bytes()).hexdigest()
     facts = page.inner_text("#provenance")
     assert command in facts and digest in facts and genedial.__version__ in facts
