@@ -58,7 +58,7 @@ def tissues():
             for one in pd.unique(group):
                 own = group == one
                 names = alone["tissue"][own].unique()
-                tissue = names[0] if len(names) == 1 else f"{len(names)} others"
+                tissue = names[0] if len(names) == 1 else f"({len(names)} tissues)"
                 errors = (f"{found['error'][own].mean():.2f}" for found in (alone, core, paired))
                 name = study.name + " †" * (study.role == "report")
                 first, *others = errors

@@ -64,7 +64,8 @@ def human_tissue():
         "Human solid tissues, with baboon and mouse as priors",
         "Few human tissues have timed studies, so one sample often gets a wide arc: give two "
         "draws, or adapt the model to a dozen timed samples of your own.",
-        "Not for blood, which has its own models.",
+        "It has people's own rhythms for muscle, epidermis, cortex and oral mucosa. Other tissues "
+        "are known from baboon and mouse, and are untested in people. Blood has its own models.",
     )
 
 

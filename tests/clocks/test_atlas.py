@@ -74,6 +74,12 @@ def test_an_atlas_narrowed_to_a_panel_reads_it_the_same(liver):
     assert found[0] == pytest.approx(found[1], abs=1e-3)
 
 
+def test_genes_that_were_each_centred_show_a_time_and_no_tissue(liver):
+    data = liver[0]
+    result = alone(data.with_values(data.values - data.values.mean(axis=0)))
+    assert error(result, data) < 1.5 and result.table["tissue"].isna().all()
+
+
 def test_a_transcriptome_without_clock_genes_has_a_phase_and_no_clock_phase(liver):
     data, clock = liver
     result = alone(data.keep(np.flatnonzero(~clock)))

@@ -21,7 +21,7 @@ def adapt_atlas(
     atlas: Tissues, genes: tuple[str, ...], values: np.ndarray, phase: np.ndarray, seen: np.ndarray
 ) -> Tissues:
     """An atlas of one tissue and the ``seen`` genes. ``phase`` is a fraction of the cycle."""
-    tissue, clock = atlas.nearest(values, genes), np.count_nonzero(seen[: atlas.clock])
+    tissue, clock = atlas.nearest(values, genes), int(seen[: atlas.clock].sum())
     level = np.nanmean(values[:, seen], axis=0)
     x = values[:, seen] - level
     x = np.nan_to_num(x - np.nanmedian(x, axis=1, keepdims=True))

@@ -9,7 +9,7 @@ import pandas as pd
 from pydantic import Field, model_validator
 
 from genedial import circular
-from genedial.clocks.atlas.reading import ENOUGH_GENES, Reading, read
+from genedial.clocks.atlas.reading import ENOUGH_GENES, read
 from genedial.clocks.atlas.tissues import Tissue, Tissues
 from genedial.clocks.dial.model import DialModel
 from genedial.clocks.draws import OK, PhaseEstimate
@@ -26,7 +26,6 @@ BLOOD = "this is blood: use the model human-blood"
 _MOST_MISSING = 0.2
 _ADAPTED_SHARE = 0.5  # a few samples fit both readings loosely, and their errors differ
 _NAMED = 0.25  # the reach from which a tissue is named
-_FAMILIAR = 0.5  # the weight of the nearest tissue
 _CLEAR = 0.1  # the mean resultant length under which the clock genes give no phase
 
 
@@ -162,14 +161,15 @@ class AtlasModel(Model):
             panel, _blocks(draws, of_all), clock_prior=clock_prior, enough=has_clock | named
         )
         nearest = np.array(self.tissues, object)[reading.weights.argmax(axis=1)[draws.group]]
-        blood = named & (nearest == "blood")
+        nearest[~(named & (reading.weights.max(axis=1) > 0)[draws.group])] = None
+        blood = nearest == "blood"
         clock_phase = np.where(has_clock, self._clock_phase(draws, of_clock), np.nan)
         columns = {**found.columns, "clock_phase": clock_phase}
         columns = {name: np.where(blood, np.nan, column) for name, column in columns.items()}
-        columns["tissue"] = np.where(named, nearest, None)
+        columns["tissue"] = nearest
         columns["clock_phase"] = columns.pop("clock_phase")
         status = np.where(blood, BLOOD, found.status)
-        notes = _on_reading(reading, draws.group[named & has_clock & (status == OK)], len(draws))
+        notes = reading.notes(draws.group[named & has_clock & (status == OK)], len(draws))
         return PhaseEstimate(found.phase, status, columns, notes)
 
     def _clock_phase(self, draws: Draws, posterior: np.ndarray) -> np.ndarray:
@@ -181,13 +181,19 @@ class AtlasModel(Model):
 
     def describe_match(self, match: Match) -> str:
         """Only the clock genes, since every platform lacks some of the others."""
-        return self.clock.describe_match(match.first(len(self.clock.genes)))
+        clock = match.first(len(self.clock.genes))
+        said = self.clock.describe_match(clock).replace(" genes", " clock genes", 1)
+        present = np.array([[0.0 if columns else np.nan for columns in clock.columns]])
+        if self.clock.has_enough(present)[0]:
+            return said
+        return f"{said} They are too few for a clock_phase, or to show that the clock runs."
 
     def describe(self) -> list[str]:
         _, *held_out = super().describe()
+        named = sorted({self.tissues[place] for place in self.atlas.tissue}, key=str.casefold)
         made = (
             f"An atlas of {len(self.genes):,} genes, {len(self.clock.genes)} of them clock genes, "
-            f"from {self.card.samples:,} samples. Its tissues: {', '.join(sorted(self.tissues))}."
+            f"from {self.card.samples:,} samples. It can name {', '.join(named)}."
         )
         return [made, *held_out]
 
@@ -202,18 +208,3 @@ def _blocks(draws: Draws, per_series: np.ndarray) -> Blocks:
     for size in np.unique(draws.sizes):
         same = draws.sizes == size
         yield order[starts[same, None] + np.arange(size)], per_series[same]
-
-
-def _on_reading(reading: Reading, series: np.ndarray, total: int) -> tuple[str, ...]:
-    """What to say of the series of each sample that was read by both kinds of gene."""
-    findings = {
-        "the clock genes show no running clock, or a very weak one, so any phase is that of the "
-        "tissue's other genes, which also follow food and light": reading.stopped,
-        "the clock genes (clock_phase) and the tissue's other genes tell different times, as they "
-        "do under feeding at the wrong hours or with a broken clock": reading.apart
-        & ~reading.stopped,
-        "no tissue of the atlas is close, and the nearest is named": reading.weights.max(axis=1)
-        < _FAMILIAR,
-    }
-    counts = {finding: np.count_nonzero(mask[series]) for finding, mask in findings.items()}
-    return tuple(f"In {n:,} of {total:,} samples {finding}." for finding, n in counts.items() if n)

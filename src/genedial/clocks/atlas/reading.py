@@ -20,8 +20,21 @@ from genedial.cycle.grid import STEPS, log_mean
 
 ENOUGH_GENES = 200
 _BLOCK = 32
+_STRETCH = 0.6, 1.6
+_NO_LEVELS = 0.25  # less stretch than this is of genes that were each centred, and shows no tissue
 _DISAGREE = 0.25  # a Bayes factor for one phase against two
 _STOPPED = np.log(10)
+_FAMILIAR = 0.5  # the weight of the nearest tissue
+
+_NO_CLOCK = (
+    "the clock genes show no running clock, or a very weak one, so any phase is that of the "
+    "tissue's other genes, which also follow food and light"
+)
+_TWO_TIMES = (
+    "the clock genes (clock_phase) and the tissue's other genes tell different times, as they do "
+    "under feeding at the wrong hours or with a broken clock"
+)
+_UNFAMILIAR = "no tissue of the atlas is close, and the nearest is named"
 
 
 @dataclass(frozen=True)
@@ -35,7 +48,7 @@ class Reading:
     logs, clock_logs
         The log-likelihood of the first draw's phase, from all genes and from the clock genes.
     weights
-        Each tissue's part in the series.
+        Each tissue's part in the series; all 0 if it shows no tissue.
     apart
         Whether the other genes tell a time that the clock genes contradict.
     stopped
@@ -48,6 +61,17 @@ class Reading:
     weights: np.ndarray
     apart: np.ndarray
     stopped: np.ndarray
+
+    def notes(self, series: np.ndarray, total: int) -> tuple[str, ...]:
+        """Given the series of each sample that was read by both kinds of gene, out of so many."""
+        top = self.weights.max(axis=1)
+        found = {
+            _NO_CLOCK: self.stopped,
+            _TWO_TIMES: self.apart & ~self.stopped,
+            _UNFAMILIAR: (top > 0) & (top < _FAMILIAR),
+        }
+        counts = {finding: np.count_nonzero(mask[series]) for finding, mask in found.items()}
+        return tuple(f"In {n:,} of {total:,} samples {what}." for what, n in counts.items() if n)
 
 
 def read(tissues: Tissues, draws: Draws, period: float, clock_noise: np.ndarray) -> Reading:
@@ -87,7 +111,10 @@ def _weigh(
     """For each series: its tissues' weights, and the evidence of the clock and the other genes."""
     clock, rest = slice(regression.clock), slice(regression.clock, None)
     fit = regression.fit(np.array([v[0] if len(v) == 1 else np.nanmean(v, 0) for v in values]))
-    weights, stretch = tissues.weights(fit.shares), tissues.stretch(regression, fit)[:, None, None]
+    stretch = tissues.stretch(regression, fit)[:, None]
+    shown = stretch > _NO_LEVELS
+    weights = tissues.weights(np.where(shown, fit.shares, tissues.prior))
+    stretch = np.where(shown, stretch.clip(*_STRETCH), 1)[..., None]
     clock_curves = stretch * tissues.blend("clock_curves", weights)[..., genes[clock]]
     curves = stretch * tissues.blend("curves", weights).take(genes[rest], axis=2)
     noise = tissues.blend("noise", weights).take(genes[rest], axis=1) ** 2
@@ -98,7 +125,7 @@ def _weigh(
         clock_genes = Genes(x[clock], own[:, clock], lag, clock_curves[i])
         other_genes = Genes(x[rest], own[:, rest], lag, curves[i])
         yield (
-            weights[i],
+            weights[i] * shown[i],
             of_clock(clock_genes, regression.offset[clock], clock_noise, fit.scale[i]),
             of_others(other_genes, variance[i], noise[i], regression.profiles[:, rest]),
         )

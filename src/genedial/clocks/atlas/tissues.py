@@ -12,7 +12,6 @@ from genedial.record import Array, Packed, Record, Shape
 
 LEAST_GENES = 10  # besides the clock genes; fewer say nothing of the tissue
 _USUAL_LEVEL, _USUAL_SCALE = 4.5, 0.8  # as in log2 CPM
-_STRETCH = 0.6, 1.6
 _FROM_OTHERS = 0.1  # the share of a sample's curves that is the mean of all tissues'
 
 
@@ -98,7 +97,7 @@ class Tissues(Record):
 
     def regression(self, present: np.ndarray) -> LevelRegression:
         """For samples that have just these genes."""
-        clock = np.count_nonzero(present[: self.clock])
+        clock = int(present[: self.clock].sum())
         profiles, offset = self._floats["profiles"], self._floats["offset"]
         return LevelRegression(profiles[:, present], offset[present], self.prior, clock)
 
@@ -108,10 +107,10 @@ class Tissues(Record):
         return squares / squares.sum(axis=-1, keepdims=True)
 
     def stretch(self, regression: LevelRegression, fit: LevelFit) -> np.ndarray:
-        """How much wider each sample's platform swings than those of its tissue's studies."""
+        """Each sample's contrast between genes, over that of its tissue's studies."""
         own = self.weights(fit.shares)[:, self.tissue] / np.bincount(self.tissue)[list(self.tissue)]
         usual = own @ regression.contrast(regression.profiles) / own.sum(axis=1)
-        return np.clip(fit.contrast / (usual + 1e-9), *_STRETCH).astype(np.float32)
+        return (fit.contrast / (usual + 1e-9)).astype(np.float32)
 
     def blend(self, table: str, weights: np.ndarray) -> np.ndarray:
         """One of the tissues' tables, mixed by each row of ``weights``."""
@@ -128,7 +127,7 @@ class Tissues(Record):
     def nearest(self, values: np.ndarray, genes: tuple[str, ...]) -> Tissue:
         """The blend that fits the mean of these samples, or that of all if they show no tissue."""
         present = ~np.isnan(values).all(axis=0)
-        mean = np.nanmean(values[:, present], axis=0, dtype=np.float32)
+        mean = np.asarray(np.nanmean(values[:, present], axis=0), np.float32)
         shares, scale, fitted = self.prior, 1.0, None
         if np.count_nonzero(present[self.clock :]) > LEAST_GENES:
             fit = self.regression(present).fit(mean[None])
