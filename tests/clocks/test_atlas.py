@@ -2,6 +2,7 @@
 
 import json
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,7 @@ import genedial
 from genedial import circular
 from genedial.clocks.atlas.levels import LevelRegression, completed
 from genedial.clocks.atlas.pooling import shrunk
+from genedial.clocks.atlas.priors import AtlasPriors
 from genedial.cycle.draws import Draws
 from genedial.errors import InputError
 
@@ -165,13 +167,31 @@ def test_tables_that_do_not_match_are_refused(tmp_path):
         genedial.load_model(path)
 
 
+def test_a_saved_atlas_keeps_its_phases_and_its_own_priors():
+    """The file is of format 2, and must never be edited. Its samples are simulated."""
+    folder = Path(__file__).parent / "released" / "2"
+    model = genedial.load_model(folder / "atlas.json")
+    data = genedial.read(folder / "atlas-samples.tsv", scale="log2")
+    expected = pd.read_csv(folder / "atlas-phases.tsv", sep="\t")
+    found = genedial.predict(data, model).table[expected.columns].reset_index(drop=True)
+    pd.testing.assert_frame_equal(
+        found, expected, atol=0.006, check_dtype=False, check_index_type=False
+    )
+    priors = model.atlas.priors.model_copy(update={"design_effect": 100.0})
+    retuned = model.model_copy(
+        update={"atlas": model.atlas.keep(slice(None)).model_copy(update={"priors": priors})}
+    )
+    assert np.abs(genedial.predict(data, retuned).phase - found["phase"]).max() > 0.05
+
+
 def test_the_blend_ignores_clock_genes_and_agrees_with_scipy():
     rng = np.random.default_rng(0)
     profiles = rng.normal(0, 2, (6, 2000)).astype(np.float32)
     sample = ([0.7, 0.3, 0, 0, 0, 0] @ profiles + rng.normal(0, 0.3, 2000)).astype(np.float32)
     expected = nnls(profiles.T, sample)[0]
     sample[:10] += 5
-    fit = LevelRegression(profiles, np.ones(2000, np.float32), np.ones(6) / 6, 10).fit(sample[None])
+    offset, prior = np.ones(2000, np.float32), np.ones(6) / 6
+    fit = LevelRegression(AtlasPriors(), profiles, offset, prior, 10).fit(sample[None])
     assert fit.shares[0] == pytest.approx(expected / expected.sum(), abs=0.02)
     assert fit.residuals[0, :10] == pytest.approx(5, abs=1)
 

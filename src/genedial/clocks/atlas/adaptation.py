@@ -12,6 +12,7 @@ from genedial.clocks.atlas.offsets import held_out_offsets
 from genedial.clocks.atlas.profiles import moderated
 from genedial.clocks.atlas.tissues import Tissues, compact
 from genedial.stats.groups import means_by
+from genedial.stats.harmonic import least_squares
 
 _MOST_PROFILES, _FOLDS = 40, 6
 _GAIN_SD, _CLOCK_SHAPE_SD = 0.4, 0.4
@@ -38,8 +39,11 @@ def adapt_atlas(
     rank = np.argsort(np.lexsort((x @ level, phase)))
     levels = means_by(levels, rank % _MOST_PROFILES)
     count = len(levels)
-    offset, _ = held_out_offsets(levels, np.arange(count) % _FOLDS, np.ones(count), clock)
+    offset, _ = held_out_offsets(
+        atlas.priors, levels, np.arange(count) % _FOLDS, np.ones(count), clock
+    )
     return Tissues(
+        priors=atlas.priors,
         names=(f"{tissue.name.removesuffix(' (adapted)')} (adapted)",),
         profiles=compact(levels - levels.mean(), 1 / 128),
         tissue=(0,) * count,
@@ -59,7 +63,7 @@ def _updated(
     unit = circular.to_unit(phase, 1.0)
     unit -= unit.mean(axis=0)
     inverse = np.linalg.inv(unit.T @ unit + 1e-3 * np.eye(2))
-    fitted = inverse @ unit.T @ x
+    fitted = least_squares(unit, x, ridge=1e-3)
     variance = moderated(((x - unit @ fitted) ** 2).sum(axis=0), len(x) - 3, level)
     estimate, error = fitted[0] + 1j * fitted[1], variance * np.trace(inverse)
     weighed = prior / (error + (_CLOCK_SHAPE_SD * np.abs(prior)) ** 2)

@@ -10,6 +10,7 @@ from genedial.clocks.atlas import pooling
 from genedial.clocks.atlas.levels import completed
 from genedial.clocks.atlas.model import AtlasModel
 from genedial.clocks.atlas.offsets import held_out_offsets
+from genedial.clocks.atlas.priors import AtlasPriors
 from genedial.clocks.atlas.profiles import Profile
 from genedial.clocks.atlas.tissues import Tissues, compact
 from genedial.clocks.dial.model import DialModel
@@ -46,7 +47,8 @@ def build_atlas(
     wide = np.count_nonzero(~np.isnan(level), axis=1) >= _LEAST_LEVELS
     prior = (harmonics.study_weights * np.where(native, 1, _FOREIGN))[wide]
     prior /= prior.sum()
-    offset, residuals = held_out_offsets(level[wide], study[wide], prior, clock)
+    priors = AtlasPriors()
+    offset, residuals = held_out_offsets(priors, level[wide], study[wide], prior, clock)
     levels = completed(level[wide])
     # What the atlas's own species shows in every study is the species', and no study's.
     weights = (native * harmonics.study_weights)[wide]
@@ -57,6 +59,7 @@ def build_atlas(
     )
     levels[~native[wide], :clock] += bias
     tissues = Tissues(
+        priors=priors,
         names=tuple(names),
         profiles=compact(levels, 1 / 8),
         tissue=tuple(tissue[wide].tolist()),

@@ -7,11 +7,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-_RIDGE, _RIDGE_PER_GENE = 10.0, 0.01
-_USUAL_SCALE = 0.7
-_LOWEST = 0.15  # of a sample's genes are taken to be at its platform's floor
-_HUBER, _ROUNDS = 1.5, 2
-_BEND_RIDGE = np.diag([1e-3, 10.0, 30.0, 3.0])
+from genedial.clocks.atlas.priors import AtlasPriors
+
+_ROUNDS = 2
 _PRIOR_GENES = 5  # with fewer genes than this, the scale stays near 1
 
 
@@ -54,14 +52,19 @@ class LevelRegression:
     """
 
     def __init__(
-        self, profiles: np.ndarray, offset: np.ndarray, prior: np.ndarray, clock: int
+        self,
+        priors: AtlasPriors,
+        profiles: np.ndarray,
+        offset: np.ndarray,
+        prior: np.ndarray,
+        clock: int,
     ) -> None:
         self.offset, self.prior, self.clock = offset, prior.astype(np.float32), clock
-        self.weights = offset**-2
+        self.priors, self.weights = priors, offset**-2
         self.weights[:clock] = 0
         self.profiles = self._centred(profiles)
         weighed = self.profiles * self.weights
-        self.ridge = _RIDGE + _RIDGE_PER_GENE * self.weights.sum()
+        self.ridge = priors.ridge + priors.ridge_per_gene * self.weights.sum()
         self.gram = (weighed @ self.profiles.T).astype(float) + self.ridge * np.eye(len(profiles))
         sizes, axes = np.linalg.eigh(self.gram)
         self.sizes, self.axes = (
@@ -73,7 +76,7 @@ class LevelRegression:
     def fit(self, values: np.ndarray) -> LevelFit:
         """For samples × genes, in float32."""
         values = self._centred(values)
-        floor = int(_LOWEST * values.shape[1]) if values.shape[1] > 100 else 0
+        floor = int(self.priors.undetected * values.shape[1]) if values.shape[1] > 100 else 0
         detected = values > np.partition(values, floor)[:, [floor]] - (not floor)
         base = self.prior @ self.profiles
         excess = values - base
@@ -94,7 +97,7 @@ class LevelRegression:
 
     def _solved(self, excess: np.ndarray, scale: np.ndarray) -> np.ndarray:
         """The worse a sample is fitted, the less its blend may stray from the prior."""
-        ridge = self.ridge * (scale[:, None] / _USUAL_SCALE) ** 4
+        ridge = self.ridge * (scale[:, None] / self.priors.usual_scale) ** 4
         return excess @ self.projection / (self.sizes + ridge) @ self.axes.T
 
     def _centred(self, rows: np.ndarray) -> np.ndarray:
@@ -108,7 +111,7 @@ class LevelRegression:
     def _winsorised(
         self, residuals: np.ndarray, detected: np.ndarray, scale: np.ndarray
     ) -> np.ndarray:
-        limit = _HUBER * scale[:, None] * self.offset
+        limit = self.priors.huber * scale[:, None] * self.offset
         return np.minimum(np.maximum(residuals, -limit), limit) * detected
 
     def _unbent(
@@ -118,7 +121,7 @@ class LevelRegression:
         z = level / (level.std(axis=1, keepdims=True) + 1e-6)
         terms = np.stack([np.ones_like(z), z, z * z, np.tanh(z)], axis=1)
         weighed = terms * (self.weights * detected)[:, None]
-        gram = weighed @ terms.transpose(0, 2, 1) + _BEND_RIDGE
+        gram = weighed @ terms.transpose(0, 2, 1) + np.diag(self.priors.bend_ridge)
         bend = np.linalg.solve(
             gram, weighed @ self._winsorised(residuals, detected, scale)[..., None]
         )
@@ -154,7 +157,7 @@ def completed(levels: np.ndarray) -> np.ndarray:
             terms = np.vstack([base, own[fuller]])
             terms -= terms[:, has].mean(axis=1, keepdims=True)
             given = terms[:, has]
-            gram = given @ given.T + (_RIDGE + 0.05 * has.sum()) * np.eye(len(terms))
+            gram = given @ given.T + (10 + 0.05 * has.sum()) * np.eye(len(terms))
             own[row, lacks] = np.linalg.solve(gram, given @ own[row, has]) @ terms[:, lacks]
     full = base + own
     return full - full.mean(axis=1, keepdims=True)

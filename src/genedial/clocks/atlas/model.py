@@ -9,7 +9,7 @@ import pandas as pd
 from pydantic import Field, model_validator
 
 from genedial import circular
-from genedial.clocks.atlas.reading import ENOUGH_GENES, read
+from genedial.clocks.atlas.reading import read
 from genedial.clocks.atlas.tissues import Tissue, Tissues
 from genedial.clocks.dial.model import DialModel
 from genedial.clocks.draws import OK, PhaseEstimate
@@ -98,7 +98,10 @@ class AtlasModel(Model):
     def core_for(self, values: np.ndarray) -> DialModel:
         """``core``, turned to the time of these samples' tissue. The SCN's runs hours early."""
         size, reference = self.atlas.clock, self.clock.reference
-        if np.count_nonzero(~np.isnan(values[:, size:]).all(axis=0)) < ENOUGH_GENES:
+        if (
+            np.count_nonzero(~np.isnan(values[:, size:]).all(axis=0))
+            < self.atlas.priors.enough_genes
+        ):
             return self.clock
         own = [1, 1j] @ self.tissue_of(values).curve[:, :size]
         ahead = np.angle(np.vdot(own, [1, 1j] @ reference.cycle.curve[:2])) / (2 * np.pi)
@@ -128,7 +131,7 @@ class AtlasModel(Model):
         clock = self.clock.adapted(self._clock_draws(draws), phase)
         seen = np.isnan(draws.values).mean(axis=0) < _MOST_MISSING
         seen[self.core_columns()] = np.isin(self.clock.genes, clock.genes)
-        if np.count_nonzero(seen) - len(clock.genes) < ENOUGH_GENES:
+        if np.count_nonzero(seen) - len(clock.genes) < self.atlas.priors.enough_genes:
             return clock
         atlas = adapt_atlas(self.atlas, self.genes, draws.values, phase / self.period, seen)
         genes = tuple(compress(self.genes, seen))

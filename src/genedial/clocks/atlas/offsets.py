@@ -3,12 +3,13 @@
 import numpy as np
 
 from genedial.clocks.atlas.levels import LevelRegression, completed
+from genedial.clocks.atlas.priors import AtlasPriors
 
 _PRIOR_PROFILES = 4
 
 
 def held_out_offsets(
-    levels: np.ndarray, unit: np.ndarray, prior: np.ndarray, clock: int
+    priors: AtlasPriors, levels: np.ndarray, unit: np.ndarray, prior: np.ndarray, clock: int
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each gene's SD at scale 1, and the residuals when each ``unit`` is fitted from the others."""
     seen, full = ~np.isnan(levels), completed(levels)
@@ -21,7 +22,9 @@ def held_out_offsets(
         for held, rest in folds:
             genes = seen[held].any(axis=0)
             blend = prior[~held] / prior[~held].sum()
-            regression = LevelRegression(rest[:, genes], sd[genes], blend, genes[:clock].sum())
+            regression = LevelRegression(
+                priors, rest[:, genes], sd[genes], blend, genes[:clock].sum()
+            )
             fit = regression.fit(full[np.ix_(held, genes)])
             fit.detected[:, : regression.clock] = True
             residuals[np.ix_(held, genes)] = np.where(fit.detected, fit.residuals, np.nan)

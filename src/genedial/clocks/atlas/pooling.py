@@ -61,10 +61,10 @@ def tissue_curves(harmonics: Harmonics) -> tuple[np.ndarray, np.ndarray]:
         curves[t] = common * (gain if native[t] else np.abs(gain) ** 0.5)
         own = shrunk(mean[t, has] - curves[t, has], error[t, has])
         curves[t, has] += own * (1 if native[t] else _FOREIGN)
-    doubt = np.minimum(error, power + 0.01) + _BETWEEN_STUDIES * np.abs(curves) ** 2
+    variance = np.minimum(error, power + 0.01) + _BETWEEN_STUDIES * np.abs(curves) ** 2
     scatter = [np.nan_to_num(np.abs(harmonics.first[t] - c) ** 2 - harmonics.error[t]).mean(axis=0)
                for t, c in zip(tissues, curves, strict=True)]  # fmt: skip
-    return curves, np.sqrt(np.maximum(doubt, scatter) / 2)
+    return curves, np.sqrt(np.maximum(variance, scatter) / 2)
 
 
 def _over_studies(harmonics: Harmonics, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

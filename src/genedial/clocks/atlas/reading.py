@@ -5,23 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from genedial.clocks.atlas.evidence import Evidence, agreement, together
 from genedial.clocks.atlas.levels import LevelRegression
-from genedial.clocks.atlas.likelihood import (
-    Evidence,
-    Genes,
-    agreement,
-    of_clock,
-    of_others,
-    together,
-)
-from genedial.clocks.atlas.tissues import LEAST_GENES, Tissues
+from genedial.clocks.atlas.likelihood import Genes, of_clock, of_others
+from genedial.clocks.atlas.tissues import Tissues
 from genedial.cycle.draws import Draws
-from genedial.cycle.grid import STEPS, log_mean
+from genedial.cycle.grid import STEPS
 
-ENOUGH_GENES = 200
 _BLOCK = 32
-_STRETCH = 0.6, 1.6
-_NO_LEVELS = 0.25  # less stretch than this is of genes that were each centred, and shows no tissue
 _DISAGREE = 0.25  # a Bayes factor for one phase against two
 _STOPPED = np.log(10)
 _FAMILIAR = 0.5  # the weight of the nearest tissue
@@ -38,7 +29,7 @@ _UNFAMILIAR = "no tissue of the atlas is close, and the nearest is named"
 
 
 @dataclass(frozen=True)
-class Reading:
+class AtlasReading:
     """A row per series; flat and empty for one that has clock genes alone.
 
     Attributes
@@ -74,14 +65,15 @@ class Reading:
         return tuple(f"In {n:,} of {total:,} samples {what}." for what, n in counts.items() if n)
 
 
-def read(tissues: Tissues, draws: Draws, period: float, clock_noise: np.ndarray) -> Reading:
+def read(tissues: Tissues, draws: Draws, period: float, clock_noise: np.ndarray) -> AtlasReading:
     """``clock_noise`` is the covariance of the clock genes from one draw to the next."""
     count, size = len(draws.sizes), len(clock_noise)
     logs, clock_logs = np.zeros((2, count, STEPS))
     weights, flags = np.zeros((count, len(tissues.names))), np.zeros((2, count), bool)
-    found = Reading(np.zeros(count), logs, clock_logs, weights, *flags)
+    found = AtlasReading(np.zeros(count), logs, clock_logs, weights, *flags)
     others = np.count_nonzero(~np.isnan(draws.values[:, size:]), axis=1)
-    np.maximum.at(found.reach, draws.group, (others - LEAST_GENES) / ENOUGH_GENES)
+    priors = tissues.priors
+    np.maximum.at(found.reach, draws.group, (others - priors.least_genes) / priors.enough_genes)
     found.reach.clip(max=1, out=found.reach)
     if not found.reach.any():
         return found
@@ -96,7 +88,7 @@ def read(tissues: Tissues, draws: Draws, period: float, clock_noise: np.ndarray)
             for s, (own, clock, rest) in zip(block, weighed, strict=True):
                 weights[s], logs[s], clock_logs[s] = own, together(clock, rest), clock.total
                 found.apart[s] = agreement(clock, rest) < _DISAGREE
-                found.stopped[s] = clock.still - log_mean(clock.phases[None]).item() > _STOPPED
+                found.stopped[s] = clock.against_running > _STOPPED
     return found
 
 
@@ -109,12 +101,13 @@ def _weigh(
     clock_noise: np.ndarray,
 ) -> Iterator[tuple[np.ndarray, Evidence, Evidence]]:
     """For each series: its tissues' weights, and the evidence of the clock and the other genes."""
+    priors = tissues.priors
     clock, rest = slice(regression.clock), slice(regression.clock, None)
     fit = regression.fit(np.array([v[0] if len(v) == 1 else np.nanmean(v, 0) for v in values]))
     stretch = tissues.stretch(regression, fit)[:, None]
-    shown = stretch > _NO_LEVELS
+    shown = stretch > priors.no_levels
     weights = tissues.weights(np.where(shown, fit.shares, tissues.prior))
-    stretch = np.where(shown, stretch.clip(*_STRETCH), 1)[..., None]
+    stretch = np.where(shown, stretch.clip(*priors.stretch), 1)[..., None]
     clock_curves = stretch * tissues.blend("clock_curves", weights)[..., genes[clock]]
     curves = stretch * tissues.blend("curves", weights).take(genes[rest], axis=2)
     noise = tissues.blend("noise", weights).take(genes[rest], axis=1) ** 2
@@ -126,8 +119,8 @@ def _weigh(
         other_genes = Genes(x[rest], own[:, rest], lag, curves[i])
         yield (
             weights[i] * shown[i],
-            of_clock(clock_genes, regression.offset[clock], clock_noise, fit.scale[i]),
-            of_others(other_genes, variance[i], noise[i], regression.profiles[:, rest]),
+            of_clock(priors, clock_genes, regression.offset[clock], clock_noise, fit.scale[i]),
+            of_others(priors, other_genes, variance[i], noise[i], regression.profiles[:, rest]),
         )
 
 

@@ -8,11 +8,10 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from genedial.clocks.atlas.levels import LevelFit, LevelRegression
+from genedial.clocks.atlas.priors import AtlasPriors
 from genedial.record import Array, Packed, Record, Shape
 
-LEAST_GENES = 10  # besides the clock genes; fewer say nothing of the tissue
 _USUAL_LEVEL, _USUAL_SCALE = 4.5, 0.8  # as in log2 CPM
-_FROM_OTHERS = 0.1  # the share of a sample's curves that is the mean of all tissues'
 
 
 @dataclass(frozen=True)
@@ -61,6 +60,7 @@ class Tissues(Record):
         The clock genes' first two harmonics.
     """
 
+    priors: AtlasPriors
     names: Annotated[tuple[str, ...], Field(min_length=1), Shape("tissues")]
     profiles: Annotated[Packed, Shape("profiles", "genes")]
     tissue: Annotated[tuple[int, ...], Field(min_length=1), Shape("profiles")]
@@ -99,7 +99,9 @@ class Tissues(Record):
         """For samples that have just these genes."""
         clock = int(present[: self.clock].sum())
         profiles, offset = self._floats["profiles"], self._floats["offset"]
-        return LevelRegression(profiles[:, present], offset[present], self.prior, clock)
+        return LevelRegression(
+            self.priors, profiles[:, present], offset[present], self.prior, clock
+        )
 
     def weights(self, shares: np.ndarray) -> np.ndarray:
         """Each tissue's weight, from the profiles' shares. Squaring mutes a platform's echo."""
@@ -115,7 +117,7 @@ class Tissues(Record):
     def blend(self, table: str, weights: np.ndarray) -> np.ndarray:
         """One of the tissues' tables, mixed by each row of ``weights``."""
         usual = np.bincount(self.tissue, self.prior, len(self.names))
-        weights = (1 - _FROM_OTHERS) * weights + _FROM_OTHERS * usual
+        weights = (1 - self.priors.from_others) * weights + self.priors.from_others * usual
         return np.tensordot(weights.astype(np.float32), self._floats[table], 1)
 
     def named(self, place: int, genes: tuple[str, ...]) -> Tissue:
@@ -129,7 +131,7 @@ class Tissues(Record):
         present = ~np.isnan(values).all(axis=0)
         mean = np.asarray(np.nanmean(values[:, present], axis=0), np.float32)
         shares, scale, fitted = self.prior, 1.0, None
-        if np.count_nonzero(present[self.clock :]) > LEAST_GENES:
+        if np.count_nonzero(present[self.clock :]) > self.priors.least_genes:
             fit = self.regression(present).fit(mean[None])
             shares, scale, fitted = fit.shares[0], fit.scale[0], mean - fit.residuals[0]
         level = shares @ self._floats["profiles"]
