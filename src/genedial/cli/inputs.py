@@ -86,13 +86,9 @@ class Input:
     def options(self) -> dict[str, Any]:
         """The keywords for ``genedial.read``."""
         given = {option.name: getattr(self, option.name) for option in fields(Options)}
-        keepers = genes_or_file(self.housekeepers)
-        return given | {"housekeepers": keepers, "pseudobulk": commas(self.pseudobulk)}
-
-    def selection(self) -> dict[str, Any]:
-        """Its further keywords, which choose samples and genes."""
-        chosen = {"where": conditions(self.where), "exclude": commas(self.exclude)}
-        return chosen | {"genes": genes_or_file(self.genes)}
+        lists = {"pseudobulk": commas(self.pseudobulk), "exclude": commas(self.exclude)}
+        chosen = {"where": conditions(self.where), "genes": genes_or_file(self.genes)}
+        return given | lists | chosen | {"housekeepers": genes_or_file(self.housekeepers)}
 
     def load(self, path: Path) -> Dataset:
         """Read one DATA argument."""
@@ -100,14 +96,14 @@ class Input:
 
     def load_all(self, paths: list[Path]) -> Dataset:
         """Read several DATA arguments as one set of studies."""
-        return read(paths, **self.selection(), **self.options())
+        return read(paths, **self.options())
 
     def load_chunks(self, path: Path) -> Iterator[Dataset]:
         """Read one DATA argument in pieces that fit in memory and never split a series.
 
         The sheet's column ``file_order`` gives each sample's place in the file.
         """
-        return read_chunks(path, **self.selection(), **self.options())
+        return read_chunks(path, **self.options())
 
     def files(self, *paths: Path) -> list[Path]:
         """``paths``, and the files that these options name."""

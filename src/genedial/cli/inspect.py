@@ -27,7 +27,7 @@ def inspect(
     folder
         Also write the data here in the clean form, which needs no options to be read.
     """
-    seen = genedial.quality.inspect(data, **input.selection(), **input.options())
+    seen = genedial.quality.inspect(data, **input.options())
     inputs = input.files(data)
     if folder:
         seen.write(folder)

@@ -59,24 +59,18 @@ def rebase(values: np.ndarray, data: Any) -> tuple[str, ...]:
     return ("scanpy's log1p was rescaled to base 2.",)
 
 
-def to_anndata(
-    values: np.ndarray,
-    counts: Any,
-    obs: pd.DataFrame,
-    genes: pd.Index,
-    symbols: pd.Index | None,
-    record: dict[str, str],
-) -> Any:
-    """An AnnData of copies of these parts of a Dataset."""
+def to_anndata(data: Any) -> Any:
+    """An AnnData of copies of a Dataset's parts."""
     try:
         from anndata import AnnData
     except ImportError:
         raise InputError("AnnData needs genedial's `anndata` extra.") from None
-    obs.index = obs.index.astype(object)
+    obs = data.own_sheet.set_axis(data.samples.index.astype(object))
     for name in obs.columns[[kind.kind == "O" for kind in obs.dtypes]]:
         obs[name] = obs[name].map(str, na_action="ignore").astype("category")  # as HDF5 needs
-    var = pd.DataFrame(index=genes.astype(object))
-    if symbols is not None:
-        var["symbol"] = symbols.to_numpy(object)
-    layers = {} if counts is None else {"counts": counts.copy()}
-    return AnnData(values.copy(), obs=obs, var=var, layers=layers, uns={"genedial": record})
+    var = pd.DataFrame(index=data.genes.astype(object))
+    if data.symbols is not None:
+        var["symbol"] = data.symbols.to_numpy(object)
+    layers = {} if data.counts is None else {"counts": data.counts.copy()}
+    record = {"scale": "none" if data.scale == "none" else "log2", "species": data.species or ""}
+    return AnnData(data.values.copy(), obs=obs, var=var, layers=layers, uns={"genedial": record})

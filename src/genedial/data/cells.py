@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Literal
 
 import numpy as np
@@ -19,6 +19,7 @@ MISSING = frozenset(
     | {"#n/a", "#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!"}
     | {"unknown", "missing", "not available", "not reported", "not evaluated", "not applicable"}
 )
+MEND = "Mend it or leave it blank."
 _NUMBER = re.compile(r"[-+−]?(([.,]?\d)[\d.,\s'’]*([eE][-+]?\d+)?|(?i:inf(inity)?))")
 _PLAIN = re.compile(r"[-+]?((\d{1,99}(\.\d*)?|\.\d+)(e(-\d?|\+?0?)\d\d?)?|inf(inity)?)", re.ASCII)
 _GROUPED = r"[-+−]?[1-9]\d{{0,2}}({0}\d{{3}})+"
@@ -49,12 +50,12 @@ def decimal_mark(cells: Iterable[str], name: object, *, points_group: bool = Fal
     marked = [number for number in numbers if "," in number or "." in number]
     if shown := Counter(filter(None, map(_mark_shown, marked))):
         return shown.most_common()[0][0]
-    doubt = next((number for number in marked if "," in number), None)
+    ambiguity = next((number for number in marked if "," in number), None)
     if marked and points_group and any(re.fullmatch(r"\d{3}", number) for number in numbers):
-        doubt = doubt or marked[0]
-    if doubt:
+        ambiguity = ambiguity or marked[0]
+    if ambiguity:
         raise InputError(
-            f"In {name}, {doubt} could have decimals or thousands. "
+            f"In {name}, {ambiguity} could have decimals or thousands. "
             'Give the decimal mark: `decimal="point"` or `decimal="comma"`.'
         )
     return "." if marked else None
@@ -85,7 +86,7 @@ def numbers(
     mark: Mark | None = None,
     *,
     points_group: bool = False,
-    advice: str = "Mend it or leave it blank.",
+    advice: str = MEND,
 ) -> np.ndarray:
     """A column as floats, reading each distinct cell once. Any other text is refused."""
     if column.dtype.kind in "fiu":
@@ -93,12 +94,18 @@ def numbers(
     codes, cells = pd.factorize(column)
     texts = list(map(str, cells))
     mark = mark or decimal_mark(texts, column.name, points_group=points_group)
+    whose = f"The {column.name} of "
+    return parsed(texts, codes, mark, lambda row: f"{whose}{column.index[row]}", advice)
+
+
+def parsed(
+    texts: list[str], codes: np.ndarray, mark: Mark | None, at: Callable[[int], str], advice: str
+) -> np.ndarray:
+    """The numbers of ``texts[codes]``, NaN for −1. ``at`` names a cell that is not one."""
     values = [number(text, mark) for text in texts]
     if None in values:
-        wrong = values.index(None)
-        hint = f", as the decimal mark is {mark!r}" if is_number(texts[wrong]) and mark else ""
-        raise InputError(
-            f"The {column.name} of {column.index[(codes == wrong).argmax()]}, "
-            f"{texts[wrong][:40]!r}, is not a number{hint}. {advice}"
-        )
+        text = texts[wrong := values.index(None)].strip()
+        hint = f", as the decimal mark is {mark or '.'!r}" if is_number(text) else ""
+        place = at(int((codes == wrong).argmax()))
+        raise InputError(f"{place}: {text[:40]!r} is not a number{hint}. {advice}")
     return np.array([*values, np.nan])[codes]

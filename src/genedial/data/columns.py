@@ -32,6 +32,11 @@ def find_column(table: pd.DataFrame, name: str) -> str:
     return found
 
 
+def as_list(names: Iterable[str] | None) -> list[str]:
+    """One name, several or none, as a list."""
+    return [names] if isinstance(names, str) else [] if names is None else list(names)
+
+
 def as_text(cells: pd.Series | pd.Index) -> np.ndarray:
     """Cells as text without stray spaces, and None where blank.
 

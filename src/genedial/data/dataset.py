@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -13,8 +13,6 @@ from genedial.data.times import parse_times
 from genedial.data.units import DAY_IN, require_hours, unit_name
 from genedial.errors import InputError, listing
 from genedial.genes import Match, match, same_gene, species_of
-
-TIME_FACTS = ("in_hours", "on_clock", "time_column", "time_unit", "zeitgeber")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -50,6 +48,8 @@ class Dataset:
         ``ZT`` or ``CT``, if the sheet wrote its times so.
     counts
         The raw counts, samples × genes, if that is what came; sparse if they came sparse.
+    sparse
+        Whether they did. Asking for ``values`` would then make a dense matrix.
     library_sizes
         Each sample's total count, over all genes of the input.
     housekeepers
@@ -76,6 +76,7 @@ class Dataset:
     housekeepers: tuple[str, ...] = ()
     files: tuple[Path, ...] = ()
     _unselected: "Dataset | None" = None
+    sparse: ClassVar[bool] = False
 
     def __post_init__(self) -> None:
         view = self.values.view()
@@ -94,14 +95,12 @@ class Dataset:
 
     def to_anndata(self) -> Any:
         """A copy as an AnnData with the sheet as ``obs``, marked so as not to be logged again."""
-        sheet = self.samples.drop(columns=list(self.defaulted))
-        record = {
-            "scale": self.scale if self.scale == "none" else "log2",
-            "species": self.species or "",
-        }
-        return annotated.to_anndata(
-            self.values, self.counts, sheet, self.genes, self.symbols, record
-        )
+        return annotated.to_anndata(self)
+
+    @property
+    def own_sheet(self) -> pd.DataFrame:
+        """The sheet without the columns that are only our defaults."""
+        return self.samples.drop(columns=list(self.defaulted))
 
     @property
     def time(self) -> np.ndarray:
@@ -114,17 +113,19 @@ class Dataset:
         return self.genes if self.symbols is None else self.symbols
 
     @property
-    def sparse(self) -> bool:
-        """Whether ``counts`` is sparse. Asking for ``values`` would then make a dense matrix."""
-        return False
-
-    @property
     def whole(self) -> "Dataset":
         """These samples with all genes of the input, before ``select``: for sizes and quality."""
-        if self._unselected is None:
-            return self
-        sheet = ("samples", "defaulted", *TIME_FACTS)
-        return replace(self._unselected, **{name: getattr(self, name) for name in sheet})
+        return self if self._unselected is None else self._unselected.with_sheet_of(self)
+
+    @property
+    def time_facts(self) -> dict[str, Any]:
+        """The fields that say how the times were written."""
+        names = ("in_hours", "on_clock", "time_column", "time_unit", "zeitgeber")
+        return {name: getattr(self, name) for name in names}
+
+    def with_sheet_of(self, other: "Dataset") -> Self:
+        """The same values, with the sheet that another Dataset has for these samples."""
+        return replace(self, samples=other.samples, defaulted=other.defaulted, **other.time_facts)
 
     def sheet_has(self, name: str) -> bool:
         """Whether the user's sheet has this column, rather than nothing or our default."""
@@ -194,7 +195,7 @@ class Dataset:
 
     def exclude(self, names: Iterable[str] | None) -> Self:
         """Without these samples."""
-        if names is None or not (names := [names] if isinstance(names, str) else list(names)):
+        if not (names := columns.as_list(names)):
             return self
         named = columns.has(self.samples.index.to_frame(name="sample"), "sample", names)
         if named.all():
@@ -263,14 +264,8 @@ class Dataset:
     def _match(
         self, genes: Iterable[str], species: str | None = None, orthologues: bool = False
     ) -> Match:
-        genes = [genes] if isinstance(genes, str) else genes
-        found = match(
-            genes,
-            self.names,
-            species=species,
-            orthologues=orthologues,
-            available_species=self.species,
-        )
+        how: dict[str, Any] = {"species": species, "orthologues": orthologues}
+        found = match(columns.as_list(genes), self.names, available_species=self.species, **how)
         if self.symbols is None or found.obstacle or not found.missing:
             return found
         return found.completed_by_name(self.genes)  # a model may ask for the probes themselves

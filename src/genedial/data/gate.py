@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 from genedial.data import annotated, matrix, sheet
-from genedial.data.columns import as_text
-from genedial.data.dataset import TIME_FACTS, Dataset
+from genedial.data.columns import as_list, as_text
+from genedial.data.dataset import Dataset
 from genedial.data.scale import (
     AS_CPM,
     Scale,
@@ -84,7 +84,7 @@ def as_dataset(
     >>> data.scale, data.time.tolist()
     ('counts', [0.0, 12.0])
     """
-    keepers = [housekeepers] if isinstance(housekeepers, str) else _listed(housekeepers)
+    keepers = as_list(housekeepers)
     if isinstance(data, Dataset):
         stated = samples is not None or time_column or species or keepers or symbols is not None
         if scale in ("auto", data.scale) and not (stated or notes):
@@ -95,7 +95,7 @@ def as_dataset(
     empty = np.zeros(len(names), bool) if sparse else matrix.check(values, names, genes)
     samples = given.sheet if samples is None else samples
     _refuse_misplaced(names, genes, samples)
-    table = sheet.complete(samples, names, time_column=time_column, study=study)
+    about, on_sheet = sheet.complete(samples, names, time_column=time_column, study=study)
     named = _symbols(given.symbols if symbols is None else symbols, genes)
     matched_by = genes if named is None else named
     species = _species(species or given.species, matched_by)
@@ -110,18 +110,15 @@ def as_dataset(
     said += warnings
     if keepers:
         said += _subtract_housekeepers(values, keepers, matched_by, names, species)
-    said += [*table.notes, *notes, *given.notes]
+    said += [*on_sheet, *notes, *given.notes]
     if not (isinstance(data, Dataset) and found == "none"):  # it has stated its scale
         said.append(statement)
-    about: dict[str, Any] = {
+    about |= {
         "genes": genes,
-        "samples": table.table,
         "scale": data.scale if isinstance(data, Dataset) and data.scale != "none" else found,
         "species": species,
         "notes": tuple(dict.fromkeys(said)),
         "symbols": named,
-        "defaulted": table.defaulted,
-        **{name: getattr(table, name) for name in TIME_FACTS},
         "counts": counts,
         "library_sizes": sizes,
         "housekeepers": tuple(keepers),
@@ -131,7 +128,7 @@ def as_dataset(
         about |= {"files": data.files, "_unselected": None if keepers else data._unselected}
         about["housekeepers"] = tuple(keepers) or data.housekeepers
         if samples is given.sheet and not time_column:  # its times have been read already
-            about |= {name: getattr(data, name) for name in TIME_FACTS}
+            about |= data.time_facts
     return SparseDataset(**about) if sparse else Dataset(values, **about)
 
 
@@ -207,10 +204,6 @@ def _from_anndata(data: Any, scale: Scale) -> Matrix:
             scale, notes = "log2", said
     known = (data.obs, annotated.symbols_of(data), record.get("species") or None, notes)
     return Matrix(values, data.obs_names, data.var_names, scale, *known)
-
-
-def _listed(names: Iterable[str] | None) -> list[str]:
-    return [] if names is None else list(names)
 
 
 def _gene_names(columns: pd.Index) -> pd.Index:

@@ -4,8 +4,7 @@ The scale is a fact about a whole file, but each sample is converted on its own,
 values do not depend on which other samples are there.
 """
 
-from dataclasses import dataclass
-from typing import Literal, Self, get_args
+from typing import Literal, get_args
 
 import numpy as np
 import pandas as pd
@@ -38,40 +37,23 @@ _POLLED = 200_000  # cells
 _WHOLE_TRANSCRIPTOME = 2000  # genes
 
 
-@dataclass(frozen=True)
 class _Profile:
     """What the values look like. The quantiles come from evenly spaced samples."""
 
-    genes: int
-    low: float
-    high: float
-    peaks: np.ndarray
-    polled: np.ndarray
-    total: float
-    whole: bool
-
-    @classmethod
-    def of(cls, values: np.ndarray) -> Self:
+    def __init__(self, values: np.ndarray) -> None:
         peaks = np.fmax.reduce(values, axis=1)
         filled = np.flatnonzero(~np.isnan(peaks))
         some = values[filled[:: 1 + len(filled) * values.shape[1] // _POLLED]]
-        return cls(
-            genes=values.shape[1],
-            low=np.nanmin(values),
-            high=peaks[filled].max(),
-            peaks=peaks[filled],
-            polled=np.sort(some[~np.isnan(some)]),
-            total=np.median(np.nansum(some, axis=1)),
-            whole=not any((np.floor(values[tile]) < values[tile]).any() for tile in tiles(values)),
-        )
+        self.genes, self.peaks = values.shape[1], peaks[filled]
+        self.low, self.high = np.nanmin(values), self.peaks.max()
+        self.span = f"{self.low:,.4g} to {self.high:,.7g}"
+        self.polled = np.sort(some[~np.isnan(some)])
+        self.total = np.median(np.nansum(some, axis=1))
+        self.whole = not any((np.floor(values[t]) < values[t]).any() for t in tiles(values))
 
     def quantile(self, share: float, *, above: float = -np.inf) -> float:
         kept = self.polled[self.polled.searchsorted(above, side="right") :]
         return kept[int(share * len(kept))] if len(kept) else np.nan
-
-    @property
-    def span(self) -> str:
-        return f"{self.low:,.4g} to {self.high:,.7g}"
 
 
 def resolve(values: np.ndarray, stated: Scale) -> Scale:
@@ -80,7 +62,7 @@ def resolve(values: np.ndarray, stated: Scale) -> Scale:
         raise InputError(f"The scale must be one of {listing(get_args(Scale))}; not {stated!r}.")
     if stated == "auto":
         return detect(values)
-    if stated != "none" and (objection := _objection(seen := _Profile.of(values), stated)):
+    if stated != "none" and (objection := _objection(seen := _Profile(values), stated)):
         raise InputError(
             f"The scale cannot be {stated}: the values run from {seen.span}, {objection}. "
             "Give another `scale=`; none leaves them as they are."
@@ -90,10 +72,14 @@ def resolve(values: np.ndarray, stated: Scale) -> Scale:
 
 def detect(values: np.ndarray) -> Scale:
     """The scale that samples × genes are on, or an error where they could be on several."""
-    seen = _Profile.of(values)
-    if doubt := _doubt_if_small(seen) if seen.high <= _MOST_CYCLES else _doubt_if_large(seen):
+    seen = _Profile(values)
+    if (
+        ambiguity := _ambiguity_if_small(seen)
+        if seen.high <= _MOST_CYCLES
+        else _ambiguity_if_large(seen)
+    ):
         raise InputError(
-            f"The values run from {seen.span}: {doubt}. Say which with `scale=` "
+            f"The values run from {seen.span}: {ambiguity}. Say which with `scale=` "
             "(log2, linear, counts or ct; none leaves them as they are)."
         )
     if seen.high <= _MOST_CYCLES:
@@ -120,7 +106,7 @@ def _zero_is_missing(values: np.ndarray, scale: Scale) -> bool:
     return bool(far and (values == 0).any(axis=1, where=values.any(axis=0)).any())
 
 
-def _doubt_if_small(seen: _Profile) -> str | None:
+def _ambiguity_if_small(seen: _Profile) -> str | None:
     median = seen.quantile(0.5)
     if seen.low >= 0 and seen.high <= 1:
         return "all are between 0 and 1, so they could be shares, relative amounts or log2"
@@ -135,7 +121,7 @@ def _doubt_if_small(seen: _Profile) -> str | None:
     return "they are too far below zero for log2" if seen.low < -_MOST_CYCLES else None
 
 
-def _doubt_if_large(seen: _Profile) -> str | None:
+def _ambiguity_if_large(seen: _Profile) -> str | None:
     if seen.low < 0:
         return "they are too large for log2, but some are negative"
     if seen.quantile(0.05, above=0) > 10 and 18 < seen.quantile(0.5) <= seen.quantile(0.8) <= 40:
@@ -249,15 +235,10 @@ def refuse_delta_ct(values: np.ndarray, genes: pd.Index) -> None:
     table = pd.DataFrame(values)
     level, spread = table.mean(), table.std()
     keepers = genes.str.fullmatch(_ABUNDANT, case=False)
+    z_scores = spread.max() <= 2 * spread.min() or abs(spread.max() - 1) <= 0.1
     if (keepers & (level == level.min())).any() and level.median() > level.min() + 2:
         mark = f"{genes[level.argmin()]}, an abundant gene, has the lowest values, as in ΔCt"
-    elif (
-        (level.abs() <= spread / 2).mean() > 0.8
-        and spread.max() > 2 * spread.min()
-        and (
-            abs(spread.max() - 1) > 0.1  # z-scores are not ΔΔCt
-        )
-    ):
+    elif (level.abs() <= spread / 2).mean() > 0.8 and not z_scores:
         mark = "The genes are centred on zero, as in ΔΔCt"
     else:
         return

@@ -1,7 +1,7 @@
 """The sample sheet: finding each sample's row in it, and filling in the standard columns."""
 
 import re
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,23 +16,10 @@ STANDARD = ("time", "subject", "series", "study")
 _HOURS = re.compile(r"zt|hours?|(zeitgeber|circadian|clock)[ _.]?time|time[ _.]?of[ _.]?day", re.I)
 
 
-class Sheet(NamedTuple):
-    """A completed sheet, the standard columns that it lacked, notes, and how its times read."""
-
-    table: pd.DataFrame
-    defaulted: frozenset[str]
-    notes: list[str]
-    in_hours: bool
-    on_clock: bool
-    time_column: str
-    time_unit: str | None
-    zeitgeber: str | None
-
-
 def complete(
     sheet: pd.DataFrame | None, names: pd.Index, *, time_column: str | None, study: str
-) -> Sheet:
-    """The sheet's rows for these samples, in their order, with the standard columns filled in."""
+) -> tuple[dict[str, Any], list[str]]:
+    """A Dataset's fields about these samples, with the standard columns filled in; and notes."""
     notes: list[str] = []
     table = pd.DataFrame(index=names) if sheet is None else _rows(_headed(sheet), names, notes)
     _respell(table, notes)
@@ -43,9 +30,9 @@ def complete(
     given = {name for name in STANDARD if name in table and table[name].notna().any()}
     given = given - {"time"} if np.isnan(times.hours).all() else given | {"time"}
     design.fill(table, times, given, study, notes)
-    on_clock = bool(times.on_clock.any())
-    about = (times.in_hours, on_clock, name, unit, zeitgeber)
-    return Sheet(table, frozenset(STANDARD) - given, notes, *about)
+    about = {"samples": table, "defaulted": frozenset(STANDARD) - given, "zeitgeber": zeitgeber}
+    clock = {"in_hours": times.in_hours, "on_clock": bool(times.on_clock.any())}
+    return {**about, **clock, "time_column": name, "time_unit": unit}, notes
 
 
 def mentions(sheet: pd.DataFrame, name: str) -> bool:

@@ -15,6 +15,7 @@ class SparseDataset(Dataset):
     """A Dataset whose ``counts`` are a CSR matrix. ``values`` is made only if it is asked for."""
 
     values: np.ndarray = field(init=False)
+    sparse = True
 
     def __post_init__(self) -> None:
         pass
@@ -25,10 +26,6 @@ class SparseDataset(Dataset):
         vars(self)["values"] = self._columns(slice(None))
         self.values.flags.writeable = False
         return self.values
-
-    @property
-    def sparse(self) -> bool:
-        return True
 
     def with_values(self, values: np.ndarray) -> Dataset:
         rest = {part.name: getattr(self, part.name) for part in fields(self) if part.init}

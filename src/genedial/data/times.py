@@ -8,17 +8,12 @@ import numpy as np
 import pandas as pd
 
 from genedial.data.cells import is_missing
+from genedial.data.units import DAY_IN, unit_name
 from genedial.errors import InputError
 
 SERIAL_ZERO = date(1899, 12, 30).toordinal()
 _NUMBER = r"[-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[-+]?\d+)?"
 _AMOUNT = re.compile(rf"(?:(?:zt|ct)[ _]?)?({_NUMBER}) ?([a-z]*)\.?")
-_HOURS_IN = {
-    **dict.fromkeys(["", "h", "hr", "hrs", "hour", "hours"], 1.0),
-    **dict.fromkeys(["min", "mins", "minute", "minutes"], 1 / 60),
-    **dict.fromkeys(["s", "sec", "secs", "second", "seconds"], 1 / 3600),
-    **dict.fromkeys(["d", "day", "days"], 24.0),
-}
 _CLOCK = re.compile(
     r"(?:(?:zt|ct)[ _]?)?(?:(?P<days>-?\d+) days?,? \+?|day ?(?P<day>\d+),? |(?P<minus>-))?"
     r"(?P<h>\d{1,4})(?:[:h.](?P<m>[0-5]\d)(?::(?P<s>[0-5]\d(?:[.,]\d+)?))?)?"
@@ -155,8 +150,8 @@ def _read(
         hours = _clock(clock) if clock else np.nan
         return hours, day, bool(clock), np.isnan(day) or bool(clock and np.isnan(hours))
     amount = _AMOUNT.fullmatch(text)
-    if amount and amount[2] in _HOURS_IN:
-        hours = float(amount[1].replace(",", ".")) * _HOURS_IN[amount[2]]
+    if amount and (unit := unit_name(amount[2] or "h")) in DAY_IN:
+        hours = float(amount[1].replace(",", ".")) * (24 / DAY_IN[unit])
         return hours, np.nan, False, not np.isfinite(hours)
     hours = _clock(_WORDS.get(text, text))
     if np.isnan(hours) and len(named := _IN_TITLE.findall(text)) == 1:

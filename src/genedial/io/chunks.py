@@ -2,15 +2,13 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from genedial.data import Dataset
-from genedial.data.dataset import TIME_FACTS
 from genedial.data.scale import resolve
 from genedial.io.assembly.maps import with_map
 from genedial.io.assembly.sheets import with_sheet
@@ -51,7 +49,7 @@ def read_chunks(
     genes: Iterable[str] | Path | None = None,
     **options: Any,
 ) -> Chunks:
-    """Read data in pieces that never split a time course. The options are those of ``read``.
+    """Read data in pieces that never split a time course.
 
     A large .h5ad, dense or sparse, is never in memory whole; anything else is one piece. The
     scale is decided once, from samples spread over the file. Each piece's sheet has the column
@@ -59,6 +57,8 @@ def read_chunks(
 
     Parameters
     ----------
+    path, where, exclude, genes, **options
+        As for ``read``.
     size
         About how many values a piece may hold, at 8 bytes each. Sparse counts stay sparse, and
         their zeros take no room.
@@ -75,45 +75,41 @@ def read_chunks(
     >>> sum(len(piece) for piece in genedial.io.read_chunks(folder))
     24
     """
-    return Chunks(
-        cache(partial(_plan, Path(path).expanduser(), size, where, exclude, genes, options))
-    )
+
+    @cache
+    def plan() -> Pass:
+        """Read what every pass needs: the sheet of a large file, or the whole of a small one."""
+        file = Path(path).expanduser()
+        if not (large := _large(file, size, Options(**options))):
+            whole = _numbered(read(file, exclude=exclude, **options))
+            data = with_genes(whole.where(where), genes)
+            return lambda: iter([data])
+        obs, layer, how, outline = large
+        chosen = _numbered(outline).exclude(exclude).where(where)
+
+        def stream() -> Iterator[Dataset]:
+            with h5ad.opened(Source.at(file), obs) as cells:
+                yield from (with_genes(p, genes) for p in _pieces(cells, layer, size, how, chosen))
+
+        return stream
+
+    return Chunks(plan)
 
 
-def _plan(
-    path: Path, size: int, where: Any, exclude: Any, genes: Any, options: dict[str, Any]
-) -> Pass:
-    """Read what every pass needs: the sheet of a large file, or the whole of a small one."""
-    how = Options(**options)
-    if path.is_file() and not how.pseudobulk and _is_h5ad(source := Source.at(path)):
-        with h5ad.opened(source) as cells:
-            layer = cells.choose(how.layer, how.scale)
-            if len(cells.obs) * cells.row_size(layer) > size:
-                how, named = settled(path, how)
-                obs = cells.obs.set_axis(cells.obs.index.astype(str))
-                raw = Raw(np.empty((len(obs), 0)), obs.index, [], obs, files=(path, *named))
-                outline = with_sheet(replace(raw, study=path.name).told(how), how).outline()
-                outline = _numbered(outline).exclude(exclude).where(where)
-                return partial(_stream, source, cells.obs[[]], layer, size, how, outline, genes)
-    data = with_genes(_numbered(read(path, exclude=exclude, **options)).where(where), genes)
-    return lambda: iter([data])
-
-
-def _stream(
-    source: Source,
-    obs: pd.DataFrame,
-    layer: str,
-    size: int,
-    options: Options,
-    outline: Dataset,
-    genes: Any,
-) -> Iterator[Dataset]:
-    with h5ad.opened(source, obs) as cells:
-        yield from (with_genes(p, genes) for p in _pieces(cells, layer, size, options, outline))
-
-
-def _is_h5ad(source: Source) -> bool:
-    return h5ad.recognise(source) and not tenx.recognise(source)
+def _large(path: Path, size: int, how: Options) -> tuple[Any, str, Options, Dataset] | None:
+    """If this is an .h5ad of several pieces: its cells' names, layer, options and sheet."""
+    if not path.is_file() or how.pseudobulk:
+        return None
+    if not h5ad.recognise(source := Source.at(path)) or tenx.recognise(source):
+        return None
+    with h5ad.opened(source) as cells:
+        layer = cells.choose(how.layer, how.scale)
+        if len(cells.obs) * cells.row_size(layer) <= size:
+            return None
+    how, named = settled(path, how)
+    obs = cells.obs.set_axis(cells.obs.index.astype(str))
+    raw = Raw(np.empty((len(obs), 0)), obs.index, [], obs, files=(path, *named), study=path.name)
+    return cells.obs[[]], layer, how, with_sheet(raw.told(how), how).outline()
 
 
 def _numbered(data: Dataset) -> Dataset:
@@ -142,11 +138,10 @@ def _pieces(
         scale = resolve(spread.values.to_numpy(), spread.scale)
         del spread
     chosen, position = list(_by_series(series, most)), outline.samples[POSITION].to_numpy()
-    facts = {name: getattr(outline, name) for name in ("defaulted", "files", *TIME_FACTS)}
     for rows, raw in zip(chosen, raws([position[rows] for rows in chosen]), strict=True):
         piece = replace(raw, scale=scale).to_dataset(copy=False)
         notes = (*outline.notes, *piece.notes)
-        yield replace(piece, samples=outline.samples.iloc[rows], notes=notes, **facts)
+        yield replace(piece.with_sheet_of(outline.take(rows)), notes=notes, files=outline.files)
 
 
 def _by_series(series: np.ndarray, most: int) -> Iterator[np.ndarray]:

@@ -46,6 +46,8 @@ def fetch(
 
     Parameters
     ----------
+    accession
+        A series, such as ``GSE39445``.
     folder
         Where to write; by default, a folder named after the series. Platforms are never mixed:
         if there are several, each gets a folder inside it.
@@ -59,6 +61,14 @@ def fetch(
         Download again what the cache has.
     mirror
         The address of a server with NCBI's paths; by default ``$GENEDIAL_GEO_MIRROR``, or NCBI.
+
+    Returns
+    -------
+    Fetched
+
+    Examples
+    --------
+    >>> data = genedial.read(genedial.fetch("GSE39445").folders[0])  # doctest: +SKIP
     """
     series = _accession(accession, "GSE")
     server = Server.at(mirror, cache, refresh)
@@ -120,20 +130,15 @@ def _mapped(server: Server, matrix: Path, platform: str) -> Raw:
     raw = replace(load(matrix), notes=())
     if known_share(raw.genes.tolist()) >= 0.5:
         return raw
-    try:
+    table = None
+    with suppress(Absent):
         table = server.probe_map(platform)
-    except Absent:
-        return _unmapped(raw, platform)
-    with suppress(InputError):  # the table has been downloaded, so this hides no refusal
+    with suppress(InputError):  # any table has been downloaded, so this hides no refusal
         mapped = with_map(raw, table)
         names = [name for name in mapped.symbols or () if name and ":" not in name]
         # Some platforms list only sequences or accessions, which name no gene.
-        if not raw.species or species_of(names) or known_share(names) > 0.2:
+        if table and (not raw.species or species_of(names) or known_share(names) > 0.2):
             return replace(mapped, notes=(f"{platform} gives a gene for {len(names):,} probes.",))
-    return _unmapped(raw, platform)
-
-
-def _unmapped(raw: Raw, platform: str) -> Raw:
     return raw.noting(f"{platform} names no genes for the probes; give a table as `gene_map=`.")
 
 

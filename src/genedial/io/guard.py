@@ -12,7 +12,7 @@ from genedial.io.source.workbook import worksheet
 from genedial.io.table.text import TextTable
 from genedial.io.table.titles import DESIGN, LABEL, named
 from genedial.io.table.typed import is_parquet, parquet_table
-from genedial.io.write.files import is_stream
+from genedial.io.write.files import is_stream, real_path
 from genedial.io.write.folder import FACTS, TABLES
 
 _RESULT = re.compile(r"(\w+_)?(q_value|lower)")  # with `status`, these mark a table as ours
@@ -35,19 +35,14 @@ def protect(outputs: Iterable[tuple[Path, bytes]], inputs: Iterable[Path]) -> No
     taken = set(map(_identity, inputs))
     for path, content in outputs:
         path = path.expanduser()
-        real = Path(os.path.realpath(path))
+        real = real_path(path)
         if _identity(path) in taken and not is_stream(path):
             raise InputError(f"{path} is an input or another output of this run; name a new file.")
         member = TABLES.fullmatch(real.name.lower()) or real.name == FACTS
         if member and _identity(real.parent) in taken:
             raise InputError(f"{path} would be read as part of an input folder; name a new file.")
-        filled = (
-            not is_stream(path)
-            and os.access(path, os.R_OK)
-            and path.is_file()
-            and path.stat().st_size
-        )
-        if filled and not _is_ours(Source(path), Source(path, content)):
+        filled = os.access(path, os.R_OK) and path.is_file() and path.stat().st_size
+        if filled and not is_stream(path) and not _is_ours(Source(path), Source(path, content)):
             raise InputError(
                 f"{path} is there already, and is not an earlier result of this kind, "
                 "or has further columns. "

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from genedial.data import Dataset, Scale, combine
+from genedial.data.columns import as_list
 from genedial.errors import InputError, listing
 from genedial.io.assembly import folder
 from genedial.io.assembly.maps import with_map
@@ -18,7 +19,7 @@ from genedial.io.assembly.stacking import stack
 from genedial.io.formats import FORMATS, guess
 from genedial.io.layout.annotated import summed_cells
 from genedial.io.layout.raw import Options, Raw
-from genedial.io.layout.units import doubting
+from genedial.io.layout.units import with_ambiguity
 from genedial.io.source.file import Source
 from genedial.io.source.workbook import worksheet
 from genedial.io.table.lists import gene_list
@@ -80,7 +81,7 @@ def read(
     options |= {"samples": samples, "scale": scale, "time_column": time_column}
     options |= {"species": species, "housekeepers": housekeepers}
     paths = [path] if isinstance(path, str | PathLike) else path
-    unwanted = _names(exclude)
+    unwanted = as_list(exclude)
     parts, rest = [], set(unwanted)
     for one in paths:
         raw = load(one, exclude=unwanted, **options)
@@ -94,8 +95,23 @@ def read(
 def load(path: str | Path, *, exclude: Iterable[str] | None = None, **options: Any) -> Raw:
     """Read what a file or folder holds, and leave its values as they are.
 
-    The options are those of ``Options``. Unlike ``read``, this works whatever the values' scale.
-    ``exclude`` drops the samples that the file names exactly so, before they sway anything.
+    Parameters
+    ----------
+    path, **options
+        As for ``read``, but the values may be on any scale.
+    exclude
+        Samples that the file names exactly so, dropped before they sway anything.
+
+    Returns
+    -------
+    Raw
+
+    Examples
+    --------
+    >>> import tempfile
+    >>> genedial.simulate(subjects=4).write(folder := tempfile.mkdtemp())
+    >>> len(genedial.io.load(folder).names)
+    24
     """
     path = Path(path).expanduser()
     how, named = settled(path, Options(**options))
@@ -107,7 +123,7 @@ def load(path: str | Path, *, exclude: Iterable[str] | None = None, **options: A
         raw = stack([_file(part, how) for part in folder.parts(path, how.format)], path)
     study = path.resolve().name if path.is_dir() else path.name
     raw = replace(raw, study=study, files=(*raw.files, *named)).told(how)
-    if (out := raw.names.isin(_names(exclude))).any() and not out.all():
+    if (out := raw.names.isin(as_list(exclude))).any() and not out.all():
         raw = replace(raw.take(~out), left_out=tuple(raw.names[out]))
         raw = raw.noting(f"Left out as asked: {listing(raw.left_out)}.")
     raw = with_sheet(with_map(raw, how.gene_map), how)
@@ -157,10 +173,6 @@ def _chosen(
     return [replace(first, notes=tuple(notes), files=files), *rest]
 
 
-def _names(names: Iterable[str] | None) -> list[str]:
-    return [names] if isinstance(names, str) else [] if names is None else list(names)
-
-
 def _file(path: Path, options: Options) -> Raw:
     stored = Source.at(path)
     source = worksheet(stored, options.layer, values=True)
@@ -170,5 +182,5 @@ def _file(path: Path, options: Options) -> Raw:
     raw = FORMATS[format].load(source, options)
     if 0 in raw.matrix.shape:
         raise InputError(f"{path} holds no values.")
-    raw = doubting(raw, [source.sheet, path.name])
+    raw = with_ambiguity(raw, [source.sheet, path.name])
     return replace(raw, format=format, files=(path, *raw.files))

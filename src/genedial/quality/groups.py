@@ -68,9 +68,9 @@ def _pairs(values: np.ndarray, own: np.ndarray, only_near: bool) -> list[tuple[i
     values, means = values / spread, means / spread
 
     distance = (values**2).sum(axis=1)[:, None] - 2 * values @ means.T + (means**2).sum(axis=1)
-    home = distance[np.arange(len(own)), own] * (sizes / (sizes - 1))[own] ** 2  # left out of it
+    to_own = distance[np.arange(len(own)), own] * (sizes / (sizes - 1))[own] ** 2  # left out of it
     distance[np.arange(len(own)), own] = np.inf
-    rival, closeness = distance.argmin(axis=1), distance.min(axis=1) / (home + 1e-9)
+    rival, closeness = distance.argmin(axis=1), distance.min(axis=1) / (to_own + 1e-9)
     # Groups that differ in a few genes only are worth a look whenever there is time for it.
     asked = np.argsort(closeness)[: (closeness < 1).sum() if only_near else None]
     pairs = np.sort(np.column_stack([own, rival])[asked], axis=1)

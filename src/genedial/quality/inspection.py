@@ -14,6 +14,7 @@ import pandas as pd
 
 from genedial import circular
 from genedial.data import Data, Dataset, as_dataset
+from genedial.data.columns import as_list
 from genedial.errors import InputError, listing
 from genedial.genes import gene_share, match
 from genedial.io import Raw, load, write_folder
@@ -84,12 +85,8 @@ class Inspection(Result):
         tables = [*folder.glob("expression.*"), *folder.glob("samples.*")]
         if {path.resolve() for path in tables} & {path.resolve() for path in raw.files}:
             raise InputError(f"{folder} holds an input of this run; name a new folder.")
-        facts = {name: getattr(raw, name) for name in ("symbols", "scale", "species")}
-        write_folder(folder, raw.values, self._sheet, housekeepers=raw.housekeepers, **facts)
-
-    @property
-    def _sheet(self) -> pd.DataFrame:
-        return self.data.samples.drop(columns=list(self.data.defaulted))
+        facts = {key: getattr(raw, key) for key in ("symbols", "scale", "species", "housekeepers")}
+        write_folder(folder, raw.values, self.data.own_sheet, **facts)
 
     @cached_property
     def _facts(self) -> dict[str, Any]:
@@ -124,7 +121,7 @@ class Inspection(Result):
             "subjects": data.samples.groupby(["study", "subject"]).ngroups,
             "series": int(data.series_codes().max()) + 1,
             "studies": data.samples["study"].nunique(),
-            "sheet_columns": listing(self._sheet, 30),
+            "sheet_columns": listing(self.data.own_sheet, 30),
             "suspects": listing(data.samples.index[self.quality.suspect], 12),
         }
 
@@ -156,25 +153,24 @@ def inspect(
     >>> seen.summary()["samples"], int(seen.quality.suspect.sum())
     (24, 0)
     """
-    raw, doubts = None, list[str]()
-    unwanted = [exclude] if isinstance(exclude, str) else [] if exclude is None else list(exclude)
+    raw, ambiguities, unwanted = None, list[str](), as_list(exclude)
     if isinstance(data, str | PathLike):
-        raw, whole, doubts = _read(load(Path(data), exclude=unwanted, **options))
+        raw, whole, ambiguities = _read(load(Path(data), exclude=unwanted, **options))
         unwanted = [n for n in unwanted if n not in raw.left_out or n in whole.samples.index]
     else:
         whole = as_dataset(data, **options)
     chosen = with_genes(whole.exclude(unwanted).where(where), genes)
     if raw and len(chosen) < len(whole):
         raw = raw.take(whole.samples.index.isin(chosen.samples.index))
-    if doubts or chosen.sparse:
+    if ambiguities or chosen.sparse:
         quality = screen_libraries(chosen)
     else:
         quality = screen(chosen, period=_day(chosen))
-    return Inspection(chosen, quality, (*doubts, *chosen.notes), raw)
+    return Inspection(chosen, quality, (*ambiguities, *chosen.notes), raw)
 
 
 def _read(raw: Raw) -> tuple[Raw, Dataset, list[str]]:
-    """The file with its scale, its Dataset, and the doubt if the scale cannot be told."""
+    """The file with its scale, its Dataset, and the ambiguity if the scale cannot be told."""
     try:
         data = raw.to_dataset()
     except InputError as error:

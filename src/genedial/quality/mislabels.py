@@ -12,7 +12,7 @@ from genedial.quality.projection import project
 FEWEST_GENES = 4
 # Twice the log likelihood ratio that names a sample alone, and each of two that changed places.
 _ALONE, _IN_A_SWAP = 16, 10
-_DOUBT = 6  # times the median squared error, for being set aside and read again
+_ASIDE = 6  # times the median squared error, for being set aside and read again
 _SMALL = 0.25  # a squared distance: halfway to the other group, or 2 hours of 24
 _ROUNDS = 4
 _GENES = 1000
@@ -71,7 +71,7 @@ def _placed(
         if np.isnan(error).all():
             break
         rank = np.argsort(np.argsort(-error))
-        limit = max(_DOUBT * np.nanmedian(error) / labels.shape[1], _SMALL)
+        limit = max(_ASIDE * np.nanmedian(error) / labels.shape[1], _SMALL)
         aside = (rank < _most(len(values))) & (error > limit)
         if len(places) == 1:
             # In a small study a swap hides itself: it blurs every sample, and above all the

@@ -40,9 +40,8 @@ def project(
     unexplained = np.maximum(np.einsum("ij,ij->j", known, known) - sizes @ levels**2 - explained, 0)
     prior = 2 * np.median(unexplained[:: 1 + len(unexplained) // 1000]) / freedom + 1e-9
     most = max(_FEWEST_CANDIDATES, _CELLS // len(values))
-    genes = np.argpartition(-explained / (unexplained + prior), min(most, len(explained)) - 1)[
-        :most
-    ]
+    promise = explained / (unexplained + prior)
+    genes = np.argpartition(-promise, min(most, len(explained)) - 1)[:most]
 
     centred, slopes = values[:, genes] - levels[:, genes][block], slopes[:, genes]
     residuals = centred - terms @ slopes

@@ -109,9 +109,8 @@ def screen(
             found |= named
 
     measures = {"reads": reads, "detected": detected, "isolation": isolation}
-    table = _table(
-        data, found, **measures, group=labels.names(), time=data.time, read_time=read_time
-    )
+    labelled = {"group": labels.names(), "time": data.time, "read_time": read_time}
+    table = _table(data, found, **measures, **labelled)
     return Quality(table, data, period, keep_suspects)
 
 

@@ -53,10 +53,8 @@ def parts(folder: Path, format: str | None) -> list[Path]:
     for path in sorted([*folder.glob("*"), *folder.glob("*/*"), *folder.glob("*/*/*.mtx*")]):
         name = path.name.lower().removesuffix(".gz")
         hidden = name.startswith((".", "samples.")) or name == "quant.genes.sf"
-        hidden |= (
-            "isoforms." in name
-            and path.with_name(path.name.replace("isoforms.", "genes.")).exists()
-        )
+        by_gene = path.with_name(path.name.replace("isoforms.", "genes."))
+        hidden |= by_gene != path and by_gene.exists()
         if path.is_file() and _PART.fullmatch(name) and not hidden:
             found.setdefault(guess(Source.at(path)), []).append(path)
     # A stray table of names and numbers looks like htseq's, so the firmer formats come first.

@@ -30,10 +30,10 @@ def with_sheet(raw: Raw, options: Options) -> Raw:
     sheets = [sheet for sheet in (given, raw.samples) if sheet is not None and len(sheet.columns)]
     timed = options.time_column or any(find(map(str, sheet.columns), TIME) for sheet in sheets)
     # Beside a sheet, only ZT or CT in a name is enough to make it a time.
-    spelled = design(names) if not sheets or has_time(names[0]) or _repeat(names) else None
+    telling = not sheets or has_time(names[0]) or raw.names.has_duplicates
+    spelled = design(names) if telling else None
     if spelled is not None:
-        own = None if raw.samples is None else raw.samples.set_axis(spelled.index)
-        raw = replace(raw, names=spelled.index, samples=own)
+        raw = raw.renamed(spelled.index)
         if not timed:
             raw = _with_design(raw, spelled[["time"]] if sheets else spelled)
     elif not timed:
@@ -62,17 +62,11 @@ def _with_labelled_times(raw: Raw) -> Raw:
     return raw
 
 
-def _repeat(names: list[str]) -> bool:
-    return len(set(names)) < len(names)
-
-
 def _with_design(raw: Raw, spelled: pd.DataFrame) -> Raw:
     sheet = spelled if raw.samples is None else raw.samples.assign(time=spelled["time"].to_numpy())
     note = f"Times are read from the samples' names: {listing(spelled['time'].unique())}."
     if "condition" in spelled:
-        note += (
-            f" The rest of each name is its condition: {listing(spelled['condition'].unique())}."
-        )
+        note += f" The rest is the condition: {listing(spelled['condition'].unique())}."
     return replace(raw, samples=sheet).noting(note)
 
 

@@ -36,11 +36,8 @@ def stack(raws: Sequence[Raw], folder: Path) -> Raw:
         values, strays = _across_plates(values, plates)
     named = [name for raw in raws for name in raw.housekeepers or ()]
     notes = dict.fromkeys(note for raw in raws for note in raw.notes)
-    return replace(
-        first,
-        matrix=values.to_numpy(),
-        names=values.index,
-        genes=values.columns,
+    return first.holding(
+        values,
         samples=None if sheet is None else sheet.reindex(values.index),
         housekeepers=list(dict.fromkeys(named)) or None,
         files=tuple(path for raw in raws for path in raw.files),
@@ -59,14 +56,7 @@ def _told_apart(raws: Sequence[Raw]) -> Sequence[Raw]:
         [source.path.parent.name for source in sources],
     ):
         if len(set(names)) == len(raws):
-            return [
-                replace(
-                    raw,
-                    names=[n],
-                    samples=None if raw.samples is None else raw.samples.set_axis([n]),
-                )
-                for raw, n in zip(raws, names, strict=True)
-            ]
+            return [raw.renamed([name]) for raw, name in zip(raws, names, strict=True)]
     return raws
 
 
@@ -89,13 +79,13 @@ def _libraries(raws: Sequence[Raw], folder: Path) -> Raw:
     check("values", sum(raw.matrix.nnz for raw in raws), folder)
     library = np.repeat(np.array(libraries, object), [len(raw.names) for raw in raws])
     names = pd.Index(library + "_" + np.concatenate([raw.names for raw in raws]))
-    order = [
-        slice(None) if r.genes.equals(first.genes) else r.genes.get_indexer(first.genes)
+    parts = [
+        r.matrix if r.genes.equals(first.genes) else r.matrix[:, r.genes.get_indexer(first.genes)]
         for r in raws
     ]
     return replace(
         first,
-        matrix=vstack([raw.matrix[:, at] for raw, at in zip(raws, order, strict=True)], "csr"),
+        matrix=vstack(parts, "csr"),
         names=names,
         samples=pd.DataFrame({"library": library}, names),
         files=tuple(path for raw in raws for path in raw.files),

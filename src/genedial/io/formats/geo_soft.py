@@ -37,10 +37,8 @@ def load(source: Source, options: Options) -> Raw:
     if not samples:
         raise InputError(f"{source} has no samples. A platform's table is for `gene_map=`.")
     if not tables:
-        facts = (fact for entity in entities.values() for fact in entity.facts)
-        raise geo_facts.no_values(
-            source, (text for key, text in facts if key == "supplementary_file")
-        )
+        files = [v for e in entities.values() for key, v in e.facts if key == "supplementary_file"]
+        raise geo_facts.no_values(source, files)
     sheet = geo_facts.sample_sheet({name: samples[name].facts for name in tables})
     platforms = sorted(map(str, set(sheet.get("platform", ["probe"]))))
     if len(platforms) > 1 and options.layer not in platforms:

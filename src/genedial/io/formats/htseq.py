@@ -34,11 +34,16 @@ def load(source: Source, options: Options) -> Raw:
         raise InputError(f"{source} is not a gene and a count on each line, as htseq-count writes.")
     # --additional-attr puts a column of names before the counts.
     header = ["gene", "symbol", "count"] if first["symbol"] else ["gene", "count"]
-    lines = chain([first["separator"].join(header)], source.lines())
-    grid = TextTable(lines, source, first=0, at_header=True)
-    layout = Layout(header, 0, list(range(len(header) - 1)), "rows")
+    raw = counts_under(header, len(header) - 1, first["separator"], source, options)
+    return replace(raw, names=[source.stem])
+
+
+def counts_under(header: list[str], names: int, gap: str, source: Source, options: Options) -> Raw:
+    """A file that lacks this header: so many columns of ``names``, and then counts."""
+    grid = TextTable(chain([gap.join(header)], source.lines()), source, first=0, at_header=True)
+    layout = Layout(header, 0, list(range(names)), "rows")
     raw = arrange(read_matrix(grid, layout.text, source.size, options.decimal), layout, source)
-    return replace(raw, names=[source.stem], scale="counts")
+    return replace(raw, scale="counts")
 
 
 def _first_rows(source: Source) -> list[re.Match[str] | None]:

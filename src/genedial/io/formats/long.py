@@ -2,15 +2,15 @@
 
 from genedial.io.layout.long import from_long, is_long
 from genedial.io.layout.raw import Options, Raw
-from genedial.io.layout.units import doubting
+from genedial.io.layout.units import with_ambiguity
 from genedial.io.source.file import Source
-from genedial.io.table.text import TextTable, headers
+from genedial.io.table.text import TextTable, has_header
 
 
 def recognise(source: Source) -> bool:
-    return any(is_long(header) for _, header in headers(source.head[:30]))
+    return has_header(source.head[:30], is_long)
 
 
 def load(source: Source, options: Options) -> Raw:
     table = TextTable(source.lines(), source)
-    return doubting(from_long(table.frame(pad=False), options, source), table.above)
+    return with_ambiguity(from_long(table.frame(pad=False), options, source), table.above)

@@ -16,7 +16,7 @@ from genedial.io.layout.wells import concordant
 from genedial.io.source.file import Source
 from genedial.io.source.workbook import worksheet
 from genedial.io.table.numbers import parse_column
-from genedial.io.table.text import TextTable, headers
+from genedial.io.table.text import TextTable, has_header
 from genedial.io.table.titles import DESIGN, GENE, SAMPLE, VALUE, WELL, find, named
 
 CT = "(cq|ct|cp|crt|cт)(value)?"
@@ -27,7 +27,7 @@ _CONTROL = r"(ntc|nrt|std|standard|(neg|pos)(ative|itive)?(ctrl|control)|blank|e
 def recognise(source: Source) -> bool:
     if any(line.startswith(("* Block Type", "[Results]")) for line in source.head[:200]):
         return True
-    return any(_is_header(cells) for _, cells in headers(source.head[:100]))
+    return has_header(source.head[:100], _is_header)
 
 
 def load(source: Source, options: Options) -> Raw:
@@ -80,7 +80,7 @@ def _results(source: Source) -> pd.DataFrame:
     """The table of Ct values, which may be one section among several."""
     lines = source.lines()
     for position, line in enumerate(lines, 1):
-        if any(_is_header(cells) for _, cells in headers([line])):
+        if has_header([line], _is_header):
             section = [line, *takewhile(lambda row: not re.match(r'"?\[[\w ]+]', row), lines)]
             table = TextTable(section, source, first=position, at_header=True).frame()
             if find(table.columns, CT):

@@ -12,7 +12,7 @@ from genedial.io.layout.symbols import summed
 from genedial.io.layout.wide import Layout, arrange
 from genedial.io.source.file import Source
 from genedial.io.table.matrix import read_matrix
-from genedial.io.table.text import TextTable, headers
+from genedial.io.table.text import TextTable, has_header
 from genedial.io.table.titles import ANNOTATION, GENE, MEASURES, find, named
 
 _NAME = ("name|targetid|trackingid", "transcriptid", GENE)
@@ -23,7 +23,7 @@ _GENERIC = r"^(quant|abundance|gene_abund|genes|isoforms|rsem|counts?)|\.(genes|
 
 
 def recognise(source: Source) -> bool:
-    return any(_is_header(cells) for _, cells in headers(source.head[:15]))
+    return has_header(source.head[:15], _is_header)
 
 
 def _is_header(cells: list[str]) -> bool:

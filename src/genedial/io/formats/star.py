@@ -2,17 +2,14 @@
 
 import re
 from dataclasses import replace
-from itertools import chain
 
 import numpy as np
 
 from genedial.errors import InputError, listing
+from genedial.io.formats.htseq import counts_under
 from genedial.io.formats.quant import sample_of
 from genedial.io.layout.raw import Options, Raw
-from genedial.io.layout.wide import Layout, arrange
 from genedial.io.source.file import Source
-from genedial.io.table.matrix import read_matrix
-from genedial.io.table.text import TextTable
 
 STRANDS = ["unstranded", "forward", "reverse"]
 _FIRST = re.compile(r'\W*N_unmapped"? *([\t,;])[^\t,;]+(\1[^\t,;]+){2}\1?', re.IGNORECASE)
@@ -26,19 +23,14 @@ def recognise(source: Source) -> bool:
 def load(source: Source, options: Options) -> Raw:
     if not (first := _first(source)):
         raise InputError(f"{source} does not start with N_unmapped, as STAR's counts do.")
-    header = ["gene", *STRANDS]
-    table = TextTable(
-        chain([first[1].join(header)], source.lines()), source, first=0, at_header=True
-    )
-    parsed = read_matrix(table, [0], source.size, options.decimal)
-    raw = arrange(parsed, Layout(header, 0, [0], "rows"), source)
+    raw = counts_under(["gene", *STRANDS], 1, first[1], source, options)
     _, forward, reverse = np.nansum(raw.matrix, axis=1)
     stranded = max(forward, reverse) > _STRANDED * (forward + reverse)
     strand = options.layer or STRANDS[1 + int(reverse > forward) if stranded else 0]
     if strand not in STRANDS:
         raise InputError(f"`layer=` for {source} is one of {listing(STRANDS)}, not {strand!r}.")
     name = sample_of(source, r"[._-]?ReadsPerGene|\.out")
-    raw = replace(raw.take(raw.names == strand), names=[name], scale="counts")
+    raw = replace(raw.take(raw.names == strand), names=[name])
     return raw.noting(f"Read STAR's {strand} counts.")
 
 

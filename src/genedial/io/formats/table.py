@@ -7,7 +7,7 @@ import pandas as pd
 from genedial.data.cells import is_number, is_text
 from genedial.errors import listing
 from genedial.io.layout.raw import Options, Raw
-from genedial.io.layout.units import doubting, with_units
+from genedial.io.layout.units import with_ambiguity, with_units
 from genedial.io.layout.wide import arrange, plan
 from genedial.io.source.file import Source
 from genedial.io.table.matrix import read_matrix
@@ -24,7 +24,7 @@ def load(source: Source, options: Options) -> Raw:
     described = grid.pop(_describing_rows(grid.top))
     layout = plan(grid.header, grid.top, options, source)
     raw = arrange(read_matrix(grid, layout.text, source.size, options.decimal), layout, source)
-    raw = doubting(
+    raw = with_ambiguity(
         raw, [grid.header[layout.label], *grid.above, *(row[0] for row in described), *raw.names]
     )
     if grid.skipped:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from genedial.data import Dataset, Scale
 from genedial.data.annotated import log_base, rebase, record_of
-from genedial.data.columns import find_column
+from genedial.data.columns import as_list, find_column
 from genedial.data.matrix import dense
 from genedial.errors import InputError, listing
 from genedial.io.layout.blocks import blocks, is_sparse, pieces_of, stored
@@ -71,7 +71,7 @@ class Annotated:
         """The counts of each group of cells, summed. A sparse matrix stays sparse."""
         from scipy.sparse import csc_array
 
-        titles = [find_column(self.obs, title) for title in ([by] if isinstance(by, str) else by)]
+        titles = [find_column(self.obs, title) for title in as_list(by)]
         keys = self.obs[titles].apply(as_strings)
         rows = np.flatnonzero((keys != "").all(axis=1))
         if not (titles and len(rows)):
@@ -126,8 +126,7 @@ class Annotated:
 
 def summed_cells(raw: Raw, by: str | Iterable[str]) -> Raw:
     """The counts of any file of cells, summed by columns of its sheet."""
-    outline = raw.outline()
-    obs, var = outline.samples.drop(columns=list(outline.defaulted)), pd.DataFrame(index=raw.genes)
+    obs, var = raw.outline().own_sheet, pd.DataFrame(index=raw.genes)
     sums = Annotated(raw.study, obs, {"X": (raw.matrix, var)}, {}).pseudobulk(by, None)
     raw = replace(raw, matrix=sums.matrix, names=sums.names, samples=sums.samples)
     return replace(raw, scale="counts", time_column=None).noting(*sums.notes)
@@ -145,6 +144,16 @@ def pseudobulk(adata: Any, by: str | Iterable[str], *, layer: str | None = None)
         ``cells``, and every column of ``obs`` that is the same within each group.
     layer
         A layer, ``X`` or ``raw``. By default, the first of ``counts``, X and raw that holds counts.
+
+    Returns
+    -------
+    Dataset
+
+    Examples
+    --------
+    >>> cells = genedial.simulate(subjects=4, counts=True).to_dataset().to_anndata()
+    >>> len(genedial.io.pseudobulk(cells, "subject"))
+    4
     """
     matrices = {name: (adata.layers[name], adata.var) for name in adata.layers if name}
     if adata.X is not None:

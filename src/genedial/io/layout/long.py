@@ -9,7 +9,7 @@ from genedial.data.columns import respellings
 from genedial.errors import InputError, listing
 from genedial.io.layout.raw import Options, Raw
 from genedial.io.layout.symbols import with_symbols
-from genedial.io.layout.units import doubting, with_units
+from genedial.io.layout.units import with_ambiguity, with_units
 from genedial.io.source.limits import check
 from genedial.io.table.numbers import parse_column
 from genedial.io.table.titles import DESIGN, GENE, SAMPLE, TIME, VALUE, find, named
@@ -62,7 +62,7 @@ def from_long(table: pd.DataFrame, options: Options, name: object) -> Raw:
     raw = pivot(samples, table[gene], values, rest, name)
     annotation = rest[~table[gene].duplicated()]
     about_genes = [(t, annotation[t].tolist()) for t in annotation if named(t, GENE)]
-    return doubting(with_units(with_symbols(raw, about_genes), [value]), [value])
+    return with_ambiguity(with_units(with_symbols(raw, about_genes), [value]), [value])
 
 
 def pivot(

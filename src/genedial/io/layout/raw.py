@@ -74,7 +74,7 @@ class Raw:
         The reference genes that the file names.
     transcripts
         Whether the columns are transcripts that are not yet summed to genes.
-    doubt
+    ambiguity
         Why the scale must be stated, if it must.
     format, genes_in, files, left_out
         How the file was read.
@@ -95,7 +95,7 @@ class Raw:
     study: str = "study"
     notes: tuple[str, ...] = ()
     files: tuple[Path, ...] = ()
-    doubt: str | None = None
+    ambiguity: str | None = None
     left_out: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
@@ -125,14 +125,24 @@ class Raw:
             sheet = sheet.iloc[rows]
         return replace(self, matrix=self.matrix[rows], names=self.names[rows], samples=sheet)
 
+    def holding(self, values: pd.DataFrame, **changes: Any) -> Self:
+        """The same, with another table of samples × genes."""
+        axes = {"names": values.index, "genes": values.columns}
+        return replace(self, matrix=values.to_numpy(), **axes, **changes)
+
+    def renamed(self, names: Any) -> Self:
+        """The same samples under other names, in the file's own sheet too."""
+        sheet = None if self.samples is None else self.samples.set_axis(names)
+        return replace(self, names=names, samples=sheet)
+
     def noting(self, *notes: str) -> Self:
         """The same, with more notes."""
         return replace(self, notes=(*self.notes, *notes))
 
     def to_dataset(self, *, copy: bool = True) -> Dataset:
         """Pass the values through the gate, which checks them and brings them to log2."""
-        if self.doubt and self.scale == "auto":
-            raise InputError(self.doubt)
+        if self.ambiguity and self.scale == "auto":
+            raise InputError(self.ambiguity)
         return as_dataset(
             Matrix(self.matrix, self.names, self.genes) if self.sparse else self.values,
             samples=self.samples,

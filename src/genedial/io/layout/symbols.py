@@ -71,9 +71,7 @@ def summed(raw: Raw, genes: Sequence[str]) -> Raw:
     """Transcripts summed by gene. One with no gene keeps its name, and counts in the library."""
     names = [gene or name for gene, name in zip(genes, raw.genes, strict=True)]
     values = raw.values.T.groupby(np.array(names, dtype=object), sort=False).sum(min_count=1).T
-    raw = replace(
-        raw, matrix=values.to_numpy(), genes=values.columns, symbols=None, transcripts=False
-    )
+    raw = raw.holding(values, symbols=None, transcripts=False)
     return raw.noting("Transcripts are summed to genes.")
 
 

@@ -33,12 +33,12 @@ def with_units(raw: Raw, headings: Iterable[str]) -> Raw:
         if (scale := scale_named(heading)) != "auto":
             return replace(raw, scale=scale)
     if len(raw.genes) > 1 and all(map(_AFFIX.search, raw.genes)):  # as in Per1_dCt
-        raw = doubting(raw, raw.genes)
+        raw = with_ambiguity(raw, raw.genes)
         return replace(raw, genes=[_AFFIX.sub("", gene) for gene in raw.genes])
     return raw
 
 
-def doubting(raw: Raw, texts: Iterable[str]) -> Raw:
+def with_ambiguity(raw: Raw, texts: Iterable[str]) -> Raw:
     """``raw``, to ask for its scale if a title or a name mentions ΔCt, which may have any sign."""
     text = next(filter(_MENTION.search, texts), None) if len(raw.genes) < _PANEL else None
-    return replace(raw, doubt=f"{text[:60]!r} suggests ΔCt. {DELTA_CT}") if text else raw
+    return replace(raw, ambiguity=f"{text[:60]!r} suggests ΔCt. {DELTA_CT}") if text else raw

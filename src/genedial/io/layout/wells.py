@@ -15,12 +15,8 @@ def concordant(wells: pd.DataFrame) -> tuple[np.ndarray, tuple[str, ...]]:
     wells = wells.reset_index(drop=True)
     kept, read = wells["ct"].to_numpy(float, copy=True), wells.dropna(subset="ct")
     sets = read.groupby(["sample", "gene"], sort=False)["ct"]
-    spread = (
-        1.4826 * sets.diff().abs().dropna().agg("median") / np.sqrt(2)
-        if sets.ngroups < len(read)
-        else 0
-    )
-    limit = max(LEAST, SPREADS * spread if len(read) - sets.ngroups > 2 else 0)
+    gaps = sets.diff().abs().dropna()
+    limit = max(LEAST, SPREADS * 1.4826 * gaps.median() / np.sqrt(2) if len(gaps) > 2 else 0)
     limits = limit * (1 + (sets.transform("min") > LATE))
     apart = sets.transform("max") - sets.transform("min") > limits
     if not apart.any():
@@ -39,11 +35,9 @@ def concordant(wells: pd.DataFrame) -> tuple[np.ndarray, tuple[str, ...]]:
         beside = rows["ct"][good].mean()
         for well, ct in rows.loc[~good, ["well", "ct"]].to_numpy():
             dropped.append(f"{well} ({gene} in {sample}: Cq {ct:.1f} beside {beside:.1f})")
-    notes = [f"Left out wells that contradict their replicates: {listing(dropped)}."] * bool(
-        dropped
-    )
-    notes += [f"Left blank, as the wells disagree: {listing(blank)}."] * bool(blank)
-    return kept, tuple(notes)
+    said = {"Left out wells that contradict their replicates": dropped}
+    said["Left blank, as the wells disagree"] = blank
+    return kept, tuple(f"{what}: {listing(which)}." for what, which in said.items() if which)
 
 
 def _trusted(ct: np.ndarray, expected: float, limit: float) -> np.ndarray:

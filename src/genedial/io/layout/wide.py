@@ -92,9 +92,8 @@ def _one_measure(
     best = next((key for key in [(layer or "").lower(), *MEASURES] if key in found), None)
     if len(found) < 2 or best is None or len({frozenset(f.values()) for f in found.values()}) > 1:
         return header, set()
-    return [found[best].get(i, title) for i, title in enumerate(header)], {*numeric} - {
-        *found[best]
-    }
+    names = found[best]
+    return [names.get(i, title) for i, title in enumerate(header)], {*numeric} - {*names}
 
 
 def arrange(matrix: Parsed, layout: Layout, name: object) -> Raw:
@@ -123,25 +122,18 @@ def arrange(matrix: Parsed, layout: Layout, name: object) -> Raw:
         if others and list(others) != ["symbol"]:
             raw = raw.noting(f"Read as annotation, not as samples: {listing(others, 12)}.")
         return with_units(with_symbols(raw, others.items()), corner)
-    return with_units(_by_sample(values, names, matrix.names, others, layout), corner).noting(
-        *notes
-    )
+    raw = _by_sample(Raw(values, names, matrix.names, genes_in="columns"), others, corner[0])
+    return with_units(raw, corner).noting(*notes)
 
 
-def _by_sample(
-    values: np.ndarray,
-    names: list[str],
-    genes: list[str],
-    others: dict[str, list[str]],
-    layout: Layout,
-) -> Raw:
+def _by_sample(raw: Raw, others: dict[str, list[str]], title: str) -> Raw:
     """A table with a row for each sample, which may be told only by its subject and time."""
-    title, time = layout.header[layout.label], find(others, TIME)
+    names, time = raw.names.tolist(), find(others, TIME)
     if named(title, DESIGN):
         others = {title: names, **others}
         if time and len(set(names)) < len(names):
             names = [f"{name}_{at}" for name, at in zip(names, others[time], strict=True)]
-    raw = Raw(values, names, genes, genes_in="columns").noting("Genes are in columns.")
+    raw = raw.renamed(names).noting("Genes are in columns.")
     if not others:
         return raw
     raw = replace(raw, samples=pd.DataFrame(others, index=names))

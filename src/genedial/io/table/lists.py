@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from genedial.data.columns import as_list
 from genedial.errors import InputError, listing
 from genedial.io.source.file import Source
 from genedial.io.source.workbook import SAMPLE_SHEET, worksheet
@@ -17,6 +18,11 @@ from genedial.io.table.typed import as_strings, is_parquet, is_rdata, parquet_ta
 
 def read_table(path: str | Path) -> pd.DataFrame:
     """Read a sample sheet or a clinical table, as text, a spreadsheet, Parquet or an R file.
+
+    Parameters
+    ----------
+    path
+        The file.
 
     Returns
     -------
@@ -60,13 +66,28 @@ def read_lines(path: str | Path) -> list[str]:
 
 def gene_list(genes: Iterable[str] | Path) -> list[str]:
     """One gene, several, or those that a file lists."""
-    if isinstance(genes, Path):
-        return read_genes(genes)
-    return [genes] if isinstance(genes, str) else list(genes)
+    return read_genes(genes) if isinstance(genes, Path) else as_list(genes)
 
 
 def read_genes(path: str | Path) -> list[str]:
-    """Read a list of genes: one per line, all on one line, or the gene column of a table."""
+    """Read a list of genes: one per line, all on one line, or the gene column of a table.
+
+    Parameters
+    ----------
+    path
+        A text or a workbook.
+
+    Returns
+    -------
+    list of str
+
+    Examples
+    --------
+    >>> import tempfile
+    >>> genedial.simulate(subjects=4).write(folder := tempfile.mkdtemp())
+    >>> len(genedial.io.read_genes(f"{folder}/expression.tsv")) > 10
+    True
+    """
     lines = [line for line in read_lines(path) if line.strip(" \t,;") and line[0] not in "#`"]
     rows = [[cell.strip(" \"'") for cell in re.split("[\t,;]", line)] for line in lines]
     if rows and find(rows[0], SYMBOL, GENE, "x"):  # R heads a saved vector with x

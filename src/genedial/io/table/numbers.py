@@ -9,8 +9,7 @@ from contextlib import suppress
 import numpy as np
 import pandas as pd
 
-from genedial.data.cells import MARKS, Mark, decimal_mark, is_number, number, numbers
-from genedial.errors import InputError
+from genedial.data.cells import MARKS, MEND, Mark, decimal_mark, numbers, parsed
 
 _DECIMALS = re.compile(r"\.(\d\d?(\t|$)|\d{4})")
 
@@ -28,15 +27,7 @@ def parse(cells: str, mark: Mark | None, where: Callable[[int], str]) -> np.ndar
         with suppress(ValueError):
             return _plain(cells.replace(",", ".") if mark == "," else cells)
     codes, spelled = pd.factorize(np.array(cells.split("\t"), object))
-    values = [number(cell, mark) for cell in spelled]
-    if None not in values:
-        return np.array(values)[codes]
-    cell = spelled[wrong := values.index(None)].strip()
-    hint = f", as other cells have {mark or '.'!r} as their decimal mark" if is_number(cell) else ""
-    raise InputError(
-        f"{where(int((codes == wrong).argmax()))}: {cell[:40]!r} is not a number{hint}. "
-        "Mend it or leave it blank."
-    )
+    return parsed(spelled.tolist(), codes, mark, where, MEND)
 
 
 def parse_column(cells: pd.Series, decimal: str | None, name: object, column: str) -> np.ndarray:
@@ -60,9 +51,8 @@ def _plain(cells: str) -> np.ndarray:
         kind = float if "." in cells or "N" in cells else int
         filled = cells.replace("NA", "nan") if "N" in cells else cells
         with suppress(ValueError):
-            return np.loadtxt([filled], kind, delimiter="\t", comments=None).astype(
-                float, copy=False
-            )
+            values = np.loadtxt([filled], kind, delimiter="\t", comments=None)
+            return values.astype(float, copy=False)
     column = pd.read_csv(
         io.BytesIO(f"0.0\t{cells}\t".encode()),  # the 0.0 rules out True and False
         sep="\0",

@@ -3,7 +3,7 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 
 import numpy as np
@@ -163,11 +163,13 @@ def _separator(lines: list[str]) -> str:
     return " " if 2 * sum(" " in line.strip() for line in lines) > len(lines) else "\t"
 
 
-def headers(lines: list[str]) -> Iterator[tuple[int, list[str]]]:
-    """The position and, roughly, the cells of each short line that could be a header."""
-    for position, line in enumerate(lines):
-        if len(line) < 2000 and not re.search(r'[\t,;]"?\d+[.,]?\d*"?([\t,;]|$)', line):
-            yield position, [cell.strip(' "') for cell in re.split("[\t,;]", line)]
+def has_header(lines: list[str], fits: Callable[[list[str]], bool]) -> bool:
+    """Whether any short line without numbers, cut roughly into cells, ``fits``."""
+    return any(
+        fits([cell.strip(' "') for cell in re.split("[\t,;]", line)])
+        for line in lines
+        if len(line) < 2000 and not re.search(r'[\t,;]"?\d+[.,]?\d*"?([\t,;]|$)', line)
+    )
 
 
 def cut(lines: list[str], name: object) -> list[list[str]]:

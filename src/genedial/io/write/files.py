@@ -25,9 +25,9 @@ def write_files(files: Mapping[Path, bytes]) -> None:
         with ExitStack() as tidy, ExitStack() as undo:
             for path in paths:
                 if path not in streams:
-                    staged.append((path, _stage(_real(path), paths[path], undo)))
+                    staged.append((path, _stage(real_path(path), paths[path], undo)))
             for path, draft in staged:
-                _swap(draft, _real(path), tidy, undo)
+                _swap(draft, real_path(path), tidy, undo)
             for path in streams:
                 _send(path, paths[path])
             undo.pop_all()
@@ -37,7 +37,8 @@ def write_files(files: Mapping[Path, bytes]) -> None:
         raise InputError(f"Cannot write {path}: {error.strerror or error}.") from None
 
 
-def _real(path: Path) -> Path:
+def real_path(path: Path) -> Path:
+    """The file that a path leads to, through any links."""
     return Path(os.path.realpath(path))
 
 

@@ -34,6 +34,8 @@ def write_folder(
 
     Parameters
     ----------
+    folder
+        Where to write.
     expression
         Samples × genes. It goes to ``expression.tsv``, with genes in rows.
     samples
@@ -42,6 +44,14 @@ def write_folder(
         A gene's name for each column of ``expression``.
     scale, species, housekeepers
         What the values alone may not show. It goes to ``dataset.json``.
+
+    Examples
+    --------
+    >>> import tempfile
+    >>> made = genedial.simulate(subjects=4)
+    >>> genedial.io.write_folder(folder := tempfile.mkdtemp(), made.to_frame(), made.samples)
+    >>> len(genedial.read(folder))
+    24
     """
     folder = Path(folder).expanduser()
     genes = pd.DataFrame({"gene": expression.columns})
