@@ -116,12 +116,23 @@ def match(
 
     Parameters
     ----------
+    wanted, available
+        Names of genes, of any kind.
     species
         The species of the wanted genes; by default, that of the available ones.
     orthologues
         Whether a human gene may stand for its one-to-one mouse orthologue, and the reverse.
     available_species
         The species of the available names, where they do not show it.
+
+    Returns
+    -------
+    Match
+
+    Examples
+    --------
+    >>> list(genedial.genes.match(["BMAL1", "DBP"], ["PER1", "ARNTL"]).missing)
+    ['DBP']
     """
     species, available_species = check_species(species), check_species(available_species)
     return _match(Names(wanted), Names(available), species, orthologues, available_species)

@@ -32,7 +32,7 @@ def load(source: Source, options: Options) -> Raw:
     first = next(filter(None, _first_rows(source)), None)
     if first is None:
         raise InputError(f"{source} is not a gene and a count on each line, as htseq-count writes.")
-    # --additional-attr puts a column of names before the counts.
+    # Its option additional-attr puts a column of names before the counts.
     header = ["gene", "symbol", "count"] if first["symbol"] else ["gene", "count"]
     raw = counts_under(header, len(header) - 1, first["separator"], source, options)
     return replace(raw, names=[source.stem])
