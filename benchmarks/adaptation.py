@@ -3,6 +3,7 @@
 import numpy as np
 
 import genedial
+from benchmarks.atlases import atlas
 from benchmarks.harness import SHARED
 from benchmarks.manual import markdown, publish
 from genedial import circular
@@ -11,21 +12,15 @@ from genedial.clocks.reading import estimate
 from genedial.cycle.draws import Draws
 
 SAMPLES, REPEATS = 12, 20
-CLOCK_GENES = (
-    *("Arntl", "Npas2", "Clock", "Nr1d1", "Nr1d2", "Per1", "Per2", "Per3", "Cry1", "Cry2"),
-    *("Dbp", "Tef", "Hlf", "Ciart", "Nfil3", "Rorc", "Wee1", "Bhlhe40", "Bhlhe41"),
-)
-HUMAN = [gene.upper() for gene in CLOCK_GENES]
-# The test's study and samples, then the studies and genes of a base model that never saw it.
+# The test's folder and samples, and the built-in model as it is without that study.
 TESTS = {
-    "Epidermis": ("human-epidermis-wu", {}, ["human-muscle-lundell"], HUMAN),
-    "Cortex": ("human-cortex-chen", {}, ["human-muscle-lundell"], HUMAN),
-    "Blood": ("human-blood-arnardottir", {}, ["human-blood-moller"], None),
+    "Epidermis": ("human-epidermis-wu", {}, lambda: atlas("human", "Wu")),
+    "Cortex": ("human-cortex-chen", {}, lambda: atlas("human", "Chen")),
+    "Blood": ("human-blood-arnardottir", {}, lambda: genedial.load_model("human-blood")),
     "Mouse hypothalamus": (
         "mouse-atlas-zhang",
         {"subject": "hypothalamus"},
-        ["mouse-atlas-wang", "mouse-liver-hfd", "mouse-liver-hughes"],
-        CLOCK_GENES,
+        lambda: atlas("mouse", "Zhang"),
     ),
 }
 
@@ -40,11 +35,8 @@ def outcome(model, data):
 
 def measure(name, repeats=REPEATS):
     """The base model's error, and the outcome after adapting, on the study's other subjects."""
-    study, where, studies, genes = TESTS[name]
-    parts = [genedial.read(SHARED / "data" / other) for other in studies]
-    base = genedial.train(genedial.combine([p.select(genes or p.genes) for p in parts]))
-    data = genedial.read(SHARED / "data" / study).where(where).select(base.genes)
-    data = data.with_values(data.values)
+    study, where, build = TESTS[name]
+    base, data = build(), genedial.read(SHARED / "data" / study).where(where)
     who = data.samples["subject"].to_numpy()
     who = who if len(set(who)) > 1 else np.arange(len(who))
     rng, rows = np.random.default_rng(0), []

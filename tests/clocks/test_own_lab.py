@@ -158,5 +158,17 @@ def test_each_subject_gets_a_page_of_its_own(onset, cli, tmp_path):
 
 
 def test_twelve_samples_of_a_real_study(shared):
-    before, after, held, _ = measure("Blood")
-    assert after < 3.8 and before > 5 and held >= 0.8
+    """Two people give the twelve, and two can agree by luck: the arcs must not shrink for that."""
+    before, after, held, _ = measure("Blood", 12)
+    assert after < 4.2 and before > 5 and held >= 0.85
+
+
+def test_an_adapted_card_names_the_lab_and_shows_in_a_notebook(study):
+    model = genedial.train(study("human-blood-arnardottir"), base="human-blood")
+    assert model.card.credit[-1] == "Adapted on human-blood-arnardottir"
+    assert "held out, after" in model._repr_html_() and model.genes[0] in model._repr_html_()
+
+
+def test_an_estimator_is_no_name_of_a_method(lab):
+    with pytest.raises(InputError, match="choose from dial"):
+        genedial.evaluate(lab[1], methods=[genedial.clocks.Dial()])

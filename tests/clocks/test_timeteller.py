@@ -11,7 +11,7 @@ from scipy.stats import multivariate_normal
 
 import genedial
 from genedial import InputError, circular
-from genedial.clocks.timeteller import Curves, TimeTeller, estimator, panel
+from genedial.clocks.timeteller import Curves, TimeTeller, estimator
 from genedial.clocks.timeteller.bins import bin_times
 from genedial.clocks.timeteller.curves import GRID
 from genedial.clocks.timeteller.gaussians import periodic_pchip
@@ -106,13 +106,13 @@ def test_the_threshold_is_a_rank_among_held_out_subjects(mucosa, held_out):
 
 
 def test_the_panel_is_chosen_again_in_each_fold(monkeypatch):
-    seen = []
+    seen, choose = [], TimeTeller._panel
 
-    def spy(training, *settings):
+    def spy(clock, training):
         seen.append(training.data.samples["subject"].nunique())
-        return panel.choose_panel(training, *settings)
+        return choose(clock, training)
 
-    monkeypatch.setattr(estimator, "choose_panel", spy)
+    monkeypatch.setattr(TimeTeller, "_panel", spy)
     assert len(fit(waves(subjects=6), panel_size=5).genes) == 5
     assert seen == [6] + [5] * 6
 

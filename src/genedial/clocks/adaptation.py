@@ -4,7 +4,8 @@ from functools import partial
 
 import numpy as np
 
-from genedial import circular, parallel
+from genedial import parallel
+from genedial.clocks.draws import POOR_ERROR, errors
 from genedial.clocks.matching import panel_of
 from genedial.clocks.model import Card, Model
 from genedial.clocks.reading import estimate
@@ -18,7 +19,6 @@ _ADAPTED = (
 )
 _NO_GAIN = "Adapting did not help on held-out samples, so the model it came from will do as well."
 _POOR = "Even so, it tells the time of held-out samples little better than chance."
-_POOR_ERROR = 0.2  # of the cycle; chance is 0.25
 
 
 def adapt_model(base: Model, training: Training, *, rng: parallel.Rng, jobs: int) -> Model:
@@ -34,15 +34,16 @@ def adapt_model(base: Model, training: Training, *, rng: parallel.Rng, jobs: int
     unit = "subjects" if (units == subject).all() else "samples"
     held = f"Mean error of one sample, {unit} held out"
     made = training.card()
+    own = ", ".join(made["studies"])
     made["studies"] = tuple(dict.fromkeys([*base.card.studies, *made["studies"]]))
     card = Card(
         **made,
         title=f"Adapted from: {base.card.title or f'a {base.method} model'}",
-        credit=base.card.credit,
+        credit=(*base.card.credit, f"Adapted on {own}") if base.card.credit else (),
         held_out={f"{held}, before": f"{before:.2f} h", f"{held}, after": f"{after:.2f} h"},
         limits=(_ADAPTED,),
     )
-    verdict = [_NO_GAIN] * bool(after >= before) + [_POOR] * bool(after > _POOR_ERROR * base.period)
+    verdict = [_NO_GAIN] * bool(after >= before) + [_POOR] * bool(after > POOR_ERROR * base.period)
     return model.model_copy(update={"card": card}).noting(*verdict, *notes)
 
 
@@ -53,5 +54,5 @@ def _errors(base: Model, draws: Draws, phase: np.ndarray, held: np.ndarray) -> n
     for model in (base, base.adapted(draws.take(~held), phase[~held])):
         values = draws.values[held][:, [place[gene] for gene in model.genes]]
         found = estimate(model, Draws.alone(values, draws.time[held]))
-        rows.append(circular.distance(found.phase, phase[held], base.period))
-    return np.nan_to_num(rows, nan=base.period / 4)
+        rows.append(errors(found.phase, phase[held], base.period))
+    return np.array(rows)

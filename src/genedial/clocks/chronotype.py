@@ -15,6 +15,7 @@ from genedial.data import Data, Dataset, as_dataset
 from genedial.errors import InputError
 from genedial.result import Result
 from genedial.stats.groups import centred_by, means_by
+from genedial.stats.harmonic import whitening
 
 _ALPHA = 0.1  # intervals hold 90%, as a prediction's arcs do
 _LEAST_DRAWS = 3
@@ -104,11 +105,11 @@ def chronotypes(
 
     Parameters
     ----------
-    table
+    table, data
         ``sample`` and ``phase`` (hours) from a model of any method, with ``lower`` and ``upper``
         if it gives them, in the order of ``data``.
-    genes
-        The genes whose cosinors to fit: usually the model's panel.
+    genes, period
+        The genes whose cosinors to fit, usually the model's panel; and their period in hours.
     species, orthologues
         The species of ``genes``, and whether to map them to that of the data.
 
@@ -211,13 +212,11 @@ def _cosinors(draws: Draws, gene: np.ndarray, period: float) -> tuple[np.ndarray
     rows = np.column_stack([circular.to_unit(draws.time, period), gene])
     known = ~np.isnan(rows).any(axis=1)
     rows[~known] = np.nan
-    cos, sin, level = np.nan_to_num(centred_by(rows, draws.group)).T
-    wave = cos + 1j * sin
-    count = np.bincount(draws.group, known)
-    size, skew, cross = draws.sums(np.column_stack([np.abs(wave) ** 2, wave**2, wave * level])).T
-    spread = size.real - np.abs(skew) > 2 * _LEAST_SPREAD * count
-    # The normal equations of level = Re(conj(cosinor) × wave), solved for all subjects at once.
-    cosinor = np.full(len(count), np.nan, complex)
-    determinant = size.real**2 - np.abs(skew) ** 2
-    np.divide(2 * (size * cross - skew * cross.conj()), determinant, out=cosinor, where=spread)
-    return cosinor, float(level @ level / max(known.sum(), 1))
+    rows = np.nan_to_num(centred_by(rows, draws.group))
+    sums = draws.sums(rows[:, :2, None] * rows[:, None])
+    root, (cc, cs), ss = whitening(sums[..., :2], 1e-9), sums[:, 0, :2].T, sums[:, 1, 1]
+    cosinor = np.einsum("sij,sj->si", root, np.einsum("sij,si->sj", root, sums[..., 2])) @ [1, 1j]
+    spread = cc + ss - np.hypot(cc - ss, 2 * cs) > 2 * _LEAST_SPREAD * np.bincount(
+        draws.group, known
+    )
+    return np.where(spread, cosinor, np.nan), float(rows[:, 2] @ rows[:, 2] / max(known.sum(), 1))

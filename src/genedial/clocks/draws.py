@@ -1,13 +1,16 @@
-"""What a model says of some draws, and why it may say nothing."""
+"""A model's estimate for some draws, why there may be none, and its error."""
 
 from dataclasses import dataclass, field
 
 import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
 
-from genedial.cycle.draws import Draws
+from genedial import circular
 
 OK = "ok"
 MOST_BUNCHED = 0.5  # two draws 8 or 16 hours apart
+POOR_ERROR = 0.2  # of the cycle; chance is 0.25
 
 
 @dataclass(frozen=True)
@@ -21,7 +24,7 @@ class PhaseEstimate:
     columns
         What else the method reports, such as ``lower`` and ``upper``, or ``theta``.
     notes
-        What the method has to say of these draws.
+        What bears on these draws.
     """
 
     phase: np.ndarray
@@ -32,6 +35,11 @@ class PhaseEstimate:
     def take(self, rows: np.ndarray) -> "PhaseEstimate":
         columns = {name: column[rows] for name, column in self.columns.items()}
         return PhaseEstimate(self.phase[rows], self.status[rows], columns, self.notes)
+
+    def to_frame(self, before: dict, after: dict) -> pd.DataFrame:
+        """A table, with these further columns on either side of ``phase lower upper``."""
+        arc = {"phase": self.phase, "lower": np.nan, "upper": np.nan}
+        return pd.DataFrame(before | arc | after | {"status": self.status} | self.columns)
 
     @staticmethod
     def join(parts: "list[PhaseEstimate]") -> "PhaseEstimate":
@@ -53,12 +61,6 @@ def statuses(count: int, reasons: dict[str, np.ndarray]) -> np.ndarray:
     return status
 
 
-def spacing_statuses(draws: Draws, least: int, period: float, *, any_spacing: bool) -> np.ndarray:
-    """Per row, why a method that needs ``least`` draws round the cycle cannot read it."""
-    bunched = draws.bunching(period) > MOST_BUNCHED + 1e-9
-    reasons = {
-        "draw time unknown": np.isnan(draws.time),
-        f"needs {least} or more timed draws": draws.sizes[draws.group] < least,
-        "draws are bunched in one part of the day": bunched & (not any_spacing),
-    }
-    return statuses(len(draws), reasons)
+def errors(phase: ArrayLike, truth: ArrayLike, period: float = circular.DAY) -> np.ndarray:
+    """Absolute circular errors, with a blank phase counted as chance."""
+    return np.nan_to_num(circular.distance(phase, truth, period), nan=period / 4)

@@ -11,8 +11,10 @@ from numpy.typing import ArrayLike
 from pydantic import PositiveFloat, TypeAdapter, ValidationError
 
 from genedial import circular
+from genedial.clocks.draws import errors
 from genedial.clocks.model import Model
 from genedial.clocks.prediction import predict
+from genedial.clocks.screening import well_measured
 from genedial.clocks.training_set import Training, known_phases, reference_of, trusted_phases
 from genedial.data import Data, Dataset, as_dataset
 from genedial.errors import InputError, listing
@@ -47,6 +49,10 @@ class Clock:
     keep_suspects: bool = False
     rng: Any = 0
     jobs: int = -1
+
+    def _usable(self, training: Training) -> Training:
+        """The samples and genes that the method can learn from."""
+        return well_measured(training)
 
     def _fit(self, training: Training) -> Model:
         raise NotImplementedError
@@ -85,8 +91,9 @@ class Clock:
     def model_of(self, data: Dataset, phase: np.ndarray) -> Model:
         """The model of samples that have been screened. Those of unknown phase are left out."""
         training = Training.of(data, phase, self.period)
-        model = self._fit(training)
+        model = self._fit(usable := self._usable(training))
         made = training.card(settings={name: getattr(self, name) for name in self.setting_names()})
+        made["limits"] = usable.limits + model.card.limits
         about = {"species": data.find_species(), "period": self.period}
         return model.model_copy(update={**about, "card": model.card.model_copy(update=made)})
 
@@ -103,8 +110,9 @@ class Clock:
     def score(self, X: Data, y: str | ArrayLike | None = None) -> float:
         """nAUC: 1 is perfect and 0.5 is chance. A sample without a phase scores as chance."""
         phase, truth = self.predict(X), known_phases(as_dataset(_named(X)), y)
-        error = circular.distance(phase, truth, self.period)[~np.isnan(truth)]
-        return float(1 - np.nan_to_num(error / self.period, nan=0.25).mean() * 2)
+        return float(
+            1 - 2 * errors(phase, truth, self.period)[~np.isnan(truth)].mean() / self.period
+        )
 
     @classmethod
     def setting_names(cls) -> list[str]:
@@ -171,9 +179,7 @@ def _named(X: Data, genes: np.ndarray | None = None) -> Data:
         return X
     if X.ndim != 2 or (genes is not None and X.shape[1] != len(genes)):
         raise InputError(f"An array must be samples × the genes of fit, not of shape {X.shape}.")
-    return (
-        pd.DataFrame(X).add_prefix("column ") if genes is None else pd.DataFrame(X, columns=genes)
-    )
+    return pd.DataFrame(X, columns=genes).add_prefix("column " if genes is None else "")
 
 
 def _with_subjects(data: Dataset, groups: ArrayLike | None) -> Dataset:

@@ -1,5 +1,7 @@
 """What a table of phases shows about its input: the notes that matter, or a reason to stop."""
 
+from collections import Counter
+
 import numpy as np
 import pandas as pd
 
@@ -26,12 +28,14 @@ def clock_time(hours: float) -> str:
 
 def blanks(status: pd.Series, what: str = "phase") -> list[str]:
     """A sentence for each reason why some samples have no answer."""
-    counts = status.value_counts().drop(OK, errors="ignore")
-    return [f"No {what} for {n:,} of {len(status):,} samples: {why}." for why, n in counts.items()]
+    counts = Counter(why for why in status.tolist() if why != OK).most_common()
+    return [f"No {what} for {n:,} of {len(status):,} samples: {why}." for why, n in counts]
 
 
 def on_statuses(table: pd.DataFrame) -> list[str]:
     """The samples that were read apart from their series, and those that have no phase."""
+    if (table["status"].to_numpy() == OK).all():
+        return []
     told = table["phase"].notna()
     apart = table[told & (table["status"] != OK)].groupby("status")["sample"]
     return [
@@ -40,11 +44,15 @@ def on_statuses(table: pd.DataFrame) -> list[str]:
     ]
 
 
-def telling(table: pd.DataFrame, model: Model) -> pd.DataFrame:
-    """The table's numbers, blank in the rows whose arc is too wide to place them."""
-    numbers = table.select_dtypes("number")
-    wide = circular.arc_length(table["lower"], table["upper"], model.period) > _WIDE * model.period
-    return numbers.mask(pd.Series(wide, table.index), axis=0) if wide.any() else numbers
+def half_widths(table: pd.DataFrame, model: Model) -> np.ndarray:
+    """Half of each row's arc, as a share of the cycle."""
+    ends = table["lower"].to_numpy(), table["upper"].to_numpy()
+    return circular.arc_length(*ends, model.period) / model.period / 2
+
+
+def telling(table: pd.DataFrame, column: str, model: Model) -> np.ndarray:
+    """A column, blank in the rows whose arc is too wide to place them."""
+    return np.where(half_widths(table, model) > _WIDE / 2, np.nan, table[column].to_numpy())
 
 
 def misses(table: pd.DataFrame, model: Model) -> np.ndarray:
@@ -53,7 +61,7 @@ def misses(table: pd.DataFrame, model: Model) -> np.ndarray:
         lead = model.healthy.lead
     else:  # the hour at which such a model's phase is 0 is not known
         lead = 0 if model.time_reference in ("clock", "ZT", "CT") else np.nan
-    return circular.difference(telling(table, model)["offset"].to_numpy() / model.period, lead, 1.0)
+    return circular.difference(telling(table, "offset", model) / model.period, lead, 1.0)
 
 
 def common_miss(miss: np.ndarray) -> float:
@@ -90,9 +98,8 @@ def on_times(table: pd.DataFrame, data: Dataset, model: Model) -> list[str]:
             f"{'ahead of' if common > 0 else 'behind'} their times. Unless the whole study is "
             f"shifted, its times are not on the model's reference ({model.time_reference})."
         ]
-    half = circular.arc_length(table["lower"], table["upper"], period) / period / 2
-    alone = (table["draws"] == 1) & (table["status"] == OK)
-    if (far := alone & (np.abs(miss) > half + _FAR)).any():
+    far = (table["draws"].to_numpy() == 1) & (np.abs(miss) > half_widths(table, model) + _FAR)
+    if far.any() and (far := far & (table["status"] == OK)).any():
         return [
             f"Far from the time of sampling: {listing(table['sample'][far])}. In a single sample, "
             "a wrong label, a shifted clock and a stopped one look alike."
@@ -102,8 +109,8 @@ def on_times(table: pd.DataFrame, data: Dataset, model: Model) -> list[str]:
 
 def on_limits(table: pd.DataFrame, sheet: pd.DataFrame, model: Model) -> list[str]:
     """The model's limits where they bear: all for a weak reading, and one for a new study."""
-    if telling(table, model)["phase"].isna().mean() > 0.5:
+    if np.isnan(telling(table, "phase", model)).mean() > 0.5:
         return list(model.card.limits)
     studies = model.card.studies
-    untried = len(studies) == 1 and (sheet["study"] != studies[0]).any()
+    untried = len(studies) == 1 and list(sheet["study"].unique()) != [*studies]
     return [ONE_STUDY] if untried and table["lower"].notna().any() else []

@@ -11,7 +11,7 @@ from genedial.errors import InputError, listing
 from genedial.genes import gene_share
 
 _MOST_QPCR_GENES = 1000
-_POLLED = 100  # samples
+_POLLED = 40  # samples
 _UPSIDE_DOWN, _UNCONFIRMED = 2.0, -1.0  # log Bayes factors
 _FEW_KNOWN = 0.3
 
@@ -27,10 +27,10 @@ def panel_of(
     if len(match.missing) > len(model.genes) / 2 and gene_share(data.names) < _FEW_KNOWN:
         notes.append(_on_names(data, model))
     if _upside_down(data, model, values) > _UPSIDE_DOWN:
-        doubt = _on_sign(data, "The genes' levels run against the model's")
+        warning = _on_sign(data, "The genes' levels run against the model's")
         if data.scale != "ct":
-            raise InputError(doubt)
-        notes.append(doubt)  # the scale was stated, and a few primers can do this by chance
+            raise InputError(warning)
+        notes.append(warning)  # the scale was stated, and a few primers can do this by chance
     return values, [*notes, *filter(None, [model.describe_match(match)])]
 
 

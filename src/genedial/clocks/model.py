@@ -1,6 +1,5 @@
 """What every fitted model holds. A model is frozen, needs only NumPy, and is what gets saved."""
 
-from pkgutil import resolve_name
 from typing import Annotated, Any, ClassVar, Literal, Self
 
 import numpy as np
@@ -14,8 +13,16 @@ from genedial.data import Dataset
 from genedial.errors import InputError
 from genedial.genes import Match
 from genedial.record import Record, Shape
+from genedial.result import Result
 
 ONE_STUDY = "Calibrated on one study, so its intervals can be too narrow on another."
+
+# The share of the resamples that chose each gene, for every gene that any of them chose.
+Frequency = Annotated[dict[str, Annotated[float, Field(gt=0, le=1)]], Field(default_factory=dict)]
+
+
+def with_frequency(panel: pd.DataFrame, frequency: Frequency) -> pd.DataFrame:
+    return panel.assign(frequency=panel["gene"].map(frequency).fillna(0.0)) if frequency else panel
 
 
 class Card(Record):
@@ -44,6 +51,7 @@ class Model(Record):
     """
 
     method: ClassVar[str]
+    figure: ClassVar[str] = "phases:panel"
     page: ClassVar[str] = "model:page"
     pools: ClassVar[bool] = False  # whether it uses further draws that it does not need
 
@@ -56,7 +64,7 @@ class Model(Record):
 
     @property
     def notes(self) -> tuple[str, ...]:
-        """What training had to say, if the model has just been trained; then its limits."""
+        """The notes of training, if the model has just been trained; then its limits."""
         return (*self._notes, *self.card.limits)
 
     def noting(self, *notes: str) -> Self:
@@ -122,7 +130,7 @@ class Model(Record):
         return InputError(f"{option} needs a dial model or an atlas, and this is {self.method}.")
 
     def describe_match(self, match: Match) -> str:
-        """What to say of how the panel was found in the data; empty for nothing."""
+        """A note on how the panel was found in the data; empty if it is plain."""
         plain = set(match.how) <= {"name", "Ensembl id", "Entrez id"}
         return "" if plain else match.describe()
 
@@ -144,9 +152,12 @@ class Model(Record):
         )
         return [made, *(f"{test}: {figure}." for test, figure in card.held_out.items())]
 
-    def plot(self, **options: Any) -> Any:
-        """Draw the panel."""
-        return resolve_name("genedial.plot.phases:panel")(self, **options).figure
+    @property
+    def table(self) -> pd.DataFrame:
+        return self.to_frame()
+
+    # A record cannot extend Result, whose members would become fields of the file.
+    plot, _repr_html_ = Result.plot, Result._repr_html_
 
     def __repr_args__(self) -> list[tuple[str, Any]]:
         return [("genes", len(self.genes)), ("time_reference", self.time_reference)]

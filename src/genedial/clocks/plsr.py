@@ -10,12 +10,10 @@ from pydantic import Field
 from genedial import circular
 from genedial.clocks.estimator import Clock
 from genedial.clocks.linear import ZScoredModel, gene_by_gene, z_scores
-from genedial.clocks.model import Card
-from genedial.clocks.screening import by_series, require_rhythm, round_the_day, well_measured
+from genedial.clocks.screening import require_rhythm, round_the_day, well_measured
 from genedial.clocks.training_set import Training
 from genedial.cycle.draws import Draws
 from genedial.stats.groups import means_by
-from genedial.stats.harmonic import fit_waves
 
 
 class PlsrModel(ZScoredModel):
@@ -65,18 +63,12 @@ class Plsr(Clock):
     panel_size: Annotated[int, Field(ge=2)] = 100
 
     def _fit(self, training: Training) -> ZScoredModel:
-        training, limits = well_measured(training)
         z = z_scores(training.data.values)
-        waves = fit_waves(z, training.phase, self.period)
+        waves = training.waves(z)
         require_rhythm(waves)
         coefficients, intercept = self._regress(z, training.phase)
-        return PlsrModel.of(
-            training.data.genes,
-            waves,
-            coefficients,
-            intercept=intercept + waves.level @ coefficients,
-            card=Card(limits=limits),
-        )
+        intercept += waves.level @ coefficients
+        return PlsrModel.of(training.data.genes, waves, coefficients, intercept=intercept)
 
     def _regress(self, x: np.ndarray, phase: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Coefficients, which are 0 outside the panel, and the intercept. Centres x in place."""
@@ -105,22 +97,18 @@ class DifferentialPlsr(Plsr):
 
     model_type = DifferentialPlsrModel
 
+    def _usable(self, training: Training) -> Training:
+        return round_the_day(well_measured(training))
+
     def _fit(self, training: Training) -> ZScoredModel:
-        training, limits = well_measured(training)
-        training, more = round_the_day(training, self.period)
         z, phase = z_scores(training.data.values), training.phase
-        draws = replace(by_series(training), values=z)
+        draws = replace(training.draws(), values=z)
         x = gene_by_gene(partial(_less_opposite, period=self.period), draws)
-        change = fit_waves(x, phase, self.period, means=len(x) // 2)  # each pair is there twice
+        change = training.waves(x, means=len(x) // 2)  # each pair is there twice
         require_rhythm(change)
         coefficients, intercept = self._regress(x, phase)
-        return DifferentialPlsrModel.of(
-            training.data.genes,
-            replace(fit_waves(z, phase, self.period), peak=change.peak),
-            coefficients,
-            intercept=intercept,
-            card=Card(limits=limits + more),
-        )
+        waves = replace(training.waves(z), peak=change.peak)
+        return self.model_type.of(training.data.genes, waves, coefficients, intercept=intercept)
 
 
 def partial_least_squares(x: np.ndarray, y: np.ndarray, components: int) -> np.ndarray:

@@ -104,7 +104,8 @@ def predict(
         table, sheet = pd.concat(tables).iloc[order].reset_index(drop=True), sheet.iloc[order]
     if table["phase"].isna().all():
         causes = "; ".join(table["status"].value_counts().index)
-        raise InputError(" ".join([f"No sample gets a phase: {causes}.", *matching]))
+        why = matching if "gene" in causes else []
+        raise InputError(" ".join([f"No sample gets a phase: {causes}.", *why]))
     notes = [
         *on_times(table, piece, model),
         *first,
@@ -126,16 +127,9 @@ def _check_times(data: Dataset, model: Model, clock_prior: bool) -> None:
 
 
 def _table(data: Dataset, values: np.ndarray, found: PhaseEstimate, model: Model) -> pd.DataFrame:
-    columns = {
-        "sample": data.samples.index,
-        "phase": found.phase,
-        "lower": np.nan,
-        "upper": np.nan,
-        "offset": circular.difference(found.phase, data.time, model.period),
-        "genes_used": np.count_nonzero(~np.isnan(values), axis=1),
-        "status": found.status,
-    }
-    table = pd.DataFrame(columns | found.columns)
+    offset = circular.difference(found.phase, data.time, model.period)
+    used = np.count_nonzero(~np.isnan(values), axis=1)
+    table = found.to_frame({"sample": data.samples.index}, {"offset": offset, "genes_used": used})
     if model.from_melatonin_onset:
         # The further the phase has run, the earlier the onset was.
         onset = circular.wrap(data.time[:, None] - table[["phase", "upper", "lower"]].to_numpy())

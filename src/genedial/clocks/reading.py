@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from genedial.clocks.draws import OK, PhaseEstimate, spacing_statuses
+from genedial.clocks.draws import MOST_BUNCHED, OK, PhaseEstimate, statuses
 from genedial.clocks.model import Model
 from genedial.clocks.pooling import earn_pooling
 from genedial.cycle.draws import Draws
@@ -14,10 +14,11 @@ from genedial.quality import Quality
 
 def library_faults(quality: Quality) -> np.ndarray:
     """Per sample, ``OK``, or the fault of a library that is not to be read."""
-    status = quality.table["status"].to_numpy(object)
-    return np.where(
-        np.isin(status, ["failed", "shallow"]) & (quality.weights == 0), status + " library", OK
-    )
+    faults = np.full(len(quality.table), OK, object)
+    for row in np.flatnonzero(quality.weights == 0):
+        if (status := quality.table["status"].iloc[row]) in ("failed", "shallow"):
+            faults[row] = f"{status} library"
+    return faults
 
 
 def read_phases(
@@ -64,7 +65,13 @@ def estimate(
     status = found.status
     if model.draws_needed != 1:
         least = model.draws_needed or 3
-        design = spacing_statuses(draws, least, model.period, any_spacing=any_spacing)
+        bunched = draws.bunching(model.period) > MOST_BUNCHED + 1e-9
+        reasons = {
+            "draw time unknown": np.isnan(draws.time),
+            f"needs {least} or more timed draws": draws.sizes[draws.group] < least,
+            "draws are bunched in one part of the day": bunched & (not any_spacing),
+        }
+        design = statuses(len(draws), reasons)
         status = np.where(design == OK, status, design)
         for column in found.columns.values():
             column[design != OK] = np.nan

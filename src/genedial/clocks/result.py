@@ -10,7 +10,7 @@ import pandas as pd
 
 from genedial import circular
 from genedial.clocks.chronotype import Chronotypes, chronotypes
-from genedial.clocks.findings import clock_time, telling
+from genedial.clocks.findings import clock_time, half_widths, telling
 from genedial.clocks.model import Model
 from genedial.data import Dataset
 from genedial.errors import InputError
@@ -80,17 +80,17 @@ class Prediction(Result):
                 arc = f" (90% interval {row.lower:.1f} to {row.upper:.1f} h)" * (row.lower >= 0)
                 answer.append(f"{row.sample} is at {row.phase:.1f} h{arc}.")
         elif told["lower"].notna().any():
-            widths = circular.arc_length(told["lower"], told["upper"], model.period)
+            widths = 2 * model.period * half_widths(told, model)
             answer.append(f"The typical 90% interval is {np.nanmedian(widths):.1f} h wide.")
-        told = telling(told, model)
-        if "dlmo" in told and len(onsets := told["dlmo"].dropna().to_numpy()):
-            return [
-                *answer,
-                f"On average melatonin onset is at {clock_time(circular.mean(onsets))}.",
-            ]
-        offsets = told["offset"].dropna().to_numpy()
-        if len(offsets) and circular.resultant(offsets, model.period) > 0.5:
-            lead = circular.difference(circular.mean(offsets, model.period), 0, model.period)
-            side = "ahead of" if lead > 0 else "behind"
-            answer.append(f"On average the phase is {abs(lead):.1f} h {side} the time of sampling.")
+        column = "dlmo" if "dlmo" in told else "offset"
+        hours = telling(told, column, model)
+        if not len(hours := hours[~np.isnan(hours)]):
+            return answer
+        mean = circular.mean(hours, model.period)
+        if column == "dlmo":
+            answer.append(f"On average melatonin onset is at {clock_time(mean)}.")
+        elif circular.resultant(hours, model.period) > 0.5:
+            lead = np.round(circular.difference(mean, 0, model.period), 1)
+            side = f"{abs(lead)} h {'ahead of' if lead > 0 else 'behind'}" if lead else "at"
+            answer.append(f"On average the phase is {side} the time of sampling.")
         return answer

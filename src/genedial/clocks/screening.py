@@ -5,8 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from genedial.clocks.draws import MOST_BUNCHED
-from genedial.clocks.training_set import Training
-from genedial.cycle.draws import Draws
+from genedial.clocks.training_set import LEAST_SAMPLES, Training
 from genedial.errors import InputError
 from genedial.stats.fdr import q_values
 from genedial.stats.harmonic import Waves
@@ -14,7 +13,6 @@ from genedial.stats.harmonic import Waves
 LEAST_GENES = 3
 
 _MOST_MISSING = 0.05
-_LEAST_SAMPLES = 8
 _FALSE_DISCOVERY = 0.05
 
 
@@ -25,69 +23,58 @@ def is_flat(values: np.ndarray) -> np.ndarray:
     return same
 
 
-def well_measured(training: Training) -> tuple[Training, tuple[str, ...]]:
-    """Training data with no gaps and no constant gene, and sentences on what that took.
+def well_measured(training: Training) -> Training:
+    """Training data with no gaps and no constant gene.
 
     A gene may be missing in one sample or 5% of them, and there it gets its mean. A sample must
     have most of those genes.
     """
-    training, notes = _without_failed(training)
+    training = _without_failed(training)
     missing = np.isnan(training.data.values)
     genes = missing.sum(axis=0) <= max(1, _MOST_MISSING * len(missing))
-    _require_genes(genes.sum())
-    if not genes.all():
-        training = training.keep(np.flatnonzero(genes))
-        notes += (f"Genes left out for missing over 5% of training values: {(~genes).sum():,}.",)
+    training = _only(training, genes)
+    if lost := (~genes).sum():
+        training = training.noting(
+            f"Genes left out for missing over 5% of training values: {lost:,}."
+        )
     sparse = missing.sum(axis=1, where=genes) * 2 >= genes.sum()
-    training, more = _without(training, sparse, "lacking most genes")
+    training = _without(training, sparse, "lacking most genes")
     if (gaps := np.isnan(training.data.values)).any():
         filled = np.where(gaps, np.nanmean(training.data.values, axis=0), training.data.values)
-        training = replace(training, data=training.data.with_values(filled))
-        more += (f"Missing training values replaced by the gene's mean: {gaps.sum():,}.",)
-    training = training.complete()
-    _require_genes(len(training.data.genes))
-    return training, notes + more
+        note = f"Missing training values replaced by the gene's mean: {gaps.sum():,}."
+        training = replace(training, data=training.data.with_values(filled)).noting(note)
+    return _only(training, np.ptp(training.data.values, axis=0) > 0)
 
 
-def round_the_day(training: Training, period: float) -> tuple[Training, tuple[str, ...]]:
-    """The samples of the series that are spread round the cycle, and sentences on any others."""
-    training, notes = _without_failed(training)
-    training, more = _without(
-        training,
-        by_series(training).bunching(period) > MOST_BUNCHED + 1e-9,
+def round_the_day(training: Training) -> Training:
+    """The samples of the series that are spread round the cycle."""
+    return _without(
+        training := _without_failed(training),
+        training.draws().bunching(training.period) > MOST_BUNCHED + 1e-9,
         "lacking other draws of their series round the cycle",
         " The sheet's subject or series column says which samples belong together.",
     )
-    return training, notes + more
 
 
-def by_series(training: Training) -> Draws:
-    """The samples pooled by series. Their phases space them, so draw times are not needed."""
-    return Draws.pooled(training.data.values, training.phase, training.data.series_codes())
-
-
-def _without_failed(training: Training) -> tuple[Training, tuple[str, ...]]:
+def _without_failed(training: Training) -> Training:
     values = training.data.values
     return _without(training, is_flat(values) | np.isnan(values).all(axis=1), "being flat or empty")
 
 
-def _without(
-    training: Training, rows: np.ndarray, reason: str, advice: str = ""
-) -> tuple[Training, tuple[str, ...]]:
-    if not rows.any():
-        return training, ()
+def _without(training: Training, rows: np.ndarray, reason: str, advice: str = "") -> Training:
     note = f"Training samples left out for {reason}: {rows.sum():,} of {len(rows):,}."
-    if (~rows).sum() < _LEAST_SAMPLES:
-        raise InputError(f"{note} This method needs {_LEAST_SAMPLES} or more to remain.{advice}")
-    return training.take(~rows), (note,)
+    if (~rows).sum() < LEAST_SAMPLES:
+        raise InputError(f"{note} This method needs {LEAST_SAMPLES} or more to remain.{advice}")
+    return training.take(~rows).noting(note) if rows.any() else training
 
 
-def _require_genes(count: int) -> None:
-    if count < LEAST_GENES:
+def _only(training: Training, genes: np.ndarray) -> Training:
+    if genes.sum() < LEAST_GENES:
         raise InputError(
             f"This method needs {LEAST_GENES} or more genes that vary and have a value in 95% of "
-            f"the training samples, and there are {count}."
+            f"the training samples, and there are {genes.sum()}."
         )
+    return training if genes.all() else training.keep(np.flatnonzero(genes))
 
 
 def require_rhythm(waves: Waves) -> int:

@@ -8,10 +8,8 @@ from pydantic import Field
 from genedial import circular
 from genedial.clocks.elastic_net import Alpha, ElasticNetClock
 from genedial.clocks.linear import ZScoredModel, z_scores
-from genedial.clocks.model import Card
-from genedial.clocks.screening import require_rhythm, well_measured
+from genedial.clocks.screening import require_rhythm
 from genedial.clocks.training_set import Training
-from genedial.stats.harmonic import fit_waves
 
 
 class TimeMachineModel(ZScoredModel):
@@ -52,26 +50,16 @@ class TimeMachine(ElasticNetClock):
     panel_size: Annotated[int, Field(ge=3)] = 40
 
     def _fit(self, training: Training) -> TimeMachineModel:
-        training, limits = well_measured(training)
         # Among many genes, those picked for the panel would look rhythmic even in noise.
-        require_rhythm(fit_waves(z_scores(training.data.values), training.phase, self.period))
-        training = self._panel(training)
+        require_rhythm(training.waves(z_scores(training.data.values)))
+        training = training.most_rhythmic(self.panel_size)
         z, phase = z_scores(training.data.values), training.phase
         fit = self._regress(z, phase, training.units())
         return TimeMachineModel.of(
             training.data.genes,
-            fit_waves(z, phase, self.period),
+            training.waves(z),
             fit.coefficients,
             intercept=circular.to_unit(phase, self.period).mean(axis=0),
             alpha=fit.alpha,
             penalty=fit.penalty,
-            card=Card(limits=limits),
         )
-
-    def _panel(self, training: Training) -> Training:
-        if len(training.data.genes) <= self.panel_size:
-            return training
-        from genedial.rhythm import rank_genes
-
-        best = rank_genes(training.data, training.phase, period=self.period).index
-        return training.keep(training.columns(best[: self.panel_size]))

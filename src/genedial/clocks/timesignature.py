@@ -12,15 +12,12 @@ from genedial import circular
 from genedial.clocks.draws import MOST_BUNCHED
 from genedial.clocks.elastic_net import Alpha, ElasticNetClock
 from genedial.clocks.linear import LinearModel, gene_by_gene
-from genedial.clocks.model import Card
-from genedial.clocks.screening import by_series, require_rhythm, round_the_day
+from genedial.clocks.model import Card, Frequency, with_frequency
+from genedial.clocks.screening import require_rhythm, round_the_day
 from genedial.clocks.training_set import Training
 from genedial.cycle.draws import Draws
 from genedial.errors import InputError
-from genedial.stats.harmonic import fit_waves
 from genedial.stats.holdout import selection_frequency
-
-Share = Annotated[float, Field(gt=0, le=1)]
 
 _PAPER_RESAMPLES = 12
 _LEAST_SUBJECTS = 4
@@ -33,16 +30,13 @@ class TimeSignatureModel(LinearModel):
     ----------
     alpha, penalty
         α and λ of the fit, whether given or tuned.
-    frequency
-        The share of the resamples that chose each gene, highest first, for every gene that any
-        of them chose. Empty without resamples.
     """
 
     method = "timesignature"
 
     alpha: Alpha
     penalty: Annotated[float, Field(gt=0)]
-    frequency: dict[str, Share] = Field(default_factory=dict)
+    frequency: Frequency
 
     @property
     def draws_needed(self) -> int:
@@ -53,10 +47,7 @@ class TimeSignatureModel(LinearModel):
 
     def to_frame(self) -> pd.DataFrame:
         """``gene weight peak cos sin``, and ``frequency`` if the subjects were resampled."""
-        panel = super().to_frame()
-        if self.frequency:
-            panel["frequency"] = [self.frequency.get(gene, 0.0) for gene in self.genes]
-        return panel
+        return with_frequency(super().to_frame(), self.frequency)
 
 
 @dataclass(kw_only=True)
@@ -91,20 +82,32 @@ class TimeSignature(ElasticNetClock):
     model_type = TimeSignatureModel
 
     resamples: Annotated[int, Field(ge=0, le=10_000)] = 0
-    core: Share | None = None
+    core: Annotated[float, Field(gt=0, le=1)] | None = None
+
+    def _usable(self, training: Training) -> Training:
+        return round_the_day(training)
 
     def _fit(self, training: Training) -> TimeSignatureModel:
-        training, limits = round_the_day(training, self.period)
-        draws = by_series(training)
-        x, more = _predictors(draws, self.period)
+        draws = training.draws()
+        x, limits = _predictors(draws, self.period)
         genes, phase, subjects = training.data.genes, training.phase, training.units()
-        waves = fit_waves(x, phase, self.period, means=len(draws.sizes))
-        require_rhythm(waves)
+        require_rhythm(waves := training.waves(x, means=len(draws.sizes)))
         fit = self._regress(x, phase, subjects)
-        frequency = replace(self, alpha=fit.alpha)._frequencies(x, phase, subjects)
-        often = pd.Series(frequency, genes)[frequency > 0].sort_index()
+        count = self.resamples or (_PAPER_RESAMPLES if self.core else 0)
+        if count and subjects.max() + 1 < _LEAST_SUBJECTS:
+            raise InputError(
+                f"Resampling needs {_LEAST_SUBJECTS} or more subjects, and there are "
+                f"{subjects.max() + 1}."
+            )
+        task = partial(replace(self, alpha=fit.alpha)._chosen_by_half, x, phase, subjects)
+        frequency = selection_frequency(task, subjects, genes, count, rng=self.rng, jobs=self.jobs)
         if self.core:
-            core = self._core(frequency >= self.core)
+            core = np.flatnonzero([frequency.get(gene, 0) >= self.core for gene in genes])
+            if len(core) < 2:
+                raise InputError(
+                    f"Fewer than two genes were chosen in {self.core:.0%} of the resamples; "
+                    "lower core."
+                )
             genes, waves = genes[core], waves.take(core)
             fit = self._regress(x[:, core], phase, subjects)
         return TimeSignatureModel.of(
@@ -114,35 +117,15 @@ class TimeSignature(ElasticNetClock):
             intercept=fit.intercept,
             alpha=fit.alpha,
             penalty=fit.penalty,
-            frequency=often.sort_values(ascending=False, kind="stable").to_dict(),
-            card=Card(limits=limits + more),
+            frequency=frequency,
+            card=Card(limits=limits),
         )
-
-    def _frequencies(self, x: np.ndarray, phase: np.ndarray, subjects: np.ndarray) -> np.ndarray:
-        """The share of the resamples that choose each gene: the paper's Table 1."""
-        count = self.resamples or (_PAPER_RESAMPLES if self.core else 0)
-        if not count:
-            return np.zeros(x.shape[1])
-        if subjects.max() + 1 < _LEAST_SUBJECTS:
-            raise InputError(
-                f"Resampling needs {_LEAST_SUBJECTS} or more subjects, and there are "
-                f"{subjects.max() + 1}."
-            )
-        task = partial(self._chosen_by_half, x, phase, subjects)
-        return selection_frequency(task, subjects, x.shape[1], count, rng=self.rng, jobs=self.jobs)
 
     def _chosen_by_half(
         self, x: np.ndarray, phase: np.ndarray, subjects: np.ndarray, half: np.ndarray, seed: int
     ) -> np.ndarray:
         fit = replace(self, rng=seed)._search(x.T.compress(half, 1).T, phase[half], subjects[half])
         return fit.chosen if fit else np.empty(0, int)
-
-    def _core(self, often: np.ndarray) -> np.ndarray:
-        if often.sum() < 2:
-            raise InputError(
-                f"Fewer than two genes were chosen in {self.core:.0%} of the resamples; lower core."
-            )
-        return np.flatnonzero(often)
 
 
 def _centred(draws: Draws, period: float) -> np.ndarray:

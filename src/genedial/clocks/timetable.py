@@ -8,14 +8,13 @@ from pydantic import Field, model_validator
 
 from genedial import circular
 from genedial.clocks.estimator import Clock
-from genedial.clocks.model import Card
-from genedial.clocks.screening import LEAST_GENES, require_rhythm, well_measured
+from genedial.clocks.screening import LEAST_GENES, require_rhythm
 from genedial.clocks.training_set import Training
 from genedial.clocks.weighted import WeightedModel
 from genedial.cycle.draws import Draws
 from genedial.errors import InputError
 from genedial.record import Array, Shape
-from genedial.stats.harmonic import fit_waves
+from genedial.stats.harmonic import least_squares, normal_equations
 
 
 class TimetableModel(WeightedModel):
@@ -38,18 +37,12 @@ class TimetableModel(WeightedModel):
     def _read(self, draws: Draws) -> tuple[np.ndarray, np.ndarray]:
         # The cosine that correlates best with the sample is its regression on (cos, sin) of the
         # peaks, so no grid of times is needed.
-        used = ~np.isnan(draws.values)
-        z = np.where(used, (draws.values - self.level) / self.spread, 0)
-        peaks = circular.to_unit(self.peak, self.period)
-        count = np.maximum(used.sum(axis=1, keepdims=True), 1)
-        centre = used @ peaks / count
-        cos, sin = (z @ peaks - z.sum(axis=1, keepdims=True) * centre).T
-        products = (used @ (peaks[:, [0, 0, 1]] * peaks[:, [0, 1, 1]])).T
-        cc, cs, ss = products - (count * centre[:, [0, 0, 1]] * centre[:, [0, 1, 1]]).T
-        point = np.column_stack([ss * cos - cs * sin, cc * sin - cs * cos])
-        phase = circular.from_unit(point, self.period)
-        solvable = cc * ss - cs * cs > 1e-9  # the genes peak at three different times or more
-        return np.where(np.hypot(*point.T) > 1e-9, phase, np.nan), used & solvable[:, None]
+        z = (draws.values - self.level) / self.spread
+        terms = np.column_stack([np.ones(len(self.peak)), circular.to_unit(self.peak, self.period)])
+        point, used = least_squares(terms, z.T)[1:].T, ~np.isnan(z)
+        phase = np.where(np.hypot(*point.T) > 1e-6, circular.from_unit(point, self.period), np.nan)
+        solvable = np.linalg.det(normal_equations(terms, z.T)[0]) > 1e-8  # three peaks or more
+        return phase, used & solvable[:, None]
 
 
 @dataclass(kw_only=True)
@@ -77,8 +70,7 @@ class Timetable(Clock):
     panel_size: Annotated[int, Field(ge=LEAST_GENES)] = 50
 
     def _fit(self, training: Training) -> TimetableModel:
-        training, limits = well_measured(training)
-        waves = fit_waves(training.data.values, training.phase, self.period)
+        waves = training.waves(training.data.values)
         rhythmic = require_rhythm(waves)
         if rhythmic < LEAST_GENES:
             raise InputError(
@@ -90,5 +82,4 @@ class Timetable(Clock):
             peak=waves.peak[panel],
             level=waves.level[panel],
             spread=waves.spread[panel],
-            card=Card(limits=limits),
         )

@@ -16,7 +16,22 @@ from genedial.parallel import Rng
 
 
 def make_clock(method: str, /, **settings: Any) -> Clock:
-    """A method's estimator with these settings, which may be given as text."""
+    """A method's estimator.
+
+    Parameters
+    ----------
+    method, **settings
+        Its name, and its settings, which may be given as text.
+
+    Returns
+    -------
+    Clock
+
+    Examples
+    --------
+    >>> genedial.clocks.make_clock("dial", panel_size="8").panel_size
+    8
+    """
     return clock_type(method)().set_params(**settings)
 
 
@@ -50,7 +65,9 @@ def train(
         times or ``base`` show, or ``clock``.
     keep_suspects
         Train even on samples that ``genedial.quality.screen`` names.
-    settings
+    rng, jobs
+        The seed of the folds and resamples, and how many threads; -1 is one per core.
+    **settings
         The method's own settings, as its estimator documents them.
 
     Returns

@@ -8,31 +8,37 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from genedial import __version__, circular
-from genedial.cycle.draws import subject_codes
+from genedial.cycle.draws import Draws, subject_codes
 from genedial.data import Dataset
 from genedial.errors import InputError
 from genedial.quality import Quality, screen
+from genedial.stats.harmonic import Waves, fit_waves
 from genedial.stats.holdout import held_out_units
 
-_LEAST_SAMPLES = 8
+LEAST_SAMPLES = 8
 _LEAST_TIMES = 3
 _MOST_BUNCHED = 0.7  # the mean resultant length of times spread evenly over 11 hours
 
 
 @dataclass(frozen=True)
 class Training:
-    """What a method learns from: samples of known phase, with one column per gene."""
+    """What a method learns from: samples of known phase, with one column per gene.
+
+    ``limits`` are sentences for the model's card on what was left out to make it.
+    """
 
     data: Dataset
     phase: np.ndarray
+    period: float
+    limits: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, data: Dataset, phase: np.ndarray, period: float) -> Self:
         """The samples whose phase is known, if there are enough of them round the cycle."""
         known = ~np.isnan(phase)
-        if known.sum() < _LEAST_SAMPLES:
+        if known.sum() < LEAST_SAMPLES:
             raise InputError(
-                f"Training needs {_LEAST_SAMPLES} or more samples of known time, and there are "
+                f"Training needs {LEAST_SAMPLES} or more samples of known time, and there are "
                 f"{known.sum()}. Times come from the sample sheet (`samples=`, `time_column=`)."
             )
         phase = circular.wrap(phase, period)
@@ -42,7 +48,7 @@ class Training:
                 f"The training times do not go round the {period:g} h cycle: it needs "
                 f"{_LEAST_TIMES} or more different times, spread over half of it at least."
             )
-        training = cls(data.merged(), phase)
+        training = cls(data.merged(), phase, period)
         return training if known.all() else training.take(known)
 
     def take(self, rows: np.ndarray) -> Self:
@@ -51,6 +57,25 @@ class Training:
     def keep(self, columns: np.ndarray) -> Self:
         """Only these columns."""
         return replace(self, data=self.data.keep(columns))
+
+    def noting(self, limit: str) -> Self:
+        return replace(self, limits=(*self.limits, limit))
+
+    def draws(self) -> Draws:
+        """The samples pooled by series. Their phases space them, so draw times are not needed."""
+        return Draws.pooled(self.data.values, self.phase, self.data.series_codes())
+
+    def waves(self, values: np.ndarray, *, means: int = 1) -> Waves:
+        return fit_waves(values, self.phase, self.period, means=means)
+
+    def most_rhythmic(self, size: int) -> Self:
+        """At most so many genes."""
+        if len(self.data.genes) <= size:
+            return self
+        from genedial.rhythm import rank_genes
+
+        best = rank_genes(self.data, self.phase, period=self.period).index[:size]
+        return self.keep(self.columns(best))
 
     def columns(self, genes: Iterable[str]) -> np.ndarray:
         """Where these genes are. ``Index.get_indexer`` would not be safe between threads."""
@@ -70,13 +95,6 @@ class Training:
             "samples": len(self.phase),
             **more,
         }
-
-    def complete(self) -> Self:
-        """Only the genes that every sample has, and that vary."""
-        usable = np.ptp(self.data.values, axis=0) > 0  # false for a column with NaN
-        if usable.sum() < 2:
-            raise InputError("Fewer than two genes vary and have a value in every training sample.")
-        return self if usable.all() else self.keep(np.flatnonzero(usable))
 
 
 def known_phases(data: Dataset, target: str | ArrayLike | None) -> np.ndarray:

@@ -8,14 +8,13 @@ from pydantic import Field, model_validator
 
 from genedial import circular
 from genedial.clocks.estimator import Clock
-from genedial.clocks.model import Card
-from genedial.clocks.screening import require_rhythm, well_measured
+from genedial.clocks.screening import require_rhythm
 from genedial.clocks.training_set import Training
 from genedial.clocks.weighted import WeightedModel
 from genedial.cycle.draws import Draws
 from genedial.errors import InputError
 from genedial.record import Array, Shape
-from genedial.stats.harmonic import fit_waves
+from genedial.stats.harmonic import least_squares
 
 _GRID = 1440  # a minute apart in a day
 _MOST_KNOTS = 23
@@ -98,11 +97,10 @@ class ZeitZeiger(Clock):
     components: Annotated[int, Field(ge=2, le=_MOST_KNOTS)] = 2
 
     def _fit(self, training: Training) -> ZeitZeigerModel:
-        training, limits = well_measured(training)
         values, basis = training.data.values, self._basis(training.phase)
-        waves = fit_waves(values, training.phase, self.period)
+        waves = training.waves(values)
         require_rhythm(waves)
-        curves = np.linalg.pinv(basis) @ values
+        curves = least_squares(basis, values, ridge=0)
         residuals = basis @ curves
         residuals -= values
         sampled = spline_basis(np.arange(self.times) / self.times, self.knots + 1) @ curves
@@ -115,7 +113,6 @@ class ZeitZeiger(Clock):
             peak=waves.peak[panel],
             curves=curves.T[panel],
             loadings=loadings[panel] / _sd(residuals[:, panel] @ loadings[panel]),
-            card=Card(limits=limits),
         )
 
     def _basis(self, phase: np.ndarray) -> np.ndarray:

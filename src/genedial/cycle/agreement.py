@@ -4,7 +4,7 @@ import numpy as np
 
 from genedial.cycle.curves import Cycle, precision
 from genedial.cycle.draws import Draws
-from genedial.cycle.grid import log_sum, von_mises
+from genedial.cycle.grid import log_mean, log_sum, tempered, von_mises
 from genedial.cycle.likelihood import alike
 from genedial.cycle.misfit import Misfit
 
@@ -24,42 +24,44 @@ def disagreement(cycle: Cycle, draws: Draws, phase: np.ndarray, temperature: flo
         genes = np.flatnonzero(present.sum(axis=0) > 1)
         if len(genes) >= _LEAST_GENES:
             part = cycle.keep(genes)
-            x = _filled(part, draws.values[rows][:, :, genes], phase[rows])
-            if (asked := ~_plainly_agree(part, x, phase[rows])).any():
-                odds[rows[asked]] = _odds(part, x[asked], phase[rows[asked]], temperature)
-            odds[rows[_unlike_the_rest(part, x, phase[rows])]] = _CERTAIN
+            curves = part.basis(at := phase[rows]) @ part.curve
+            residuals = _residuals(part, draws.values[rows][:, :, genes] - curves)
+            x = curves + residuals
+            x -= x.mean(axis=2, keepdims=True)
+            if (asked := ~_plainly_agree(part, residuals)).any():
+                odds[rows[asked]] = _odds(part, x[asked], at[asked], temperature)
+            odds[rows[_unlike_the_rest(part, x, x - curves)]] = _CERTAIN
     return odds
 
 
-def _filled(cycle: Cycle, values: np.ndarray, phase: np.ndarray) -> np.ndarray:
+def _residuals(cycle: Cycle, values: np.ndarray) -> np.ndarray:
     """The deviations, with each gap as its series expects it, so that a gap accuses no draw."""
-    if not (missing := np.isnan(values)).any():
-        return cycle.deviations(values)
-    curves = cycle.basis(phase) @ cycle.curve
-    residuals = cycle.deviations(values - curves)
-    usual = residuals.sum(axis=1, keepdims=True) / (~missing).sum(axis=1, keepdims=True)
-    return curves + np.where(missing, usual, residuals)
+    residuals = cycle.deviations(values)
+    if (missing := np.isnan(values)).any():
+        usual = residuals.sum(axis=1, keepdims=True) / (~missing).sum(axis=1, keepdims=True)
+        return np.where(missing, usual, residuals)
+    return residuals
 
 
-def _plainly_agree(cycle: Cycle, x: np.ndarray, phase: np.ndarray) -> np.ndarray:
+def _plainly_agree(cycle: Cycle, residuals: np.ndarray) -> np.ndarray:
     """Whether each series' draws all point to their phases, which spares it the slow test."""
     plane = cycle.curve[:2]
-    weighed = precision(cycle.noise, np.ones(x.shape[2], bool))[0] @ plane.T
-    misses = (x - cycle.basis(phase) @ cycle.curve) @ (weighed @ np.linalg.pinv(plane @ weighed))
-    count = x.shape[1]
+    weighed = precision(cycle.noise)[0] @ plane.T
+    misses = residuals @ (weighed @ np.linalg.pinv(plane @ weighed))
+    count = residuals.shape[1]
     misses = (misses - misses.mean(axis=1, keepdims=True)) * count / (count - 1)
     return (np.hypot(misses[..., 0], misses[..., 1]) < _NEAR).all(axis=1)
 
 
-def _unlike_the_rest(cycle: Cycle, x: np.ndarray, phase: np.ndarray) -> np.ndarray:
+def _unlike_the_rest(cycle: Cycle, x: np.ndarray, residuals: np.ndarray) -> np.ndarray:
     """Which draws have levels that no phase explains, as with scrambled genes or another tissue."""
-    if x.shape[1] > 2:
-        residuals = x - cycle.basis(phase) @ cycle.curve
-        x, variance = residuals - np.median(residuals, axis=1, keepdims=True), np.diag(cycle.noise)
+    if (count := x.shape[1]) > 2:
+        middle = np.sort(residuals, axis=1)[:, [(count - 1) // 2, count // 2]]  # np.median is slow
+        x, variance = residuals - middle.mean(axis=1, keepdims=True), np.diag(cycle.noise)
     else:  # a pair has no majority, so the model's levels decide
         variance = np.diag(cycle.spread(new_platform=True))
-    misfit = (x**2 / (variance + cycle.rhythmic_variance)).mean(axis=2)
-    usual = np.sort(misfit, axis=1)[:, (x.shape[1] - 1) // 2, None]
+    misfit = x**2 @ (1 / (variance + cycle.rhythmic_variance)) / x.shape[2]
+    usual = np.sort(misfit, axis=1)[:, (count - 1) // 2, None]
     return misfit > np.maximum(_UNLIKE * usual, _UNLIKE)
 
 
@@ -81,11 +83,9 @@ def _odds(cycle: Cycle, x: np.ndarray, phase: np.ndarray, temperature: float) ->
         left = x - (residuals.sum(axis=1, keepdims=True) - residuals) @ gain / others
         misfit = Misfit.of(left.reshape(phase.size, -1), cycle.curve[None], covariance)
         logs = misfit.student(priors.tails, amplitude) / temperature
-        top = logs.max(axis=1, keepdims=True)
-        relative = np.exp(logs - top)
-        timed = np.log((relative * expected).sum(axis=1, keepdims=True)) + top
-        free = (np.log(relative.mean(axis=1, keepdims=True)) + top).reshape(phase.shape)
-        timed = timed.reshape(phase.shape)
+        free = log_mean(logs).reshape(phase.shape)
+        agreeing = logs.shape[1] * (tempered(logs) * expected).sum(axis=1)
+        timed = free + np.log(agreeing).reshape(phase.shape)
         weight = np.log(chance) + timed.sum(axis=1, keepdims=True) - timed
         on_time.append(weight + timed)
         any_time.append(weight + free)

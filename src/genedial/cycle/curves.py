@@ -36,10 +36,7 @@ class Cycle(Record):
     def _check(self) -> Self:
         if len(self.curve) % 2:
             raise ValueError("curve needs a cosine and a sine for each harmonic")
-        if (
-            max(np.abs(part).max() for part in (self.level, self.curve, self.noise, self.offset))
-            > _MOST_LOG2
-        ):
+        if max(np.abs(part).max() for name, part in self if name != "priors") > _MOST_LOG2:
             raise ValueError("the values are far too large for log2 expression")
         for matrix in (self.noise, self.offset):
             if not np.allclose(matrix, matrix.T) or np.linalg.eigvalsh(matrix)[0] <= 0:
@@ -75,21 +72,14 @@ class Cycle(Record):
 
     def advanced(self, by: np.ndarray) -> np.ndarray:
         """For each of ``by``, the coefficients of the curve φ ↦ curve(φ + by)."""
-        turn = self.basis(by)[..., None]
-        cos, sin = turn[..., ::2, :], turn[..., 1::2, :]
-        a, b = self.curve[::2], self.curve[1::2]
-        both = np.stack([cos * a + sin * b, cos * b - sin * a], axis=-2)
-        return both.reshape(*np.shape(by), *self.curve.shape)
+        return advanced(self.curve, by)
 
     def keep(self, genes: np.ndarray) -> "Cycle":
         """The cycle of some of the genes; for Gaussians, that is exact marginalisation."""
         both = np.ix_(genes, genes)
-        return Cycle.model_construct(
-            level=self.level[genes],
-            curve=self.curve[:, genes],
-            noise=self.noise[both],
-            offset=self.offset[both],
-            priors=self.priors,
+        parts = {"noise": self.noise[both], "offset": self.offset[both]}
+        return self.model_copy(
+            update=parts | {"level": self.level[genes], "curve": self.curve[:, genes]}
         )
 
     def updated(self, genes: np.ndarray, part: "Cycle") -> "Cycle":
@@ -110,12 +100,21 @@ class Cycle(Record):
         return (x - shift) * present
 
 
-def precision(covariance: np.ndarray, present: np.ndarray) -> tuple[np.ndarray, float]:
+def advanced(curve: np.ndarray, by: np.ndarray) -> np.ndarray:
+    turn = circular.harmonics(by, len(curve) // 2, 1.0)[..., None]
+    cos, sin, a, b = turn[..., ::2, :], turn[..., 1::2, :], curve[::2], curve[1::2]
+    both = np.stack([cos * a + sin * b, cos * b - sin * a], axis=-2)
+    return both.reshape(*np.shape(by), *curve.shape)
+
+
+def precision(
+    covariance: np.ndarray, present: np.ndarray | None = None
+) -> tuple[np.ndarray, float]:
     """The inverse covariance of the genes present, padded with zeros, and its log-determinant.
 
     A free shift of the whole sample is allowed for.
     """
-    both = np.ix_(present, present)
+    both = np.s_[:] if present is None or present.all() else np.ix_(present, present)
     inverse = np.zeros_like(covariance)
     inverse[both] = np.linalg.inv(covariance[both] + SAMPLE_SHIFT)
     return inverse, np.linalg.slogdet(inverse[both])[1]

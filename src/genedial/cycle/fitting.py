@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from genedial import circular
-from genedial.cycle.curves import Cycle, covariance_of, shrunk
+from genedial.cycle.curves import Cycle, advanced, covariance_of, shrunk
 from genedial.cycle.draws import Draws, subject_codes
 from genedial.cycle.grid import GRID
 from genedial.data import Dataset
@@ -48,10 +48,6 @@ class TimedDraws:
     def keep(self, genes: np.ndarray | slice) -> Self:
         return replace(self, draws=replace(self.draws, values=self.draws.values[:, genes]))
 
-    def within_series(self, rows: np.ndarray) -> np.ndarray:
-        """Each column less its mean in each series."""
-        return centred_by(rows, self.draws.group)
-
     def within_study(self, rows: np.ndarray) -> np.ndarray:
         """Each column less its mean in each study."""
         return centred_by(rows, self.study)
@@ -62,7 +58,9 @@ class TimedDraws:
         This is the random-effects transform, so a study with one draw per subject still counts.
         """
         between = 1 / np.sqrt(1 + 3.0 * self.draws.sizes[self.draws.group])[:, None]
-        return (1 - between) * self.within_series(rows) + between * self.within_study(rows)
+        return (1 - between) * centred_by(rows, self.draws.group) + between * self.within_study(
+            rows
+        )
 
 
 def fit_cycle(timed: TimedDraws, harmonics: int) -> Cycle:
@@ -116,7 +114,7 @@ def _level(residuals: np.ndarray) -> np.ndarray:
 
 
 def _noise(timed: TimedDraws, residuals: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    within = timed.within_series(residuals)
+    within = centred_by(residuals, timed.draws.group)
     repeats = len(within) - len(timed.draws.sizes)
     if repeats < _LEAST_REPEATS:
         return covariance_of(timed.within_study(residuals), weights) / 2
@@ -128,10 +126,9 @@ def _shifts(
 ) -> np.ndarray:
     """For each series, the shift at which the curves correlate best with its draws."""
     draws, count = timed.draws, len(curve) // 2
-    now = timed.within_series(circular.harmonics(timed.phase, count, 1.0))
+    now = centred_by(circular.harmonics(timed.phase, count, 1.0), draws.group)
     # Shifting a phase rotates its harmonics: basis(φ + δ) = basis(φ) @ rotation[δ].
-    turns = circular.harmonics(GRID[:, None] + GRID, count, 1.0)
-    rotation = np.linalg.pinv(turns[0]) @ turns
+    rotation = advanced(np.eye(2 * count), GRID)
     weighed = curve / variance
     match = draws.sums(now[:, :, None] * (np.nan_to_num(draws.centred()) @ weighed.T)[:, None])
     spread = draws.sums(now[:, :, None] * now[:, None])

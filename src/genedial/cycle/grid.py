@@ -1,6 +1,6 @@
 """The grid of phases, and probabilities on it."""
 
-from functools import reduce
+from functools import lru_cache, reduce
 
 import numpy as np
 
@@ -13,14 +13,19 @@ GRID = np.arange(STEPS) / STEPS
 def tempered(log_likelihood: np.ndarray, temperature: float = 1.0) -> np.ndarray:
     """Each row as probabilities."""
     weights = np.exp((log_likelihood - log_likelihood.max(axis=1, keepdims=True)) / temperature)
-    return weights / weights.sum(axis=1, keepdims=True)
+    weights /= weights.sum(axis=1, keepdims=True)
+    return weights
+
+
+@lru_cache
+def grid_basis(harmonics: int) -> np.ndarray:
+    """The harmonics of the grid: terms × grid."""
+    return circular.harmonics(GRID, harmonics, 1.0).T
 
 
 def von_mises(centre: np.ndarray, sd: float) -> np.ndarray:
     """For each centre, the von Mises probabilities on the grid."""
-    return tempered(
-        circular.to_unit(centre, 1.0) @ circular.to_unit(GRID, 1.0).T, (2 * np.pi * sd) ** 2
-    )
+    return tempered(circular.to_unit(centre, 1.0) @ grid_basis(1), (2 * np.pi * sd) ** 2)
 
 
 def log_sum(*logs: np.ndarray) -> np.ndarray:

@@ -33,7 +33,8 @@ def log_likelihood(cycle: Cycle, draws: Draws) -> Blocks:
         part = cycle.keep(genes)
         x = part.deviations(draws.values[rows][:, :, genes])
         if rows.shape[1] == 1:
-            yield rows, log_sum(*_levels(part, x[:, 0], part.curve[None], part.noise))
+            on_seen, on_new, *timeless = _levels(part, x[:, 0], part.curve[None], part.noise)
+            yield rows, log_sum(on_seen, on_new, log_sum(*timeless))
         else:
             yield rows, _series(part, x, lags(draws.time[rows]), present[:, genes])
 
@@ -83,6 +84,7 @@ def _levels(
 def _series(cycle: Cycle, x: np.ndarray, lag: np.ndarray, present: np.ndarray) -> np.ndarray:
     """Changes between draws can show a running clock whatever the levels are."""
     priors, tails = cycle.priors, cycle.priors.tails
+    lag = lag[:1] if np.ptp(lag, axis=0).max() < 1e-12 else lag  # one schedule needs one curve
     split = MeanAndChanges.of(x, cycle.advanced(lag), present, cycle.noise)
     on_seen, on_new, broken, unrelated = _levels(cycle, split.mean, split.curves, split.noise)
     white = np.diag(cycle.noise).mean() * np.eye(x.shape[2])

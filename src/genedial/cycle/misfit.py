@@ -6,9 +6,8 @@ from typing import Self
 
 import numpy as np
 
-from genedial import circular
 from genedial.cycle.curves import precision
-from genedial.cycle.grid import GRID
+from genedial.cycle.grid import grid_basis
 
 
 @dataclass(frozen=True)
@@ -27,7 +26,7 @@ class Misfit:
     @classmethod
     def of(cls, x: np.ndarray, curves: np.ndarray, covariance: np.ndarray) -> Self:
         """For ``x`` (series × genes) and ``curves`` (series or 1 × terms × genes)."""
-        inverse, log_det = precision(covariance, np.ones(len(covariance), bool))
+        inverse, log_det = precision(covariance)
         x, curves = x[:, None], curves[:, None]
         weighed = _times(x, inverse), _times(curves, inverse)
         return cls(*_products(x, curves, *weighed), log_det, len(covariance) - 1)
@@ -41,17 +40,17 @@ class Misfit:
         """Series × grid; or a column at amplitude 0, where phase has no effect."""
         if not amplitude:
             return self.own
-        return self.own + amplitude**2 * self.energy - 2 * amplitude * self.cross
+        return -2 * amplitude * self.cross + self.own + amplitude**2 * self.energy
 
     def gaussian(self, amplitude: float = 1.0) -> np.ndarray:
-        return (self.log_det - self.at(amplitude)) / 2
+        return self.at(amplitude) * -0.5 + self.log_det / 2
 
     def student(self, tails: float, amplitude: float = 1.0, share: float = 1.0) -> np.ndarray:
         """Student's log-density, with the evidence cut to a ``share`` of its dimensions."""
         half, dimensions = tails / 2, share * self.dimensions / 2
         constant = lgamma(half + dimensions) - lgamma(half) - dimensions * np.log(half)
-        distance = share / tails * np.maximum(self.at(amplitude), 0)
-        return constant + share * self.log_det / 2 - (half + dimensions) * np.log1p(distance)
+        distance = np.maximum(self.at(amplitude), 0) * (share / tails) + 1
+        return np.log(distance) * -(half + dimensions) + (constant + share * self.log_det / 2)
 
 
 @dataclass(frozen=True)
@@ -96,7 +95,7 @@ def _products(
     terms = curves.shape[2]
     if not terms:
         return own, own, own
-    basis = circular.harmonics(GRID, terms // 2, 1.0).T
+    basis = grid_basis(terms // 2)
     cross = np.einsum("sng,sntg->st", x, weighed_curves) @ basis
     energy = np.einsum("snug,sntg->sut", curves, weighed_curves).reshape(-1, terms**2)
     return own, cross, energy @ (basis[:, None] * basis).reshape(terms**2, -1)

@@ -9,6 +9,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from genedial import circular, parallel
+from genedial.clocks.draws import errors
 from genedial.stats.resampling import p_value, resample
 
 METRICS = ("median_error", "mean_error", "nauc", "within_2h")
@@ -46,11 +47,6 @@ class Accuracy:
         return asdict(self) | {"null_nauc": middle}
 
 
-def errors(phase: ArrayLike, truth: ArrayLike, period: float = circular.DAY) -> np.ndarray:
-    """Absolute circular errors, with a blank phase counted as chance."""
-    return np.nan_to_num(circular.distance(phase, truth, period), nan=period / 4)
-
-
 def accuracy(
     phase: ArrayLike,
     truth: ArrayLike,
@@ -60,12 +56,16 @@ def accuracy(
     rng: parallel.Rng = 0,
     jobs: int = -1,
 ) -> Accuracy:
-    """Score phases against the truth, both in hours. Samples of unknown truth are left out.
+    """Score phases against the truth. Samples of unknown truth are left out.
 
     Parameters
     ----------
+    phase, truth, period
+        In hours.
     subject
         Each sample's subject, which is the unit of resampling; by default, the sample.
+    rng, jobs
+        The seed of the resamples, and how many threads; -1 is one per core.
 
     Returns
     -------
@@ -85,20 +85,14 @@ def accuracy(
     task = partial(_resample, gap, unit, period)
     drawn = resample(task, _RESAMPLES, rng=rng, jobs=jobs)
     bounds = np.quantile(drawn[:, :-1], [0.025, 0.975], axis=0).T.tolist()
-    null = drawn[:, -1]
-    return Accuracy(
-        **dict(zip(METRICS, found, strict=True)),  # type: ignore[arg-type]
-        samples=len(gap),
-        blank=int(np.isnan(gap).sum()),
-        intervals=dict(zip(METRICS, map(tuple, bounds), strict=True)) if unit.any() else {},
-        p_value=float(p_value(found[2], null)),
-        null_nauc=null,
-    )
+    intervals = dict(zip(METRICS, map(tuple, bounds), strict=True)) if unit.any() else {}
+    null, blank = drawn[:, -1], int(np.isnan(gap).sum())
+    return Accuracy(*found, len(gap), blank, intervals, float(p_value(found[2], null)), null)
 
 
-def _metrics(error: np.ndarray, period: float) -> list[float]:
+def _metrics(error: np.ndarray, period: float) -> tuple[float, float, float, float]:
     mean = float(error.mean())
-    return [float(np.median(error)), mean, 1 - 2 * mean / period, float((error <= 2).mean())]
+    return float(np.median(error)), mean, 1 - 2 * mean / period, float((error <= 2).mean())
 
 
 def _resample(

@@ -1,6 +1,6 @@
 """Sampling schedules: which other draws of its series each held-out sample is read with."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -26,9 +26,7 @@ class Schedule:
         if draws is not None and not 0 <= draws <= 100:
             raise InputError(f"`draws=` must be from 1 to 100, or 0 for whole series, not {draws}.")
         if gap is not None and not 0 < gap < np.inf:
-            raise InputError(
-                f"The gap between draws must be a positive number of hours, not {gap}."
-            )
+            raise InputError(f"The gap between draws must be a positive number of hours: {gap}.")
         if gap is not None and draws in (0, 1):
             raise InputError("`gap=` needs two or more draws.")
         return None if draws is gap is None else cls(2 if draws is None else draws, gap)
@@ -49,9 +47,7 @@ class Schedule:
                 rows.append(members[partner])
                 group.append(members)
         sample = np.concatenate(rows)
-        return sample, replace(
-            pooled, values=empty[sample], time=pooled.time[sample], group=np.concatenate(group)
-        )
+        return sample, Draws(empty[sample], pooled.time[sample], np.concatenate(group))
 
     def describe(self, period: float) -> str:
         if self.draws < 2:

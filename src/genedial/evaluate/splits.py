@@ -1,6 +1,6 @@
 """Which samples train and which are tested, with no subject on both sides."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -14,8 +14,7 @@ from genedial.stats.holdout import grouped_folds
 _FOLDS = 5
 
 
-@dataclass(frozen=True)
-class Split:
+class Split(NamedTuple):
     train: np.ndarray
     test: np.ndarray
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,8 +17,7 @@ from genedial.evaluate.schedule import WHOLE_SERIES, Schedule
 from genedial.evaluate.splits import Split
 
 
-@dataclass(frozen=True)
-class Outcome:
+class Outcome(NamedTuple):
     """One method's estimates under one design, which ``design`` gives in words."""
 
     design: str
@@ -56,8 +56,7 @@ class Trial:
         """The draw time, plus how far the truth ran ahead of it among the training subjects."""
         time, parts = self.data.time, []
         for split in self.splits:
-            ahead = (self.truth - time)[split.train & self.trusted]
-            ahead = ahead[~np.isnan(ahead)]
+            ahead = (self.truth - time)[split.train & self.trusted & ~np.isnan(self.truth - time)]
             lead = circular.mean(ahead, period) if len(ahead) else np.nan
             phase = circular.wrap(time[split.test] + lead, period)
             status = statuses(len(phase), {"draw time unknown": np.isnan(phase)})

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from genedial import circular, parallel
-from genedial.clocks.draws import OK
+from genedial.clocks.draws import OK, errors
 from genedial.clocks.estimator import Clock
 from genedial.clocks.findings import blanks
 from genedial.clocks.methods import clock_type
@@ -17,10 +17,10 @@ from genedial.clocks.reading import library_faults
 from genedial.clocks.training import make_clock
 from genedial.clocks.training_set import known_phases, screened
 from genedial.cycle.draws import subject_codes
-from genedial.data import Data, Dataset, as_dataset
+from genedial.data import Data, as_dataset
 from genedial.errors import InputError, listing
 from genedial.evaluate.comparisons import compare
-from genedial.evaluate.metrics import Accuracy, accuracy, errors
+from genedial.evaluate.metrics import Accuracy, accuracy
 from genedial.evaluate.result import WALL_CLOCK, Evaluation
 from genedial.evaluate.schedule import Schedule
 from genedial.evaluate.splits import make_splits, with_test_set
@@ -61,7 +61,7 @@ def evaluate(
     methods
         The names of one or more methods.
     hold_out, folds
-        Hold out each value of this column in turn, or deal them into so many folds. The default
+        Hold out each value of this column in turn, or these in so many folds. The default
         is five folds of subjects.
     test
         Instead, train on all of ``data`` and test on these samples.
@@ -79,6 +79,8 @@ def evaluate(
         Also measure two draws at each of these gaps, and dial with each of these many genes.
     keep_suspects
         Train even on samples that ``genedial.quality.screen`` names, and score failed libraries.
+    rng, jobs
+        The seed of the folds and resamples, and how many threads; -1 is one per core.
 
     Returns
     -------
@@ -118,16 +120,16 @@ def evaluate(
     if np.isnan(known).all():
         raise InputError("No test sample has a known time to be judged against.")
 
-    smaller = [_with_panel(clocks, size) for size in panel_sizes]
+    if len(panel_sizes) and "dial" not in clocks:
+        raise InputError("`panel_sizes=` varies dial's panel, so dial must be among the methods.")
+    smaller = [replace(clocks["dial"]).set_params(panel_size=size) for size in panel_sizes]
     outcomes = trial.run([*clocks.values(), *smaller], jobs)
     by_method = dict(zip(clocks, outcomes, strict=False))
     found = {name: own[0] for name, own in by_method.items()}
     if biological and np.isfinite(tested.time).any():
         found[WALL_CLOCK] = trial.wall_clock(period)
     by_spacing = [
-        (name, *point)
-        for name, own in by_method.items()
-        for point in zip(spacings, own[1:], strict=True)
+        (name, *at) for name in clocks for at in zip(spacings, by_method[name][1:], strict=True)
     ]
     by_size = [
         ("dial", n, own[0]) for n, own in zip(panel_sizes, outcomes[len(clocks) :], strict=True)
@@ -137,13 +139,16 @@ def evaluate(
     score = partial(
         accuracy, truth=known, subject=subject, period=period, rng=score_seed, jobs=jobs
     )
-    tables = [_rows(name, own, tested, known, period) for name, own in found.items()]
-    for (name, own), table in zip(found.items(), tables, strict=True):
-        unread = table["status"].where(table["phase"].isna(), OK)[~np.isnan(known)]
-        notes += [
-            *own.estimate.notes,
-            *(f"{name}: {why} Each counts as chance." for why in blanks(unread)),
-        ]
+    sheet = pd.DataFrame({"subject": subject, "study": tested.samples["study"].to_numpy()})
+    if tested.sheet_has("condition"):
+        sheet["condition"] = tested.column("condition").to_numpy()
+    tables, losses, scored = [], [], ~np.isnan(known)
+    for name, (_, own) in found.items():
+        about = {"method": name, "sample": tested.samples.index, "time": tested.time}
+        tables.append(own.to_frame(about, {"error": circular.distance(own.phase, known, period)}))
+        losses.append(sheet.assign(method=name, loss=errors(own.phase, known, period))[scored])
+        unread = blanks(pd.Series(np.where(np.isnan(own.phase), own.status, OK)[scored]))
+        notes += [*own.notes, *(f"{name}: {why} Each counts as chance." for why in unread)]
     table = pd.concat(tables, ignore_index=True)
     return Evaluation(
         table=table.assign(target=np.tile(known, len(found))) if biological else table,
@@ -152,7 +157,7 @@ def evaluate(
         period=period,
         accuracies={name: score(own.estimate.phase) for name, own in found.items()},
         designs={name: own.design for name, own in found.items()},
-        comparisons=compare(_losses(found, tested, known, period)),
+        comparisons=compare(pd.concat(losses)),
         spacings=_sweep("gap", by_spacing, score),
         panel_sizes=_sweep("genes", by_size, score),
         notes=tuple(dict.fromkeys([*notes, *data.notes])),
@@ -163,7 +168,9 @@ def _clocks(
     methods: str | Sequence[str], settings: Mapping[str, Any], seed: int
 ) -> dict[str, Clock]:
     names = methods.split(",") if isinstance(methods, str) else methods
-    types = {kind.model_type.method: kind for kind in (clock_type(name.strip()) for name in names)}
+    types = {
+        kind.model_type.method: kind for kind in (clock_type(str(name).strip()) for name in names)
+    }
     if not types:
         raise InputError("Name at least one method.")
     known = dict.fromkeys(name for kind in types.values() for name in kind.setting_names())
@@ -177,12 +184,6 @@ def _clocks(
     }
 
 
-def _with_panel(clocks: dict[str, Clock], size: int) -> Clock:
-    if "dial" not in clocks:
-        raise InputError("`panel_sizes=` varies dial's panel, so dial must be among the methods.")
-    return replace(clocks["dial"]).set_params(panel_size=size)
-
-
 def _sweep(
     name: str, points: Sequence[tuple[str, float, Outcome]], score: Callable[..., Accuracy]
 ) -> pd.DataFrame:
@@ -193,36 +194,3 @@ def _sweep(
         rows.append((method, value, found.mean_error, *interval, found.median_error, found.nauc))
     columns = ["method", name, "mean_error", "lower", "upper", "median_error", "nauc"]
     return pd.DataFrame(rows, columns=columns)
-
-
-def _rows(
-    method: str, outcome: Outcome, data: Dataset, truth: np.ndarray, period: float
-) -> pd.DataFrame:
-    found = outcome.estimate
-    columns = {
-        "method": method,
-        "sample": data.samples.index,
-        "time": data.time,
-        "phase": found.phase,
-        "lower": np.nan,
-        "upper": np.nan,
-        "error": circular.distance(found.phase, truth, period),
-        "status": found.status,
-    }
-    return pd.DataFrame(columns | found.columns)
-
-
-def _losses(
-    found: dict[str, Outcome], data: Dataset, truth: np.ndarray, period: float
-) -> pd.DataFrame:
-    groups = {
-        name: data.column(name).to_numpy()
-        for name in ("study", "condition")
-        if data.sheet_has(name) or name == "study"
-    }
-    sheet = pd.DataFrame({"subject": subject_codes(data), **groups})
-    parts = [
-        sheet.assign(method=name, loss=errors(own.estimate.phase, truth, period))
-        for name, own in found.items()
-    ]
-    return pd.concat([part[~np.isnan(truth)] for part in parts])

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
+from genedial.clocks.draws import errors
 from genedial.evaluate import Evaluation
-from genedial.evaluate.metrics import errors
 from genedial.plot import style
 
 
@@ -18,9 +18,7 @@ def predicted_against_true(
     span = np.array([0, period])
     for turn in (-period, 0, period):
         for width in (2, 4):
-            ax.fill_between(
-                span, span + turn - width, span + turn + width, color="k", alpha=0.07, lw=0
-            )
+            ax.fill_between(span, span + turn - width, span + turn + width, fc=("k", 0.07), lw=0)
     truth, phase = result.truth % period, result.of(method)["phase"].to_numpy()
     style.scatter_samples(ax, truth, phase, result.data.samples)
     style.cycle_axis(ax.xaxis, period, "True phase (h)")
@@ -34,10 +32,8 @@ def error_distributions(result: Evaluation, *, ax: Axes | None = None) -> Axes:
     ax, half = style.axes(ax, size=(6.6, 4.0)), result.period / 2
     steps = np.linspace(0, half, 241)
     for index, (method, found) in enumerate(result.accuracies.items()):
-        known = ~np.isnan(result.truth)
-        error = np.sort(
-            errors(result.of(method)["phase"][known], result.truth[known], result.period)
-        )
+        error = errors(result.of(method)["phase"], result.truth, result.period)
+        error = np.sort(error[~np.isnan(result.truth)])
         share = np.searchsorted(error, steps, side="right") / len(error)
         ax.plot(steps, share, label=f"{method} ({found.nauc:.2f})", **style.line(index))
     ax.plot([0, half], [0, 1], color=style.GREY, lw=0.8, label="chance (0.50)")
@@ -60,9 +56,7 @@ def _sweep(table: pd.DataFrame, column: str, name: str, ax: Axes | None) -> Axes
     ax = style.axes(ax)
     for index, (method, rows) in enumerate(table.sort_values(column).groupby("method", sort=False)):
         look = style.line(index)
-        ax.fill_between(
-            rows[column], rows["lower"], rows["upper"], color=look["color"], alpha=0.15, lw=0
-        )
+        ax.fill_between(rows[column], rows["lower"], rows["upper"], fc=(look["color"], 0.15), lw=0)
         ax.plot(rows[column], rows["mean_error"], marker=style.MARKERS[index], label=method, **look)
     ax.set(xlabel=name, ylabel="Mean error (h)", xticks=table[column].unique(), ylim=(0, None))
     style.legend(ax)

@@ -12,16 +12,14 @@ MOST_ARCS = 40
 
 
 def panel(model: Model, *, ax: Axes | None = None) -> Axes:
-    """The genes of most weight, each at the hour of its peak where the model knows that."""
+    """The genes of most weight, each with the hour of its peak."""
     genes = model.to_frame().nlargest(MOST_GENES, "weight")[::-1]
     ax = style.axes(ax, size=(5.6, 1.0 + 0.2 * len(genes)))
     bars = ax.barh(range(len(genes)), genes["weight"], color=style.COLOURS[0])
-    if "peak" in genes:
-        peaks = genes["peak"].round() % model.period
-        hours = peaks.map("{:.0f} h".format)
-        if "housekeeper" in genes:
-            hours = hours.mask(genes["housekeeper"], "housekeeper")
-        ax.bar_label(bars, hours, padding=3, fontsize=8)
+    hours = (genes["peak"].round() % model.period).map("{:.0f} h".format)
+    if "housekeeper" in genes:
+        hours = hours.mask(genes["housekeeper"], "housekeeper")
+    ax.bar_label(bars, hours, padding=3, fontsize=8)
     ax.set_yticks(range(len(genes)), [style.label(gene) for gene in genes["gene"]], fontsize=9)
     ax.set(xlabel="Share of the model's weight", ylim=(-0.7, len(genes) - 0.3))
     ax.margins(x=0.1)
@@ -61,9 +59,7 @@ def offsets(result: Prediction, *, ax: Axes | None = None) -> Axes:
 def histogram(result: Prediction, *, ax: Axes | None = None) -> Axes:
     """How many samples fall in each hour of the cycle."""
     ax, period = style.axes(ax), result.model.period
-    ax.hist(
-        result.table["phase"].dropna(), 24, range=(0, period), color=style.COLOURS[0], rwidth=0.9
-    )
+    ax.hist(result.table["phase"].dropna(), 24, (0, period), color=style.COLOURS[0], rwidth=0.9)
     style.cycle_axis(ax.xaxis, period, "Phase (h)")
     ax.set(xlim=(0, period), ylabel="Samples")
     return ax

@@ -17,35 +17,20 @@ _THETA_TICKS = (0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1)
 def likelihood(
     curves: Curves, row: int = 0, *, time: float = np.nan, ax: Axes | None = None
 ) -> Axes:
-    """One sample's log-likelihood and threshold curve; Θ is the share of the cycle shaded.
-
-    Parameters
-    ----------
-    row
-        Which of the curves.
-    time
-        When the sample was taken, in hours.
-    """
+    """One sample's log-likelihood, its threshold, and the hour taken. Θ is the share shaded."""
     ax = style.axes(ax)
     one = Curves(curves.loglik[[row]], curves.period)
     times = np.append(one.times, one.period)
     loglik, threshold = np.pad([one.loglik[0], one.threshold()[0]], [(0, 0), (0, 1)], "wrap")
     ax.plot(times, loglik, label="Log-likelihood", **style.line(0))
     ax.plot(times, threshold, label="Threshold", **style.line(1))
-    ax.fill_between(
-        times,
-        loglik,
-        threshold,
-        where=loglik >= threshold,
-        interpolate=True,
-        facecolor=(style.COLOURS[0], 0.3),
-        label="Counts towards Θ",
-    )
+    shade = {"facecolor": (style.COLOURS[0], 0.3), "label": "Counts towards Θ"}
+    ax.fill_between(times, loglik, threshold, loglik >= threshold, interpolate=True, **shade)
     if not np.isnan(time):
         at = float(circular.wrap(time, one.period))
         ax.axvline(at, color="black", linestyle=":", clip_on=False, label="Time taken")
-    _phase_axis(ax, one.period)
-    ax.set_ylabel("log L")
+    style.cycle_axis(ax.xaxis, one.period, "Phase (h)")
+    ax.set(xlim=(0, one.period), ylabel="log L")
     return ax
 
 
@@ -61,9 +46,8 @@ def theta_by_group(
     ax = style.axes(ax, size=(5.6, max(2.2, 1.2 + 0.32 * len(parts))))
     count, rng = sum(map(len, parts.values())), np.random.default_rng(0)
     for row, part in enumerate(parts.values()):
-        ax.scatter(
-            part["theta"], row + rng.uniform(-0.25, 0.25, len(part)), **style.points(0, count)
-        )
+        jittered = row + rng.uniform(-0.25, 0.25, len(part))
+        ax.scatter(part["theta"], jittered, **style.points(0, count))
         lower, median, upper = part["theta"].quantile([0.25, 0.5, 0.75])
         ax.plot([lower, upper], [row, row], color="black", linewidth=1.5)
         ax.plot([median, median], [row - 0.3, row + 0.3], color="black", linewidth=2)
@@ -91,13 +75,12 @@ def phase_against_theta(
     table = pd.DataFrame({"phase": np.asarray(phase), "theta": np.asarray(theta)})
     parts = _split(table, groups, len(style.COLOURS))
     for index, (name, part) in enumerate(parts.items()):
-        ax.scatter(part["phase"], part["theta"], **style.points(index, len(table)))
-        # A large sample's dots are too faint for a legend.
-        ax.scatter([], [], label=style.label(name, 20), **style.points(index, 1))
+        look = style.points(index, len(table))
+        ax.scatter(part["phase"], part["theta"], label=style.label(name, 20), **look)
     if threshold is not None:
         ax.axhline(threshold, color="black", ls="--", lw=1, label="Model's threshold")
-    _phase_axis(ax, period)
-    ax.set_ylabel(_THETA)
+    style.cycle_axis(ax.xaxis, period, "Phase (h)")
+    ax.set(xlim=(0, period), ylabel=_THETA)
     _theta_axis(ax, "y")
     if parts:
         style.legend(ax)
@@ -136,10 +119,6 @@ def _split(table: pd.DataFrame, groups: ArrayLike | None, most: int) -> dict[str
     if names.nunique() > most:
         names = names.where(names.isin(names.value_counts().index[: most - 1]), "(others)")
     return dict(list(table.loc[names.index].groupby(names, sort=False)))
-
-
-def _phase_axis(ax: Axes, period: float) -> None:
-    ax.set(xlabel="Phase (h)", xlim=(0, period), xticks=np.linspace(0, period, 5))
 
 
 def _theta_axis(ax: Axes, which: str) -> None:

@@ -35,26 +35,17 @@ def page(result: Evaluation) -> Page:
         "By panel size": result.panel_sizes,
         "Samples": result.table,
     }
-    return Page(
-        "How accurate is each method?",
-        [_verdict(result), *result.describe()],
-        exhibits,
-        {heading: table for heading, table in tables.items() if len(table)},
-        [
-            *result.notes,
-            "Genes picked beforehand from these same samples would flatter every method.",
-        ],
-    )
+    tables = {heading: table for heading, table in tables.items() if len(table)}
+    answer = [_verdict(result), *result.describe()]
+    caveat = "Genes picked beforehand from these same samples would flatter every method."
+    return Page("How accurate is each method?", answer, exhibits, tables, [caveat])
 
 
 def _verdict(result: Evaluation) -> str:
     method = pd.Series({name: a.mean_error for name, a in result.accuracies.items()}).idxmin()
     best = result.accuracies[method]
-    lead = (
-        f"{method} has the lowest mean error,"
-        if len(result.accuracies) > 1
-        else "The mean error is"
-    )
+    several = len(result.accuracies) > 1
+    lead = f"{method} has the lowest mean error," if several else "The mean error is"
     bounds = best.intervals.get("mean_error")
     interval = f" (95% interval {bounds[0]:.2f} to {bounds[1]:.2f} h)" if bounds else ""
     chance = "better than" if best.p_value <= 0.05 else "not shown to be better than"

@@ -12,16 +12,14 @@ _FEW = 6
 
 def page(result: Prediction) -> Page:
     table, model = result.table, result.model
-    answer, tables = result.describe(), {"Phases": table}
+    tables = {"Phases": table}
     caption = f"Each sample's phase, for the first {phases.MOST_ARCS} at most."
     exhibits = [Exhibit("phases", phases.arcs(result), caption)]
     if table["offset"].count() > _FEW:
         caption = "How far each sample's clock is ahead of the time at which it was taken."
         exhibits.append(Exhibit("offsets", phases.offsets(result), caption))
     elif table["phase"].count() > phases.MOST_ARCS:
-        exhibits.append(
-            Exhibit("histogram", phases.histogram(result), "The phases of all samples.")
-        )
+        exhibits.append(Exhibit("histogram", phases.histogram(result), "All samples' phases."))
     if result.data is not None and table["offset"].notna().any():
         chronotypes = result.chronotypes()
         if chronotypes.mean_offset is not None:
@@ -35,13 +33,8 @@ def page(result: Prediction) -> Page:
             exhibits += timeteller.curve_exhibits(
                 model, result.data, orthologues=result.orthologues
             )
-    return Page(
-        "What time is it in this tissue?",
-        answer,
-        exhibits,
-        tables,
-        model.card.limits,
-    )
+    title = "What time is it in this tissue?"
+    return Page(title, result.describe(), exhibits, tables, model.card.limits)
 
 
 def chronotypes_page(result: Chronotypes) -> Page:

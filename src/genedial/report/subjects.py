@@ -73,21 +73,17 @@ def _in_words(row: Any, own: Prediction) -> str:
         return f"{lead} no reading ({row.status})."
     if 2 * half > _TOO_WIDE * period:
         return f"{lead} the reading is too uncertain to give an hour."
-    doubt = "" if row.status == OK else f" Take care: {row.status}."
+    caution = "" if row.status == OK else f" Take care: {row.status}."
     within = f", give or take {half:.1f} h" * (half > 0)
     if pd.notna(getattr(row, "dlmo", None)):
-        span = (
-            f" (90% interval {clock_time(row.dlmo_lower)} to {clock_time(row.dlmo_upper)})"
-            if half > 0
-            else ""
-        )
-        return (
-            f"{lead} melatonin is estimated to start rising at {clock_time(row.dlmo)}{span}.{doubt}"
-        )
+        onset = f"melatonin is estimated to start rising at {clock_time(row.dlmo)}"
+        if half > 0:
+            onset += f" (90% interval {clock_time(row.dlmo_lower)} to {clock_time(row.dlmo_upper)})"
+        return f"{lead} {onset}.{caution}"
     if pd.isna(row.offset) or not _same_zero(own):
-        return f"{lead} the clock showed {row.phase:.1f} h{within}.{doubt}"
+        return f"{lead} the clock showed {row.phase:.1f} h{within}.{caution}"
     side = "early" if row.offset > 0 else "late"
-    return f"{lead} the clock runs {abs(row.offset):.1f} h {side}{within}.{doubt}"
+    return f"{lead} the clock runs {abs(row.offset):.1f} h {side}{within}.{caution}"
 
 
 def _same_zero(own: Prediction) -> bool:

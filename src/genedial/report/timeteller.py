@@ -38,25 +38,14 @@ def theta_exhibits(
     *,
     threshold: float | None = None,
     period: float = circular.DAY,
-    by: str | None = None,
 ) -> list[Exhibit]:
-    """Θ by group, and phase against Θ; nothing if no sample has a Θ.
-
-    Parameters
-    ----------
-    table
-        ``sample``, ``phase`` and ``theta``; rows without a Θ are left out.
-    samples
-        The sample sheet, indexed by sample.
-    threshold
-        The model's ``theta_threshold``.
-    by
-        The sheet's column of groups; by default condition, study or subject.
-    """
+    """Θ by group, and phase against Θ; nothing if no sample has a Θ."""
     table = table[table["theta"].notna()]
     if table.empty:
         return []
-    by = by or _grouping(samples)
+    most = min(_MOST_GROUPS, len(samples) // 2)
+    usual = (name for name in ("condition", "study", "subject") if name in samples)
+    by = next((name for name in usual if 1 < samples[name].nunique() <= most), None)
     groups = None if by is None else samples[by].loc[table["sample"]]
     spread = timeteller.theta_by_group(table["theta"], groups, threshold=threshold)
     if groups is not None and groups.nunique() > len(style.COLOURS):
@@ -65,22 +54,15 @@ def theta_exhibits(
         table["phase"], table["theta"], groups, threshold=threshold, period=period
     )
     flat = table["phase"].isna().sum()
-    return [
-        Exhibit(
-            "theta",
-            spread,
-            f"Θ of each sample{f' by {by}' if by else ''}, with medians and quartiles. Θ is the "
-            "width of the likelihood: a disturbed clock raises it, but so does a platform or "
-            "tissue that the model was not trained on.",
-        ),
-        Exhibit(
-            "phase-theta",
-            phases,
-            "Phase against Θ. Some phases are harder to tell than others, so compare Θ between "
-            "samples of like phase."
-            + (f" Samples with a flat likelihood ({flat:,}) have no phase." if flat else ""),
-        ),
-    ]
+    on_spread = (
+        f"Θ of each sample{f' by {by}' if by else ''}, with medians and quartiles. Θ is the width "
+        "of the likelihood: a disturbed clock raises it, but so does a new platform or tissue."
+    )
+    on_phases = (
+        "Phase against Θ. Some phases are harder to tell than others, so compare Θ between "
+        "samples of like phase."
+    ) + f" Samples with a flat likelihood ({flat:,}) have no phase." * bool(flat)
+    return [Exhibit("theta", spread, on_spread), Exhibit("phase-theta", phases, on_phases)]
 
 
 def curve_exhibits(
@@ -129,10 +111,3 @@ def _curve_grid(curves: Curves, titles: list[str], times: np.ndarray) -> Figure:
         legend |= dict(zip(labels, handles, strict=True))
     figure.legend(handles=legend.values(), loc="outside lower center", ncols=4, frameon=False)
     return figure
-
-
-def _grouping(samples: pd.DataFrame) -> str | None:
-    """The first usual column that splits the samples into a few groups."""
-    most = min(_MOST_GROUPS, len(samples) // 2)
-    usual = (name for name in ("condition", "study", "subject") if name in samples)
-    return next((name for name in usual if 1 < samples[name].nunique() <= most), None)

@@ -2,10 +2,13 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from genedial import parallel
+from genedial.stats.resampling import resample
 
 _LEAST_LEFT = 3
 
@@ -30,19 +33,24 @@ def grouped_folds(units: np.ndarray, count: int, rng: parallel.Rng) -> list[np.n
 
 
 def selection_frequency(
-    choose: Callable[[np.ndarray, int], np.ndarray],
+    choose: Callable[[np.ndarray, Any], np.ndarray],
     units: np.ndarray,
-    genes: int,
+    genes: pd.Index,
     resamples: int,
     *,
     rng: parallel.Rng,
     jobs: int,
-) -> np.ndarray:
-    """The share of random halves of the units in which ``choose(mask, seed)`` picks each gene."""
-    task, seeds = partial(_by_half, choose, units), parallel.seeds(rng, resamples)
-    chosen = parallel.run(task, seeds, jobs=jobs, label="Resampling subjects")
-    return np.bincount(np.concatenate(chosen), minlength=genes) / resamples
+) -> dict[str, float]:
+    """The share of random halves of the units in which ``choose(mask, seed)`` picks each gene.
+
+    The most often chosen come first, and those never chosen are left out.
+    """
+    if not resamples:
+        return {}
+    task = partial(_by_half, choose, units)
+    counts = genes[resample(task, resamples, rng=rng, jobs=jobs, batch=1)].value_counts()
+    return (counts.sort_index().sort_values(ascending=False, kind="stable") / resamples).to_dict()
 
 
-def _by_half(choose: Callable[..., np.ndarray], units: np.ndarray, seed: int) -> np.ndarray:
-    return choose(grouped_folds(units, 2, seed)[0], seed)
+def _by_half(choose: Callable, units: np.ndarray, rng: np.random.Generator, _: int) -> np.ndarray:
+    return choose(grouped_folds(units, 2, rng)[0], rng.bit_generator.seed_seq)

@@ -1,16 +1,21 @@
 """Learn from held-out samples how much to widen the posterior."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import product
 
 import numpy as np
 
-from genedial import circular
-from genedial.clocks.dial.folds import Fold, HeldOut
+from genedial import circular, parallel
+from genedial.cycle.adaptation import adapt
+from genedial.cycle.curves import Cycle
 from genedial.cycle.draws import Draws
+from genedial.cycle.fitting import TimedDraws
 from genedial.cycle.grid import tempered, von_mises
 from genedial.cycle.likelihood import lags, log_likelihood
 from genedial.cycle.posterior import RADII, Calibration, arcs
+from genedial.errors import InputError
+from genedial.stats.holdout import grouped_folds, held_out_units
 
 COVERAGE = 0.9
 _NEW_STUDY_COVERAGE = 0.8
@@ -18,22 +23,64 @@ _TEMPERATURES = (0.65, 0.8, 1.0, 1.25, 1.5, 2.0, 3.0, 5.0)
 _SCATTERS = np.array([0.3, 0.5, 0.7, 1.0, 1.3, 1.7, 2.2, 3.0]) / 24
 _MISLABELLED = 0.02  # so that one tissue 12 hours out does not set the width for all
 _LEVELS = (0.85, 0.995)  # a lower level would hide the chance that the clock has stopped
+_MOST_HELD_OUT = 1000
+_FOLDS_TO_ADAPT = 6
+
+# From draws and the rows that may be used, to the columns chosen and their cycle.
+Fit = Callable[[TimedDraws, np.ndarray], tuple[np.ndarray, Cycle]]
+Fold = tuple[Cycle, TimedDraws]  # held-out samples, on the panel of a cycle that never saw them
 
 
-@dataclass(frozen=True)
-class _Trials:
-    """For held-out rows: the likelihood of the series' phase, the truth, and the draws pooled."""
+def hold_out(
+    timed: TimedDraws, fit: Fit, units: np.ndarray, count: int, *, rng: parallel.Rng, jobs: int
+) -> list[Fold]:
+    """Repeat the whole fit, gene choice too, without each fold of these units in turn."""
+    if not np.ptp(units):
+        return []
+    masks = grouped_folds(units, count, rng)
+    folds = parallel.run(partial(_fold, timed, fit), masks, jobs=jobs, label="Calibrating")
+    return [fold for fold in folds if fold]
 
-    log_likelihood: np.ndarray
-    truth: np.ndarray
-    draws: np.ndarray
+
+def _fold(timed: TimedDraws, fit: Fit, held: np.ndarray) -> Fold | None:
+    try:
+        genes, cycle = fit(timed, np.flatnonzero(~held))
+    except InputError:  # too little is left without this fold
+        return None
+    rows = np.flatnonzero(held)
+    rows = rows[np.argsort(timed.draws.group[rows], kind="stable")[:_MOST_HELD_OUT]]
+    test = timed.keep(genes).take(rows)
+    enough = (~np.isnan(test.draws.values)).sum(axis=1) >= 3
+    return (cycle, test.take(enough)) if enough.any() else None
 
 
-def calibrate(held: HeldOut) -> Calibration:
+def adapted_parts(cycle: Cycle, timed: TimedDraws) -> tuple[Cycle, Calibration]:
+    """The cycle given a lab's draws, and its calibration on those of them that are held out."""
+    units = held_out_units(timed.subject, timed.draws.values, timed.phase)
+
+    def moved(timed: TimedDraws, rows: np.ndarray) -> tuple[np.ndarray, Cycle]:
+        values = timed.draws.values[rows]
+        genes = np.flatnonzero(~np.isnan(values).all(axis=0))
+        subjects = len(np.unique(units[rows]))
+        return genes, adapt(cycle.keep(genes), values[:, genes], timed.phase[rows], subjects)
+
+    found = calibrate(hold_out(timed, moved, units, _FOLDS_TO_ADAPT, rng=0, jobs=1))
+    # A few subjects show little of how subjects differ, and may agree by luck.
+    count, time_sd = len(np.unique(units)), cycle.priors.time_sd
+    wider: dict = {"scatter": float(np.hypot(found.scatter, time_sd * np.sqrt(3 / count)))}
+    if count < _FOLDS_TO_ADAPT:
+        wider["temperature"] = max(found.temperature, 1.0)
+        wider["levels"] = tuple(max(level, COVERAGE) for level in found.levels)
+    return moved(timed, np.arange(len(units)))[1], found.model_copy(update=wider)
+
+
+def calibrate(subjects: Sequence[Fold], studies: Sequence[Fold] = ()) -> Calibration:
     """The temperature and scatter that predict best, and the levels that then give coverage."""
-    subjects = _trials(held.subjects)
-    beliefs = {t: tempered(subjects.log_likelihood, t) for t in _TEMPERATURES}
-    scattered = {s: von_mises(subjects.truth, s) for s in _SCATTERS}
+    if not subjects:
+        raise InputError("There are too few samples to hold some out and calibrate on them.")
+    logs, truth, draws = _trials(subjects)
+    beliefs = {t: tempered(logs, t) for t in _TEMPERATURES}
+    scattered = {s: von_mises(truth, s) for s in _SCATTERS}
 
     def log_score(choice: tuple[float, float]) -> float:
         belief = beliefs[choice[0]]
@@ -42,32 +89,39 @@ def calibrate(held: HeldOut) -> Calibration:
 
     temperature, scatter = max(product(beliefs, scattered), key=log_score)
     raw = Calibration(temperature=temperature, scatter=scatter, levels=(COVERAGE,) * 3)
-    levels = _levels(raw, subjects, COVERAGE)
-    if held.studies:
-        levels = np.maximum(levels, _levels(raw, _trials(held.studies), _NEW_STUDY_COVERAGE))
+    levels = _levels(raw, COVERAGE, logs, truth, draws)
+    if studies:
+        levels = np.maximum(levels, _levels(raw, _NEW_STUDY_COVERAGE, *_trials(studies)))
     return raw.model_copy(update={"levels": tuple(np.clip(levels, *_LEVELS).tolist())})
 
 
-def _levels(calibration: Calibration, trials: _Trials, coverage: float) -> np.ndarray:
+def _levels(
+    calibration: Calibration,
+    coverage: float,
+    logs: np.ndarray,
+    truth: np.ndarray,
+    draws: np.ndarray,
+) -> np.ndarray:
     """For one, two and more draws: the mass that an arc needed to reach the truth often enough."""
-    phase, mass = arcs(calibration.posterior(trials.log_likelihood))
-    error = circular.distance(phase, trials.truth, 1.0)
-    needed = np.array([np.interp(e, RADII, row) for e, row in zip(error, mass, strict=True)])
-    groups = [needed[np.minimum(trials.draws, 3) == count] for count in (1, 2, 3)]
+    phase, mass = arcs(calibration.posterior(logs))
+    step = np.minimum(circular.distance(phase, truth, 1.0) / RADII[1], len(RADII) - 1 - 1e-9)
+    low, high = (mass[np.arange(len(mass)), step.astype(int) + side] for side in (0, 1))
+    needed = low + (high - low) * (step % 1)
+    groups = [needed[np.minimum(draws, 3) == count] for count in (1, 2, 3)]
     return np.array([np.quantile(g if len(g) >= 10 else needed, coverage) for g in groups])
 
 
-def _trials(folds: list[Fold]) -> _Trials:
-    """Each held-out sample alone, in a pair, and with its whole series."""
+def _trials(folds: Sequence[Fold]) -> list[np.ndarray]:
+    """Log-likelihoods, truths and draws pooled: of each sample alone, paired, and in its series."""
     parts = []
-    for fold in folds:
-        whole, phase = fold.timed.draws, fold.timed.phase
+    for cycle, timed in folds:
+        whole, phase = timed.draws, timed.phase
         for draws in (Draws.alone(whole.values, whole.time), _pairs(whole), whole):
-            for rows, logs in log_likelihood(fold.cycle, draws):
+            for rows, logs in log_likelihood(cycle, draws):
                 count = rows.shape[1]
                 truth = (phase[rows] - lags(draws.time[rows])).ravel()
                 parts.append((logs.repeat(count, axis=0), truth, np.full(rows.size, count)))
-    return _Trials(*map(np.concatenate, zip(*parts, strict=True)))
+    return [*map(np.concatenate, zip(*parts, strict=True))]
 
 
 def _pairs(draws: Draws) -> Draws:

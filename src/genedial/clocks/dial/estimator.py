@@ -6,11 +6,9 @@ from functools import partial
 from typing import Annotated, ClassVar
 
 import numpy as np
-import pandas as pd
 from pydantic import BeforeValidator, Field
 
-from genedial.clocks.dial.calibration import calibrate
-from genedial.clocks.dial.folds import hold_out
+from genedial.clocks.dial.calibration import calibrate, hold_out
 from genedial.clocks.dial.model import DialModel
 from genedial.clocks.dial.panel import Recipe
 from genedial.clocks.dial.reference import Reference
@@ -22,6 +20,7 @@ from genedial.errors import InputError, listing
 from genedial.stats.holdout import selection_frequency
 
 _CANDIDATES = 48
+_SUBJECT_FOLDS, _STUDY_FOLDS = 5, 10
 
 
 def _listed(genes: object) -> object:
@@ -70,18 +69,24 @@ class Dial(Clock):
     housekeepers: Annotated[int, Field(ge=0, le=20)] = 0
     resamples: Annotated[int, Field(ge=0, le=10_000)] = 0
 
+    def _usable(self, training: Training) -> Training:
+        return training
+
     def _fit(self, training: Training) -> DialModel:
         timed = TimedDraws.of(training.data, training.phase, self.period)
         recipe, names = self._recipe(training, timed.phase), training.data.genes
         genes, cycle = recipe.fit(timed, np.arange(len(timed.phase)))
-        held = hold_out(timed, recipe, rng=self.rng, jobs=self.jobs)
+        units, running = training.units(), {"rng": self.rng, "jobs": self.jobs}
+        subjects = hold_out(timed, recipe.fit, units, _SUBJECT_FOLDS, **running)
+        studies = hold_out(timed, recipe.fit, timed.study, _STUDY_FOLDS, **running)
+        chosen = partial(_chosen, recipe, timed)
         return DialModel(
             genes=tuple(names[genes]),
             housekeepers=tuple(names[genes[len(genes) - self.housekeepers :]]),
-            frequency=self._frequency(recipe, timed, training),
-            reference=Reference.of(cycle, training, self.period),
-            calibration=calibrate(held),
-            card=Card(limits=() if held.studies else (ONE_STUDY,)),
+            frequency=selection_frequency(chosen, units, names, self.resamples, **running),
+            reference=Reference.of(cycle, training),
+            calibration=calibrate(subjects, studies),
+            card=Card(limits=() if studies else (ONE_STUDY,)),
         )
 
     def _recipe(self, training: Training, phase: np.ndarray) -> Recipe:
@@ -96,14 +101,6 @@ class Dial(Clock):
         candidates = max(_CANDIDATES, self.panel_size or 0)
         rules = include, omit, self.min_level, self.housekeepers
         return Recipe(_visible(self.harmonics, phase), candidates, self.panel_size, *rules)
-
-    def _frequency(self, recipe: Recipe, timed: TimedDraws, training: Training) -> dict[str, float]:
-        if not self.resamples:
-            return {}
-        task, names = partial(_chosen, recipe, timed), training.data.genes
-        options = len(names), self.resamples
-        share = selection_frequency(task, training.units(), *options, rng=self.rng, jobs=self.jobs)
-        return pd.Series(share, names)[share > 0].sort_values(ascending=False).to_dict()
 
 
 def _columns(training: Training, genes: list[str] | None) -> tuple[list[int], list[str]]:
@@ -122,11 +119,11 @@ def _chosen(recipe: Recipe, timed: TimedDraws, half: np.ndarray, seed: int) -> n
         raise InputError("There are too few samples to choose a panel from half of them.") from None
 
 
-def healthy_reference(clock: Clock, training: Training, panel: Sequence[str]) -> Reference:
+def healthy_reference(training: Training, panel: Sequence[str]) -> Reference:
     """A reference for ``check`` on another method's panel."""
-    timed = TimedDraws.of(training.data, training.phase, clock.period)
+    timed = TimedDraws.of(training.data, training.phase, training.period)
     cycle = fit_cycle(timed.keep(training.columns(panel)), _visible(Dial.harmonics, timed.phase))
-    return Reference.of(cycle, training, clock.period)
+    return Reference.of(cycle, training)
 
 
 def _visible(harmonics: int, phase: np.ndarray) -> int:

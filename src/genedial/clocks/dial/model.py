@@ -1,17 +1,17 @@
 """The fitted dial model."""
 
 from dataclasses import replace
-from typing import Annotated, ClassVar
+from typing import ClassVar
 
 import numpy as np
 import pandas as pd
-from pydantic import Field
 
 from genedial import circular
-from genedial.clocks.dial.adaptation import adapted_parts
+from genedial.clocks.dial.calibration import adapted_parts
 from genedial.clocks.dial.cohort import checked
 from genedial.clocks.dial.reference import Checkable
 from genedial.clocks.draws import MOST_BUNCHED, PhaseEstimate, statuses
+from genedial.clocks.model import Frequency, with_frequency
 from genedial.cycle.agreement import disagreement
 from genedial.cycle.cohort import TOO_FEW, WIDEST_GAP, fit_cohort, widened, widest_gap
 from genedial.cycle.curves import Cycle
@@ -34,8 +34,6 @@ class DialModel(Checkable):
     ----------
     housekeepers
         The genes that are in the panel for being steady.
-    frequency
-        The share of the resamples that chose each gene, for every gene that any of them chose.
     """
 
     method: ClassVar[str] = "dial"
@@ -43,7 +41,7 @@ class DialModel(Checkable):
 
     calibration: Calibration
     housekeepers: tuple[str, ...] = ()
-    frequency: dict[str, Annotated[float, Field(gt=0, le=1)]] = Field(default_factory=dict)
+    frequency: Frequency
 
     def estimate(self, draws: Draws) -> PhaseEstimate:
         """Each draw's phase, with a 90% arc. Only the intervals between draws are used."""
@@ -169,6 +167,4 @@ class DialModel(Checkable):
         panel["amplitude"], panel["level"] = np.ptp(curves, axis=0) / 2, cycle.level
         if self.housekeepers:
             panel["housekeeper"] = panel["gene"].isin(self.housekeepers)
-        if self.frequency:
-            panel["frequency"] = [self.frequency.get(gene, 0.0) for gene in self.genes]
-        return panel
+        return with_frequency(panel, self.frequency)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from genedial.cycle.curves import Cycle, precision
 from genedial.cycle.fitting import RIDGE, TimedDraws, fit_cycle
 from genedial.errors import InputError
 from genedial.stats.groups import means_by
-from genedial.stats.harmonic import normal_equations
+from genedial.stats.harmonic import least_squares
 
 _BLOCK_CELLS = 2**17
 _LEAST_SHARE = 0.25
@@ -79,30 +80,25 @@ def rank_by_signal(timed: TimedDraws, rows: np.ndarray) -> np.ndarray:
 
     Only ``rows`` are looked at. A gene that many samples lack is marked down in proportion.
     """
-    terms = np.column_stack([np.ones(len(timed.phase)), circular.to_unit(timed.phase, 1.0)])
-    studies = [rows[timed.study[rows] == study] for study in np.unique(timed.study[rows])]
+    study = timed.study[rows]
+    terms = np.column_stack(
+        [circular.to_unit(timed.phase[rows], 1.0), study[:, None] == np.unique(study)]
+    )
     values, step = timed.draws.values, max(64, _BLOCK_CELLS // len(rows))
-    blocks = [
-        sum(_scatter(terms[own], values[own, start : start + step]) for own in studies)
-        for start in range(0, values.shape[1], step)
-    ]
-    seen, cc, cs, ss, xc, xs, xx = np.hstack(blocks)
-    cc, ss = cc + RIDGE, ss + RIDGE
-    cos, sin = np.array([ss * xc - cs * xs, cc * xs - cs * xc]) / (cc * ss - cs**2)
-    left = xx - cos * xc - sin * xs
-    usable = (seen >= max(_LEAST_SHARE * len(rows), 6)) & (left > 1e-8 * seen)
-    score = np.where(usable, (cos**2 + sin**2) * seen**2, 0) / np.maximum(left, 1e-12)
+    blocks = (values[rows, start : start + step] for start in range(0, values.shape[1], step))
+    score = np.concatenate([_signal(terms, block) for block in blocks])
     return np.argsort(-score, kind="stable")[: np.count_nonzero(score)]
 
 
-def _scatter(terms: np.ndarray, values: np.ndarray) -> np.ndarray:
-    """Per gene: its count, and the centred sums of products of cos, sin and its own values."""
-    gram, products = normal_equations(terms, values)
-    (n, c, s), (_, cc, cs), (_, _, ss) = gram.T
-    (x, xc, xs), xx = products.T, np.nansum(values**2, axis=0)
-    pairs = [(cc, c, c), (cs, c, s), (ss, s, s), (xc, x, c), (xs, x, s), (xx, x, x)]
-    centred = (product - a * b / np.maximum(n, 1) for product, a, b in pairs)
-    return np.array(np.broadcast_arrays(n, *centred))
+def _signal(terms: np.ndarray, values: np.ndarray) -> np.ndarray:
+    ridge: Any = np.where(np.arange(terms.shape[1]) < 2, RIDGE, 1e-9)  # the levels are free
+    fit = least_squares(terms, values, ridge=ridge)
+    values -= terms @ fit
+    values[missing := np.isnan(values)] = 0
+    seen, power = len(values) - missing.sum(axis=0), fit[0] ** 2 + fit[1] ** 2
+    left = np.einsum("ij,ij->j", values, values) + RIDGE * power
+    usable = (seen >= max(_LEAST_SHARE * len(values), 6)) & (left > 1e-8 * seen)
+    return np.where(usable, power * seen**2, 0) / np.maximum(left, 1e-12)
 
 
 def prune(cycle: Cycle, size: int, fixed: np.ndarray) -> np.ndarray:
@@ -120,7 +116,7 @@ def prune(cycle: Cycle, size: int, fixed: np.ndarray) -> np.ndarray:
 
 def _variance_without(cycle: Cycle) -> np.ndarray:
     """The variance of a single draw's estimated (cos, sin) if each gene in turn were left out."""
-    inverse, _ = precision(cycle.spread(), np.ones(len(cycle.level), bool))
+    inverse, _ = precision(cycle.spread())
     pull = inverse @ cycle.curve[:2].T
     lost = pull[:, :, None] * pull[:, None] / np.diag(inverse)[:, None, None]
     information = cycle.curve[:2] @ pull - lost + 1e-6 * np.eye(2)

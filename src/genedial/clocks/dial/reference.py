@@ -28,8 +28,8 @@ class Reference(Record):
     lead_sd: Annotated[float, Field(ge=0, le=1)]
 
     @classmethod
-    def of(cls, cycle: Cycle, training: Training, period: float) -> Self:
-        ahead = (training.phase - training.data.time) / period
+    def of(cls, cycle: Cycle, training: Training) -> Self:
+        ahead = (training.phase - training.data.time) / training.period
         ahead = ahead[~np.isnan(ahead)] if np.isfinite(ahead).any() else np.zeros(1)
         lead = circular.mean(ahead, 1.0)
         lead_sd = np.sqrt(np.mean(circular.distance(ahead, lead, 1.0) ** 2))

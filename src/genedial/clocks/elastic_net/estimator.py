@@ -22,17 +22,7 @@ _FOLDS = 10
 
 @dataclass(kw_only=True)
 class ElasticNetClock(Clock):
-    """A method that regresses (cos, sin) of the phase on genes with the group elastic net.
-
-    Parameters
-    ----------
-    alpha
-        The lasso's share of the penalty; the rest is ridge. By default the best of 1, 0.5 and 0.25.
-    penalty
-        λ, on glmnet's scale. By default the best of 100, over ten folds of whole subjects.
-    max_genes
-        Take the best fit that has at most this many genes.
-    """
+    """A method that regresses (cos, sin) of the phase on genes with the group elastic net."""
 
     alpha: Alpha | None = None
     penalty: Annotated[float, Field(ge=1e-6, le=1e6)] | None = None

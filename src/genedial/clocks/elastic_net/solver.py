@@ -38,14 +38,8 @@ class Problem:
     """One regression, to be solved for any α and λ.
 
     Paths are followed in single precision, which is enough to compare penalties. ``solve``
-    finishes in double precision and checks every gene.
-
-    Parameters
-    ----------
-    x
-        Samples × genes, with no missing value. In Fortran order it is not copied.
-    y
-        Samples × 2.
+    finishes in double precision and checks every gene. ``x`` is samples × genes, with no gaps,
+    and is not copied if in Fortran order; ``y`` is samples × 2.
     """
 
     def __init__(self, x: np.ndarray, y: np.ndarray) -> None:
@@ -66,15 +60,7 @@ class Problem:
     def path(
         self, alpha: float, penalties: np.ndarray, rows: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
-        """Fit the rows of a mask at each penalty.
-
-        Returns
-        -------
-        errors
-            Penalties × samples: the squared error of every sample, fitted or not.
-        sizes
-            How many genes each fit has.
-        """
+        """Fit a mask's rows at each penalty: all samples' squared errors, and the genes used."""
         residuals, sizes, _ = self._follow(alpha, penalties, rows)
         return np.square(residuals[..., : len(self.y)]).sum(axis=1), sizes
 
@@ -100,10 +86,8 @@ class Problem:
         residual[:, : len(rows)] = (self.y - self.y[rows].mean(axis=0)).T
         design = Predictors(self._rough, weight, *moments(self._rough, weight, 1e-3))
         state = State(np.zeros((genes, 2), np.float32), residual, np.zeros(genes, np.float32))
-        errors, sizes = follow_path(
-            design, state, penalties, float(alpha), np.random.default_rng(0)
-        )
-        return errors, sizes, state.coefficients
+        rng = np.random.default_rng(0)
+        return *follow_path(design, state, penalties, float(alpha), rng), state.coefficients
 
     def _refine(self, state: State, alpha: float, penalty: float) -> None:
         """Descend until a sweep over every gene moves none of them."""
@@ -128,7 +112,6 @@ def _single_precision(design: Predictors, order: np.ndarray) -> np.ndarray:
     rough = np.zeros((len(x), samples + -samples % _LANES), np.float32)
     for start in range(0, len(x), _BLOCK):
         genes = order[start : start + _BLOCK]
-        rough[start : start + _BLOCK, :samples] = (x[genes] - mean[genes, None]) * scale[
-            genes, None
-        ]
+        block = (x[genes] - mean[genes, None]) * scale[genes, None]
+        rough[start : start + _BLOCK, :samples] = block
     return rough

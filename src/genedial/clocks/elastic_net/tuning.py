@@ -20,12 +20,7 @@ def best_fit(
 ) -> Solution | None:
     """The fit of least held-out squared error among those with 2 to ``max_genes`` genes.
 
-    Parameters
-    ----------
-    folds
-        A mask of the held-out rows of each fold.
-    penalty
-        A fixed λ, or None to try a path of them for each α.
+    ``folds`` are masks of held-out rows. Without a ``penalty``, a path of them is tried for each α.
     """
     if penalty and len(alphas) == 1:
         candidates = [(alphas[0], penalty)]
@@ -38,7 +33,9 @@ def best_fit(
         else:
             errors[errors >= errors[:, :1]] = np.inf  # no better than the fit without genes
             if max_genes:
-                errors[_sizes(problem, paths) > max_genes] = np.inf
+                rows = np.ones(len(problem.y), bool)
+                sizes = [problem.path(alpha, path, rows)[1] for alpha, path in paths.items()]
+                errors[np.array(sizes) > max_genes] = np.inf
         grid = [(alpha, step) for alpha, path in paths.items() for step in path.tolist()]
         candidates = [grid[at] for at in errors.argsort(axis=None)[: np.isfinite(errors).sum()]]
     # The exact fit can have a gene or two more than the path showed.
@@ -52,9 +49,3 @@ def _held_out_errors(
     """α × λ: the summed squared error of the held-out rows."""
     errors = [problem.path(alpha, path, ~held)[0] for alpha, path in paths.items()]
     return np.sum(errors, axis=2, where=held, dtype=float)
-
-
-def _sizes(problem: Problem, paths: dict[float, np.ndarray]) -> np.ndarray:
-    """α × λ: how many genes the fit to all rows has."""
-    rows = np.ones(len(problem.y), bool)
-    return np.array([problem.path(alpha, path, rows)[1] for alpha, path in paths.items()])

@@ -1,6 +1,5 @@
 """Training a TimeTeller model, and finding its Θ threshold from held-out subjects."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from typing import Annotated, Literal
@@ -8,27 +7,27 @@ from typing import Annotated, Literal
 import numpy as np
 from pydantic import Field
 
-from genedial import circular, parallel
+from genedial import parallel
 from genedial.clocks.dial.estimator import healthy_reference
-from genedial.clocks.draws import MOST_BUNCHED
+from genedial.clocks.draws import MOST_BUNCHED, POOR_ERROR, errors
 from genedial.clocks.estimator import Clock
 from genedial.clocks.model import Card
 from genedial.clocks.reading import estimate
 from genedial.clocks.timeteller.bins import bin_times
 from genedial.clocks.timeteller.gaussians import STEADY_PER_DIMENSION, Gaussians
 from genedial.clocks.timeteller.model import Floor, Normalise, TimeTellerModel, standardise
-from genedial.clocks.timeteller.panel import choose_panel
 from genedial.clocks.training_set import Training
-from genedial.cycle.draws import Draws, subject_codes
+from genedial.cycle.draws import subject_codes
 from genedial.errors import InputError, listing
-from genedial.stats.harmonic import fit_waves
 from genedial.stats.holdout import grouped_folds
 
 _FOLDS = 10
 _LEAST_HELD_OUT = 19  # fewer samples have no 95th percentile
 _LEAST_SERIES = 3
 _WIDEST_GAP = 0.3  # of the cycle
-_POOR_ERROR = 0.2  # of the cycle; chance is 0.25
+_FEW_GENES, _USUAL_SIZE = 20, 10
+# A sample that lacks a panel gene is lost, so a gene must be in this share of the samples.
+_PRESENT_IF_GIVEN, _PRESENT_IF_CHOSEN = 0.8, 0.95
 
 
 @dataclass(kw_only=True)
@@ -72,9 +71,12 @@ class TimeTeller(Clock):
     bins: Annotated[int, Field(ge=3, le=48)] = 12
     projection: Literal["local", "global"] = "local"
 
+    def _usable(self, training: Training) -> Training:
+        return training
+
     def _fit(self, training: Training) -> TimeTellerModel:
         model = self._model(training)
-        reference = healthy_reference(self, training, model.genes)
+        reference = healthy_reference(training, model.genes)
         model = TimeTellerModel(**dict(model), reference=reference)
         units, unit, limits = subject_codes(training.data), "subjects", model.card.limits
         if self.normalise == "sample" and (training.units() != units).any():
@@ -89,7 +91,7 @@ class TimeTeller(Clock):
         threshold = float(np.sort(theta)[-((len(theta) + 1) // 20)])
         if threshold == 1:
             limits += (f"Held-out {unit} often have a flat likelihood, so no Θ is unusual.",)
-        if error.mean() > _POOR_ERROR * self.period:
+        if error.mean() > POOR_ERROR * self.period:
             limits += (f"The model tells the time of held-out {unit} little better than chance.",)
         held_out = {
             f"Mean error, {unit} held out": f"{error.mean():.2f} h",
@@ -108,59 +110,60 @@ class TimeTeller(Clock):
         except InputError:  # what is left is too little to train on
             return np.empty((2, 0))
         test = training.keep(training.columns(model.genes)).take(fold)
-        found = estimate(model, _draws(test))
-        theta, error = (
-            found.columns["theta"],
-            circular.distance(found.phase, test.phase, self.period),
-        )
-        return np.array([theta, np.nan_to_num(error, nan=self.period / 4)])[:, ~np.isnan(theta)]
+        found = estimate(model, test.draws())
+        theta = found.columns["theta"]
+        return np.array([theta, errors(found.phase, test.phase, self.period)])[:, ~np.isnan(theta)]
 
     def _model(self, training: Training) -> TimeTellerModel:
         """A model without a threshold or a reference, whose card lists what limits it."""
-        panel, dropped = choose_panel(training, self.panel_size, self.period)
-        genes = tuple(panel.data.genes)
-        if len(genes) <= self.dimensions:
-            raise InputError(
-                f"TimeTeller in {self.dimensions} dimensions needs {self.dimensions + 1} or more "
-                f"panel genes that vary and are seldom missing, and has {len(genes)}."
-            )
+        panel = self._panel(training)
         points, usable = self._standardised(panel)
-        phase = panel.phase[usable]
-        label, local = self._bins(phase), self.projection == "local"
-        cycle = Gaussians.fit(
-            points, phase / self.period, label, dimensions=self.dimensions, local=local
-        )
+        if lost := (~usable).sum():
+            panel = panel.take(usable).noting(
+                "Training samples left out, as they lack a panel gene or cannot be standardised: "
+                f"{lost:,}."
+            )
+        label, local = self._bins(panel.phase), self.projection == "local"
+        cycle = Gaussians.fit(points, panel.phase / self.period, label, self.dimensions, local)
+        if np.bincount(label).min() < STEADY_PER_DIMENSION * self.dimensions:
+            panel = panel.noting(
+                "Some training times have few samples, and borrow covariance from the others."
+            )
+        if (gap := np.diff(cycle.knots, append=cycle.knots[0] + 1).max()) > _WIDEST_GAP:
+            panel = panel.noting(
+                f"Training times are up to {gap * self.period:.1f} h apart, and phases in such a "
+                "gap are unreliable."
+            )
         return TimeTellerModel.model_construct(
-            genes=genes,
+            genes=tuple(panel.data.genes),
             period=self.period,
             normalise=self.normalise,
             floor=self.floor,
             cycle=cycle,
-            peaks=fit_waves(panel.data.values[usable], phase, self.period).peak,
-            card=Card(limits=tuple(self._limits(cycle, dropped, usable, label))),
+            peaks=panel.waves(panel.data.values).peak,
+            card=Card(limits=panel.limits),
         )
 
-    def _limits(
-        self, cycle: Gaussians, dropped: list[str], usable: np.ndarray, label: np.ndarray
-    ) -> Iterator[str]:
-        if dropped:
-            yield f"Genes left out as constant or often missing: {listing(dropped)}."
-        if not usable.all():
-            yield (
-                "Training samples left out, as they lack a panel gene or cannot be standardised: "
-                f"{(~usable).sum():,}."
+    def _panel(self, training: Training) -> Training:
+        values, genes = training.data.values, training.data.genes
+        size = self.panel_size or (_FEW_GENES if len(genes) <= _FEW_GENES else _USUAL_SIZE)
+        least = _PRESENT_IF_CHOSEN if size < len(genes) else _PRESENT_IF_GIVEN
+        usable = np.fmax.reduce(values) > np.fmin.reduce(values)
+        usable &= 1 - np.isnan(values).mean(axis=0) >= least
+        if (count := min(size, usable.sum())) <= self.dimensions:
+            raise InputError(
+                f"TimeTeller in {self.dimensions} dimensions needs {self.dimensions + 1} or more "
+                f"panel genes that vary and are seldom missing, and has {count}."
             )
-        if np.bincount(label).min() < STEADY_PER_DIMENSION * self.dimensions:
-            yield "Some training times have few samples, and borrow covariance from the others."
-        if (gap := np.diff(cycle.knots, append=cycle.knots[0] + 1).max()) > _WIDEST_GAP:
-            yield (
-                f"Training times are up to {gap * self.period:.1f} h apart, and phases in such a "
-                "gap are unreliable."
-            )
+        if usable.all():
+            return training.most_rhythmic(size)
+        panel = training.keep(np.flatnonzero(usable)).most_rhythmic(size)
+        note = f"Genes left out as constant or often missing: {listing(genes[~usable])}."
+        return panel if size < len(genes) else panel.noting(note)
 
     def _standardised(self, panel: Training) -> tuple[np.ndarray, np.ndarray]:
         """The samples that can be standardised, and a mask of which those are."""
-        draws = _draws(panel)
+        draws = panel.draws()
         points = standardise(draws, self.normalise)
         usable = ~np.isnan(points).any(axis=1)
         if self.normalise == "series":
@@ -183,8 +186,3 @@ class TimeTeller(Clock):
                 f"3 or more times, and these {len(phase):,} do not give that."
             )
         return label
-
-
-def _draws(training: Training) -> Draws:
-    # Phases stand in for the times of the draws, which a caller who gives phases may not have.
-    return Draws.pooled(training.data.values, training.phase, training.data.series_codes())

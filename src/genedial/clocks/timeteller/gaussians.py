@@ -47,13 +47,7 @@ class Gaussians(Record):
 
     @classmethod
     def fit(
-        cls,
-        points: np.ndarray,
-        share: np.ndarray,
-        label: np.ndarray,
-        *,
-        dimensions: int,
-        local: bool,
+        cls, points: np.ndarray, share: np.ndarray, label: np.ndarray, dimensions: int, local: bool
     ) -> Self:
         """Fit standardised samples, taken at shares of the cycle and labelled with their bins.
 

@@ -83,9 +83,7 @@ class TimeTellerModel(Checkable):
         """``gene weight peak``; a gene's weight is its share of the mean's movement in the day."""
         moving = self.cycle.means - self.cycle.means.mean(axis=0)
         weight = np.square(self.cycle.projections @ moving[..., None]).sum(axis=(0, 1, 3))
-        return pd.DataFrame(
-            {"gene": self.genes, "weight": weight / weight.sum(), "peak": self.peaks}
-        )
+        return super().to_frame().assign(weight=weight / weight.sum(), peak=self.peaks)
 
 
 def standardise(draws: Draws, within: Normalise) -> np.ndarray:
