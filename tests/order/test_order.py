@@ -148,7 +148,7 @@ def test_a_gene_is_not_tested_on_phases_that_it_helped_to_infer(cohort):
 
     phase = phase_without(np.zeros(120, bool))
     assert genedial.rhythms(with_columns(data, time=24 * phase)).table["q_value"][:2].max() < 1e-6
-    options = {"period": 24.0, "covariates": [], "rng": 0, "jobs": 1}
+    options = {"period": 24.0, "covariates": [], "hidden": np.empty((48, 0)), "rng": 0, "jobs": 1}
     table = cycling_genes(data, phase, phase_without, [[0], [1]], **options)
     assert list(table["gene"]) == list(data.genes) and table["q_value"].min() > 0.05
 

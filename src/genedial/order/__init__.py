@@ -1,7 +1,7 @@
 """Place the untimed samples of a cohort round the day.
 
 ``by_model`` or ``by_ring`` gives a first placement, ``own_genes`` sharpens it, and ``cycling``
-tests each gene on phases that were inferred without it.
+tests each gene on phases that were inferred without it, allowing for ``hidden`` factors.
 """
 
 import lazy_loader

@@ -17,10 +17,11 @@ from genedial.clocks.training import train
 from genedial.cycle.cohort import LEAST_SAMPLES, WIDEST_GAP, mean_phase, widest_gap
 from genedial.data import Data, Dataset, as_dataset
 from genedial.errors import InputError
-from genedial.order.by_model import NoFitError, by_model
+from genedial.order.by_model import NoFitError, by_model, require_no_bunch
 from genedial.order.by_ring import by_ring
 from genedial.order.covariates import covariate_names, design
 from genedial.order.cycling import cycling_genes, untested
+from genedial.order.hidden import hidden_factors
 from genedial.order.own_genes import filled, sharpened
 from genedial.order.placement import Placement
 from genedial.order.result import Ordering
@@ -29,6 +30,10 @@ from genedial.parallel import Rng
 from genedial.quality import screen_libraries
 
 _LEAST_TO_TRAIN = 12
+_HIDDEN = (
+    "Many genes share something that the sheet does not name, such as a batch, so a rhythm had to "
+    "hold with and without it. Naming it in `covariates=` would find more."
+)
 _TOO_LITTLE = "the samples may cover too little of the cycle"
 
 
@@ -110,6 +115,8 @@ def order(
     goes_round = placement.coverage == "round" and widest_gap(phase) < WIDEST_GAP
     genes = untested(data, _TOO_LITTLE) if rhythms else None
     if rhythms and goes_round:
+        hidden = hidden_factors(cohort.values, phase, columns[placement.used])
+        adjusted += [_HIDDEN] if hidden.size else []
         genes = cycling_genes(
             cohort,
             phase + placement.shift,
@@ -117,6 +124,7 @@ def order(
             placement.panel,
             period=period,
             covariates=names,
+            hidden=hidden,
             rng=rng,
             jobs=jobs,
         )
@@ -166,6 +174,8 @@ def _place(
             failures.append(str(error))
     try:
         placement = by_ring(data, covariates, rng)
+        if placement.time_reference is None or widest_gap(known) > WIDEST_GAP:
+            require_no_bunch(data, covariates, rng)
     except InputError as error:
         hint = [] if model else ["A `model=` can order fewer and noisier samples."]
         raise InputError(" ".join([*failures, str(error), *hint])) from None

@@ -11,6 +11,7 @@ from genedial.clocks.dial.cohort import checked
 from genedial.clocks.dial.model import DialModel
 from genedial.clocks.matching import panel_of
 from genedial.clocks.model import Model
+from genedial.clocks.model_file import load_model
 from genedial.clocks.reading import estimate
 from genedial.cycle.cohort import (
     SIGNIFICANT,
@@ -26,6 +27,8 @@ from genedial.errors import InputError
 from genedial.order.batches import fit_batches
 from genedial.order.placement import Placement, common_shift
 from genedial.parallel import Rng
+
+_DOUBTFUL = 0.9
 
 
 class NoFitError(InputError):
@@ -129,6 +132,24 @@ def by_model(
         outcome=fit.outcome(period),
         notes=(*said, *alone.notes, *notes),
     )
+
+
+def require_no_bunch(data: Dataset, covariates: np.ndarray, rng: Rng) -> None:
+    """Refuse a ring if a built-in model's clock genes show that it is only part of the day.
+
+    From the data alone, half a day can bend into a ring. The model's curves tell the two apart.
+    """
+    for name in ("mouse", "arabidopsis"):  # the mouse's curves serve for any mammal
+        core = load_model(name).core
+        assert isinstance(core, DialModel)
+        values, _ = data.panel(core.genes, species=core.species, orthologues=True)
+        if fit := fit_cohort(core.reference.cycle, values, covariates=covariates, rng=rng):
+            if fit.p_value <= SIGNIFICANT and fit.spread.all_round < _DOUBTFUL:
+                raise InputError(
+                    "The samples' clock genes may show only part of the day, which an order from "
+                    "the data alone would stretch to a whole one."
+                )
+            return
 
 
 def _without(

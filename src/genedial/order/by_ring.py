@@ -90,7 +90,7 @@ def _placed(
     hours = hour_priors(Priors(), known if anchored else np.full(len(data), np.nan))
     prior = np.nan_to_num(hours, nan=1 / len(GRID))
     blank = np.full(len(data), np.nan)
-    notes = ["A ring need not be the day: the cell cycle, for one, makes a ring too."]
+    notes = ["A ring need not be the day: the cell cycle makes one, and so can half a day."]
     if not anchored and not np.isnan(known).all():
         notes.append("The known times are too few, or agree too little with the order, to use.")
     return Placement(

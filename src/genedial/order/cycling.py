@@ -6,6 +6,7 @@ dealt into folds, and each fold is tested on phases inferred from the other fold
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -34,24 +35,31 @@ def cycling_genes(
     *,
     period: float,
     covariates: list[str],
+    hidden: np.ndarray,
     rng: Rng,
     jobs: int,
 ) -> pd.DataFrame:
-    """The table of ``rhythms``. ``phase_without`` takes a mask of the columns to leave out."""
+    """The table of ``rhythms``, with the larger p-value of those with and without ``hidden``.
+
+    ``phase_without`` takes a mask of the columns to leave out.
+    """
     gene = same_gene(data.names, species=data.species)[0]
     fold = np.arange(gene.max() + 1) % _FOLDS
     for place, columns in enumerate(panel):  # so that no fold takes most of the clock with it
         fold[gene[columns]] = place % _FOLDS
     needed = dict.fromkeys(["time", "subject", "series", "study", *covariates])
-    data, parts = replace(data, samples=data.samples[list(needed)]), []
+    factors = {f"hidden factor {place + 1}": factor for place, factor in enumerate(hidden.T)}
+    data = replace(data, samples=data.samples[list(needed)].assign(**factors))
+    test, parts = partial(rhythms, period=period, keep_suspects=True, rng=rng, jobs=jobs), []
     for left_out in (fold[gene] == number for number in np.unique(fold)):
         found = phase_without(left_out)
         found += circular.mean(phase - found, 1.0)
         cohort = timed(data, circular.wrap(found, 1.0) * period)
-        table = rhythms(
-            cohort, period=period, covariates=covariates, keep_suspects=True, rng=rng, jobs=jobs
-        ).table
-        parts.append(table.reset_index(drop=True)[left_out])
+        table = test(cohort, covariates=covariates).table.reset_index(drop=True)
+        if factors:  # both must agree, since a factor that is found amiss makes rhythms too
+            other = test(cohort, covariates=[*covariates, *factors]).table
+            table["p_value"] = np.maximum(table["p_value"], other["p_value"].to_numpy())
+        parts.append(table[left_out])
     table = pd.concat(parts).sort_index()
     return table.assign(q_value=q_values(table["p_value"].to_numpy()))
 
