@@ -11,12 +11,12 @@ from genedial.cells.synchrony import AMPLITUDES, synchrony
 from genedial.cycle.counts import UNIT, CountCurves, count_log_likelihood
 from genedial.cycle.grid import STEPS, tempered
 from genedial.cycle.posterior import arcs, radius
+from genedial.cycle.priors import Priors
 
 LEVEL = 0.9
 VAGUE_ARC = 2 / 3  # of the cycle
 VAGUE_SPREAD = 6 / 24  # an interval this wide says nothing of the spread
 _FLAT = 0.1  # the mean resultant length under which there is no phase to give
-_STRAYS = 0.002  # the share of a pool's cells that may be at any phase
 _BLOCK = 2000  # cells
 _LAGS = (np.arange(STEPS) - np.arange(STEPS)[:, None]) % STEPS
 
@@ -54,15 +54,15 @@ class PoolPhases:
         return bool(self.spread[2] - self.spread[1] <= VAGUE_SPREAD)
 
 
-def pool_phases(scatter: float, pool: Pool) -> PoolPhases:
+def pool_phases(priors: Priors, scatter: float, pool: Pool) -> PoolPhases:
     """Each cell's prior is how its own pool's phases are spread, so one hour stays one hour.
 
     ``scatter`` is the SD of the hour about a tissue's own phase, in radians.
     """
     moments = pool.curves.moments(pool.rates)
-    fit = synchrony(pool.place, pool.scores, pool.totals, moments)
+    fit = synchrony(pool.place, pool.scores, pool.totals, moments, priors)
     amplitude = float(fit.amplitude @ AMPLITUDES)
-    prior = (1 - _STRAYS) * fit.density + _STRAYS / STEPS
+    prior = (1 - priors.stray_cells) * fit.density + priors.stray_cells / STEPS
     expected = pool.curves.expected(pool.rates, amplitude, prior)
     # An error in the pool's place turns all its cells together, the more so if they are weak.
     turn = np.sqrt(np.trace(pool.place.covariance) / 2) / AMPLITUDES

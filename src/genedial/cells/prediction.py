@@ -25,7 +25,6 @@ from genedial.data.scale import AS_CPM
 from genedial.errors import InputError
 
 _LEAST_GENES = 6  # a pool's place alone has four unknowns
-_LEAST_SCATTER = 1.5 / 24  # the SD of the lag between studies of one tissue
 
 
 def predict_cells(
@@ -104,8 +103,9 @@ def _fit_pools(
             tasks.append(
                 replace(task, place=NOWHERE, totals=0 * task.totals) if own.foreign else task
             )
-    scatter = 2 * np.pi * max(_LEAST_SCATTER, model.calibration.scatter)  # type: ignore[attr-defined]
-    fits = parallel.run(partial(pool_phases, scatter), tasks, jobs=jobs, label="Cells")
+    priors = model.healthy.cycle.priors
+    scatter = 2 * np.pi * max(priors.time_sd, model.calibration.scatter)  # type: ignore[attr-defined]
+    fits = parallel.run(partial(pool_phases, priors, scatter), tasks, jobs=jobs, label="Cells")
     sets = len(kinds[0].curves)
     return [fits[start : start + sets] for start in range(0, len(fits), sets)]
 

@@ -24,12 +24,15 @@ class Shapes:
     ----------
     spread
         Its place in ``SPREADS``.
+    prior, split
+        Its chance among the bunches, or among the shapes of two groups; and which it is.
     moments
         The means of the cosines of 0, 1, 2, … times a cell's angle from the mean phase.
     """
 
     spread: np.ndarray
     prior: np.ndarray
+    split: np.ndarray
     moments: np.ndarray
 
     @property
@@ -63,15 +66,15 @@ def _shapes() -> Shapes:
     bunch, group = (np.exp(-((width * _ORDERS) ** 2) / 2) for width in (sd, _OF_A_GROUP))
     left = np.minimum(bunch[:, 1:2] / group[1], 1)  # the resultant of the two groups' centres
     coarse, wide = place % 2 == 0, SPREADS > 2 * _OF_A_GROUP
-    families = [  # moments, which spreads, and the prior
-        (bunch, place >= 0, 0.97),
-        (group * np.cos(np.arccos(left) * _ORDERS), coarse & wide, 0.02),  # two equal groups
-        (group * np.where(_ORDERS % 2, left, 1), coarse & wide, 0.01),  # two opposed groups
+    families = [  # moments, which spreads, the prior, and whether it is two groups
+        (bunch, place >= 0, 1, False),
+        (group * np.cos(np.arccos(left) * _ORDERS), coarse & wide, 2 / 3, True),  # equal
+        (group * np.where(_ORDERS % 2, left, 1), coarse & wide, 1 / 3, True),  # opposed
     ]
     prior = np.gradient(SPREADS) / (1 + SPREADS / 0.5)
     parts = [
-        (place[used], chance * prior[used] / prior[used].sum(), moments[used])
-        for moments, used, chance in families
+        (place[used], chance * prior[used] / prior[used].sum(), used[used] & split, moments[used])
+        for moments, used, chance, split in families
     ]
     return Shapes(*map(np.concatenate, zip(*parts, strict=True)))
 

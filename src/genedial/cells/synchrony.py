@@ -13,17 +13,16 @@ from genedial.cells.place import Place
 from genedial.cells.shapes import SHAPES, SPREADS
 from genedial.cycle.counts import ScoreMoments
 from genedial.cycle.grid import GRID, STEPS, tempered
+from genedial.cycle.priors import Priors
 
 AMPLITUDES = np.r_[0.04:0.4:0.08, np.geomspace(0.44, 3, 22), 3.4, 4, 4.8, 5.8, 7]
 _ANGLES = 2 * np.pi * GRID[::2]
 _EXCESSES = np.array([0.4, 1.0, 2.0, 4.0])  # multiples of the expected overdispersion
 _EXCESS_PRIOR = np.log([0.25, 0.4, 0.25, 0.1], dtype=np.float32)
-# Most clocks are about as strong as the model's. One in five is weak, to any degree, and a few are
+# Most clocks are about as strong as the model's. Some are weak, to any degree, and a few are
 # far stronger, where the nearest tissue's rhythms are faint.
 _USUAL = np.exp(-(np.log(AMPLITUDES / 1.1) ** 2) / (2 * 0.35**2)) / AMPLITUDES
-_UNUSUAL = np.where(AMPLITUDES < 1, 0.2, 0.04 / AMPLITUDES**2)
-_AMPLITUDE_PRIOR = np.log(np.gradient(AMPLITUDES) * (0.8 * _USUAL + _UNUSUAL))
-_LOG_PRIOR = np.log(SHAPES.prior)[:, None] + _AMPLITUDE_PRIOR
+_UNUSUAL = np.where(AMPLITUDES < 1, 1, 0.2 / AMPLITUDES**2)
 _OFF_THE_CIRCLE = 0.15  # how far a donor lies from where its phase puts it, per unit of its rhythm
 _MOST_CELLS = 400  # further cells would only magnify the model's own faults
 _FAR = 20.0  # a cell's squared distance, beyond which it counts as no further
@@ -57,10 +56,10 @@ class Synchrony:
 
 
 def synchrony(
-    place: Place, scores: np.ndarray, totals: np.ndarray, moments: ScoreMoments
+    place: Place, scores: np.ndarray, totals: np.ndarray, moments: ScoreMoments, priors: Priors
 ) -> Synchrony:
     """From a pool's place, and its cells' scores and total counts."""
-    grid = _of_place(place)
+    grid = _of_place(place, _log_prior(priors))
     likely = np.flatnonzero(grid > grid.max() - _NEGLIGIBLE)
     logs, (row, amplitude) = grid.ravel()[likely], np.divmod(likely, len(AMPLITUDES))
     if np.count_nonzero(seen := totals > 0) > 2 and np.linalg.cond(moments.slope) < 1e6:
@@ -78,17 +77,24 @@ def synchrony(
     )
 
 
-def _of_place(place: Place) -> np.ndarray:
+def _log_prior(priors: Priors) -> np.ndarray:
+    """For shapes × amplitudes."""
+    shape = SHAPES.prior * np.where(SHAPES.split, priors.split_cells, 1 - priors.split_cells)
+    amplitude = (1 - priors.weak_cells) * _USUAL + priors.weak_cells * _UNUSUAL
+    return np.log(np.outer(shape, np.gradient(AMPLITUDES) * amplitude))
+
+
+def _of_place(place: Place, log_prior: np.ndarray) -> np.ndarray:
     """The log-posterior given the place alone, for angles × shapes × amplitudes."""
     variance, axes = np.linalg.eigh(place.covariance)
     radius, at = (SHAPES.resultant[:, None] * AMPLITUDES).ravel(), place.centre @ axes
     towards = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)]) @ axes
     total = variance[:, None] + (_OFF_THE_CIRCLE * radius) ** 2
     # The square of (at − towards × radius), multiplied out, so that one product makes the grid.
-    constant = (at[:, None] ** 2 / total + np.log(total)).sum(axis=0) / -2 + _LOG_PRIOR.ravel()
+    constant = (at[:, None] ** 2 / total + np.log(total)).sum(axis=0) / -2 + log_prior.ravel()
     of_angle = np.column_stack([towards * at, -(towards**2) / 2, np.ones(len(towards))])
     logs = of_angle @ np.vstack([radius / total, radius**2 / total, constant])
-    return logs.reshape(len(_ANGLES), *_LOG_PRIOR.shape)
+    return logs.reshape(len(_ANGLES), *log_prior.shape)
 
 
 def _of_scatter(

@@ -39,6 +39,12 @@ _PRIORS_OF_FORMAT_1 = {
     "off_schedule": 0.05,
     "shape_sd": 0.12,
     "noise_samples": 4.0,
+    "cohort_spreads": [0.3, 0.05, 0.15, 0.25, 0.25],
+    "cohort_gains": [0.02, 0.04, 0.14, 0.35, 0.35, 0.1],
+    "cohort_shape_sd": 0.4,
+    "weak_cells": 0.2,
+    "split_cells": 0.03,
+    "stray_cells": 0.002,
 }
 
 

@@ -42,6 +42,14 @@ class Priors(Record):
         shift and gain that all genes share.
     noise_samples
         How many of a new study's samples the model's own noise is worth.
+    cohort_spreads, cohort_gains
+        The chances of each spread of an untimed cohort's phases, from even to tight, and of each
+        amplitude, from faint to strong. ``cohort.spread`` lists them.
+    cohort_shape_sd
+        As ``shape_sd``, for a cohort that may be of another tissue.
+    weak_cells, split_cells, stray_cells
+        The chance that a pool of cells has a weak clock; that it is two groups; and that one of
+        its cells is at any phase.
     """
 
     time_sd: Positive = 1.5 / 24
@@ -60,3 +68,22 @@ class Priors(Record):
     off_schedule: Share = 0.05
     shape_sd: Positive = 0.12
     noise_samples: Positive = 4.0
+    cohort_spreads: Annotated[tuple[Share, ...], Field(min_length=5, max_length=5)] = (
+        0.3,
+        0.05,
+        0.15,
+        0.25,
+        0.25,
+    )
+    cohort_gains: Annotated[tuple[Share, ...], Field(min_length=6, max_length=6)] = (
+        0.02,
+        0.04,
+        0.14,
+        0.35,
+        0.35,
+        0.1,
+    )
+    cohort_shape_sd: Positive = 0.4
+    weak_cells: Share = 0.2
+    split_cells: Share = 0.03
+    stray_cells: Share = 0.002

@@ -9,7 +9,6 @@ from genedial.cycle.misfit import Misfit
 from genedial.stats.harmonic import least_squares
 
 _ROUNDS = 10
-_SHAPE_SD = 0.4  # how far a gene's curve may move, as a share of its amplitude
 _MOST_EVIDENCE = 30  # more samples would pull the curves toward whatever else the genes share
 _ORDERS = np.array([1, 1, 3, 3])[:, None]
 
@@ -34,7 +33,9 @@ def refit(
     """The cohort's own cycle, and each sample's log-likelihood under it."""
     count, genes = x.shape
     fitted = centre = gain * two_harmonics(cycle)
-    shape = (_SHAPE_SD * gain * (np.hypot(*cycle.curve[:2]) + 0.1) / _ORDERS) ** 2
+    shape = (
+        cycle.priors.cohort_shape_sd * gain * (np.hypot(*cycle.curve[:2]) + 0.1) / _ORDERS
+    ) ** 2
     # The origin is set here, by the model's noise, which knows the genes that stray together.
     expected = posterior @ HARMONICS
     y = adjusted(x, covariates, expected[:, :2])

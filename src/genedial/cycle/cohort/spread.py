@@ -15,10 +15,8 @@ from genedial import circular
 from genedial.cycle.curves import Cycle
 from genedial.cycle.grid import GRID, tempered
 
-# The von Mises concentration: how many centres are tried, and its prior.
-_SPREADS = {0.0: (1, 0.3), 0.6: (4, 0.05), 1.3: (8, 0.15), 3.0: (8, 0.25), 12.0: (12, 0.25)}
-# The study's amplitude as a multiple of the model's, and its prior.
-_GAINS = {0.1: 0.02, 0.2: 0.04, 0.4: 0.14, 0.7: 0.35, 1.1: 0.35, 1.6: 0.1}
+_SPREADS = {0.0: 1, 0.6: 4, 1.3: 8, 3.0: 8, 12.0: 12}  # von Mises concentrations, and their centres
+_GAINS = (0.1, 0.2, 0.4, 0.7, 1.1, 1.6)  # the study's amplitude, as a multiple of the model's
 _STRAYS = 0.01  # the share of samples that may lie anywhere, whatever the spread
 _MOST_RESULTANT = 0.4  # that of phases spread evenly over 16 h of 24
 _LEAST_TIMED, _MOST_TIMED_RESULTANT = 6, 0.55
@@ -31,10 +29,10 @@ HARMONICS = circular.harmonics(GRID, 2, 1.0)
 PRODUCTS = (HARMONICS[:, :, None] * HARMONICS[:, None]).reshape(len(GRID), -1)
 _COARSE = slice(None, None, 2)
 
-_KAPPA, _CENTRE, _GAIN, _PRIOR = np.array(
+_KAPPA, _CENTRE, _GAIN = np.array(
     [
-        (kappa, place / centres, gain, chance / centres * _GAINS[gain])
-        for kappa, (centres, chance) in _SPREADS.items()
+        (kappa, place / centres, gain)
+        for kappa, centres in _SPREADS.items()
         for place, gain in product(range(centres), _GAINS)
     ]
 ).T
@@ -86,7 +84,9 @@ def fit_spread(cycle: Cycle, x: np.ndarray, known: np.ndarray) -> Spread:
     prior = np.where(timed[rows, None], known[rows, _COARSE], _DENSITY[:, None, _COARSE])
     fit = _variational(y[rows] - y[rows].mean(axis=0), curve, noise, prior)
     levels = _levels(cycle, x.mean(axis=0) - _GAIN[:, None] * (fit.mean @ two_harmonics(cycle)))
-    logs = fit.evidence + levels + np.log(_PRIOR)
+    centres = np.array([*_SPREADS.values()])
+    chances = np.repeat(cycle.priors.cohort_spreads / centres, centres)
+    logs = fit.evidence + levels + np.log(np.outer(chances, cycle.priors.cohort_gains).ravel())
 
     goes_round = _goes_round(known[timed], len(y))
     possible = goes_round if goes_round.any() else _KAPPA == 0
