@@ -11,12 +11,12 @@ from scipy.stats import multivariate_normal
 
 import genedial
 from genedial import InputError, circular
+from genedial.clocks.draws import Draws
 from genedial.clocks.timeteller import Curves, TimeTeller, estimator
 from genedial.clocks.timeteller.bins import bin_times
 from genedial.clocks.timeteller.curves import GRID
 from genedial.clocks.timeteller.gaussians import periodic_pchip
 from genedial.clocks.timeteller.model import FLAT, MISSING, NO_VARIATION
-from genedial.cycle.draws import Draws
 from genedial.simulate import cohort
 
 MOUSE_PANEL = ["Arntl", "Npas2", "Clock", "Nr1d1", "Nr1d2", "Per2", "Per3", "Dbp", "Tef"]

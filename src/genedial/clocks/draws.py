@@ -7,6 +7,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from genedial import circular
+from genedial.cycle.draws import Draws as Draws  # the manual imports it from here
 
 OK = "ok"
 MOST_BUNCHED = 0.5  # two draws 8 or 16 hours apart

@@ -30,16 +30,20 @@ def arcs(result: Prediction, *, what: str = "phase", ax: Axes | None = None) -> 
     """The first samples' phases with their 90% arcs, beside the times at which they were taken."""
     table, period = result.table.head(MOST_ARCS), result.model.period
     ax, rows = style.axes(ax, size=(7.0, 1.2 + 0.2 * len(table))), np.arange(len(table))
-    if table["lower"].notna().any():
-        end = table["lower"] + circular.arc_length(table["lower"], table["upper"], period)
+    start = 0 if what == "phase" else period / 2  # melatonin's onset is near midnight
+    hours = np.array([table["phase"], table["lower"], result.samples["time"].head(MOST_ARCS)])
+    phase, lower, time = circular.wrap(hours - start, period)
+    if not np.isnan(lower).all():
+        upper = lower + circular.arc_length(table["lower"], table["upper"], period)
         for turn, name in ((0, "90% interval"), (period, "")):
-            ax.hlines(rows, table["lower"] - turn, end - turn, style.COLOURS[5], lw=4, label=name)
-    ax.plot(table["phase"], rows, "o", color=style.COLOURS[0], label=what, clip_on=False)
-    time = result.samples["time"].head(MOST_ARCS) % period
-    if time.notna().any():
+            ax.hlines(rows, lower - turn, upper - turn, style.COLOURS[5], lw=4, label=name)
+    ax.plot(phase, rows, "o", color=style.COLOURS[0], label=what, clip_on=False)
+    if not np.isnan(time).all():
         ax.plot(time, rows, "x", color=style.COLOURS[1], label="time taken", clip_on=False)
     ax.set_yticks(rows, [style.label(name, 24) for name in table["sample"]], fontsize=9)
     style.cycle_axis(ax.xaxis, period, f"{what.capitalize()} (h)")
+    if start:
+        ax.set_xticklabels(f"{hour:g}" for hour in (ax.get_xticks() + start) % period)
     ax.set(xlim=(0, period), ylim=(len(table) - 0.3, -0.7))
     style.legend(ax)
     return ax
@@ -59,7 +63,7 @@ def offsets(result: Prediction, *, ax: Axes | None = None) -> Axes:
 def histogram(result: Prediction, *, ax: Axes | None = None) -> Axes:
     """How many samples fall in each hour of the cycle."""
     ax, period = style.axes(ax), result.model.period
-    ax.hist(result.table["phase"].dropna(), 24, (0, period), color=style.COLOURS[0], rwidth=0.9)
+    ax.hist(result.phase, np.linspace(0, period, 25), color=style.COLOURS[0], rwidth=0.9)
     style.cycle_axis(ax.xaxis, period, "Phase (h)")
     ax.set(xlim=(0, period), ylabel="Samples")
     return ax

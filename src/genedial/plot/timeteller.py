@@ -24,7 +24,7 @@ def likelihood(
     loglik, threshold = np.pad([one.loglik[0], one.threshold()[0]], [(0, 0), (0, 1)], "wrap")
     ax.plot(times, loglik, label="Log-likelihood", **style.line(0))
     ax.plot(times, threshold, label="Threshold", **style.line(1))
-    shade = {"facecolor": (style.COLOURS[0], 0.3), "label": "Counts towards Θ"}
+    shade: dict = {"facecolor": (style.COLOURS[0], 0.3), "label": "Counts towards Θ"}
     ax.fill_between(times, loglik, threshold, loglik >= threshold, interpolate=True, **shade)
     if not np.isnan(time):
         at = float(circular.wrap(time, one.period))

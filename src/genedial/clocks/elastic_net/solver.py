@@ -87,7 +87,8 @@ class Problem:
         design = Predictors(self._rough, weight, *moments(self._rough, weight, 1e-3))
         state = State(np.zeros((genes, 2), np.float32), residual, np.zeros(genes, np.float32))
         rng = np.random.default_rng(0)
-        return *follow_path(design, state, penalties, float(alpha), rng), state.coefficients
+        residuals, sizes = follow_path(design, state, penalties, float(alpha), rng)
+        return residuals, sizes, state.coefficients
 
     def _refine(self, state: State, alpha: float, penalty: float) -> None:
         """Descend until a sweep over every gene moves none of them."""
