@@ -2,7 +2,7 @@
 
 import numpy as np
 
-_MOST_SLICED, _WIDE = 64, 256
+_WIDE = 256
 
 
 def sums_by(rows: np.ndarray, group: np.ndarray, groups: int = 0) -> np.ndarray:
@@ -11,10 +11,10 @@ def sums_by(rows: np.ndarray, group: np.ndarray, groups: int = 0) -> np.ndarray:
     sums = np.zeros((len(sizes), *rows.shape[1:]), np.result_type(rows, np.int64))
     if (np.diff(group) < 0).any():
         rows = rows[np.argsort(group, kind="stable")]
-    if len(sizes) > _MOST_SLICED and sizes.min() == sizes.max():
+    if len(rows) and sizes.min() == sizes.max():
         return rows.reshape(len(sizes), -1, *rows.shape[1:]).sum(axis=1, dtype=sums.dtype)
     starts = np.cumsum(sizes) - sizes
-    if len(sizes) <= _MOST_SLICED or rows[:1].size >= _WIDE:  # reduceat is slow across wide rows
+    if rows[:1].size >= _WIDE:  # reduceat is slow across wide rows
         for code, (start, size) in enumerate(zip(starts, sizes, strict=True)):
             sums[code] = rows[start : start + size].sum(axis=0)
     else:

@@ -184,15 +184,15 @@ def _covariates(
     return list(variables.values())
 
 
-def _groups(records: Records, by: list[str]) -> list[models.Group]:
+def _groups(records: Records, by: list[str]) -> list[models.Subgroup]:
     """Everyone, then each subgroup, which is named by its value where that is clear."""
-    groups = [models.Group("all", np.ones(len(records.names), bool))]
+    groups = [models.Subgroup("all", np.ones(len(records.names), bool))]
     for column in map(records.column, by):
         codes, levels = fields.factor(column)
         _note_missing(records, column.name, codes, "in none of its subgroups")
         prefix = f"{column.name}=" if len(by) > 1 or "all" in levels else ""
         groups += [
-            models.Group(prefix + level, codes == code, str(column.name))
+            models.Subgroup(prefix + level, codes == code, str(column.name))
             for code, level in enumerate(levels)
         ]
     if len(groups) > 2:

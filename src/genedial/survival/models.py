@@ -41,7 +41,7 @@ class Variable(NamedTuple):
         return contrasts or [("", np.zeros(len(values)))]
 
 
-class Group(NamedTuple):
+class Subgroup(NamedTuple):
     """A mask of patients who are fitted together, and the column that picked them."""
 
     name: str
@@ -51,7 +51,7 @@ class Group(NamedTuple):
 
 def fit_all(
     cohort: Patients,
-    groups: Sequence[Group],
+    groups: Sequence[Subgroup],
     score: Variable,
     covariates: Sequence[Variable],
     classes: Classes | None,
