@@ -37,7 +37,7 @@ def detect(design: Design, settings: Settings, prior: pd.DataFrame | None = None
             ranks["p_value"] = np.maximum(ranks["p_value"], np.nan_to_num(across, nan=1))
         ranks = {name: np.where(np.isnan(p_value), np.nan, ranks[name]) for name in ranks}
         p_value = ranks.pop("p_value")
-        columns = {"amplitude": wave.shape.amplitude, "mesor": wave.level, **ranks}
+        columns = {"amplitude": np.hypot(*wave.coefficients.T), "mesor": wave.level, **ranks}
     else:
         columns = describe(wave, settings.period)
     if prior is not None:

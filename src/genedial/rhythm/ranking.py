@@ -28,6 +28,8 @@ def rank_genes(
         As for ``rhythms``.
     time
         Each sample's time or phase, in hours; by default, the sheet's. NaN leaves a sample out.
+    period
+        The length of the cycle, in hours.
 
     Returns
     -------
@@ -57,17 +59,16 @@ def rank_genes(
             "No gene can be tested for a rhythm, so none can be chosen. That takes four samples "
             "or more, at three times of the cycle or more."
         )
-    table = pd.DataFrame(
-        {
-            "cosinor_p": wave.p_value,
-            "jtk_p": jtk(design, period)["p_value"],
-            "synchronicity": synchronicity(design, period),
-            "amplitude": np.hypot(*wave.coefficients.T),
-            "missing": np.isnan(design.values).mean(axis=0),
-        },
-        index=data.genes.rename("gene"),
-    )
-    evidence = table[["cosinor_p", "jtk_p", "synchronicity"]] * [1, 1, -1]
-    score = evidence.dropna(axis=1, how="all").rank(na_option="bottom").mean(axis=1)
-    table.insert(0, "score", np.where(np.isnan(wave.p_value), np.nan, score))
+    p_values = {"cosinor_p": wave.p_value, "jtk_p": jtk(design, period)["p_value"]}
+    synchrony = synchronicity(design, period)
+    evidence = [part for part in (*p_values.values(), -synchrony) if not np.isnan(part).all()]
+    score = np.mean([pd.Series(part).rank(na_option="bottom") for part in evidence], axis=0)
+    columns = {
+        "score": np.where(np.isnan(wave.p_value), np.nan, score),
+        **p_values,
+        "synchronicity": synchrony,
+        "amplitude": np.hypot(*wave.coefficients.T),
+        "missing": np.isnan(design.values).mean(axis=0),
+    }
+    table = pd.DataFrame(columns, index=data.genes.rename("gene"))
     return table.sort_values(["score", "amplitude"], ascending=[True, False], kind="stable")

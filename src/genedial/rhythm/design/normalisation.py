@@ -6,9 +6,10 @@ Dividing by the total, as CPM and TPM do, lends the rhythm of an abundant gene t
 import numpy as np
 
 from genedial.data import Dataset
+from genedial.data.scale import AS_CPM
 from genedial.errors import InputError
 from genedial.stats.groups import means_by
-from genedial.stats.size_factors import median_ratios
+from genedial.stats.size_factors import FEWEST_GENES, median_ratios
 
 FEWEST_READS = 10
 TRACE = 0.05  # TPM; about one read
@@ -25,14 +26,14 @@ def from_counts(data: Dataset) -> tuple[Dataset, np.ndarray, list[str]]:
     if not read.any():
         raise InputError("No sample has any reads.")
     # What the Dataset says of its own conversion to CPM does not hold for these values.
-    notes = [n for n in data.notes if not n.startswith(("The values are counts", "Library sizes"))]
+    notes = [n for n in data.notes if n != AS_CPM and not n.startswith("Library sizes")]
     if (ratios := median_ratios(whole if read.all() else whole[read], FEWEST_READS)) is not None:
         sizes[read] = ratios * np.exp(np.log(sizes[read]).mean())
-        notes.append("The values are counts, scaled by median ratios to log2 per million.")
+        notes.append("Scale: counts, as log2 per million, by median ratios.")
     else:
         notes.append(
-            "The values are counts, scaled by their totals to log2 per million. So a change in one "
-            "abundant gene moves the rest; name steady ones with `housekeepers=`."
+            "Scale: counts, as log2 per million of their totals. So a change in one abundant gene "
+            "moves the rest; name steady ones with `housekeepers=`."
         )
     values = np.add(counts, 0.5, dtype=float)
     values *= 1e6 / sizes[:, None]
@@ -40,8 +41,12 @@ def from_counts(data: Dataset) -> tuple[Dataset, np.ndarray, list[str]]:
 
 
 def is_shares(data: Dataset) -> bool:
-    """Whether the values are log2(x + 1) of TPM or the like. Arrays have no zeros."""
-    return data.scale == "linear" and not data.housekeepers and np.nanmin(data.whole.values) == 0
+    """Whether the values are log2(x + 1) of TPM or the like.
+
+    Arrays have no zeros, and a 0 in a small panel may be the log of a relative amount of 1.
+    """
+    many = data.scale == "linear" and len(data.whole.genes) >= FEWEST_GENES
+    return many and not data.housekeepers and np.nanmin(data.whole.values) == 0
 
 
 def from_shares(data: Dataset, group: np.ndarray) -> tuple[Dataset, list[str]]:

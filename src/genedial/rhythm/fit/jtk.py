@@ -32,12 +32,13 @@ def jtk(design: Design, period: float) -> dict[str, np.ndarray]:
     reference = np.cos(2 * np.pi * (grid - lags[:, None])).round(10)
 
     tail, tau = _tails(_scores(design, phase, reference), reference[:, phase], design)
-    tail, tau = np.vstack([tail, tail]), np.vstack([tau, -tau])
-    best, genes = np.where(tail == tail.min(axis=0), tau, -2).argmax(axis=0), np.arange(len(tau.T))
+    least, genes = tail.min(axis=0), np.arange(tau.shape[1])
+    best = ((np.abs(tau) + 1e-12 * (tau > 0) + 1) * (tail == least)).argmax(axis=0)
+    best, tau = best + count * (tau[best, genes] < 0), np.vstack([tau, -tau])
     before, top, after = (tau[(best + side) % (2 * count), genes] for side in (-1, 0, 1))
     lag = lags[0] + (best + vertex(before, top, after)) / (2 * count)
     return {
-        "p_value": np.minimum(2 * count * tail[best, genes], 1),
+        "p_value": np.minimum(2 * count * least, 1),
         "peak": circular.wrap(lag * period, period),
         "tau": top,
     }

@@ -91,7 +91,9 @@ def batches(
     step = max(_VALUES_AT_ONCE // len(values), 128)
     for start in range(0, len(complete), step):
         columns = complete[start : start + step]
-        yield columns, values.take(columns, axis=1), np.ones((len(values), 1))
+        run = values[:, columns[0] : columns[-1] + 1]  # a slice is much quicker, where it will do
+        block = np.ascontiguousarray(run) if len(run.T) == len(columns) else values.take(columns, 1)
+        yield columns, block, np.ones((len(values), 1))
     step = max(8 * _VALUES_AT_ONCE // (len(values) * width), 1)
     for start in range(0, len(broken), step):
         columns = broken[start : start + step]

@@ -30,7 +30,7 @@ def synchronicity(design: Design, period: float) -> np.ndarray:
         means -= means.sum(axis=1, keepdims=True) / np.maximum(held.sum(axis=1, keepdims=True), 1)
         rows = (means * held).transpose(2, 0, 1).copy()
         spectrum = np.linalg.eigvalsh(rows.mT @ rows)
-        varies = (spectrum[:, -1] > 1e-20) & (rows.any(axis=2).sum(axis=1) >= FEWEST_SERIES)
+        varies = (spectrum[:, -1] > 1e-20) & (means.any(1, where=held).sum(0) >= FEWEST_SERIES)
         share[genes[varies]] = spectrum[varies, -1] / spectrum[varies].sum(axis=1)
     return share
 
