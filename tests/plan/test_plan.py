@@ -129,10 +129,14 @@ def test_a_plan_that_cannot_be_made_is_refused(cli, options, message):
     assert message in cli("plan", "--samples-total", *options.split()).error.replace("`", "")
 
 
-def test_a_pilot_of_two_conditions_is_not_pooled():
-    data = genedial.simulate(subjects=2, knockdown=[0, 0.8], genes=40).to_dataset()
-    with pytest.raises(genedial.InputError, match=r"mixes condition .* `where=`"):
-        genedial.plan(data, samples_total=24)
+def test_the_groups_of_a_pilot_are_not_pooled():
+    made = genedial.simulate(subjects=3, knockdown=[0.8, 0], genes=40)
+    data = made.to_dataset()
+    both, one = (genedial.plan(d, samples_total=24) for d in (data, data.where(knockdown=0)))
+    assert both.table.equals(one.table) and "control alone" in both.notes[0]
+    sheet = made.samples.rename(columns={"condition": "tissue"})
+    with pytest.raises(genedial.InputError, match=r"mixes tissue .* `where=`"):
+        genedial.plan(made.expression, samples=sheet, samples_total=24)
 
 
 def test_the_best_times_of_a_whole_day_are_whole_hours(pilot):

@@ -15,6 +15,7 @@ from genedial.errors import InputError, listing
 from genedial.genes import match
 from genedial.plan.schedules import PEAKS, information
 from genedial.rhythm import rhythms
+from genedial.rhythm.compare.contrasts import controls_among
 from genedial.rhythm.design.samples import spans_times
 from genedial.rhythm.fit.cosinor import between_subjects
 from genedial.rhythm.fit.moderation import moderated
@@ -28,7 +29,7 @@ _QUANTILES = np.linspace(0.025, 0.975, 20)
 _ROUNDS = 300
 _USUAL_LENT_DF = 4
 _SURE = 0.01  # the false discovery rate at which a pilot must show some rhythm
-_KINDS = ("tissue", "cell_type", "genotype", "condition")  # whose rhythms no one fit describes
+_ONE_GROUP = "Plan from one group, chosen with `where=`."
 _ON_GROUPS = re.compile(r"(Give )?`by=.*")
 
 
@@ -72,16 +73,12 @@ def of_pilot(
     data: Dataset, covariates: str | Sequence[str], *, keep_suspects: bool
 ) -> Transcriptome:
     """The true rhythms that would give the p-values of ``rhythms`` on this pilot."""
-    one_group = "Plan from one group, chosen with `where=`."
-    for name in filter(data.samples.__contains__, _KINDS):
-        codes, kinds = pd.factorize(data.samples[name].astype(str))
-        if len(kinds) > 1 and name not in covariates and spans_times(codes, data.time).all():
-            raise InputError(f"The pilot mixes {name} ({listing(kinds, 4)}). {one_group}")
+    data, chosen = _one_group(data, covariates)
     try:
         result = rhythms(data, covariates=covariates, keep_suspects=keep_suspects, fdr=_SURE)
     except InputError as error:
-        raise InputError(_ON_GROUPS.sub(one_group, str(error))) from None
-    notes = [_ON_GROUPS.sub("", note).strip() for note in result.notes]
+        raise InputError(_ON_GROUPS.sub(_ONE_GROUP, str(error))) from None
+    notes = [*chosen, *(_ON_GROUPS.sub("", note).strip() for note in result.notes)]
     design, wave = result.courses[""].design, result.waves[""]
     if not (tested := np.isfinite(wave.p_value)).any():
         raise InputError("No gene of the pilot varies, so it shows neither rhythms nor noise.")
@@ -111,6 +108,21 @@ def of_pilot(
     source = f"a pilot of {len(design.time):,} samples"
     noise, lent = np.quantile(np.sqrt(variance), _QUANTILES), np.median(df - fit.df[tested])
     return Transcriptome(source, signal, genes, noise + 1e-9, float(lent), tuple(notes), draws)
+
+
+def _one_group(data: Dataset, covariates: str | Sequence[str]) -> tuple[Dataset, list[str]]:
+    """The pilot's controls, since no one fit describes the rhythms of several groups."""
+    notes = []
+    for name in filter(data.samples.__contains__, ("tissue", "cell_type", "genotype", "condition")):
+        codes, kinds = pd.factorize(np.array([*map(str, data.samples[name])], object))
+        if len(kinds) == 1 or name in covariates or not spans_times(codes, data.time).all():
+            continue
+        if name in ("tissue", "cell_type"):
+            raise InputError(f"The pilot mixes {name} ({listing(kinds, 4)}). {_ONE_GROUP}")
+        control = controls_among(list(kinds))[0]
+        data = data.take(kinds[codes] == control)
+        notes.append(f"The plan rests on the {name} {control} alone; `where=` chooses another.")
+    return data, notes
 
 
 def of_model(model: object, name: str | None, wanted: Sequence[str]) -> Transcriptome:

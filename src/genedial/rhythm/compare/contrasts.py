@@ -76,10 +76,15 @@ def _asked(
     return asked
 
 
+def controls_among(names: list[str]) -> list[str]:
+    """Those that are named most like controls; all, if none is."""
+    words = [len(_CONTROL.findall(_spaced(name))) for name in names]
+    return [name for name, count in zip(names, words, strict=True) if count == max(words)]
+
+
 def _pairs(factor: str, names: list[str], asked: str | None) -> list[tuple[str, str]]:
     """Each group with its reference: as asked, else its own control, else the first."""
-    words = [len(_CONTROL.findall(_spaced(name))) for name in names]
-    controls = [name for name, count in zip(names, words, strict=True) if count == max(words)]
+    controls = controls_among(names)
     if asked is not None or len(controls) in (1, len(names)):
         reference = controls[0] if asked is None else asked
         return [(name, reference) for name in names if name != reference]
