@@ -1,24 +1,29 @@
 """Draw the README's picture from public data: ``python -m scripts.draw_overview``."""
 
 import genedial
-from benchmarks import studies
+from benchmarks.atlases import atlas, core
 from benchmarks.manual import DOCS
-from genedial.align import align
-from genedial.evaluate import evaluate
-from genedial.plot import accuracy, alignment, health, style
+from benchmarks.studies import study
+from genedial.plot import alignment, style
 
-figure = style.figure((14, 3.6))
-first, second, third = figure.subplots(1, 3, width_ratios=[1, 1.1, 1])
+figure = style.figure((14, 3.8))
+first, second, third = figure.subplots(1, 3, width_ratios=[1, 1.25, 1])
 
-new = evaluate(studies.atlases(), test=studies.healthy("mouse-liver-hughes"))
-accuracy.predicted_against_true(new, ax=first).set_title("Mouse liver: one sample, a new study")
+liver = study("mouse-liver-hughes")
+phase = genedial.predict(liver, atlas("mouse", without="Hughes"), draws=1).phase
+style.axes(first).axline((0, 0), slope=1, color=style.GREY, linewidth=1)
+first.scatter(liver.time % 24, phase, clip_on=False, **style.points(0, len(liver)))
+style.cycle_axis(first.xaxis, 24, "Time of sampling (h)")
+style.cycle_axis(first.yaxis, 24, "Predicted phase (h)")
+first.set(title="Mouse liver: each sample read alone", aspect=1)
 
-lung = studies.study("human-lung-hou")
-checked = genedial.check(lung, "human-tissue", controls={"condition": "normal"})
-health.scores(checked, ax=second).set_title("Human lung: is the clock working?")
+kidney = study("mouse-kidney-bmal1-ko")
+checked = genedial.check(kidney, core("mouse", without="Bignon"), controls={"condition": "WT"})
+checked.plot(ax=second)
+second.set_title("Mouse kidney: is the clock working?")
 
-yeast = studies.study("yeast-spellman")
-aligned = align(yeast, series=["alpha", "cdc15"], time_unit="minutes", variance_filter=0.5)
+yeast = study("yeast-spellman")
+aligned = genedial.align(yeast, series=["alpha", "cdc15"], time_unit="minutes", variance_filter=0.5)
 alignment.time_map(aligned, third).set_title("Yeast: two cell cycles lined up")
 
 figure.savefig(DOCS / "overview.png", dpi=110)
