@@ -43,7 +43,7 @@ def test_numbers_are_read_from_any_dtype(counts):
 @pytest.mark.parametrize(
     ("spoil", "message"),
     [
-        (lambda t: t.assign(DBP=["1", "low", "2"]), "DBP of y: 'low'"),
+        (lambda t: t.assign(DBP=["1", "low", "2"]), "DBP of y, 'low'"),
         (lambda t: t.assign(DBP=[1, 2, -np.inf]), "DBP is infinite in z"),
         (lambda t: t.iloc[:0], "empty"),
         (lambda t: t.iloc[:, :0], "empty"),

@@ -136,7 +136,8 @@ def test_delta_ct_with_no_telling_name_is_asked_about(study, cli, tmp_path):
     logs["Gapdh"] += 4
     delta = logs.rsub(logs["Gapdh"], axis=0)
     twice = (delta - delta[data.has("condition", "HFD")].mean()).drop(columns="Gapdh")
-    for table, mark in ((delta, "Gapdh, an abundant gene"), (twice, "centred on zero")):
+    calibrated = [twice, twice - twice[data.time == 0].mean(), twice - twice.iloc[0]]
+    for table, mark in [(delta, "Gapdh, an abundant"), *((t, "around zero") for t in calibrated)]:
         with pytest.raises(InputError, match=mark):
             genedial.predict(table, genedial.load_model("mouse").core)
         table.to_csv(path := tmp_path / "plate.csv")

@@ -30,5 +30,5 @@ def test_cells_read_at_once_are_what_each_is_alone(cells, mark, more):
 @pytest.mark.parametrize("more", [0, 600])
 @pytest.mark.parametrize("cell", ["True", "(5)", "5-", "1,23", "1 2", "<5", "5%", "1_000", "0x10"])
 def test_a_doubtful_number_is_named(cell, more):
-    with pytest.raises(InputError, match=re.escape(f"1: '{cell}'")):
+    with pytest.raises(InputError, match=re.escape(f"1, '{cell}'")):
         parse(f"1.5\t{cell}" + "\t2" * more, ".", str)

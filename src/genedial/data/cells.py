@@ -107,5 +107,5 @@ def parsed(
         text = texts[wrong := values.index(None)].strip()
         hint = f", as the decimal mark is {mark or '.'!r}" if is_number(text) else ""
         place = at(int((codes == wrong).argmax()))
-        raise InputError(f"{place}: {text[:40]!r} is not a number{hint}. {advice}")
+        raise InputError(f"{place}, {text[:40]!r}, is not a number{hint}. {advice}")
     return np.array([*values, np.nan])[codes]

@@ -15,9 +15,9 @@ from genedial.data.scale import (
     AS_CPM,
     Scale,
     convert,
+    could_be_delta_ct,
     from_natural_log,
     library_sizes,
-    refuse_delta_ct,
     resolve,
 )
 from genedial.data.sparse import SparseDataset
@@ -103,10 +103,11 @@ def as_dataset(
     found = "counts" if sparse else resolve(values, given.scale)
     counts, sizes = _counts(given, found)
     said = [f"Every value is blank in {listing(names[empty])}."] if empty.any() else []
-    if given.scale == "auto" and found == "log2":
-        refuse_delta_ct(values, matched_by)
-        said += from_natural_log(values)
+    assumed = given.scale == "auto" and found == "log2"
+    said += from_natural_log(values) if assumed else []
     *warnings, statement = [AS_CPM] if sparse else convert(values, found, by_library=not keepers)
+    if assumed and could_be_delta_ct(values, matched_by):
+        statement = 'Scale: log2 (ΔCt would need `scale="ct"`).'
     said += warnings
     if keepers:
         said += _subtract_housekeepers(values, keepers, matched_by, names, species)

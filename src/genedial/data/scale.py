@@ -228,18 +228,22 @@ def _from_ct(values: np.ndarray) -> list[str]:
     return [*warnings, "Scale: Ct, as 40 − Ct."]
 
 
-def refuse_delta_ct(values: np.ndarray, genes: pd.Index) -> None:
-    """Ask for the scale of a panel that looks like log2, but bears a mark of ΔCt or ΔΔCt."""
+def could_be_delta_ct(values: np.ndarray, genes: pd.Index) -> bool:
+    """Whether values that look like log2 are a panel that qPCR could have measured.
+
+    One that also bears a mark of ΔCt or ΔΔCt is refused.
+    """
     if not 2 <= len(genes) <= _PLATE or len(values) < 4 or gene_share(genes) < 0.5:
-        return
+        return False
     table = pd.DataFrame(values)
-    level, spread = table.mean(), table.std()
+    level, spread, low = table.mean(), table.std(), table.min()
     keepers = genes.str.fullmatch(_ABUNDANT, case=False)
-    z_scores = spread.max() <= 2 * spread.min() or abs(spread.max() - 1) <= 0.1
     if (keepers & (level == level.min())).any() and level.median() > level.min() + 2:
-        mark = f"{genes[level.argmin()]}, an abundant gene, has the lowest values, as in ΔCt"
-    elif (level.abs() <= spread / 2).mean() > 0.8 and not z_scores:
-        mark = "The genes are centred on zero, as in ΔΔCt"
-    else:
-        return
-    raise InputError(f"{mark}. {DELTA_CT}")
+        raise InputError(
+            f"{genes[level.argmin()]}, an abundant gene, is lowest, as in ΔCt. {DELTA_CT}"
+        )
+    ratios = ((low <= 0) & (table.max() >= 0)).mean() > 0.8 and (low < 0).mean() > 0.3
+    scaled = spread.max() <= 2 * spread.min() or abs(spread.max() - 1) <= 0.1
+    if ratios and not (scaled and (level.abs() <= spread / 2).mean() > 0.8):  # not z-scores
+        raise InputError(f"The genes all lie around zero, as in ΔΔCt. {DELTA_CT}")
+    return True

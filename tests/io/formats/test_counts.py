@@ -129,7 +129,7 @@ def test_samples_of_one_name_go_by_their_files(place, file, tmp_path):
 
 
 def test_a_faulty_first_count_is_no_header(file):
-    with pytest.raises(InputError, match="line 1, column count: 'about 9'"):
+    with pytest.raises(InputError, match="line 1, column count, 'about 9'"):
         load(file("Per1\tabout 9\nDbp\t1\nTef\t2\nCry1\t3\n"))
 
 

@@ -90,7 +90,7 @@ def test_compression_is_told_by_content(table, file, same):
     [
         ("", "is empty"),
         ("gene,a,b\n", "no rows"),
-        ("gene,a,b\nPer1,1,2\nDbp,about 3,4\n", "line 3, column a: 'about 3'"),
+        ("gene,a,b\nPer1,1,2\nDbp,about 3,4\n", "line 3, column a, 'about 3'"),
         ("gene,a,b\nPer1,1,2\nDbp,3\n", "line 3: it has 2 cells"),
         ("gene,a,b\nPer1,1,2\nPer2,1,2\nDbp,3,5,4\n", "line 4: it has 4 cells"),
         ("gene,a,b\nPer1,1,2,3\nDbp,4,5,6\n", "line 2: it has 4 cells"),
@@ -100,7 +100,7 @@ def test_compression_is_told_by_content(table, file, same):
         ("a,b\n1.5,2.5\n3.5,4.5\n", "no column of gene or sample names"),
         ("gene\ta\tb\nPer1\t1,234\t567\n", "`decimal="),
         ("gene;a;b\nPer1;1.234;567\n", "`decimal="),
-        ("gene;a;b\nPer1;1,5;2,5\nDbp;3.5;4,5\n", "'3.5' is not a number"),
+        ("gene;a;b\nPer1;1,5;2,5\nDbp;3.5;4,5\n", "'3.5', is not a number"),
         (",age,m1,m2\np1,50,1.5,2.5\n", "`genes_in="),
     ],
 )
