@@ -21,7 +21,7 @@ def test_cells_read_at_once_are_what_each_is_alone(cells, mark, more):
     cells += [f"1{mark}5"] * more
     expected = [number(cell, mark) for cell in cells]
     if None in expected:
-        with pytest.raises(InputError, match=f"^{expected.index(None)}: "):
+        with pytest.raises(InputError, match=f"^{expected.index(None)}, "):
             parse("\t".join(cells), mark, str)
     else:
         np.testing.assert_allclose(parse("\t".join(cells), mark, str), expected, 1e-12, 1e-15)
