@@ -75,6 +75,14 @@ def test_a_cluster_gives_what_one_thread_gives(cli, client, folder, arguments):
     assert remote == cli(name, folder, *options, "--jobs", 1)
 
 
+def test_a_cluster_reads_cells_as_one_thread_does(cli, client, tmp_path):
+    cli("simulate", "--cells", 40, "--subjects", 3, "--out", tmp_path / "cells")
+    command, before = ("predict", tmp_path / "cells", "--model", "mouse"), tasks_done(client)
+    remote = cli(*command, "--scheduler", client.scheduler.address)
+    assert remote.status == 0 and tasks_done(client) > before
+    assert remote == cli(*command, "--jobs", 1)
+
+
 def test_a_malformed_address_is_named(cli, folder):
     pytest.importorskip("distributed")
     assert "tcp://host:8786" in cli("evaluate", folder, "--scheduler", "127.0.0.1:port").error

@@ -104,3 +104,16 @@ def test_simulated_cells_are_not_written_over_a_study(made, tmp_path):
     with pytest.raises(genedial.InputError, match="new folder"):
         made.write(tmp_path)
     assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
+
+
+def test_cells_that_were_given_to_no_donor_are_not_donors(adata, mouse):
+    adata.obs["subject"] = adata.obs.pop("donor").where(np.arange(len(adata)) % 8 > 0)
+    found = genedial.predict(adata, mouse, by="cell_type")
+    assert found.groups["donors"].tolist() == [2, 2]
+    assert found.compare("cell_type")["donors_first"].max() == 2
+
+
+def test_batches_are_pools_where_no_donor_is_named(adata, mouse):
+    adata.obs = adata.obs[["donor", "cell_type"]].rename(columns={"donor": "batch"})
+    found = genedial.predict(adata, mouse)
+    assert len(found.groups) == 4 and "No column names the donors" in " ".join(found.notes)

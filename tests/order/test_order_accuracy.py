@@ -46,3 +46,23 @@ def test_no_gene_cycles_in_muscle_taken_at_one_hour():
 def test_p_values_are_valid_and_find_what_true_times_find():
     null, recall, _ = bench.cycling("mouse-liver-hughes", np.random.default_rng(0))
     assert 0.03 <= null <= 0.07 and recall >= 0.95
+
+
+def test_a_batch_that_the_sheet_omits_makes_no_gene_cycle():
+    name, rng = "mouse-liver-hfd", np.random.default_rng(0)
+    data, model = bench.timed(name), bench.model_for(name)
+    clock = data.genes.isin(data.select(model.genes).genes)
+    expressed = np.flatnonzero(data.values.mean(axis=0) > 3)
+    data = data.keep(np.union1d(np.flatnonzero(clock), expressed[::20]))
+    flat = genedial.rhythms(data, jobs=1).table["p_value"].to_numpy() > 0.5
+    # More of one batch by day, so that it is bound to go with the inferred phases.
+    batch = rng.random(len(data)) < np.where(data.time % 24 < 12, 0.8, 0.2)
+    spoilt = data.with_values(data.values + np.outer(batch, rng.normal(0, 0.6, len(data.genes))))
+    result = genedial.order(bench.untimed(spoilt), model, rhythms=True, jobs=1)
+    assert len(result.hits()) > 10 and (result.rhythms["q_value"][flat] <= 0.05).mean() < 0.03
+
+
+def test_with_no_model_half_a_day_is_not_bent_into_a_ring():
+    data = bench.timed("mouse-kidney-bmal1-ko")
+    with pytest.raises(genedial.InputError, match="only part of the day"):
+        genedial.order(bench.untimed(data.take((data.time - 8) % 24 <= 12)))

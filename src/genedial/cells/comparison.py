@@ -35,6 +35,7 @@ def compare(pools: Pools, column: str) -> pd.DataFrame:
 
 def _donors(pools: Pools, own: np.ndarray) -> pd.DataFrame:
     """Each donor's mean over its pools. Where their hours are known, a phase counts from them."""
+    own = own[pools.donor[own] >= 0]
     fits, time = [pools.fits[pool] for pool in own], np.zeros(len(own))
     if "time" in pools.labels:
         time = pools.labels["time"].to_numpy(float)[own]

@@ -84,8 +84,8 @@ def predict(
         raise InputError("There are no samples: these pieces have been read already.")
     if are_normalised_cells(first, model):
         raise InputError(
-            "These look like single cells that have been normalised, and a cell's phase needs its "
-            "raw counts. Give those, or name their layer with `layer=`."
+            "These look like single cells that have been normalised, and a cell's phase needs raw "
+            "counts. Put those in X or a layer called counts, or read the file with `layer=`."
         )
     cells = are_cells(first, model)
     if by and not cells:

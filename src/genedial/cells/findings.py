@@ -5,10 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from genedial.cells.kinds import Kind
-from genedial.cells.labels import Labels
+from genedial.cells.kinds import CellKind
+from genedial.cells.labels import PoolLabels
 from genedial.cells.phases import VAGUE_ARC
 from genedial.cells.tally import Scored
+from genedial.errors import listing
 
 NO_SIGNAL = "no sign of the time of day"
 NO_TISSUE = "unlike any tissue"
@@ -19,8 +20,8 @@ def on_cells(
     table: pd.DataFrame,
     cells: Scored,
     groups: pd.DataFrame,
-    labels: Labels,
-    kinds: Sequence[Kind],
+    labels: PoolLabels,
+    kinds: Sequence[CellKind],
     period: float,
 ) -> list[str]:
     """The notes, most important first."""
@@ -64,7 +65,7 @@ def on_cells(
         )
     if varying := labels.varying():
         notes.append(
-            f"Cells with the same {' and '.join(varying)} inform each other's phases. So compare "
+            f"Cells with the same {listing(varying)} inform each other's phases. So compare "
             "donors, and not cells, and take the spread from the table of populations."
         )
     return notes

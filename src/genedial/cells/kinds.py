@@ -1,6 +1,6 @@
 """One kind of cell against the model: its tissue, its curves, and its pools' places."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -9,7 +9,7 @@ from genedial.cells.curves import count_curves
 from genedial.cells.place import Place, place, telling_genes
 from genedial.cells.ring import centred
 from genedial.clocks.atlas.model import AtlasModel
-from genedial.clocks.atlas.tissues import LEAST_GENES, Tissue
+from genedial.clocks.atlas.tissues import Tissue
 from genedial.clocks.model import Model
 from genedial.cycle.counts import CountCurves
 
@@ -19,7 +19,7 @@ _LEAST_LIKENESS, _MANY_GENES = 0.15, 300
 
 
 @dataclass(frozen=True)
-class Kind:
+class CellKind:
     """The cells of one type, in all donors.
 
     Attributes
@@ -58,14 +58,16 @@ class KindCounts:
 def nearest_tissue(model: Model, measured: np.ndarray, counts: KindCounts) -> Tissue:
     """The atlas's blend for these cells, or else the model's one cycle."""
     if isinstance(model, AtlasModel):
-        return model.tissue_of(np.where(measured, _levels(counts), np.nan)[None])
+        tissue = model.tissue_of(np.where(measured, _levels(counts), np.nan)[None])
+        others = measured.sum() - measured[model.core_columns()].sum()
+        return tissue if others > model.atlas.priors.least_genes else replace(tissue, name="")
     cycle = model.healthy.cycle
     noise, offset = (np.sqrt(np.diag(part)) for part in (cycle.noise, cycle.new_platform_offset))
     error = _CURVE_ERROR * np.sqrt(cycle.rhythmic_variance)
     return Tissue("", model.genes, cycle.level, cycle.curve[:2], noise, offset, error)
 
 
-def fit_kind(measured: np.ndarray, clock: np.ndarray, task: tuple[Tissue, KindCounts]) -> Kind:
+def fit_kind(measured: np.ndarray, clock: np.ndarray, task: tuple[Tissue, KindCounts]) -> CellKind:
     """``measured`` and ``clock`` mark the model's genes that the data have, and the clock's."""
     tissue, counts = task
     rates = counts.sums / np.maximum(counts.totals, 1)[:, None]
@@ -76,8 +78,8 @@ def fit_kind(measured: np.ndarray, clock: np.ndarray, task: tuple[Tissue, KindCo
     telling = [telling_genes(tissue, usable) for usable in sets]
     levels = np.stack([_levels(counts), tissue.level])[:, measured]
     enough = others > _MANY_GENES and counts.sums.sum() > _MANY_GENES and levels[0].std() > 0
-    return Kind(
-        tissue.name if others > LEAST_GENES else None,
+    return CellKind(
+        tissue.name or None,
         [count_curves(tissue, usable, *cells) for usable in sets],
         [centred([place(tissue, genes, clock, *pool) for pool in pools]) for genes in telling],
         float(counts.ambient.sum() / max(counts.sums.sum(), 1)),

@@ -26,7 +26,7 @@ _LEAST_CELLS = 3  # a column with fewer cells to a value describes cells, and gr
 
 
 @dataclass(frozen=True)
-class Labels:
+class PoolLabels:
     """The columns that split cells into *pools*: the cells of one type, donor and occasion.
 
     Attributes
@@ -65,6 +65,7 @@ class Labels:
         asked = [_column(sheet[given], name) for name in by or ()]
         library = found(_LIBRARY)[:1]
         donor, occasion, source = found(_DONOR)[:1] or library, found(_OCCASION), found(_SOURCE)
+        occasion += [] if donor else found(["batch"])  # it may hold several donors, so is none
         suspension = [*source, *donor, *library, *occasion]
         kind = [*source, *found(_TYPE)[:1], *(name for name in asked if name not in suspension)]
         clusters = find_clusters(counts_of(data)) if kind == source else None
@@ -83,7 +84,7 @@ class Labels:
         labels = piece.samples.assign(**found)[self.columns]
         local = codes(labels, self.columns)
         first = labels.iloc[np.unique(local, return_index=True)[1]].to_numpy(object)
-        keys = map(tuple, np.where(pd.isna(first), None, first))
+        keys = map(tuple, np.where(np.vectorize(_is_blank, [bool])(first), None, first))
         pools = np.array([self._codes.setdefault(key, len(self._codes)) for key in keys], np.int32)
         if len(self._codes) > MOST_POOLS:
             raise InputError(
@@ -104,6 +105,11 @@ class Labels:
         numbers = {key: number for number, key in enumerate(dict.fromkeys(keys))}
         return np.array([numbers[key] for key in keys])
 
+    def donors(self) -> np.ndarray:
+        """For each pool, a number for its donor; -1 for the cells that were given to none."""
+        blank = self.table()[list(self.donor[-1:])].isna().any(axis=1)
+        return np.where(blank, -1, self.grouped(self.donor))
+
     def table(self) -> pd.DataFrame:
         """The labels of each pool met so far."""
         return pd.DataFrame(list(self._codes), columns=self.columns)
@@ -121,6 +127,11 @@ def codes(table: pd.DataFrame, columns: Sequence[str]) -> np.ndarray:
         own, values = pd.factorize(table[name], use_na_sentinel=False)
         group = pd.factorize(group * len(values) + own)[0]
     return group
+
+
+def _is_blank(label: object) -> bool:
+    """The sheet makes a sample with no subject its own, but a cell is never a donor."""
+    return bool(pd.isna(label)) or str(label).endswith(" (no subject)")
 
 
 def _column(sheet: pd.DataFrame, name: str) -> str:

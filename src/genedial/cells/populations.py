@@ -53,7 +53,7 @@ def populations(pools: Pools, by: Sequence[str]) -> pd.DataFrame:
         "spread_lower": spread[1] * period,
         "spread_upper": spread[2] * period,
         **dict(zip(("amplitude", "amplitude_lower", "amplitude_upper"), amplitude, strict=True)),
-        "donors": [len(set(donor[own])) for own in groups],
+        "donors": [len(set(donor[own]) - {-1}) for own in groups],
         "call": np.select(list(calls.values()), list(calls), "unclear"),
         "tissue": [pools.tissue[own[cells[own].argmax()]] for own in groups],
     }

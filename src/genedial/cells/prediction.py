@@ -1,5 +1,6 @@
 """From single cells' counts to the tables of cells and of populations."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -10,8 +11,8 @@ import pandas as pd
 from genedial import circular, parallel
 from genedial.cells.ambient import ambient_counts
 from genedial.cells.findings import NO_SIGNAL, NO_TISSUE, on_cells
-from genedial.cells.kinds import Kind, KindCounts, fit_kind, nearest_tissue
-from genedial.cells.labels import Labels
+from genedial.cells.kinds import CellKind, KindCounts, fit_kind, nearest_tissue
+from genedial.cells.labels import PoolLabels
 from genedial.cells.phases import Pool, PoolPhases, arc_ends, pool_phases
 from genedial.cells.place import NOWHERE
 from genedial.cells.populations import Pools, populations
@@ -24,6 +25,7 @@ from genedial.data import Dataset
 from genedial.data.scale import AS_CPM
 from genedial.errors import InputError
 
+_OF_BULK = re.compile("series|stand alone")  # notes on the sheet that do not hold for cells
 _LEAST_GENES = 6  # a pool's place alone has four unknowns
 
 
@@ -42,7 +44,7 @@ def predict_cells(
     one = first.take(np.arange(1))
     _, matching = panel_of(one, model, orthologues=orthologues)
     _, match = one.panel(model.genes, species=model.species, orthologues=orthologues)
-    select, labels = selector(match.columns, len(first.genes)), Labels.of(first, by)
+    select, labels = selector(match.columns, len(first.genes)), PoolLabels.of(first, by)
     measured = select.sum(axis=0) > 0
     if measured.sum() < _LEAST_GENES:
         few = f"The cells have only {measured.sum()} of the model's genes, too few for a phase."
@@ -55,15 +57,12 @@ def predict_cells(
     fits = _fit_pools(model, counts, cells, kinds, kind, jobs)
 
     tissue = np.array([None if one.foreign else one.tissue for one in kinds], object)[kind]
-    donor, of_all = labels.grouped(labels.donor), [fit[0] for fit in fits]
-    fitted, by = (
-        Pools(pools, labels.kind, donor, tissue, of_all, model.period),
-        labels.by or labels.varying(),
-    )
+    fitted = Pools(pools, labels.kind, labels.donors(), tissue, [f[0] for f in fits], model.period)
+    by = labels.by or labels.varying()
     groups = populations(fitted, by)
     table = _table(cells, fits, [kinds[one] for one in kind], tissue, model.period)
     notes = [*on_cells(table, cells, groups, labels, kinds, model.period), *matching]
-    notes += [note for note in first.notes if note != AS_CPM and "series" not in note]
+    notes += [note for note in first.notes if note != AS_CPM and not _OF_BULK.search(note)]
     return CellPhases(table, groups, labels.grouped(by)[cells.pools], model, tuple(notes), fitted)
 
 
@@ -74,7 +73,7 @@ def _fit_kinds(
     library: np.ndarray,
     kind: np.ndarray,
     jobs: int,
-) -> list[Kind]:
+) -> list[CellKind]:
     ambient, tasks = ambient_counts(counts.sums, counts.totals, library, kind), []
     for one, own in members(kind).items():
         rows = np.flatnonzero(kind[counts.kept_pools] == one)
@@ -91,7 +90,7 @@ def _fit_kinds(
 
 
 def _fit_pools(
-    model: Model, counts: Tally, cells: Scored, kinds: list[Kind], kind: np.ndarray, jobs: int
+    model: Model, counts: Tally, cells: Scored, kinds: list[CellKind], kind: np.ndarray, jobs: int
 ) -> list[list[PoolPhases]]:
     """For each pool, the answer of each set of genes."""
     rank, tasks = pd.Series(kind).groupby(kind).cumcount().to_numpy(), []
@@ -113,7 +112,7 @@ def _fit_pools(
 def _table(
     cells: Scored,
     fits: list[list[PoolPhases]],
-    kinds: list[Kind],
+    kinds: list[CellKind],
     tissue: np.ndarray,
     period: float,
 ) -> pd.DataFrame:

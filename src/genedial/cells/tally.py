@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from genedial.cells.labels import Labels, counts_of
+from genedial.cells.labels import PoolLabels, counts_of
 from genedial.data import Dataset
 from genedial.data.matrix import runs
 from genedial.io.chunks import POSITION
@@ -42,7 +42,7 @@ def selector(columns: Sequence[Sequence[int]], width: int) -> Any:
     return sparse.csc_array(parts, (width, len(columns))).tocsr()
 
 
-def tally(pieces: Iterable[Dataset], labels: Labels, select: Any) -> Tally:
+def tally(pieces: Iterable[Dataset], labels: PoolLabels, select: Any) -> Tally:
     """The first pass: add up each pool's counts, and keep some cells of each kind."""
     sums: dict[int, np.ndarray] = {}
     totals: dict[int, float] = {}
@@ -87,7 +87,7 @@ class Scored:
 
 
 def score(
-    pieces: Iterable[Dataset], labels: Labels, select: Any, loadings: Sequence[np.ndarray]
+    pieces: Iterable[Dataset], labels: PoolLabels, select: Any, loadings: Sequence[np.ndarray]
 ) -> Scored:
     """The second pass. ``loadings`` has the model's genes × scores for each kind of cell."""
     kinds = labels.grouped(labels.kind)

@@ -43,9 +43,9 @@ def hidden_factors(values: np.ndarray, phase: np.ndarray, covariates: np.ndarray
 
 def _robust_slopes(x: np.ndarray, y: np.ndarray) -> np.ndarray:
     """Of y on x, with Cauchy weights, so that the truly rhythmic genes count for little."""
-    root = np.ones((len(x), 1))
+    weights = np.ones(len(x))
     for _ in range(_ROUNDS):
-        slopes = np.linalg.lstsq(root * x, root * y)[0]
-        misfit = ((y - x @ slopes) ** 2).sum(axis=1, keepdims=True)
-        root = (1 + misfit / (np.median(misfit) + 1e-12)) ** -0.5
+        slopes = least_squares(x, y, weights)
+        misfit = ((y - x @ slopes) ** 2).sum(axis=1)
+        weights = 1 / (1 + misfit / (np.median(misfit) + 1e-12))
     return slopes

@@ -11,14 +11,14 @@ from genedial.cycle.cohort import mean_phase
 from genedial.cycle.cohort.refit import adjusted
 from genedial.cycle.cohort.spread import HARMONICS, PRODUCTS
 from genedial.cycle.grid import tempered
-from genedial.stats.harmonic import fit_waves
+from genedial.stats.harmonic import fit_waves, least_squares
 
 _SHORTLIST, _MOST_GENES, _LEAST_GENES = 500, 200, 5
 _LEAST_SAMPLES = 16
 _MOST_MISSING = 0.2
 _FOLDS, _ROUNDS = 6, 2
 _FAMILY_WISE = 0.05
-_RIDGE = np.diag([0.05, 0.05, 4, 4])
+_PRIOR_SD = np.array([0.05, 0.05, 4, 4]) ** -0.5  # of each harmonic, in SDs of the noise
 _SHRINKAGE = 0.6  # of the genes' correlations
 _LEAST_AGREEMENT = 0.7  # the resultant of the differences; an SD of about 3 h
 _MOST_WEIGHT = 4.0  # genes that follow meals or light are many, and must not drown the clock
@@ -85,7 +85,7 @@ def _read(values: np.ndarray, held: np.ndarray, posterior: np.ndarray) -> np.nda
     values, terms = values - values[~held].mean(axis=0), posterior @ HARMONICS
     count, mean = len(terms), terms.mean(axis=0)
     terms = terms - mean
-    curve = np.linalg.solve(terms.T @ terms + _RIDGE, terms.T @ values[~held])
+    curve = _PRIOR_SD[:, None] * least_squares(terms * _PRIOR_SD, values[~held], ridge=1)
     residuals = values[~held] - terms @ curve
     variance = residuals.var(axis=0)
     sd = np.sqrt((count * variance + 4 * np.median(variance)) / (count + 4) + 1e-12)
