@@ -35,6 +35,8 @@ def hidden_factors(values: np.ndarray, phase: np.ndarray, covariates: np.ndarray
     scores, strength, loadings = np.linalg.svd(residuals / size, full_matrices=False)
     by_chance = 1 / max(len(values) - design.shape[1], 1)
     count = np.count_nonzero(strength**2 / len(size) > max(_LEAST_SHARE, 2 * by_chance))
+    if not count:
+        return scores[:, :0]
     loadings = loadings[:count].T * strength[:count]
     along = (waves - waves.mean(axis=0)) @ _robust_slopes(loadings, (fitted[:4] / size).T).T
     factors = scores[:, :count] + along
