@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 import genedial
+from benchmarks import atlases, studies
 from benchmarks import health_cases as cases
-from benchmarks import studies
 from benchmarks.health_cases import CONTROLS, ZHANG, untimed
 from benchmarks.manual import markdown, publish
 
@@ -66,7 +66,7 @@ def negative_controls(repeats=4):
 
 
 def percent(*shares):
-    return " / ".join("–" if np.isnan(share) else f"{share:.0%}" for share in shares)
+    return "/".join("–" if np.isnan(share) else f"{share:.0%}" for share in shares)
 
 
 def over(thetas):
@@ -80,17 +80,27 @@ def healthy_rows():
         disrupted, healthy, groups = rates(trials).T
         published = over([theta(*trial) for trial in trials])
         yield [name, percent(*disrupted), percent(*groups), percent(*healthy), published]
-    weak = []
-    for name in cases.ATLASES:
-        data = cases.slim(name)
+    yield ["Brain and spleen, no controls", *without_controls(weak_tissues()), "–"]
+    yield ["Nine other studies, no controls", *without_controls(cases.untouched()), "–"]
+
+
+def weak_tissues():
+    for folder, name in zip(cases.ATLASES, ("Deota", "Wang", "Zhang"), strict=True):
+        data = studies.study(folder)
         data = data.take(data.samples["subject"].isin(cases.WEAK).to_numpy())
-        weak.append((cases.labelled(data, data.samples["series"]), name))
-    disrupted, healthy, groups = rates(weak, None).T
-    yield [
-        "Brain and spleen, no controls",
-        *(percent(*x) for x in (disrupted, groups, healthy)),
-        "–",
-    ]
+        yield data, atlases.atlas("mouse", name), "series"
+
+
+def without_controls(trials):
+    """Samples called, groups called and samples healthy, each timed and untimed."""
+    trials, shares = list(trials), []
+    for version in (lambda data: data, untimed):
+        found = [genedial.check(version(data), model, by=by) for data, model, by in trials]
+        samples = pd.concat([each.table["call"] for each in found])
+        groups = pd.concat([each.groups["call"] for each in found])
+        called = [samples == "disrupted", groups == "disrupted", samples == "healthy"]
+        shares.append([share.mean() for share in called])
+    return [percent(*pair) for pair in zip(*shares, strict=True)]
 
 
 def broken(data, controls=CONTROLS):
@@ -105,6 +115,15 @@ def share_in_a_mix(data):
     return row["broken"]
 
 
+def passing(data):
+    """The share of knock-outs that are called healthy, when a few are among their wild types."""
+    found = [
+        genedial.check(mixed, cases.model()).table["call"][case]
+        for mixed, case in cases.among_wild_types(data)
+    ]
+    return (pd.concat(found) == "healthy").mean()
+
+
 def broken_rows():
     for name in cases.KNOCK_OUTS:
         data = cases.knock_out(name)
@@ -112,12 +131,13 @@ def broken_rows():
         timed, without_times = broken(data), broken(untimed(data))
         yield [
             name,
-            f"{timed[1]} / {without_times[1]}",
+            f"{timed[1]}/{without_times[1]}",
             broken(alone, None)[1],
             percent(timed[0], without_times[0]),
             percent(broken(cases.levelled(data))[0]),
             percent(np.mean([broken(version)[0] for version in cases.mislabelled(data)])),
             percent(share_in_a_mix(data), share_in_a_mix(untimed(data))),
+            percent(passing(data), passing(untimed(data))),
             over([theta(data)]),
         ]
 
@@ -135,6 +155,6 @@ if __name__ == "__main__":
     header = ["Difference", "Samples called", "Groups called", "Samples healthy", "Θ"]
     publish(PAGE, "healthy", markdown(header, healthy_rows()))
     header = ["Knock-out", "Group", "No controls", "Samples called", "Levels moved"]
-    header += ["One bad control", "Share, in a 50% mix", "Θ"]
+    header += ["One bad control", "Share, in a 50% mix", "Passing, 3 among wild types", "Θ"]
     publish(PAGE, "broken", markdown(header, broken_rows()))
     publish(PAGE, "lung", markdown(["Group", "Call", "Amplitude", "Samples called"], lung_rows()))

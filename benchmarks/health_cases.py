@@ -10,7 +10,8 @@ import numpy as np
 import pandas as pd
 
 import genedial
-from benchmarks import studies
+from benchmarks import atlases, studies
+from benchmarks.catalogue import BY_NAME
 
 CONTROLS = {"condition": "control"}
 DEOTA, WANG, ZHANG = ATLASES = ("mouse-atlas-deota", "mouse-atlas-wang", "mouse-atlas-zhang")
@@ -26,6 +27,17 @@ KNOCK_OUTS = {
 COUNTED = (KIDNEY, "mouse-liver-hfd")
 HEALTHY = (*COUNTED, "mouse-liver-hughes", "mouse-muscle-zhang")
 TIMETELLER_PANEL = ("Arntl", "Npas2", "Clock", "Nr1d1", "Nr1d2", "Per2", "Per3", "Dbp", "Tef")
+UNTOUCHED = {
+    "Mure": ("baboon-atlas-mure", "tissue"),
+    "Lundell": ("human-muscle-lundell", "condition"),
+    "Wu": ("human-epidermis-wu", None),
+    "Chen": ("human-cortex-chen", None),
+    "Arnardottir": ("human-blood-arnardottir", None),
+    "GSE38625": ("mouse-skin-geyfman", None),
+    "Wen": ("mouse-scn-wen", None),
+    "Ezer": ("arabidopsis-leaf-ezer", "condition"),
+    "Michael": ("arabidopsis-seedling-michael", "condition"),
+}
 _OTHERS = 500
 
 
@@ -135,6 +147,24 @@ def windows(inside, outside, hours=8, step=4, whole=False):
             near = (data.time - start) % 24 < hours
             if near.sum() >= 6:
                 yield labelled(data, np.where(near, inside, outside)), ZHANG
+
+
+def untouched():
+    """Healthy studies that chose no threshold of the calls, each with an atlas built without it."""
+    for name, (folder, by) in UNTOUCHED.items():
+        study = BY_NAME[name]
+        data = studies.study(folder)
+        data = replace(data, samples=data.samples.assign(time=data.time + study.later))
+        yield data, atlases.atlas(study.species.replace("baboon", "human"), name), by
+
+
+def among_wild_types(data, count=3, repeats=3):
+    """One group, with a few knock-outs in it; and which those are."""
+    rng, case = np.random.default_rng(0), data.has("condition", "case")
+    for _ in range(repeats):
+        keep = ~case
+        keep[rng.choice(np.flatnonzero(case), count, replace=False)] = True
+        yield labelled(data.take(keep), "all"), case[keep]
 
 
 def knock_out(name):

@@ -30,7 +30,7 @@ def check(
     data
         An expression file or folder.
     model
-        A dial or timeteller model file, or mouse, human-tissue or human-blood.
+        A dial or timeteller model file, or a built-in model: see `genedial models`.
     controls
         The healthy samples, as COLUMN=VALUE[,VALUE].
     by

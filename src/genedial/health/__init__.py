@@ -1,8 +1,8 @@
 """Is the clock working: evidence of ticking, in each group on its own levels.
 
 ``panel`` holds a group's clock genes. ``amplitude`` and ``ring`` measure them, which makes a
-``clock``. ``verdict`` calls it (``one_hour`` may object), ``mixture`` may divide it and
-``samples`` calls each sample: a ``finding``.
+``clock``. ``verdict`` calls it (``one_hour`` and ``tissue`` may object), ``mixture`` may cut it
+into ``parts``, and ``samples`` calls each sample that is not ``still``: a ``finding``.
 ``study`` sets groups against their controls, and ``checking`` is the job.
 """
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from genedial import circular
-from genedial.health.panel import Panel
+from genedial.health.panel import ClockGenes
 from genedial.stats.harmonic import least_squares
 from genedial.stats.resampling import p_value
 
@@ -52,7 +52,7 @@ class Amplitude:
         return self.ticks and self.ordered and self.balanced
 
 
-def from_times(panel: Panel, rng: np.random.Generator) -> Amplitude:
+def from_times(panel: ClockGenes, rng: np.random.Generator) -> Amplitude:
     """Regress each arm on the sampling times, which must go round the day."""
     panel = panel.take(panel.timed)
     weights = panel.arms * panel.wave.conj() / np.diag(panel.cycle.noise)
@@ -72,7 +72,7 @@ def from_times(panel: Panel, rng: np.random.Generator) -> Amplitude:
     return Amplitude(power, -angle / (2 * np.pi), balanced, True)
 
 
-def from_covariance(panel: Panel, rng: np.random.Generator) -> Amplitude:
+def from_covariance(panel: ClockGenes, rng: np.random.Generator) -> Amplitude:
     """Read the covariance between the arms. It is less where samples cover only part of the day."""
     x, left, forms = _centred(panel), _left_out(panel), _forms(panel)
     left = left / left.sum(axis=1, keepdims=True)
@@ -83,7 +83,7 @@ def from_covariance(panel: Panel, rng: np.random.Generator) -> Amplitude:
     return Amplitude(powers[:, 0], np.full(len(powers), np.nan), balanced, _ordered(panel, x, rng))
 
 
-def coverage(panel: Panel, offsets: np.ndarray) -> np.ndarray:
+def coverage(panel: ClockGenes, offsets: np.ndarray) -> np.ndarray:
     """The share of a clock's covariance that shows at these sampling times, at each offset."""
     if panel.timed.mean() < 0.5:
         return np.ones(len(offsets))
@@ -92,7 +92,7 @@ def coverage(panel: Panel, offsets: np.ndarray) -> np.ndarray:
     return np.maximum(((x @ _forms(panel)[0]) * x).sum(axis=2).mean(axis=1), 0)
 
 
-def healthy_covariance(panel: Panel) -> np.ndarray:
+def healthy_covariance(panel: ClockGenes) -> np.ndarray:
     """What the model's clock adds to the genes' covariance over a whole day."""
     return np.outer(panel.wave, panel.wave.conj()).real / 2
 
@@ -104,13 +104,13 @@ def _balanced(power: np.ndarray, stronger_arm: float | None) -> bool:
     return bool(power[0] > _LEAST_BALANCE * stronger_arm)
 
 
-def _centred(panel: Panel) -> np.ndarray:
+def _centred(panel: ClockGenes) -> np.ndarray:
     """Gaps are filled with the mean, and the rest enlarged to make up for them."""
     x = panel.values - panel.level
     return np.nan_to_num(x / np.maximum(np.isfinite(x).mean(axis=0), 0.5))
 
 
-def _forms(panel: Panel) -> np.ndarray:
+def _forms(panel: ClockGenes) -> np.ndarray:
     """Quadratic forms for the squared amplitude: between the arms, and then within each."""
     healthy, noise = healthy_covariance(panel), np.diag(panel.cycle.noise)
     pairs = [np.outer(arm, arm) for arm in panel.arms]
@@ -120,7 +120,7 @@ def _forms(panel: Panel) -> np.ndarray:
     return forms / ((forms * healthy).sum(axis=(1, 2), keepdims=True) + 1e-12)
 
 
-def _ordered(panel: Panel, x: np.ndarray, rng: np.random.Generator) -> bool:
+def _ordered(panel: ClockGenes, x: np.ndarray, rng: np.random.Generator) -> bool:
     """Mantel's test: the correlations fit the clock's better than under shuffled names."""
     healthy = healthy_covariance(panel)
     sd = np.sqrt(np.diag(healthy + panel.cycle.noise))
@@ -132,7 +132,7 @@ def _ordered(panel: Panel, x: np.ndarray, rng: np.random.Generator) -> bool:
     return bool(p_value((found * healthy).sum(), null) <= 0.02)
 
 
-def _left_out(panel: Panel) -> np.ndarray:
+def _left_out(panel: ClockGenes) -> np.ndarray:
     """The samples' weights; then the same without each subject, or each sample if those are few."""
     unit = np.unique(panel.subject, return_inverse=True)[1]
     if unit.max() + 1 < _LEAST_SUBJECTS:

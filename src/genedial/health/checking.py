@@ -15,9 +15,10 @@ from genedial.cycle.draws import Draws, subject_codes
 from genedial.data import Data, Dataset, as_dataset
 from genedial.errors import InputError
 from genedial.health import groups, notes
-from genedial.health.panel import LEAST_GENES, Panel
+from genedial.health.panel import LEAST_GENES, ClockGenes
 from genedial.health.result import Check
-from genedial.health.study import FEW_GENES, LEAST_CONTROLS, Group, examine_study
+from genedial.health.study import FEW_GENES, LEAST_CONTROLS, Examined, examine_study
+from genedial.health.tissue import Strength
 from genedial.health.verdict import OK, UNDETERMINED
 from genedial.quality import screen_libraries
 from genedial.quality.expressed import expressed, thinned
@@ -80,7 +81,8 @@ def check(
     >>> genedial.check(mice, "mouse", controls={"condition": "control"}).groups["call"].tolist()
     ['healthy', 'disrupted']
     """
-    data, model = as_dataset(data, samples=samples), load_model(model).core
+    data, model = as_dataset(data, samples=samples), load_model(model)
+    strength, model = Strength(data, model, orthologues), model.core
     if not isinstance(model, Checkable):
         raise InputError(f"check needs a dial or timeteller model, and this is {model.method}.")
     if model.period == circular.DAY:
@@ -100,7 +102,7 @@ def check(
             f"enough of the model's genes, and finds {sheet['control'].sum()} in all."
         )
 
-    everyone, seed = _panel(data, model, values, usable), parallel.seeds(rng, 1)[0]
+    everyone, seed = _panel(data, model, values, usable, strength), parallel.seeds(rng, 1)[0]
     found = [
         group
         for _, study in sheet.groupby("study", sort=False)
@@ -129,13 +131,15 @@ def _sheet(
     return pd.DataFrame(columns)
 
 
-def _panel(data: Dataset, model: Checkable, values: np.ndarray, usable: np.ndarray) -> Panel:
+def _panel(
+    data: Dataset, model: Checkable, values: np.ndarray, usable: np.ndarray, strength: Strength
+) -> ClockGenes:
     rows = np.flatnonzero(usable)
     # With housekeepers, the user has said how to normalise.
     at_large = expressed(data.whole, rows)[:, : 0 if data.housekeepers else None]
     others = np.zeros((len(data), thinned(at_large, _MOST_OTHERS).shape[1]), np.float32)
     others[rows] = thinned(at_large, _MOST_OTHERS)
-    return Panel(
+    return ClockGenes(
         cycle=model.reference.cycle,
         genes=np.array(model.genes, object),
         values=values.astype(float),
@@ -146,10 +150,11 @@ def _panel(data: Dataset, model: Checkable, values: np.ndarray, usable: np.ndarr
         others=others,
         unchosen=len(data.whole.genes) > _TRANSCRIPTOME and bool(others.size),
         weight=np.ones(len(data)),
+        strength_of=strength,
     )
 
 
-def _sample_rows(found: list[Group], status: np.ndarray) -> pd.DataFrame:
+def _sample_rows(found: list[Examined], status: np.ndarray) -> pd.DataFrame:
     """A sample's stratum speaks for it, unless the stratum is too small to."""
     parts = [group.samples for group in found if len(group.samples) and group.counts]
     rows = pd.concat(parts) if parts else pd.DataFrame()
@@ -191,7 +196,7 @@ def _group_rows(
     data: Dataset,
     model: Checkable,
     values: np.ndarray,
-    found: list[Group],
+    found: list[Examined],
     table: pd.DataFrame,
     seed: int,
     jobs: int,

@@ -5,30 +5,27 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from genedial import circular
 from genedial.cycle.grid import tempered
-from genedial.health import mixture
 from genedial.health.clock import GroupClock
-from genedial.health.panel import Panel
+from genedial.health.panel import LEAST_SAMPLES, ClockGenes
+from genedial.health.parts import Parts
 from genedial.health.ring import Ring
-from genedial.health.samples import SHARES, distances, judge_samples
+from genedial.health.samples import SHARES, STILL, UNCLEAR, distances, judge_samples
 from genedial.health.verdict import (
     DISRUPTED,
     HEALTHY,
-    LEAST_HEALTHY,
-    NO_POWER,
     OK,
-    ONE_HOUR,
     UNDETERMINED,
     WEAK,
     Verdict,
-    judge,
 )
 
 MIXED = "holds both working and broken clocks"
-_APART = 0.25  # log2, between two groups' levels
+SOME_STILL = "many samples may be stopped clocks: second draws would settle it"
+_UNSEEN = 3 / 24
+_CALL, _NO_CALL = ["call", "status", "departure"], [UNDETERMINED, UNCLEAR, None]
 _FEW = 0.2  # a healthy group has a smaller share of broken clocks
-
-Parts = list[tuple[GroupClock, Verdict]]
 
 
 @dataclass(frozen=True)
@@ -46,53 +43,18 @@ class Finding:
         The posterior of the share of broken clocks, on ``SHARES``; NaN if it cannot be told.
     """
 
-    panel: Panel
+    panel: ClockGenes
     verdict: Verdict
     healthy: Ring
     samples: pd.DataFrame
     share: np.ndarray
 
 
-def find_parts(panel: Panel, controls: GroupClock | None, seed: int) -> Parts:
-    """The group as one clock; or as two, the stronger first, if that changes what is called."""
-    clock, verdict = _judged(GroupClock.of(panel, seed), controls)
-    for side in mixture.divisions(clock):
-        parts = [_judged(GroupClock.of(panel.take(rows), seed), controls) for rows in (side, ~side)]
-        parts.sort(key=lambda part: -np.nan_to_num(part[1].amplitude[0]))
-        (strong, first), (weak, second) = parts
-        if first.call == UNDETERMINED or first.call == second.call == verdict.call:
-            continue
-        if second.call == HEALTHY or first.call == DISRUPTED:
-            return parts
-        if shown := _weaker(weak, second, strong, controls):
-            return [parts[0], (weak, shown)]
-    return [(clock, verdict)]
-
-
-def _weaker(
-    weak: GroupClock, verdict: Verdict, strong: GroupClock, controls: GroupClock | None
-) -> Verdict | None:
-    """The verdict on a part beside a healthy one; None if it may be a few hours of the same day."""
-    within = judge(weak, strong)
-    if controls and verdict.anchored:
-        # On other levels than the controls', only the rest of the group shows how an hour looks.
-        if within.status == ONE_HOUR and np.std(strong.ring.level - controls.ring.level) > _APART:
-            doubted = replace(verdict, call=UNDETERMINED, status=ONE_HOUR)
-            return doubted if verdict.call == DISRUPTED else None
-        low = verdict.status == NO_POWER and verdict.amplitude[0] < LEAST_HEALTHY
-        return verdict if low or DISRUPTED in (verdict.call, within.call) else None
-    if within.call == DISRUPTED:
-        return verdict if verdict.status == WEAK else replace(verdict, call=DISRUPTED, status=OK)
-    return verdict if weak.usual.round_the_day and within.amplitude[0] < LEAST_HEALTHY else None
-
-
 def conclude(
-    panel: Panel, parts: Parts, controls: GroupClock | None, *, own: bool = False
+    panel: ClockGenes, parts: Parts, controls: GroupClock | None, *, own: bool = False
 ) -> Finding:
     """``own`` says that the group is among the controls, and was set against the model."""
-    cycle = panel.cycle
-    model = Ring(cycle.level, cycle.curve, np.diag(cycle.noise), 0.0)
-    healthy = controls.ring if controls else model
+    healthy = controls.ring if controls else _model(panel, parts[0][1])
     tables, shares, verdicts = [], [], []
     for clock, verdict in parts:
         if own and verdict.status == WEAK:  # it ticks, and is said to be healthy
@@ -101,21 +63,32 @@ def conclude(
         if own and controls and controls.amplitude.ticks:
             ratio = np.sqrt(np.maximum(clock.amplitude.power / controls.amplitude.power[0], 0))
             verdict = replace(verdict, amplitude=ratio, anchored=True)
-        table, share = judge_samples(clock, verdict, healthy if verdict.anchored else model)
+        ring = healthy if verdict.anchored else _model(panel, verdict)
+        table, share = judge_samples(clock, verdict, ring)
+        if tables:
+            table.loc[_unseen(clock, parts[0][0]) & (table["call"] == DISRUPTED), _CALL] = _NO_CALL
         tables.append(table)
         shares.append(share * (np.nan if verdict.call == UNDETERMINED else 1))
     samples = pd.concat([pd.concat(tables), distances(panel, healthy)], axis=1).loc[panel.rows]
     verdict, share = verdicts[0], shares[0]
     if len(parts) > 1:
         verdict, share = _together(verdicts, shares, np.array([len(table) for table in tables]))
-    return Finding(panel, verdict, healthy if own or verdict.anchored else model, samples, share)
+    still = (samples["status"] == STILL).sum()
+    if verdict.call == HEALTHY and still >= max(_FEW * len(panel), LEAST_SAMPLES):
+        verdict = replace(verdict, call=UNDETERMINED, status=SOME_STILL)
+    ring = healthy if own or verdict.anchored else _model(panel, verdict)
+    return Finding(panel, verdict, ring, samples, share)
 
 
-def _judged(clock: GroupClock, controls: GroupClock | None) -> tuple[GroupClock, Verdict]:
-    verdict = judge(clock, controls)
-    if verdict.out_of_step:
-        clock = GroupClock.of(clock.panel, clock.seed, use_times=False)
-    return clock, verdict
+def _unseen(weak: GroupClock, strong: GroupClock) -> np.ndarray:
+    """The samples of hours that all went to the weak part, rightly or not."""
+    apart = circular.distance(weak.panel.phase[:, None], strong.panel.phase, 1.0)
+    return (apart > _UNSEEN).all(axis=1)
+
+
+def _model(panel: ClockGenes, verdict: Verdict) -> Ring:
+    cycle = panel.cycle
+    return Ring(cycle.level, verdict.strength * cycle.curve, np.diag(cycle.noise), 0.0)
 
 
 def _together(

@@ -7,7 +7,7 @@ import pandas as pd
 
 from genedial.health.correlation import correlation_distance
 from genedial.health.finding import Finding
-from genedial.health.panel import Panel
+from genedial.health.panel import ClockGenes
 from genedial.health.random_panels import against_random_panels
 from genedial.health.samples import SHARES
 from genedial.health.verdict import DISRUPTED
@@ -54,7 +54,7 @@ def compare(
     everything: np.ndarray,
     panel: np.ndarray,
     found: Finding,
-    controls: Panel,
+    controls: ClockGenes,
     table: pd.DataFrame,
     seed: int,
     jobs: int,

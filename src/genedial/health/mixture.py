@@ -5,11 +5,13 @@ from collections.abc import Iterator
 import numpy as np
 
 from genedial.health.clock import GroupClock
-from genedial.health.panel import LEAST_SAMPLES, Panel
+from genedial.health.panel import LEAST_SAMPLES, ClockGenes
 from genedial.health.ring import Ring, fit_ring
+from genedial.health.still import departures
 
 _ROUNDS = 6
 _MOST_SEARCHED = 160
+_LEAST_CUT = 4  # fewer series may be tissues or genotypes, with an animal to each sample
 _QUICK = 3  # rounds of each ring's own fit
 
 
@@ -29,22 +31,26 @@ def divisions(clock: GroupClock) -> Iterator[np.ndarray]:
             return
         if len(panel) < len(clock.panel):
             part = np.greater(*_likelihoods(clock.panel, panel, part, ring.offset))
-        if _can_be_fitted(clock.panel, part):
+        if _can_be_fitted(clock.panel, part) and not _cuts_subjects(clock.panel, part):
             yield part
 
 
-def _starts(panel: Panel, ring: Ring) -> list[np.ndarray]:
+def _cuts_subjects(panel: ClockGenes, part: np.ndarray) -> bool:
+    """Whether the smaller side is some draws of many time courses, each of which has one clock."""
+    series = np.unique(panel.series, return_inverse=True)[1]
+    smaller = part if part.mean() < 0.5 else ~part
+    share = np.bincount(series, smaller) / np.bincount(series)
+    cut = (share > 0) & (share < 0.75)
+    return bool(cut.sum() >= _LEAST_CUT and cut[series[smaller]].mean() > 0.5)
+
+
+def _starts(panel: ClockGenes, ring: Ring) -> list[np.ndarray]:
     """Cuts along what its ring, or the model's, leaves unexplained; and round the densest place."""
     x = np.nan_to_num(panel.values - panel.level)
-    nearest = (ring.log_density(panel, ring.misfit(panel)) + ring.log_prior(panel)).argmax(axis=1)
-    plane = panel.cycle.curve[:2]
-    residuals = [
-        (x - ring.points[nearest]) / np.sqrt(ring.variance),
-        x - x @ np.linalg.pinv(plane) @ plane,
-    ]
+    residuals = ring.residuals(panel) / np.sqrt(ring.variance)
     squares = (x**2).sum(axis=1) - 2 * x @ x.T + (x**2).sum(axis=1, keepdims=True)
     rank = np.argsort(np.argsort(squares[np.quantile(squares, 0.25, axis=1).argmin()]))
-    axes = (each @ np.linalg.eigh(np.cov(each.T))[1][:, -1] for each in residuals)
+    axes = [residuals @ np.linalg.eigh(np.cov(residuals.T))[1][:, -1], *departures(panel)]
     # A small core is too often the replicates of one hour.
     cores = [len(x) // 2, *[len(x) // 5] * (len(x) // 5 >= 2 * LEAST_SAMPLES)]
     return [*map(_cut, axes), *(rank < size for size in cores)]
@@ -58,7 +64,7 @@ def _cut(values: np.ndarray) -> np.ndarray:
     return np.argsort(order) < sizes[between.argmax()]
 
 
-def _improve(panel: Panel, offset: float, part: np.ndarray) -> tuple[float, np.ndarray]:
+def _improve(panel: ClockGenes, offset: float, part: np.ndarray) -> tuple[float, np.ndarray]:
     """Fit a ring to each side, and move each sample to the likelier, until next to none moves."""
     for _ in range(_ROUNDS):
         if not _can_be_fitted(panel, part):
@@ -70,7 +76,7 @@ def _improve(panel: Panel, offset: float, part: np.ndarray) -> tuple[float, np.n
     return np.maximum(first, second).sum() if _can_be_fitted(panel, part) else -np.inf, part
 
 
-def _can_be_fitted(panel: Panel, part: np.ndarray) -> bool:
+def _can_be_fitted(panel: ClockGenes, part: np.ndarray) -> bool:
     """Whether each side has enough samples, and every gene."""
     return all(
         side.sum() >= LEAST_SAMPLES and np.isfinite(panel.values[side]).any(axis=0).all()
@@ -78,7 +84,9 @@ def _can_be_fitted(panel: Panel, part: np.ndarray) -> bool:
     )
 
 
-def _likelihoods(judged: Panel, panel: Panel, part: np.ndarray, offset: float) -> list[np.ndarray]:
+def _likelihoods(
+    judged: ClockGenes, panel: ClockGenes, part: np.ndarray, offset: float
+) -> list[np.ndarray]:
     """Of the ``judged`` samples under the ring of each side of ``panel``, weighed by its size."""
     return [
         fit_ring(panel.take(side), offset, _QUICK).log_likelihood(judged) + np.log(side.mean())

@@ -6,14 +6,14 @@ import pandas as pd
 from genedial.errors import listing
 from genedial.health.groups import MODEL
 from genedial.health.samples import ODD, SHIFTED
-from genedial.health.study import Group
+from genedial.health.study import Examined
 from genedial.health.verdict import DISRUPTED, HEALTHY, OK
 
 _FAR_OFF = 4.0  # hours; healthy studies and tissues differ by less
 
 
 def on_result(
-    found: list[Group], groups: pd.DataFrame, table: pd.DataFrame, asked: bool
+    found: list[Examined], groups: pd.DataFrame, table: pd.DataFrame, asked: bool
 ) -> list[str]:
     """``asked`` says that controls were given."""
     bad = table["control"] & ((table["call"] == DISRUPTED) | table["status"].isin([ODD, SHIFTED]))

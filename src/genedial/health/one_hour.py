@@ -16,6 +16,7 @@ _GAINS = (0.7, 0.85, 1.0, 1.2)  # the mean of a few hours lies a little inside t
 _ENOUGH_GENES = 16
 _JOINED = 40
 _UNSEEN = 4 / 24  # so far from any healthy sample, the ring's own error equals the noise
+_ON_RING, _GAP = 0.7, 7.5 / 24
 _MOST_EXCESS = 2.6  # the mean's misfit may exceed 1 by this, over the root of the number of genes
 _MOST_WITHIN = 1.5  # of the samples: as a ratio to the healthy ones'
 
@@ -23,6 +24,14 @@ _MOST_WITHIN = 1.5  # of the samples: as a ratio to the healthy ones'
 def at_one_hour(clock: GroupClock, healthy: GroupClock) -> bool:
     """Whether the group's mean lies on the healthy ring, and its samples vary only along it."""
     return _mean_on_ring(clock, healthy) and _within(clock, healthy) < _MOST_WITHIN
+
+
+def fills_a_gap(clock: GroupClock, rest: GroupClock) -> bool:
+    """Whether a part of a group lies just where the rest of it has no samples."""
+    place = rest.ring.places(clock.usual.level - rest.ring.level) @ [1, 1j]
+    others = rest.ring.places(rest.usual.values - rest.ring.level) @ [1, 1j]
+    turns = np.angle(others / place) / (2 * np.pi) % 1
+    return bool(abs(place) > _ON_RING and 1 - np.ptp(turns) > _GAP)
 
 
 def _mean_on_ring(clock: GroupClock, healthy: GroupClock) -> bool:

@@ -1,5 +1,6 @@
 """The clock genes of one group of samples, freed of what moves every gene of a sample."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -21,7 +22,7 @@ _LEAST_ARM = 0.1  # of the panel's information
 
 
 @dataclass(frozen=True)
-class Panel:
+class ClockGenes:
     """Samples × the clock's genes, with what is known of each sample.
 
     Attributes
@@ -36,6 +37,8 @@ class Panel:
         Whether ``others`` stand for a whole transcriptome, and not for a panel chosen to differ.
     weight
         1, or less for a sample that is noisier than most of its group.
+    strength_of
+        Gives the healthy amplitude in the tissue of some ``rows``; see ``tissue.Strength``.
     """
 
     cycle: Cycle
@@ -48,6 +51,7 @@ class Panel:
     others: np.ndarray
     unchosen: bool
     weight: np.ndarray
+    strength_of: Callable[[np.ndarray], float]
 
     def __len__(self) -> int:
         return len(self.rows)

@@ -6,7 +6,7 @@ import numpy as np
 
 from genedial import circular
 from genedial.cycle.grid import GRID, log_mean, tempered, von_mises
-from genedial.health.panel import Panel
+from genedial.health.panel import ClockGenes
 
 _TAILS = 6.0  # Student's degrees of freedom, so that each sample has a noise of its own
 _PHASE_SD = 1.0 / 24  # between a working clock and its group's, at the same hour
@@ -45,20 +45,20 @@ class Ring:
         """Grid × genes, about the levels."""
         return self.basis @ self.curve
 
-    def misfit(self, panel: Panel, gain: float = 1.0) -> np.ndarray:
+    def misfit(self, panel: ClockGenes, gain: float = 1.0) -> np.ndarray:
         """Squared standardised distances, samples × grid."""
         precision = np.isfinite(panel.values) * panel.weight[:, None] / self.variance
         x, points = np.nan_to_num(panel.values - self.level), gain * self.points
         own = (precision * x**2).sum(axis=1, keepdims=True)
         return np.maximum(own + precision @ points.T**2 - 2 * (precision * x) @ points.T, 0)
 
-    def log_density(self, panel: Panel, misfit: np.ndarray) -> np.ndarray:
+    def log_density(self, panel: ClockGenes, misfit: np.ndarray) -> np.ndarray:
         """Of each sample at each phase, but for a constant."""
         present = np.isfinite(panel.values)
         power = (_TAILS + present.sum(axis=1, keepdims=True)) / 2
         return -(present @ np.log(self.variance))[:, None] / 2 - power * np.log1p(misfit / _TAILS)
 
-    def log_prior(self, panel: Panel) -> np.ndarray:
+    def log_prior(self, panel: ClockGenes) -> np.ndarray:
         """Of each phase, given the sampling time; against 0 for any phase alike."""
         expected = panel.phase + self.offset
         if np.isnan(expected).all():
@@ -66,15 +66,20 @@ class Ring:
         near = len(GRID) * von_mises(np.nan_to_num(expected), _PHASE_SD)
         return np.log((1 - _OFF_SCHEDULE) * near + _OFF_SCHEDULE) * panel.timed[:, None]
 
-    def log_likelihood(self, panel: Panel, gain: float = 1.0) -> np.ndarray:
+    def log_likelihood(self, panel: ClockGenes, gain: float = 1.0) -> np.ndarray:
         logs = self.log_density(panel, self.misfit(panel, gain)) + self.log_prior(panel)
         return log_mean(logs)[:, 0]
 
-    def best_phase(self, panel: Panel) -> np.ndarray:
+    def best_phase(self, panel: ClockGenes) -> np.ndarray:
         """From the values alone."""
         return GRID[self.misfit(panel).argmin(axis=1)]
 
-    def off_schedule(self, panel: Panel) -> np.ndarray:
+    def residuals(self, panel: ClockGenes) -> np.ndarray:
+        """From the likeliest point, given the sampling time; 0 for a gap."""
+        logs = self.log_density(panel, self.misfit(panel)) + self.log_prior(panel)
+        return np.nan_to_num(panel.values - self.level - self.points[logs.argmax(axis=1)])
+
+    def off_schedule(self, panel: ClockGenes) -> np.ndarray:
         """The samples that are surely at another hour than their sampling time implies."""
         far = circular.distance(GRID, panel.phase[:, None] + self.offset, 1.0) > _FAR
         posterior = tempered(self.log_density(panel, self.misfit(panel)) + self.log_prior(panel))
@@ -85,14 +90,14 @@ class Ring:
         weighed = self.curve[:2] / (self.variance + np.median(self.variance))
         return np.nan_to_num(deviations) @ weighed.T @ np.linalg.pinv(self.curve[:2] @ weighed.T)
 
-    def outliers(self, panel: Panel) -> np.ndarray:
+    def outliers(self, panel: ClockGenes) -> np.ndarray:
         """The samples that are far from all of the ring, and from its inside too."""
         genes = np.isfinite(panel.values).sum(axis=1)
         misfit = np.min([self.misfit(panel, gain).min(axis=1) for gain in (0, 0.5, 1, 1.4)], axis=0)
         return misfit / genes > (3 + 10 / genes) * max(1.0, float(np.median(misfit / genes)))
 
 
-def fit_ring(panel: Panel, offset: float, rounds: int = _ROUNDS) -> Ring:
+def fit_ring(panel: ClockGenes, offset: float, rounds: int = _ROUNDS) -> Ring:
     """By EM. The prior is the model's curves, with a free gain for each arm."""
     panel = panel.thinned(_MOST_SAMPLES)
     cycle, present = panel.cycle, np.isfinite(panel.values)
@@ -125,7 +130,7 @@ def fit_ring(panel: Panel, offset: float, rounds: int = _ROUNDS) -> Ring:
 
 
 def _curves(
-    panel: Panel, gram: np.ndarray, products: np.ndarray, variance: np.ndarray
+    panel: ClockGenes, gram: np.ndarray, products: np.ndarray, variance: np.ndarray
 ) -> np.ndarray:
     """Each gene's least squares, pulled toward the model's curve at its arm's gain."""
     model, precision = panel.cycle.curve, 1 / np.diag(panel.cycle.noise)

@@ -7,13 +7,14 @@ import pandas as pd
 
 from genedial.cycle.grid import log_mean, log_sum, tempered
 from genedial.health.clock import GroupClock
-from genedial.health.panel import Panel
+from genedial.health.panel import ClockGenes
 from genedial.health.ring import Ring
 from genedial.health.verdict import DISRUPTED, HEALTHY, OK, UNDETERMINED, Verdict
 
 SHARES = (np.arange(100) + 0.5) / 100
 ODD = "unlike the rest of its group: check its label and its quality"
 SHIFTED = "reads hours away from its time, as a shifted, stopped or mislabelled clock would"
+STILL = "lies where stopped clocks could, off the ring or in a crowd: a second draw would settle it"
 UNCLEAR = (
     "could be either kind of clock in its group: its sampling time or a second draw would help"
 )
@@ -37,11 +38,17 @@ def judge_samples(
         working, broken = _mean_over(own, panel, (0.7, 1, 1.3)), _mean_over(own, panel, (0, 0.2))
     else:
         working, broken = _mean_over(full, panel, (0.6, 1)), _mean_over(own, panel, (0, 1))
-    chance, share = _broken(np.where(clock.odd, 0, broken - working) / _TEMPERATURE, verdict)
+    still = clock.still if verdict.call == HEALTHY else np.zeros(len(panel), bool)
+    evidence = np.where(clock.odd | still, 0, broken - working) / _TEMPERATURE
+    chance, share = _broken(evidence, verdict)
+    if doubted := round(len(SHARES) * still.mean()):  # as likely as not, some of those are broken
+        share = np.convolve(share, np.r_[doubted, np.ones(doubted)])[: len(SHARES)]
+        share /= share.sum()
     reasons = {
         verdict.status: np.full(len(panel), verdict.call == UNDETERMINED),
         ODD: clock.odd,
         SHIFTED: own.off_schedule(panel) & (verdict.call == HEALTHY),
+        STILL: still,
         UNCLEAR: np.abs(chance - 0.5) < _SURE - 0.5,
     }
     status = np.select(list(reasons.values()), list(reasons), OK)
@@ -78,7 +85,7 @@ def _broken(log_ratio: np.ndarray, verdict: Verdict) -> tuple[np.ndarray, np.nda
     return capped @ share, -np.diff(above, append=0)
 
 
-def scores(panel: Panel, ring: Ring, usual: float, seen: np.ndarray) -> pd.DataFrame:
+def scores(panel: ClockGenes, ring: Ring, usual: float, seen: np.ndarray) -> pd.DataFrame:
     """The amplitude of each sample on a healthy ring, from its own values alone.
 
     The curves ``seen`` in its group differ from the ring's by more than the group's ``usual``
@@ -96,7 +103,7 @@ def scores(panel: Panel, ring: Ring, usual: float, seen: np.ndarray) -> pd.DataF
     return pd.DataFrame({"amplitude": amplitude, "p_value": ndtr((amplitude - 1) / sd)}, panel.rows)
 
 
-def distances(panel: Panel, healthy: Ring) -> pd.DataFrame:
+def distances(panel: ClockGenes, healthy: Ring) -> pd.DataFrame:
     """How far each sample's levels are from the nearest point of the ring, and in which genes."""
     gaps = panel.values - healthy.level - nearest(panel, healthy)
     gaps -= np.nanmean(gaps, axis=1, keepdims=True)
@@ -107,7 +114,7 @@ def distances(panel: Panel, healthy: Ring) -> pd.DataFrame:
     return pd.DataFrame(columns, panel.rows)
 
 
-def nearest(panel: Panel, ring: Ring) -> np.ndarray:
+def nearest(panel: ClockGenes, ring: Ring) -> np.ndarray:
     """For each sample the ring's nearest point, if the whole sample may be shifted."""
     x = panel.values - ring.level
     x -= np.nanmean(x, axis=1, keepdims=True)
@@ -116,7 +123,7 @@ def nearest(panel: Panel, ring: Ring) -> np.ndarray:
     return ring.points[squares.argmin(axis=1)]
 
 
-def _mean_over(ring: Ring, panel: Panel, gains: tuple[float, ...]) -> np.ndarray:
+def _mean_over(ring: Ring, panel: ClockGenes, gains: tuple[float, ...]) -> np.ndarray:
     return log_mean(np.column_stack([ring.log_likelihood(panel, gain) for gain in gains]))[:, 0]
 
 

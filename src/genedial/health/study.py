@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 
 from genedial.health.clock import GroupClock
-from genedial.health.finding import Finding, Parts, conclude, find_parts
-from genedial.health.panel import LEAST_GENES, LEAST_SAMPLES, Panel
+from genedial.health.finding import Finding, conclude
+from genedial.health.panel import LEAST_GENES, LEAST_SAMPLES, ClockGenes
+from genedial.health.parts import Parts, find_parts
 from genedial.health.ring import Ring
 from genedial.health.samples import distances, nearest, scores
 from genedial.health.verdict import HEALTHY, UNDETERMINED
@@ -27,13 +28,13 @@ class Controls:
     ``parts`` keeps what was found in each group on the way, by its samples and genes.
     """
 
-    panel: Panel
+    panel: ClockGenes
     seed: int
     parts: dict[tuple, Parts]
     _clocks: dict[bytes, GroupClock] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, everyone: Panel, groups: list[np.ndarray], seed: int) -> "Controls | None":
+    def of(cls, everyone: ClockGenes, groups: list[np.ndarray], seed: int) -> "Controls | None":
         if min(map(len, groups), default=0) < LEAST_SAMPLES:
             groups = [np.concatenate(groups)] if groups else []
         kept, found = [], {}
@@ -61,7 +62,7 @@ class Controls:
 
 
 @dataclass(frozen=True)
-class Group:
+class Examined:
     """One row of the table of groups.
 
     Attributes
@@ -79,11 +80,11 @@ class Group:
     finding: Finding | None
     status: str
     samples: pd.DataFrame
-    controls: Panel | None
+    controls: ClockGenes | None
     counts: bool
 
 
-def examine_study(everyone: Panel, sheet: pd.DataFrame, seed: int) -> Iterator[Group]:
+def examine_study(everyone: ClockGenes, sheet: pd.DataFrame, seed: int) -> Iterator[Examined]:
     """Each group of the whole study, and then of each stratum. ``sheet`` is indexed by place."""
     for place, (stratum, layer) in enumerate(
         [("all", sheet), *sheet.groupby("stratum", sort=False)]
@@ -100,7 +101,7 @@ def examine_study(everyone: Panel, sheet: pd.DataFrame, seed: int) -> Iterator[G
             labels = {"study": layer["study"].iloc[0], "stratum": stratum, "group": label}
             group = everyone.take(rows)
             found = _examine(group, controls, bool(control), seed)
-            yield Group(
+            yield Examined(
                 labels=labels | {"n": len(rows)},
                 control=bool(control),
                 finding=found,
@@ -111,7 +112,7 @@ def examine_study(everyone: Panel, sheet: pd.DataFrame, seed: int) -> Iterator[G
             )
 
 
-def _examine(group: Panel, controls: Controls | None, own: bool, seed: int) -> Finding | None:
+def _examine(group: ClockGenes, controls: Controls | None, own: bool, seed: int) -> Finding | None:
     panel = _prepared(group, controls)
     if panel is None:
         return None
@@ -121,11 +122,11 @@ def _examine(group: Panel, controls: Controls | None, own: bool, seed: int) -> F
     return conclude(panel, parts, healthy, own=own)
 
 
-def _key(panel: Panel) -> tuple:
+def _key(panel: ClockGenes) -> tuple:
     return panel.rows.tobytes(), *panel.genes
 
 
-def _prepared(group: Panel, controls: Controls | None) -> Panel | None:
+def _prepared(group: ClockGenes, controls: Controls | None) -> ClockGenes | None:
     """The genes that it shares with the controls, in the samples that have them; or None."""
     if len(group) < LEAST_SAMPLES:
         return None
@@ -134,11 +135,11 @@ def _prepared(group: Panel, controls: Controls | None) -> Panel | None:
     return group.normalised() if len(group) >= LEAST_SAMPLES else None
 
 
-def _shared(group: Panel, controls: Controls | None) -> Panel:
+def _shared(group: ClockGenes, controls: Controls | None) -> ClockGenes:
     return group.keep(np.isin(group.genes, controls.panel.genes)) if controls else group
 
 
-def _alone(group: Panel, controls: Controls | None) -> pd.DataFrame:
+def _alone(group: ClockGenes, controls: Controls | None) -> pd.DataFrame:
     """Samples with no levels of their own borrow the reference's, which allows no call."""
     status = FEW_SAMPLES if len(group) < LEAST_SAMPLES else FEW_GENES
     group = _shared(group, controls)

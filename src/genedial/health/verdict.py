@@ -21,7 +21,11 @@ _LEAST_COVERAGE = 0.1
 NO_POWER = "the amplitude is too uncertain: more samples, taken round the day, would settle it"
 BUNCHED = "the samples cover too little of the day: others, 8 to 12 h apart, would settle it"
 ONE_HOUR = "looks like a working clock caught at one hour: sampling times would settle it"
-WEAK = "ticks weakly, as healthy brain does: controls of the same tissue would settle it"
+WEAK = "ticks, but weakly: controls of the same tissue would settle it"
+WEAK_TISSUE = (
+    "may be a tissue whose healthy clock is weak, like brain: controls of the same tissue would "
+    "settle it"
+)
 UNTIMED = "no ticking shows: sampling times, or controls that tick, would settle it"
 DISORDERED = "the genes do not show the clock's order: sampling times or more genes would settle it"
 
@@ -36,6 +40,8 @@ class Verdict:
         Whether the reference is the controls, and not the model.
     out_of_step
         Whether the clocks tick, but not with their sampling times.
+    strength
+        The share of the model's amplitude that is the reference, where the tissue is a weak one.
     """
 
     call: str
@@ -44,29 +50,47 @@ class Verdict:
     offset: np.ndarray
     anchored: bool
     out_of_step: bool = False
+    strength: float = 1.0
 
 
 def judge(clock: GroupClock, controls: GroupClock | None) -> Verdict:
-    """Against the controls if they tick and can be compared with it; else against the model."""
+    """Only controls of its own kind can show a clock of brain, blood or spleen to be disrupted."""
+    verdict = _against(clock, controls, 1.0)
+    if verdict.call == HEALTHY or clock.strength == 1:
+        return verdict
+    if controls and verdict.anchored:
+        unlike = verdict.call == DISRUPTED and clock.strength < 1 == controls.strength
+        return replace(verdict, call=UNDETERMINED, status=WEAK_TISSUE) if unlike else verdict
+    if clock.strength < 1:
+        verdict = _against(clock, None, clock.strength)
+    if verdict.call == DISRUPTED:
+        return replace(verdict, call=UNDETERMINED, status=WEAK_TISSUE)
+    return verdict
+
+
+def _against(clock: GroupClock, controls: GroupClock | None, strength: float) -> Verdict:
+    """The controls if they tick and can be compared with it; else the model, at this strength."""
     round_the_day = clock.usual.round_the_day
     if controls is not None and controls.usual.timed.mean() > 0.5:
         timed_within_hours = not round_the_day and clock.usual.timed.mean() > 0.5
         if not (controls.usual.round_the_day or timed_within_hours):
             controls = None  # theirs is the amplitude of a few hours, and the group's is not
-    verdict = _judge(clock, controls, by_times=round_the_day)
+    verdict = _judge(clock, controls, strength, by_times=round_the_day)
     if round_the_day and verdict.call != HEALTHY:
-        untimed = _judge(clock, controls, by_times=False)
+        untimed = _judge(clock, controls, strength, by_times=False)
         if untimed.call == HEALTHY and untimed.amplitude[0] > 1.5 * verdict.amplitude[0]:
             return replace(untimed, out_of_step=True)
     return verdict
 
 
-def _judge(clock: GroupClock, controls: GroupClock | None, *, by_times: bool) -> Verdict:
+def _judge(
+    clock: GroupClock, controls: GroupClock | None, strength: float, *, by_times: bool
+) -> Verdict:
     own = clock.amplitude if by_times else clock.covariance
     theirs = controls and (controls.amplitude if by_times else controls.covariance)
     if not (theirs and theirs.ticks):
         controls = theirs = None
-    power = own.power / np.maximum(theirs.power, 1e-9) if theirs else own.power
+    power = own.power / np.maximum(theirs.power, 1e-9) if theirs else own.power / strength**2
     usual, least = (1.0, 1.0) if by_times else _hours(clock, controls)
     amplitude = np.sqrt(np.maximum(power, 0) / max(usual, _LEAST_COVERAGE))
     offset = own.offset
@@ -84,7 +108,7 @@ def _judge(clock: GroupClock, controls: GroupClock | None, *, by_times: bool) ->
             call, status = UNDETERMINED, ONE_HOUR
     if usual < _LEAST_COVERAGE and call == UNDETERMINED:
         amplitude = amplitude * np.nan
-    return Verdict(call, status, amplitude, offset, bool(theirs))
+    return Verdict(call, status, amplitude, offset, bool(theirs), strength=strength)
 
 
 def _call(own: Amplitude, amplitude: np.ndarray, most: float, anchored: bool) -> tuple[str, str]:
