@@ -85,6 +85,8 @@ def test_clocks_that_ignore_their_times_still_tick(model):
 def test_a_sample_far_from_its_hour_is_not_shown_to_tick(model):
     data, _ = two_groups(lambda values, time: (values, time + 10 * (np.arange(40) == 0)))
     table = genedial.check(data, model, controls=CONTROLS).table
+    named = genedial.check(data, model, controls=CONTROLS).notes[0]
+    assert table["sample"][table["departure"] == "shifted"].item() in named
     shifted = table[table["departure"] == "shifted"]
     assert shifted["call"].tolist() == ["undetermined"]
     truth = data.hours("phase")[shifted.index] - data.time[shifted.index]

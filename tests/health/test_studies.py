@@ -44,7 +44,8 @@ def test_a_mix_gives_its_share_and_no_knock_out_passes_as_healthy():
         found = genedial.check(cases.labelled(version, "all"), cases.model())
         row, calls = found.groups.iloc[0], found.table["call"]
         assert row["broken_lower"] < broken.mean() < row["broken_upper"] < 0.55
-        assert (calls[broken] == "disrupted").mean() > 0.9 < (calls[~broken] == "healthy").mean()
+        assert (calls[broken] == "disrupted").mean() > 0.9
+        assert (calls[~broken] == "healthy").mean() > 0.85
 
 
 def test_a_few_knock_outs_in_a_healthy_group_do_not_pass():

@@ -55,7 +55,8 @@ def conclude(
 ) -> Finding:
     """``own`` says that the group is among the controls, and was set against the model."""
     healthy = controls.ring if controls else _model(panel, parts[0][1])
-    tables, shares, verdicts = [], [], []
+    tables: list[pd.DataFrame] = []
+    shares, verdicts = [], []
     for clock, verdict in parts:
         if own and verdict.status == WEAK:  # it ticks, and is said to be healthy
             verdict = replace(verdict, call=HEALTHY, status=OK)
@@ -83,7 +84,7 @@ def conclude(
 def _unseen(weak: GroupClock, strong: GroupClock) -> np.ndarray:
     """The samples of hours that all went to the weak part, rightly or not."""
     apart = circular.distance(weak.panel.phase[:, None], strong.panel.phase, 1.0)
-    return (apart > _UNSEEN).all(axis=1)
+    return apart.min(axis=1) > _UNSEEN
 
 
 def _model(panel: ClockGenes, verdict: Verdict) -> Ring:

@@ -31,6 +31,8 @@ def on_result(
     notes = []
     if bad.any():
         notes.append(f"Controls that look wrong: {listing(table['sample'][bad])}.")
+    if (rows := table["status"].isin([ODD, SHIFTED]) & ~bad).any():
+        notes.append(f"Samples unlike their group or their time: {listing(table['sample'][rows])}.")
     if asked and (rows := against_model & ~control).any():
         notes.append(
             f"The model is the reference for {named(rows)}: the controls are too few, show no "

@@ -10,7 +10,7 @@ from genedial.clocks.model import Model
 from genedial.data import Dataset
 from genedial.health.finding import Finding
 from genedial.health.groups import CONTROLS
-from genedial.health.verdict import CALLS, UNDETERMINED
+from genedial.health.verdict import CALLS, DISRUPTED, UNDETERMINED
 from genedial.result import Result
 
 _MOST_DESCRIBED = 8
@@ -58,9 +58,11 @@ class Check(Result):
         return {"samples": len(self.table), **calls, "groups": self.groups.to_dict("records")}
 
     def describe(self) -> list[str]:
-        """The groups that were set against controls come first."""
+        """Disrupted groups come first, and then the rest that were set against controls."""
         rows = zip(self.labels, self.groups.to_dict("records"), strict=True)
-        shown = sorted(rows, key=lambda pair: pair[1]["reference"] != CONTROLS)[:_MOST_DESCRIBED]
+        shown = sorted(
+            rows, key=lambda pair: (pair[1]["call"] != DISRUPTED, pair[1]["reference"] != CONTROLS)
+        )[:_MOST_DESCRIBED]
         counts = self.summary()
         calls = ", ".join(f"{counts[call]:,} {call}" for call in CALLS)
         more = len(self.groups) - len(shown)

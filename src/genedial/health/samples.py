@@ -15,9 +15,7 @@ SHARES = (np.arange(100) + 0.5) / 100
 ODD = "unlike the rest of its group: check its label and its quality"
 SHIFTED = "reads hours away from its time, as a shifted, stopped or mislabelled clock would"
 STILL = "lies where stopped clocks could, off the ring or in a crowd: a second draw would settle it"
-UNCLEAR = (
-    "could be either kind of clock in its group: its sampling time or a second draw would help"
-)
+UNCLEAR = "could be either kind of clock in its group: a second, timed draw would help"
 
 _GAINS = np.linspace(0, 2, 11)
 _HEALTHY_SD = 0.25  # of healthy clocks' amplitudes, between tissues and subjects
@@ -89,11 +87,11 @@ def scores(panel: ClockGenes, ring: Ring, usual: float, seen: np.ndarray) -> pd.
     """The amplitude of each sample on a healthy ring, from its own values alone.
 
     The curves ``seen`` in its group differ from the ring's by more than the group's ``usual``
-    amplitude; that counts as noise.
+    amplitude, and a sample's differ from its group's; both count as noise.
     """
     from scipy.special import ndtr
 
-    unlike = ((seen - usual * ring.curve) ** 2).sum(axis=0) / 2
+    unlike = ((seen - usual * ring.curve) ** 2 + (_HEALTHY_SD * seen) ** 2).sum(axis=0) / 2
     ring = replace(ring, variance=ring.variance + unlike)
     gains, prior = max(usual, 1.0) * _GAINS, ring.log_prior(panel)
     logs = [log_mean(ring.log_density(panel, ring.misfit(panel, gain)) + prior) for gain in gains]

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from genedial.health import Check
 from genedial.health.amplitude import healthy_covariance
 from genedial.health.finding import Finding
-from genedial.health.verdict import CALLS, LEAST_HEALTHY
+from genedial.health.verdict import CALLS, DISRUPTED, LEAST_HEALTHY
 from genedial.plot import style
 
 _LOOKS = dict(zip(CALLS, (0, 1, 7), strict=True))
@@ -112,7 +112,11 @@ def scores(result: Check, *, ax: Axes | None = None) -> Axes:
 
 
 def _judged(result: Check) -> list[tuple[str, Finding]]:
-    """The groups with enough samples to draw, the controls first."""
+    """The groups with enough samples to draw, the controls first and then the disrupted."""
     named = zip(result.labels, result.findings, strict=True)
     found = [(style.label(name, 24), finding) for name, finding in named if finding]
-    return sorted(found, key=lambda pair: not result.table["control"][pair[1].panel.rows[0]])
+    control = result.table["control"]
+    return sorted(
+        found,
+        key=lambda pair: (not control[pair[1].panel.rows[0]], pair[1].verdict.call != DISRUPTED),
+    )
