@@ -172,3 +172,27 @@ def test_an_adapted_card_names_the_lab_and_shows_in_a_notebook(study):
 def test_an_estimator_is_no_name_of_a_method(lab):
     with pytest.raises(InputError, match="choose from dial"):
         genedial.evaluate(lab[1], methods=[genedial.clocks.Dial()])
+
+
+@pytest.mark.parametrize(("label", "named"), [("Bmal1_cKO", True), ("ko", True), ("Kobe", False)])
+def test_knock_outs_among_the_training_samples_are_named(trained, lab, label, named):
+    own = genedial.as_dataset(
+        lab[0], samples=lab[0].samples.assign(genotype=[label] * 4 + ["WT"] * 8)
+    )
+    notes = genedial.train(own, base=trained()).notes
+    assert any(note.startswith(f"{label} trained") for note in notes) == named
+
+
+def test_a_wrong_time_is_named_even_in_a_shifted_study(trained):
+    data = cohort(subjects=4, genes=60, rng=3).to_dataset()
+    time = data.time + 6 + 12 * (np.arange(len(data)) == 5)
+    shifted = replace(data, samples=data.samples.assign(time=time))
+    first, second, *_ = genedial.predict(shifted, trained(), draws=1).notes
+    assert "behind their times" in first and f": {data.samples.index[5]}." in second
+
+
+def test_what_cannot_be_had_is_explained(study):
+    blood = study("human-blood-arnardottir")
+    assert "dlmo" in genedial.predict(blood.to_frame(), "human-blood-melatonin").notes[0]
+    with pytest.raises(InputError, match="cannot adapt a model for mouse"):
+        genedial.train(blood, base="mouse")

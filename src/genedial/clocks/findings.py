@@ -79,14 +79,29 @@ def other_zero(data: Dataset, model: Model) -> bool:
 
 def on_times(table: pd.DataFrame, data: Dataset, model: Model) -> list[str]:
     """Where the phases and the sheet's times part ways."""
-    miss, period = misses(table, model), model.period
-    common = common_miss(miss)
+    common = common_miss(miss := misses(table, model))
+    notes = _on_zero(common, data, model)
+    far = circular.distance(miss, common * bool(notes), 1.0) > half_widths(table, model) + _FAR
+    if notes and not common:  # the times have another zero, and it is not known
+        return notes
+    if far.any() and (far := far & (table["draws"] == 1) & (table["status"] == OK)).any():
+        notes.append(
+            f"Far from the time of sampling: {listing(table['sample'][far])}. In a single sample, "
+            "a wrong label, a shifted clock and a stopped one look alike."
+        )
+    return notes
+
+
+def _on_zero(common: float, data: Dataset, model: Model) -> list[str]:
+    period = model.period
     if data.on_clock and model.time_reference == "ZT":
         fit = f" They fit lights on at about {clock_time(-common * period)}." * bool(common)
         return [
             "The sheet has clock times, but the model's phases are in ZT, so each offset includes "
             f"the hour of lights on. Write the times as hours after lights on.{fit}"
         ]
+    if model.from_melatonin_onset and np.isnan(data.time).all():
+        return ["Melatonin onset (dlmo) needs the clock time of each draw, in the sheet's time."]
     if data.zeitgeber and model.time_reference == "clock":
         return [
             f"The sheet has {data.zeitgeber}, but the model's phases are clock times, so each "
@@ -97,12 +112,6 @@ def on_times(table: pd.DataFrame, data: Dataset, model: Model) -> list[str]:
             f"The samples all run about {abs(common) * period:.0f} h "
             f"{'ahead of' if common > 0 else 'behind'} their times. Unless the whole study is "
             f"shifted, its times are not on the model's reference ({model.time_reference})."
-        ]
-    far = (table["draws"].to_numpy() == 1) & (np.abs(miss) > half_widths(table, model) + _FAR)
-    if far.any() and (far := far & (table["status"] == OK)).any():
-        return [
-            f"Far from the time of sampling: {listing(table['sample'][far])}. In a single sample, "
-            "a wrong label, a shifted clock and a stopped one look alike."
         ]
     return []
 

@@ -87,6 +87,8 @@ def train(
     if settings or method != "dial":
         raise InputError("`base=` keeps that model's method and settings, so give neither.")
     base = load_model(base)
+    if base.species and (found := data.find_species()) not in (None, base.species):
+        raise InputError(f"The data are {found}, so they cannot adapt a model for {base.species}.")
     reference = time_reference or reference_of(data, target) or base.time_reference
     if base.from_melatonin_onset and not target:
         raise InputError("This model tells melatonin phase: name that column with `target=`.")

@@ -1,5 +1,6 @@
 """The samples of known phase that a method learns from."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any, Self
@@ -17,6 +18,7 @@ from genedial.stats.holdout import held_out_units
 
 LEAST_SAMPLES = 8
 _LEAST_TIMES = 3
+_MUTANT = re.compile(r"KO(?![A-Z])|(?i:(?<![a-z])ko(?![a-z])|knock|mutant|-/-)")
 _MOST_BUNCHED = 0.7  # the mean resultant length of times spread evenly over 11 hours
 
 
@@ -122,7 +124,15 @@ def trusted_phases(
     """``known_phases``, with NaN for the samples that the screen names; and all notes so far."""
     phase = known_phases(data, target)
     quality = screened(data, phase, period, keep_suspects)
-    return np.where(quality.weights > 0, phase, np.nan), (*quality.notes, *data.notes)
+    notes = (*quality.notes, *_on_mutants(data), *data.notes)
+    return np.where(quality.weights > 0, phase, np.nan), notes
+
+
+def _on_mutants(data: Dataset) -> list[str]:
+    columns = filter(data.sheet_has, ("condition", "genotype"))
+    labels = [str(label) for column in columns for label in data.column(column).unique()]
+    note = "trained the model too. If that is a broken clock, leave it out with `where=`."
+    return [f"{label} {note}" for label in filter(_MUTANT.search, labels)][:3]
 
 
 def reference_of(data: Dataset, target: str | ArrayLike | None) -> str | None:

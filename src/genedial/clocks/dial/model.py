@@ -45,36 +45,33 @@ class DialModel(Checkable):
 
     def estimate(self, draws: Draws) -> PhaseEstimate:
         """Each draw's phase, with a 90% arc. Only the intervals between draws are used."""
-        return self.estimate_from(draws, self.posteriors(draws))
+        return self.estimate_from(draws)
 
     def estimate_with_clock(self, draws: Draws) -> PhaseEstimate:
-        return self.estimate_from(draws, self.posteriors(draws), clock_prior=True)
+        return self.estimate_from(draws, clock_prior=True)
 
     def disagreement(self, draws: Draws, phase: np.ndarray) -> np.ndarray:
         temperature = self.calibration.temperature
         return disagreement(self.reference.cycle, draws, phase / self.period, temperature)
 
-    def log_likelihoods(self, draws: Draws) -> Blocks:
-        """The log-likelihood of the phase of each series' earliest draw."""
-        return log_likelihood(self.reference.cycle, replace(draws, time=draws.time / self.period))
-
     def posteriors(self, draws: Draws) -> Blocks:
         """The calibrated probabilities of the phase of each series' earliest draw."""
-        for rows, logs in self.log_likelihoods(draws):
+        turns = replace(draws, time=draws.time / self.period)
+        for rows, logs in log_likelihood(self.reference.cycle, turns):
             yield rows, self.calibration.posterior(logs)
 
     def estimate_from(
         self,
         draws: Draws,
-        posteriors: Blocks,
+        posteriors: Blocks | None = None,
         *,
         clock_prior: bool = False,
         enough: np.ndarray | None = None,
     ) -> PhaseEstimate:
-        """Phases and arcs from any posteriors. ``enough`` marks the rows with enough genes."""
+        """Phases and arcs from its own posteriors or these. ``enough`` marks the rows to read."""
         few = ~(self.has_enough(draws.values) if enough is None else enough)
         phase, half, length = np.zeros((3, len(draws)))
-        for rows, posterior in posteriors:
+        for rows, posterior in posteriors or self.posteriors(draws):
             time = draws.time[rows] / self.period
             if clock_prior:
                 posterior = posterior * self._clock_prior(time.min(axis=1))
@@ -111,7 +108,7 @@ class DialModel(Checkable):
         The times of the draws serve only to tell whether the cohort goes round the day.
         """
         if alone is None:
-            alone = self.estimate_from(draws, self.posteriors(draws), clock_prior=clock_prior)
+            alone = self.estimate_from(draws, clock_prior=clock_prior)
         known = draws.time[~np.isnan(draws.time)]
         if 2 * len(known) > len(draws) and circular.resultant(known, self.period) > MOST_BUNCHED:
             return alone, "had each sample read alone, since its times do not go round the cycle"
@@ -124,7 +121,7 @@ class DialModel(Checkable):
         if fit.coverage == "round":
             turned = fit.cycle.model_copy(update={"curve": fit.cycle.advanced(np.array(-turn))})
             moved = self.for_cohort(turned)
-            found = moved.estimate_from(draws, moved.posteriors(draws), clock_prior=clock_prior)
+            found = moved.estimate_from(draws, clock_prior=clock_prior)
         ends = widened(found.columns["lower"], found.columns["upper"], fit.margin, self.period)
         columns = alone.columns | {"lower": ends[0], "upper": ends[1]}
         return replace(found, columns=columns, notes=alone.notes), fit.outcome(self.period)
