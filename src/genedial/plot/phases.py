@@ -63,7 +63,7 @@ def offsets(result: Prediction, *, ax: Axes | None = None) -> Axes:
 def histogram(result: Prediction, *, ax: Axes | None = None) -> Axes:
     """How many samples fall in each hour of the cycle."""
     ax, period = style.axes(ax), result.model.period
-    ax.hist(result.phase, np.linspace(0, period, 25), color=style.COLOURS[0], rwidth=0.9)
+    ax.hist(result.phase, 24, range=(0, period), color=style.COLOURS[0], rwidth=0.9)
     style.cycle_axis(ax.xaxis, period, "Phase (h)")
     ax.set(xlim=(0, period), ylabel="Samples")
     return ax
