@@ -142,7 +142,10 @@ def part_of_the_day():
 
 
 def cycling(name, rng):
-    """Shuffled genes at p < 0.05; timed hits that are found; timed nulls that are found."""
+    """Shuffled genes at p < 0.05; timed hits that are found; timed nulls that are found.
+
+    Last, the timed nulls that are found if half of the samples are of a batch that is not named.
+    """
     data, model = timed(name), model_for(name)
     truth = genedial.rhythms(data, jobs=1).table
     found = genedial.order(untimed(data), model, rhythms=True, jobs=1).rhythms["q_value"] <= 0.05
@@ -151,13 +154,16 @@ def cycling(name, rng):
     null = genedial.order(untimed(shuffled(data, columns, rng)), model, rhythms=True, jobs=1)
     p_value = null.rhythms["p_value"].iloc[columns].dropna()
     hits, nulls = truth["q_value"].to_numpy() < 0.01, truth["p_value"].to_numpy() > 0.5
-    return (p_value < 0.05).mean(), found[hits].mean(), found[nulls].mean()
+    batch = np.outer(rng.permutation(len(data)) % 2, rng.normal(0, 0.6, len(data.genes)))
+    spoilt = untimed(data.with_values(data.values + batch))
+    misled = genedial.order(spoilt, model, rhythms=True, jobs=1).rhythms["q_value"] <= 0.05
+    return (p_value < 0.05).mean(), found[hits].mean(), found[nulls].mean(), misled[nulls].mean()
 
 
 def controls():
     rng, parts = np.random.default_rng(0), part_of_the_day()
     names = [name for name in SETS if name not in ("human-cortex-chen", "human-mucosa-bjarnason")]
-    null, recall, false = np.array([cycling(name, rng) for name in names]).T
+    null, recall, false, misled = np.array([cycling(name, rng) for name in names]).T
     passed = []
     for name in SETS:
         data = untimed(timed(name))
@@ -181,6 +187,7 @@ def controls():
         ["Shuffled genes with p < 0.05", f"{null.min():.1%}–{null.max():.1%}"],
         ["Genes with q < 0.01 on true times: found", f"{recall.min():.0%}–{recall.max():.0%}"],
         ["Genes with p > 0.5 on true times: found", f"{false.min():.1%}–{false.max():.1%}"],
+        ["The same, with an unnamed batch planted", f"{misled.min():.1%}–{misled.max():.1%}"],
     ]
     return markdown(["Test", "Result"], rows)
 
