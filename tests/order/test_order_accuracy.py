@@ -66,3 +66,9 @@ def test_with_no_model_half_a_day_is_not_bent_into_a_ring():
     data = bench.timed("mouse-kidney-bmal1-ko")
     with pytest.raises(genedial.InputError, match="only part of the day"):
         genedial.order(bench.untimed(data.take((data.time - 8) % 24 <= 12)))
+
+
+def test_cultured_cells_are_ordered_although_alone_they_all_read_alike():
+    data = bench.timed("human-enteroid-rosselot")
+    result = genedial.order(bench.untimed(data), "human-tissue")
+    assert bench.turned_error(result.phase, data.time) < 1.5

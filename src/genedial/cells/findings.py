@@ -9,7 +9,6 @@ from genedial.cells.kinds import CellKind
 from genedial.cells.labels import PoolLabels
 from genedial.cells.phases import VAGUE_ARC
 from genedial.cells.tally import Scored
-from genedial.errors import listing
 
 NO_SIGNAL = "no sign of the time of day"
 NO_TISSUE = "unlike any tissue"
@@ -65,7 +64,7 @@ def on_cells(
         )
     if varying := labels.varying():
         notes.append(
-            f"Cells with the same {listing(varying)} inform each other's phases. So compare "
+            f"Cells with the same {' and '.join(varying)} inform each other's phases. So compare "
             "donors, and not cells, and take the spread from the table of populations."
         )
     return notes

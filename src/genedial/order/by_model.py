@@ -79,7 +79,7 @@ def by_model(
     fit, shift, reference, said = together(), 0.0, model.time_reference, list(batches.notes)
     turn = 0.0
     if fit and not timed:
-        fit, turn = checked(fit, alone, period)
+        fit, turn = checked(fit, alone, period, vague=vague)
     elif fit:
         shift, _ = common_shift(mean_phase(fit.posterior), known[fit.used]) or (0.0, 0.0)
         fit = together(known=known - shift)

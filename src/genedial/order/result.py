@@ -80,7 +80,8 @@ class Ordering(Result):
             if self.time_reference
             else "The origin and the direction are unknown: phases give the order and spacing of "
             "the samples, not the time of day.",
-            f"The test of a cycle gives p = {self.p_value:.2g}.",
+            f"The test that the genes follow a cycle, or any part of one, gives "
+            f"p = {self.p_value:.2g}.",
         ]
         if self.own_genes:
             answer.append(

@@ -111,11 +111,11 @@ class DialModel(Checkable):
             alone = self.estimate_from(draws, clock_prior=clock_prior)
         known = draws.time[~np.isnan(draws.time)]
         if 2 * len(known) > len(draws) and circular.resultant(known, self.period) > MOST_BUNCHED:
-            return alone, "had each sample read alone, since its times do not go round the cycle"
+            return alone, "was read one sample at a time, since its times do not go round the cycle"
         by_clock = len(known) == len(draws) and widest_gap(known / self.period) < WIDEST_GAP
         fit = fit_cohort(self.reference.cycle, draws.values, goes_round=by_clock)
         if fit is None:
-            return alone, f"had each sample read alone, since {TOO_FEW}"
+            return alone, f"was read one sample at a time, since {TOO_FEW}"
         fit, turn = checked(fit, alone, self.period)
         found = alone
         if fit.coverage == "round":

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, Self
 
 import numpy as np
 
@@ -67,6 +67,13 @@ class CohortFit:
         certain = self.coverage == "round" and self.spread.all_round > _CERTAIN
         return 0.0 if certain else 1.645 * self.cycle.priors.time_sd
 
+    def in_doubt(self, hours: np.ndarray | float = np.nan) -> Self:
+        """With the coverage ``unknown``: if the samples are bunched, nothing says at which hour."""
+        chance = np.clip(self.spread.all_round, 0.02, _SURE)
+        anywhere = np.nan_to_num(hours, nan=1 / len(GRID))
+        posterior = chance * self.spread.posterior + (1 - chance) * anywhere
+        return replace(self, coverage="unknown", posterior=posterior)
+
     def outcome(self, period: float) -> str:
         """How the phases are spread and what follows from it, to end "The study …"."""
         if self.coverage == "round":
@@ -89,7 +96,7 @@ class CohortFit:
         else:
             width = self.spread.width * period
             why = f"its samples do not seem to go round the cycle (most lie within {width:.0f} h)"
-        return f"had each sample read alone, since {why}"
+        return f"was read one sample at a time, since {why}"
 
 
 def fit_cohort(
@@ -150,13 +157,7 @@ def fit_cohort(
             return replace(bunched, coverage="round", posterior=posterior, cycle=moved)
     likely = _is_weak(spread) or spread.all_round > 0.5
     if vague and (likely if len(raw) >= _SMALL else spread.all_round > _SURE - 0.1):
-        # If they are bunched after all, nothing says at which hour.
-        chance, anywhere = (
-            np.clip(spread.all_round, 0.02, _SURE),
-            np.nan_to_num(hours, nan=1 / len(GRID)),
-        )
-        posterior = chance * spread.posterior + (1 - chance) * anywhere
-        return replace(bunched, coverage="unknown", posterior=posterior)
+        return bunched.in_doubt(hours)
     return bunched
 
 
