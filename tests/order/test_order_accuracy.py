@@ -44,7 +44,7 @@ def test_no_gene_cycles_in_muscle_taken_at_one_hour():
 
 
 def test_p_values_are_valid_and_find_what_true_times_find():
-    null, recall, _ = bench.cycling("mouse-liver-hughes", np.random.default_rng(0))
+    null, recall, *_ = bench.cycling("mouse-liver-hughes", np.random.default_rng(0))
     assert 0.03 <= null <= 0.07 and recall >= 0.95
 
 
