@@ -4,7 +4,7 @@ Nulls come from the real sets. Where a course is simulated, its noise is whole s
 from a real study, so that genes move together as they do there.
 """
 
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 import pandas as pd
@@ -155,14 +155,25 @@ def is_named(found, kind):
     return right and timing.stretch.lower <= 1 <= timing.stretch.upper
 
 
-def late_genes(rng, noise, step=2.0):
+def late_genes(rng, noise):
     """With 30 of 300 genes three steps late: how many are found with that lag, and false calls."""
-    t, late = np.arange(0, 48, step), np.arange(300) < 30
-    data = simulated(rng, t, t[:, None] - 3 * step * late, noise)
+    t = np.arange(0, 48.0, 2)
+    return late_calls(simulated(rng, t, t[:, None] - 6 * (np.arange(300) < 30), noise))
+
+
+def late_liver_genes(rng):
+    """The same for the even hours of a real liver against the odd, on its most rhythmic genes."""
+    data, t = study("mouse-liver-hughes"), np.arange(48.0)
+    x = data.values[np.argsort(data.time)]
+    x = x[:, rng.choice(np.argsort(-np.abs(np.fft.rfft(zscore(x), axis=0)[2]))[:1000], 300, False)]
+    x[1::2, :30] = np.roll(x[1::2, :30], 3, axis=0)
+    return late_calls(dataset(a=(t[::2], x[::2]), b=(t[1::2], x[1::2])))
+
+
+def late_calls(data):
     table = gene_lags(genedial.align(data, jobs=1), jobs=1).to_frame().reindex(data.genes)
     called = table["q_value"] <= 0.05
-    right = called & table["lag"].between(2 * step, 4 * step)
-    return right[late].sum(), called[~late].sum(), called.sum()
+    return (called & table["lag"].between(4, 8))[:30].sum(), called[30:].sum(), called.sum()
 
 
 def background(rng, kind):
@@ -222,10 +233,11 @@ def rows(rng):
         sum(is_named(interrupted(rng, kind), kind) for _ in range(20)) for kind in ("gap", "stall")
     ]
     yield "Named, with the true pace: a gap; a stall", "{}; {} of 20".format(*named)
-    for noise in (0.2, 0.3, 0.5):
-        right, false, called = np.sum([late_genes(rng, noise) for _ in range(10)], axis=0)
+    late = {f"real noise, SD {sd}": partial(late_genes, noise=sd) for sd in (0.2, 0.3, 0.5)}
+    for name, run in (late | {"real liver": late_liver_genes}).items():
+        right, false, called = np.sum([run(rng) for _ in range(10)], axis=0)
         yield (
-            f"Genes three steps late, real noise, SD {noise}",
+            f"Genes three steps late, {name}",
             f"{right / 300:.0%} found; {false / called:.0%} of calls false",
         )
     for name, kind, noise in (

@@ -45,8 +45,13 @@ def test_interruptions_are_named(rng, kind):
 
 
 def test_late_genes_are_found_with_their_lag(rng):
-    right, false, called = np.sum([warping.late_genes(rng, 0.2) for _ in range(3)], axis=0)
+    right, false, called = np.sum([warping.late_genes(rng, 0.3) for _ in range(3)], axis=0)
     assert right >= 0.8 * 90 and false <= 0.1 * called
+
+
+def test_real_genes_moved_by_three_steps_are_found(rng):
+    right, false, _ = warping.late_liver_genes(rng)
+    assert right >= 0.8 * 30 and false <= 2
 
 
 def test_replicates_have_no_early_or_late_genes(rng):

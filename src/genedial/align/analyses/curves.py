@@ -11,6 +11,7 @@ import numpy as np
 from genedial.align.courses.series import Series
 
 _SIGNAL_TO_NOISE = 4.0 ** np.arange(-1, 5)
+_SHARED = 0.8  # of a gene's noise is taken to be like the other genes'
 
 
 class Observed(NamedTuple):
@@ -34,6 +35,12 @@ class Observed(NamedTuple):
         )
 
     @property
+    def contrasts(self) -> np.ndarray:
+        """An orthonormal basis of the values' departures from their levels."""
+        levels = self.series[:, None] == np.arange(self.series.max() + 1)
+        return np.linalg.qr(levels.astype(float), "complete")[0][:, levels.shape[1] :]
+
+    @property
     def power(self) -> float:
         """The evidence is a sum of squares to the minus this power."""
         return (len(self.values) - self.series.max() - 1 + self.freedom) / 2
@@ -47,10 +54,29 @@ def correlations(time: np.ndarray, width: float, period: float | None) -> np.nda
     return np.exp(-((apart / width) ** 2) / 2)
 
 
-def evidence(observed: Observed, kernels: list[np.ndarray]) -> np.ndarray:
+def shared_noise(observed: Observed, kernel: np.ndarray, smooth: int) -> np.ndarray:
+    """Times × times: the covariance of the noise, up to each gene's own size.
+
+    It is measured on what the genes leave of the kernel's ``smooth`` slowest shapes. Genes move
+    together from sample to sample, so the others show which wiggles of a gene to discount.
+    """
+    free = observed.contrasts
+    rough = free @ np.linalg.eigh(free.T @ kernel @ free)[1][:, :-smooth]
+    left = rough.T @ observed.values
+    left = left[:, left.any(axis=0)]
+    size, genes = left.shape
+    left /= np.linalg.norm(left, axis=0)
+    excess = _SHARED * (size * left @ left.T - genes * np.eye(size)) / (genes + size)
+    return np.eye(len(rough)) + rough @ excess @ rough.T
+
+
+def evidence(
+    observed: Observed, kernels: list[np.ndarray], noise: np.ndarray | None = None
+) -> np.ndarray:
     """Per gene, the log Bayes factor of a curve with any of these correlations, against none."""
-    levels = observed.series[:, None] == np.arange(observed.series.max() + 1)
-    free = np.linalg.qr(levels.astype(float), "complete")[0][:, levels.shape[1] :]
+    free = observed.contrasts
+    if noise is not None:
+        free = np.linalg.solve(np.linalg.cholesky(free.T @ noise @ free), free.T).T
     flat = ((free.T @ observed.values) ** 2).sum(axis=0) + observed.squares + 1e-30
     logs = []
     for kernel in kernels:

@@ -9,7 +9,7 @@ import pandas as pd
 from scipy.special import chdtri, logsumexp
 
 from genedial import circular, parallel
-from genedial.align.analyses.curves import Observed, correlations, evidence
+from genedial.align.analyses.curves import Observed, correlations, evidence, shared_noise
 from genedial.align.courses.pair import Pair
 from genedial.align.options import LEVEL
 from genedial.align.pairwise import Alignment
@@ -92,7 +92,8 @@ def gene_lags(alignment: Alignment, *, jobs: int = -1) -> GeneLags:
         return GeneLags(pd.DataFrame(columns=columns), alignment)
     step, lags = _lags(pair)
     blocks = np.array_split(np.arange(len(pair.weights)), 1 + len(pair.weights) // _GENES_AT_ONCE)
-    parts = parallel.run(partial(_evidence, pair, step, lags), blocks, jobs=jobs, label="Lags")
+    task = partial(_evidence, pair, step, lags, _noise(pair, step, lags))
+    parts = parallel.run(task, blocks, jobs=jobs, label="Lags")
     kinds, profiles = (np.concatenate(each) for each in zip(*parts, strict=True))
     chances = _chances(kinds)
     flat, same, other = chances[:, 0], chances[:, 1:3].sum(axis=1), chances[:, 3:].sum(axis=1)
@@ -151,8 +152,21 @@ def _lags(pair: Pair) -> tuple[float, np.ndarray]:
     return span / steps, np.linspace(-span / 2, span / 2, 2 * (_PER_STEP * steps // 2) + 1)
 
 
+def _noise(pair: Pair, step: float, lags: np.ndarray) -> np.ndarray:
+    """The samples' covariance, on the genes that a first, coarse search finds in step or flat."""
+    genes = np.arange(0, len(pair.weights), 1 + len(pair.weights) // _GENES_AT_ONCE)
+    kinds, _ = _evidence(pair, step, lags[len(lags) // 2 % _PER_STEP :: _PER_STEP], None, genes)
+    pair = pair.with_genes(genes[_chances(kinds)[:, :2].sum(axis=1) > 0.5])
+    a, b, loop = pair.a, pair.b, pair.options.loop
+    # Over a whole cycle a gene's spread is its amplitude; over a part it also depends on the lag.
+    gain = (a.values.std(axis=0).sum() + 1e-100) / (b.values.std(axis=0).sum() + 1e-100)
+    both = Observed.of(*((a.standardised(), b.standardised()) if loop else (a, b.scaled(gain))))
+    kernel = correlations(np.append(a.time, b.time), step, loop)
+    return shared_noise(both, kernel, min(len(a), len(b)) // 2)
+
+
 def _evidence(
-    pair: Pair, step: float, lags: np.ndarray, genes: np.ndarray
+    pair: Pair, step: float, lags: np.ndarray, noise: np.ndarray | None, genes: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Log Bayes factors: genes × kinds against no course, and genes × models × lags against two
     unrelated courses.
@@ -174,7 +188,7 @@ def _evidence(
         else [Observed.of(a, b), Observed.of(pair.a, pair.b, one_level=True)]
     )
     profiles = np.array(
-        [[evidence(model, k) for k in kernels] - evidence(model, apart) for model in models]
+        [[evidence(m, k, noise) for k in kernels] - evidence(m, apart, noise) for m in models]
     ).transpose(2, 0, 1)
     in_a, in_b = (
         evidence(Observed.of(s), [correlations(s.time, w, loop) for w in widths]) for s in (a, b)
