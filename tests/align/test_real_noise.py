@@ -33,7 +33,7 @@ def test_shared_noise_alone_does_not_pass_the_gene_test(rng):
     assert sum(each.correspondence.p_genes <= 0.05 for each in runs) <= 2
 
 
-@pytest.mark.parametrize(("noise", "real"), [(1.0, False), (0.3, True)])
+@pytest.mark.parametrize(("noise", "real"), [(1.0, False), (0.3, True), (0.5, True)])
 def test_sure_matches_are_right(rng, noise, real):
     sure = np.concatenate([warping.sure_matches(rng, noise, real) for _ in range(20)])
     assert len(sure) >= 5 and sure.mean() >= 0.85

@@ -23,18 +23,19 @@ class Scatter:
     errors
         Independent errors × times of a, in b's time and at the size of a 95% interval. The half
         width for any linear summary of the map is the norm of that summary of these rows.
+    spread
+        The SD of the match of each time of a. It holds the genes' own noise too, and how far that
+        match lies off a smooth map.
     p_warp
         The p-value of the map's bends, against a plain shift and stretch.
     source
         What the errors were measured on; empty if there was too little to measure them.
-    spread
-        The SD of the map at each time of a, with the genes' own noise.
     """
 
     errors: np.ndarray
+    spread: np.ndarray | float
     p_warp: float = np.nan
     source: str = ""
-    spread: np.ndarray | float = 0.0
 
 
 def scatter(pair: Pair, mapped: np.ndarray, piece: np.ndarray, levelled: bool) -> Scatter:
@@ -45,12 +46,14 @@ def scatter(pair: Pair, mapped: np.ndarray, piece: np.ndarray, levelled: bool) -
     """
     a, b, loop = pair.a, pair.b, pair.options.loop
     rows = np.flatnonzero(piece >= 0)
-    unknown = Scatter(np.zeros((0, len(a))))
+    unknown = Scatter(np.zeros((0, len(a))), b.step)
     if not len(rows):
         return unknown
     steps = piece[:, None] == np.unique(piece[rows])[1:]
     smooth = np.hstack([_terms(a.time, rows, min(len(rows) // 3, 8), loop), steps])[rows]
     u = a.time[rows] + _fitted(smooth, (mapped - a.time)[rows])
+    off = np.full(len(a), b.step / np.sqrt(12))  # with no match, anywhere within a step
+    off[rows] = mapped[rows] - u
     inner = (rows > 0) & (rows < len(a) - 1) & (u >= b.time[0]) & (u <= b.time[-1])
     rows, u = (rows, u) if loop else (rows[inner], u[inner])
     if len(rows) < 2:
@@ -109,7 +112,8 @@ def scatter(pair: Pair, mapped: np.ndarray, piece: np.ndarray, levelled: bool) -
         of_subjects = by_subject @ (line @ np.linalg.pinv(line[rows])).T
         errors.append(stdtrit(len(by_subject) - 1, 0.975) * of_subjects)
     source = "subjects" if len(by_subject) > 1 else "replicates" if pure_freedom else "samples"
-    return Scatter(np.vstack(errors), float(p_warp), source, size * in_time / ndtri(0.975))
+    spread = np.hypot(size * in_time / ndtri(0.975), off)
+    return Scatter(np.vstack(errors), spread, float(p_warp), source)
 
 
 def _terms(t: np.ndarray, rows: np.ndarray, bends: int, period: float | None) -> np.ndarray:
