@@ -64,6 +64,14 @@ def test_planted_delays_are_found_and_co_expression_is_not(dataset):
     assert found.discoveries == len(hits)
 
 
+def test_two_contaminated_samples_are_no_delay(dataset):
+    x = courses(0, 200, 0.5)
+    x[8, :3] += 20
+    x[11, 3:6] += 20
+    found = find_delays(dataset(a=(T, x)))
+    assert not found.discoveries and "Spikes" in found.notes[0]
+
+
 def test_bad_input(dataset):
     x = courses(0, 10, 0.5)
     with pytest.raises(InputError, match="needs 8 times"):

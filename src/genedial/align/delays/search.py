@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.ndimage import median_filter
 
 from genedial import parallel
 from genedial.align.courses.gathering import gather
@@ -23,6 +24,7 @@ MOST_PAIRS = 1_000_000_000
 _FEWEST_TIMES, _MOST_TIMES = 8, 60
 _BINS, _PER_UNIT, _LEAST = 8192, 64, -32  # of the evidence
 _LEADERS, _FOLLOWERS, _PER_TASK = 24, 512, 2048  # held in the cache at once; followers in a task
+_SPIKE = 7.5  # median absolute deviations, or five SDs
 _NULL_PAIRS, _ROUNDS = 12_000_000, (3, 120)
 
 
@@ -157,11 +159,18 @@ def _even_series(courses: list[Series], options: AlignOptions) -> Series:
         raise InputError(
             f"The delay search needs {_FEWEST_TIMES} times; {course.name} has {len(course)}."
         )
-    usable = (np.isnan(course.values).mean(axis=0) <= 0.25) & (np.nanstd(course.values, 0) > 1e-12)
-    notes = course.notes
+    values, notes = course.filled().values, course.notes
+    # Any two genes with one odd sample each would pass for a leader and its follower.
+    local = median_filter(values, (3, 1), mode="nearest")
+    usual = np.median(np.abs(values - np.median(values, axis=0)), axis=0)
+    spikes = np.abs(values - local) > _SPIKE * usual
+    if count := spikes.any(axis=0).sum():
+        notes += (f"Spikes of a single time were flattened in {count:,} of the genes.",)
+    values = np.where(spikes, local, values)
+    usable = (np.isnan(course.values).mean(axis=0) <= 0.25) & (values.std(axis=0) > 1e-12)
     if not usable.all():
         notes += (f"{(~usable).sum():,} genes are flat or over a quarter missing, and left out.",)
-    course = course.with_genes(np.flatnonzero(usable))
+    course = replace(course, values=values).with_genes(np.flatnonzero(usable))
     count = int(np.clip(round(np.ptp(course.time) / course.step) + 1, _FEWEST_TIMES, _MOST_TIMES))
     time = np.linspace(course.time[0], course.time[-1], count)
     return replace(course.with_course(time, course.at(time)), notes=notes)
