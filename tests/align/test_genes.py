@@ -42,6 +42,15 @@ def test_every_class(dataset, process, ends):
     assert ((table["lower"] <= lag) & (lag <= table["upper"]))[table["lag"].notna()].mean() > 0.9
 
 
+def test_an_inverted_gene_is_not_named_as_clearly_early_or_late(dataset, process):
+    genes = process(0, 100, (24, 24))
+    data = dataset(a=(T, genes(T)), b=(T, genes(T[:, None] - np.repeat([12, 4, 0], [3, 1, 96]))))
+    found = genedial.align(data, ends="cyclic", per_gene=True).analyses["per_gene"]
+    clear, opposed = found.describe()[0].split("half a cycle")
+    assert "late: g3." in clear and all(f"g{k}" in opposed for k in range(3))
+    assert found.table["lag"].abs().max() <= 12
+
+
 def test_sparse_cells_along_a_pseudotime_in_obs(process):
     genes = process(0, 150, (0.6, 2))
     t, late = genes.rng.uniform(size=(2, 1500)), np.arange(150) < 10

@@ -16,6 +16,7 @@ from genedial.align import (
     WardComparison,
 )
 from genedial.align.analyses.genes import on_common_time
+from genedial.align.options import LEVEL
 from genedial.errors import InputError
 from genedial.plot import style
 from genedial.plot.alignment import grid_axes, time_label
@@ -26,7 +27,8 @@ _MOST_BARS = 30
 
 def strongest_genes(result: GeneLags, count: int = 9) -> Figure:
     """The genes most clearly early or late: b, and a as the common map places it in b's time."""
-    pair, rows = on_common_time(result.alignment), result.table[:count]
+    pair, called = on_common_time(result.alignment), result.table["q_value"] <= LEVEL
+    rows = (result.table[called] if called.any() else result.table)[:count]
     if pair is None:
         raise InputError(result.describe()[0])
     columns, loop = min(3, len(rows)), pair.options.loop
@@ -39,7 +41,8 @@ def strongest_genes(result: GeneLags, count: int = 9) -> Figure:
             marks = {"marker": style.MARKERS[index], "markersize": 3.5, **style.line(index)}
             ax.plot(time[order], values[order], label=style.label(series.name), **marks)
         amount = "" if np.isnan(lag) else f", {lag:+.2g} ({lower:.2g} to {upper:.2g})"
-        ax.set_title(f"{style.label(gene, 20)}\n{kind}{amount}", fontsize=9, loc="left")
+        verdict = "no clear lag" if kind == "in step" else kind
+        ax.set_title(f"{style.label(gene, 20)}\n{verdict}{amount}", fontsize=9, loc="left")
     figure.supxlabel(time_label(pair.b.name, pair.options.time_unit), fontsize=10)
     figure.supylabel("expression", fontsize=10)
     figure.legend(

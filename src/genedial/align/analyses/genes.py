@@ -52,10 +52,14 @@ class GeneLags(Result):
             f"{counts['in step']:,} are not told from in step, {counts['another shape']:,} have "
             f"another shape, and {counts['flat']:,} show no course."
         )
-        named = ((way, self.table["gene"][kind == way][:5]) for way in ("early", "late"))
-        return [
-            sentence + "".join(f" Most clearly {way}: {listing(g)}." for way, g in named if len(g))
-        ]
+        half = (self.alignment.pair.options.loop or np.inf) / 2
+        opposed = (self.table["lower"] <= -half) | (self.table["upper"] >= half)
+        for way in ("early", "late"):
+            if len(genes := self.table["gene"][(kind == way) & ~opposed]):
+                sentence += f" Most clearly {way}: {listing(genes[:5])}."
+        if len(genes := self.table["gene"][kind.isin(["early", "late"]) & opposed]):
+            sentence += f" About half a cycle off, so either early or late: {listing(genes, 5)}."
+        return [sentence]
 
     def summary(self) -> dict[str, Any]:
         """How many genes each class has."""
@@ -230,7 +234,7 @@ def _estimates(pair: Pair, profiles: np.ndarray, lags: np.ndarray) -> list[np.nd
     left_out = (ranked.cumsum(axis=1) < LEVEL * ranked.sum(axis=1, keepdims=True)).sum(axis=1)
     apart = fine - lag[:, None]
     if loop := pair.options.loop:
-        apart = circular.difference(apart, 0, loop)
+        lag, apart = (circular.difference(x, 0, loop) for x in (lag, apart))
     inside = np.where(density >= ranked[np.arange(len(ranked)), left_out, None], apart, 0)
     slack = (fine[1] - fine[0]) / 2
     return [lag, lag + inside.min(axis=1) - slack, lag + inside.max(axis=1) + slack, p]
