@@ -158,3 +158,8 @@ def test_ranking_ignores_length_and_gene_count(dataset, process):
     table = rank(data, query="query", resamples=20).to_frame().set_index("series")
     assert list(table.index[2:]) == ["noisy", "unrelated"]
     assert table["normalised_score"][:2].tolist() == pytest.approx([0.2 * 2**0.5] * 2, rel=0.05)
+
+
+def test_a_ranking_says_which_series_a_note_is_about(yeast):
+    notes = align(yeast, query="alpha").notes
+    assert "For elu: If one series is shifted far" in " ".join(notes)

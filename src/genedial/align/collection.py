@@ -206,7 +206,11 @@ def _against(
         align_series, query, options=options, weights=weights, resamples=resamples, rng=seed, jobs=1
     )
     alignments = parallel.run(task, others, jobs=jobs, label="Aligning")
-    notes = dict.fromkeys(note for each in alignments for note in each.notes)
+    notes = []
+    for note in dict.fromkeys(note for each in alignments for note in each.notes):
+        names = [each.pair.b.name for each in alignments if note in each.notes]
+        plain = len(names) == len(others) or any(f" {name} " in note for name in names)
+        notes.append(note if plain else f"For {listing(names)}: {note}")
     return Ranking(tuple(alignments), tuple(notes))
 
 
