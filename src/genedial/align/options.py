@@ -4,6 +4,9 @@ import math
 from dataclasses import dataclass
 from typing import Literal, get_args
 
+import numpy as np
+
+from genedial import circular
 from genedial.errors import InputError, listing
 
 Method = Literal["simple", "interpolative"]
@@ -48,6 +51,10 @@ class Rules:
     def loop(self) -> float | None:
         """The period, if the ends are cyclic."""
         return self.period if self.ends == "cyclic" else None
+
+    def since(self, later: np.ndarray, earlier: np.ndarray | float) -> np.ndarray:
+        """The difference of two times; the short way round, if the ends are cyclic."""
+        return circular.difference(later, earlier, self.period) if self.loop else later - earlier
 
     def _check_choices(self, *names: str) -> None:
         for name in names:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import chdtri, logsumexp
 
-from genedial import circular, parallel
+from genedial import parallel
 from genedial.align.analyses.curves import Observed, correlations, evidence, shared_noise
 from genedial.align.courses.pair import Pair
 from genedial.align.options import LEVEL
@@ -19,6 +19,7 @@ from genedial.result import Result
 from genedial.stats.fdr import q_values
 
 CLASSES = ("in step", "early", "late", "another shape", "flat")
+_COLUMNS = ["gene", "lag", "lower", "upper", "q_value", "class"]
 _MOST_TIMES = 32
 _FEWEST_TIMES = 4
 _LEAST_MEASURED = 0.8  # of the times: a line drawn across more of them can pass for a lag
@@ -92,8 +93,7 @@ def gene_lags(alignment: Alignment, *, jobs: int = -1) -> GeneLags:
     """
     pair = on_common_time(alignment)
     if pair is None:
-        columns = ["gene", "lag", "lower", "upper", "q_value", "class"]
-        return GeneLags(pd.DataFrame(columns=columns), alignment)
+        return GeneLags(pd.DataFrame(columns=_COLUMNS), alignment)
     step, lags = _lags(pair)
     blocks = np.array_split(np.arange(len(pair.weights)), 1 + len(pair.weights) // _GENES_AT_ONCE)
     task = partial(_evidence, pair, step, lags, _noise(pair, step, lags))
@@ -113,16 +113,8 @@ def gene_lags(alignment: Alignment, *, jobs: int = -1) -> GeneLags:
         [np.where(lag > 0, "late", "early"), "in step", "another shape"],
         "flat",
     )
-    table = pd.DataFrame(
-        {
-            "gene": pair.a.genes,
-            "lag": lag,
-            "lower": lower,
-            "upper": upper,
-            "q_value": q,
-            "class": kind,
-        }
-    )
+    columns = pair.a.genes, lag, lower, upper, q, kind
+    table = pd.DataFrame(dict(zip(_COLUMNS, columns, strict=True)))
     order = np.lexsort([-kinds.max(axis=1), flat > 0.5, p])
     notes = []
     if (q <= LEVEL).any() and not (len(pair.a.replicates.row) or len(pair.b.replicates.row)):
@@ -186,11 +178,7 @@ def _evidence(
     kernels = [[correlations(np.append(t, u - lag), w, loop) for w in widths] for lag in lags]
     apart = [kernel * (series == series[:, None]) for kernel in kernels[0]]
     a, b = pair.a.standardised(), pair.b.standardised()
-    models = (
-        [Observed.of(a, b)]
-        if loop
-        else [Observed.of(a, b), Observed.of(pair.a, pair.b, one_level=True)]
-    )
+    models = [Observed.of(a, b)] + ([] if loop else [Observed.of(pair.a, pair.b, one_level=True)])
     profiles = np.array(
         [[evidence(m, k, noise) for k in kernels] - evidence(m, apart, noise) for m in models]
     ).transpose(2, 0, 1)
@@ -232,9 +220,7 @@ def _estimates(pair: Pair, profiles: np.ndarray, lags: np.ndarray) -> list[np.nd
 
     lag, ranked = fine[density.argmax(axis=1)], np.sort(density, axis=1)
     left_out = (ranked.cumsum(axis=1) < LEVEL * ranked.sum(axis=1, keepdims=True)).sum(axis=1)
-    apart = fine - lag[:, None]
-    if loop := pair.options.loop:
-        lag, apart = (circular.difference(x, 0, loop) for x in (lag, apart))
+    lag, apart = pair.options.since(lag, 0), pair.options.since(fine, lag[:, None])
     inside = np.where(density >= ranked[np.arange(len(ranked)), left_out, None], apart, 0)
     slack = (fine[1] - fine[0]) / 2
     return [lag, lag + inside.min(axis=1) - slack, lag + inside.max(axis=1) + slack, p]

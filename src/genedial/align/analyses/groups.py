@@ -12,7 +12,6 @@ from genedial.align.courses.pair import Pair
 from genedial.align.courses.selection import Groups, positions
 from genedial.align.options import LEVEL
 from genedial.align.pairwise import Alignment
-from genedial.align.timing.displacement import displacement
 from genedial.align.timing.paths import Paths
 from genedial.align.timing.timemap import matched_part
 from genedial.errors import InputError, listing
@@ -118,9 +117,9 @@ def superpositions(
     untested = f"needs from {_FEWEST_GENES} genes to half of all"
     table["status"] = np.where(table["p_value"].isna(), untested, "ok")
     table["genes"] = [",".join(pair.a.genes[genes]) for genes in members.values()]
-    unit, lags = pair.options.time_unit, table["lag"][table["apart"]]
+    unit, lags = f" {pair.options.time_unit}".rstrip(), table["lag"][table["apart"]]
     note = f"A warp of its own was found for {len(lags)} of {len(tested)} groups tested"
-    found = listing(f"{name} (lag {lag:+.3g} {unit})" for name, lag in lags.items())
+    found = listing(f"{name} (lag {lag:+.3g}{unit})" for name, lag in lags.items())
     table = table.sort_values("p_value", kind="stable").reset_index(names="group")[_COLUMNS]
     return Superpositions(
         table, maps, tuple(lags.index), f"{note}: {found}." if found else f"{note}.", alignment
@@ -156,15 +155,17 @@ def _clustered(a: np.ndarray, b: np.ndarray, count: int, rng: Rng) -> dict[str, 
     count = max(min(count, a.shape[1] // _FEWEST_GENES), 1)
     shapes = (a + b - (a + b).mean(axis=0)).T
     shapes *= np.sqrt(len(a)) / (np.linalg.norm(shapes, axis=1, keepdims=True) + 1e-12)
-    labels = vq(
-        shapes, kmeans(shapes, count, iter=1, thresh=1e-4, seed=np.random.default_rng(rng))[0]
-    )[0]
+    centres, _ = kmeans(shapes, count, iter=1, thresh=1e-4, seed=np.random.default_rng(rng))
+    labels, _ = vq(shapes, centres)
     return {f"cluster {k + 1}": np.flatnonzero(labels == k) for k in np.unique(labels)}
 
 
 def _evidence(a: np.ndarray, b: np.ndarray, rest: np.ndarray) -> np.ndarray:
     """Per gene: its lag behind the ``rest``, that lag's trend, and how far it runs backwards."""
-    lag, information = displacement(a, b)
+    # If b lags by a small share of a step, `lag` is about that share of `information`. Both
+    # multiply one series by the other, so neither's noise biases them, as it would a distance.
+    a, b = a - a.mean(axis=0), b - b.mean(axis=0)
+    lag, information = a[:-1] * b[1:] - a[1:] * b[:-1], np.diff(a, axis=0) * np.diff(b, axis=0)
     weight = rest.astype(float)
     for _ in range(4):  # outlying genes lose their weight, so a large group cannot drag the rest
         common = (lag @ weight) / np.maximum(information @ weight, 1e-300)

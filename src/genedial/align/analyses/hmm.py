@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtr, ndtri
 
-from genedial import circular
 from genedial.align.courses.pair import Pair
 from genedial.align.pairwise import Alignment
 from genedial.align.path.distances import squared_distances
@@ -104,16 +103,14 @@ def match_probabilities(alignment: Alignment, *, rng: Rng = 0) -> MatchProbabili
     for _ in range(_SPLITS):
         half = generator.permutation(len(pair.weights)) % 2
         matches = _matches(pair, half, shift, _TEMPERATURES[:1])
-        fits += (matches * np.log(_matches(pair, 1 - half, shift, _TEMPERATURES) + 1e-9)).sum(
-            axis=(1, 2)
-        )
+        foretold = _matches(pair, 1 - half, shift, _TEMPERATURES)
+        fits += (matches * np.log(foretold + 1e-9)).sum(axis=(1, 2))
     temperature = _TEMPERATURES[[fits.argmax()]]
     mapped = own_times(pair, path)
     piece = pieces(pair, pair.a.time, mapped, alignment.map.gaps + alignment.map.stalls)
     noise = scatter(pair, mapped, piece, False)
-    probability = _widened(
-        pair, _matches(pair, np.ones(len(half)), shift, temperature)[0], mapped, noise
-    )
+    matches = _matches(pair, np.ones(len(half)), shift, temperature)[0]
+    probability = _widened(pair, matches, mapped, noise)
     objection = "The probabilities assume that the series correspond, which was not shown."
     notes = () if alignment.status == "ok" else (objection,)
     return MatchProbabilities(pair, probability, temperature.item(), notes)
@@ -124,19 +121,13 @@ def _widened(pair: Pair, probability: np.ndarray, mapped: np.ndarray, noise: Sca
 
     A match that the map places near the middle between two samples is the less sure for it.
     """
-    u, loop = pair.b.time, pair.options.loop
-
-    def since(later: np.ndarray, earlier: np.ndarray) -> np.ndarray:
-        return circular.difference(later, earlier, loop) if loop else later - earlier
-
+    u, loop, since = pair.b.time, pair.options.loop, pair.options.since
     apart, steps = since(u, u[:, None]), np.diff(u)
     before, after = np.append(steps[0], steps) / 2, np.append(steps, steps[-1]) / 2
     variance = (probability @ np.minimum(apart**2, pair.b.step**2) * probability).sum(axis=1) / 2
     shared = (noise.errors**2).sum(axis=0) / ndtri(0.975) ** 2 + (RESOLUTION * pair.b.step) ** 2
     blur = np.sqrt(np.maximum(noise.spread**2 - variance, shared))[:, None, None]
-    within = np.clip(np.nan_to_num(since(mapped[:, None], u)), -0.9 * before, 0.9 * after)[
-        ..., None
-    ]
+    within = np.nan_to_num(since(mapped[:, None], u)).clip(-0.9 * before, 0.9 * after)[..., None]
     moves = ndtr((apart + after - within) / blur) - ndtr((apart - before - within) / blur)
     moves /= np.maximum(moves.sum(axis=2, keepdims=True), 1e-9 if loop else 1)
     return np.einsum("ij,ijk->ik", probability, moves)
@@ -153,7 +144,7 @@ def _matches(pair: Pair, genes: np.ndarray, shift: float, temperatures: np.ndarr
     n, m = distance.shape
     columns = np.arange(m)
     if rules.ends == "cyclic":  # three laps, so that the middle one does not feel the ends
-        start = circular.distance(u, t[0] + shift, rules.period).argmin()
+        start = np.abs(rules.since(u, t[0] + shift)).argmin()
         laps, columns = np.divmod(start + np.arange(3 * m), m)
         laps -= round((u[start] - t[0] - shift) / rules.period)
         t, u = (t + rules.period * np.arange(3)[:, None]).ravel(), u[columns] + rules.period * laps

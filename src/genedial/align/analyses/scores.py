@@ -116,14 +116,8 @@ def significance(
         repeat(partial(_nulls, pair), resamples, rng, jobs, "Testing")
     )
     tests = alignment.correspondence or correspondence(pair.filled(), resamples, rng, jobs)
-    return Significance(
-        score,
-        permuted,
-        shuffled,
-        tests.p_genes,
-        float(p_value(-score, -shuffled)),
-        alignment.map.p_warp,
-    )
+    p_shuffle = float(p_value(-score, -shuffled))
+    return Significance(score, permuted, shuffled, tests.p_genes, p_shuffle, alignment.map.p_warp)
 
 
 def _nulls(pair: Pair, generator: np.random.Generator, count: int) -> list[list[float]]:

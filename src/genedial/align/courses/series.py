@@ -123,12 +123,16 @@ class Series:
             values[:, gene] = np.interp(self.time, self.time[known], values[known, gene])
         return replace(self, values=values)
 
-    def at(self, times: np.ndarray, period: float | None = None) -> np.ndarray:
-        """The values, interpolated linearly at these times; round a loop if there is a period."""
+    def rows(self, times: np.ndarray, period: float | None = None) -> np.ndarray:
+        """Where these times lie, in samples from the first; round a loop if there is a period."""
         own = self.time
         if period:
             own, times = np.append(own, own[0] + period), (times - own[0]) % period + own[0]
-        position = np.interp(times, own, np.arange(len(own)))
-        left = np.minimum(position.astype(int), len(own) - 2)
+        return np.interp(times, own, np.arange(len(own)))
+
+    def at(self, times: np.ndarray, period: float | None = None) -> np.ndarray:
+        """The values, interpolated linearly at these times."""
+        position = self.rows(times, period)
+        left = position.astype(int)
         share, values = (position - left)[:, None], self.filled().values
-        return (1 - share) * values[left] + share * values[(left + 1) % len(self)]
+        return (1 - share) * values[left % len(self)] + share * values[(left + 1) % len(self)]

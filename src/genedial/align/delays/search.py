@@ -120,12 +120,8 @@ def find_delays(
     columns = np.arange((1 + rounds) * z.shape[1])  # the real genes, then the rounds of null genes
     blocks = np.split(columns, range(_PER_TASK, len(columns), _PER_TASK))
     task = partial(_search, z, tried, leading, first, top)
-    parts = parallel.run(
-        task,
-        list(zip(blocks, parallel.seeds(rng, len(blocks)), strict=True)),
-        jobs=jobs,
-        label="Searching",
-    )
+    seeded = list(zip(blocks, parallel.seeds(rng, len(blocks)), strict=True))
+    parts = parallel.run(task, seeded, jobs=jobs, label="Searching")
     seen, null = np.sum([counts for counts, _ in parts], axis=0)
     p, q = _p_and_q(seen, null)
     found = np.hstack([best for _, best in parts])

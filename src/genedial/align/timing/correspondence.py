@@ -6,7 +6,6 @@ from functools import partial
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from genedial import circular
 from genedial.align.courses.blocks import repeat
 from genedial.align.courses.pair import Pair
 from genedial.align.options import LEVEL, RESAMPLES, Rules
@@ -99,9 +98,7 @@ class _Samples:
             distances = np.pad(distances, ((0, 0), (0, 1), (0, len(u))), "wrap")
             u = np.append(u, u[1:] + loop)
         if limit := self.rules.max_shift:
-            apart = (
-                circular.distance(self.t[:, None], u, loop) if loop else np.abs(self.t[:, None] - u)
-            )
+            apart = np.abs(self.rules.since(self.t[:, None], u))
             distances[:, apart > limit * (1 + 1e-9)] = np.inf
         return -simple_scores(
             np.ascontiguousarray(distances), self.t, u, ENDS[self.rules.ends], prices
@@ -150,9 +147,7 @@ def _samples(pair: Pair) -> _Samples:
     )
     genes = np.sort(np.argsort(-reliability, kind="stable")[:_MOST_GENES])
     fixed, varied = fixed.with_genes(genes), varied.with_genes(genes)
-    weight = (
-        (reliability[genes] / reliability.max()) ** 2 if reliability.any() else np.ones(len(genes))
-    )
+    weight = (reliability / reliability.max() if reliability.any() else reliability + 1)[genes] ** 2
     errors, freedom = varied.replicates.pooled()
     spanning = np.vstack([varied.centred().values, errors * np.sqrt(freedom)])
     spread = np.linalg.norm(spanning, axis=0)
@@ -162,20 +157,10 @@ def _samples(pair: Pair) -> _Samples:
         np.append(s.time, s.time[0] + pair.options.period) if pair.options.loop else s.time
         for s in (fixed, varied)
     )
-    first, second = (
-        _directions(fixed.standardised().values * weight),
-        _directions(spanning[: len(varied)]),
-    )
-    return _Samples(
-        first,
-        second,
-        plain,
-        weight.astype(np.float32),
-        spanning,
-        t,
-        u,
-        replace(pair.options, gaps=False, gap_cost=None),
-    )
+    first = _directions(fixed.standardised().values * weight)
+    second = _directions(spanning[: len(varied)])
+    rules = replace(pair.options, gaps=False, gap_cost=None)
+    return _Samples(first, second, plain, weight.astype(np.float32), spanning, t, u, rules)
 
 
 def _directions(rows: np.ndarray) -> np.ndarray:
@@ -205,10 +190,5 @@ def _nulls(samples: _Samples, generator: np.random.Generator, count: int) -> np.
 
     orders = generator.permuted(np.tile(np.arange(times), (count, 1)), axis=1)
     shuffled = (fixed @ varied.T)[:, orders].transpose(1, 0, 2)
-    return np.column_stack(
-        [
-            samples.match(np.concatenate(paired)),
-            samples.order(np.concatenate(mixed)),
-            samples.order(shuffled),
-        ]
-    )
+    ordered = map(samples.order, (np.concatenate(mixed), shuffled))
+    return np.column_stack([samples.match(np.concatenate(paired)), *ordered])

@@ -23,14 +23,7 @@ class Interruption(NamedTuple):
 
 def matched(series: Series, found: np.ndarray, period: float | None) -> np.ndarray:
     """Which times of a series have a point of the path within half a sample."""
-    rows = np.interp(found, series.time, np.arange(len(series)))
-    if period:
-        rows = np.interp(
-            (found - series.time[0]) % period + series.time[0],
-            np.append(series.time, series.time[0] + period),
-            np.arange(len(series) + 1),
-        )
-    return np.isin(np.arange(len(series)), np.round(rows) % len(series))
+    return np.isin(np.arange(len(series)), series.rows(found, period).round() % len(series))
 
 
 def own_times(pair: Pair, path: Warp) -> np.ndarray:

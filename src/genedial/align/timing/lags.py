@@ -9,7 +9,6 @@ from typing import Self
 
 import numpy as np
 
-from genedial import circular
 from genedial.align.courses.pair import Pair
 from genedial.stats.groups import sums_by
 
@@ -97,12 +96,8 @@ class Lags:
 
     def replicates(self) -> tuple[float, int, np.ndarray]:
         """A lag's variance among replicates, its freedom, and each subject's lags in time."""
-        a, b, loop, count = self.pair.a, self.pair.b, self.pair.options.loop, len(self.rows)
-        apart = (
-            circular.distance(b.time[:, None], self.u, loop)
-            if loop
-            else np.abs(b.time[:, None] - self.u)
-        )
+        a, b, count = self.pair.a, self.pair.b, len(self.rows)
+        apart = np.abs(self.pair.options.since(b.time[:, None], self.u))
         # For each time of each series, its place among the rows, or −1.
         place_a = np.full(len(a), -1)
         place_a[self.rows] = np.arange(count)
@@ -138,9 +133,7 @@ def cubic(known: np.ndarray, wanted: np.ndarray, period: float | None) -> np.nda
         wanted = (wanted - known[0]) % period + known[0]
         known = np.concatenate([known - period, known, known + period])
     width = min(4, len(known))
-    near = np.clip(np.searchsorted(known, wanted) - 2, 0, len(known) - width)[:, None] + range(
-        width
-    )
+    near = (np.searchsorted(known, wanted) - 2).clip(0, len(known) - width)[:, None] + range(width)
     knots, same = known[near], np.eye(width, dtype=bool)
     ratios = (wanted[:, None, None] - knots[:, None]) / (knots[:, :, None] - knots[:, None] + same)
     weights = np.where(same, 1, ratios).prod(axis=2)

@@ -53,11 +53,8 @@ class Paths:
         numbers in ``piece`` share the slope alone, and a negative number leaves a point out.
         """
         kept = piece >= 0
-        points, path, count = (
-            np.column_stack([self.t, self.u])[kept],
-            self.path[kept],
-            self.path[-1] + 1,
-        )
+        points = np.column_stack([self.t, self.u])[kept]
+        path, count = self.path[kept], self.path[-1] + 1
         _, first, group = np.unique(path * (piece.max() + 1) + piece[kept], True, True)
         spread_t, spread_u = (np.bincount(path, x**2, count) for x in centred_by(points, group).T)
         moves = (spread_t > 1e-12 * self.t.var()) & (spread_u > 1e-12 * self.u.var())

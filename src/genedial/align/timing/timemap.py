@@ -88,10 +88,8 @@ class TimeMap:
 def matched_part(pair: Pair) -> Warp:
     """The path of a pair that is `for_timing`, less what pinned ends force on it."""
     a, b = pair.a, pair.b
-    return _trimmed(
-        pair,
-        find_path(a.values, b.values, a.time, b.time, pair.weights, pair.options, denoised=True),
-    )
+    path = find_path(a.values, b.values, a.time, b.time, pair.weights, pair.options, denoised=True)
+    return _trimmed(pair, path)
 
 
 def _trimmed(pair: Pair, path: Warp) -> Warp:
@@ -139,10 +137,8 @@ def time_map(pair: Pair, times: np.ndarray, resamples: int, rng: Rng) -> TimeMap
     of_line, departure = _about_line(a.time - times[0], own - a.time, piece, noise, loop)
     slack = RESOLUTION * pair.b.step
     turn = (0.0, 0.0) if loop else (of_line[-1], slack / np.ptp(warps[0].time_a))
-    stretch, shift = (
-        Bounded(*map(float, _bounded(stretches, *turn))),
-        Bounded(*map(float, _bounded(shifts, of_line[0], slack))),
-    )
+    stretch = Bounded(*map(float, _bounded(stretches, *turn)))
+    shift = Bounded(*map(float, _bounded(shifts, of_line[0], slack)))
     # A single point lacks the line's averaging over the errors of interpolation.
     band = _bounded(maps, np.interp(times, a.time, np.linalg.norm(noise.errors, axis=0)), 3 * slack)
     mapped, lower, upper = np.where(np.interp(times, a.time, ~np.isnan(own)) >= 0.5, band, np.nan)
