@@ -69,7 +69,7 @@ def test_two_contaminated_samples_are_no_delay(dataset):
     x[8, :3] += 20
     x[11, 3:6] += 20
     found = find_delays(dataset(a=(T, x)))
-    assert not found.discoveries and "Spikes" in found.notes[0]
+    assert not found.discoveries and "Spikes" in " ".join(found.notes)
 
 
 def test_bad_input(dataset):

@@ -154,11 +154,10 @@ def _noise(pair: Pair, step: float, lags: np.ndarray) -> np.ndarray:
     kinds, _ = _evidence(pair, step, lags[len(lags) // 2 % _PER_STEP :: _PER_STEP], None, genes)
     pair = pair.with_genes(genes[_chances(kinds)[:, :2].sum(axis=1) > 0.5])
     a, b, loop = pair.a, pair.b, pair.options.loop
-    # Over a whole cycle a gene's spread is its amplitude; over a part it also depends on the lag.
+    # One gain for all: standardising each gene would take out part of the noise that is measured.
     gain = (a.values.std(axis=0).sum() + 1e-100) / (b.values.std(axis=0).sum() + 1e-100)
-    both = Observed.of(*((a.standardised(), b.standardised()) if loop else (a, b.scaled(gain))))
     kernel = correlations(np.append(a.time, b.time), step, loop)
-    return shared_noise(both, kernel, min(len(a), len(b)) // 2)
+    return shared_noise(Observed.of(a, b.scaled(gain)), kernel, min(len(a), len(b)) // 2)
 
 
 def _evidence(
