@@ -201,3 +201,14 @@ def test_one_call_does_and_says_all(slower):
     assert {"p_warp", "ward", "classes"} <= set(found.summary())
     assert all(len(repr(each)) < 500 and each.plot() for each in (found, *found.analyses.values()))
     assert not any("--" in text for text in (*found.notes, *found.describe()))
+
+
+def test_series_are_found_in_any_column_and_a_bad_array_is_named(dataset, process):
+    genes, t = process(0, 300, (24, 24)), np.arange(0, 24, 2.0)
+    a, b = genes(t), genes(t - 2)
+    b[5] += genes.rng.normal(0, 4, 300)
+    data = dataset(LD=(t, a), LL=(t, b))
+    sheet = data.samples[["series", "time"]].rename(columns={"series": "Light regime"})
+    for ends, times in (("cyclic", 11), ("closed", 12)):
+        found = align(data.to_frame() + 8, samples=sheet, series=["LD", "LL"], ends=ends)
+        assert len(found.pair.b) == times and "s17" in " ".join(found.notes)

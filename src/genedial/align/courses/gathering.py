@@ -106,7 +106,10 @@ def _series_of(data: Dataset, names: list[str], options: AlignOptions) -> list[S
         if name not in present and (window := _WINDOW.fullmatch(name)):
             label, first, last = window.groups()
         if label and label not in present:
-            raise InputError(f"There is no {labels.name} {label!r}; there are {listing(present)}.")
+            raise InputError(
+                f"There is no {labels.name} {label!r}; there are {listing(present)}. `by=` names "
+                "another column of the sheet."
+            )
         rows = labels.isin([label] if label else present).to_numpy()
         outside = (data.time < float(first or "-inf")) | (data.time > float(last or "inf"))
         chosen.append(rows & ~outside)
@@ -124,20 +127,27 @@ def _screened(
     """Which samples are fit to use, and what there is to say of the others."""
     sound, time, labels = used.copy(), data.time[used], labels[used]
     distinct = _distinct(labels, time)
-    if data.sparse or not 0 < used.sum() <= _MOST_SCREENED or distinct.max() > MOST_TIMES:
+    if data.sparse or not 1 < used.sum() <= _MOST_SCREENED or distinct.max() > MOST_TIMES:
         return sound, ()
     part = data if used.all() else data.take(used)
-    if used.sum() >= 1.5 * distinct.sum():
-        found = screen(part, groups=labels.to_numpy(object), period=options.loop)
-    else:  # without replicates, a sample unlike the others may be a brief stage of the course
-        found = screen_libraries(part)
+    replicated, notes = used.sum() >= 1.5 * distinct.sum(), []
+    found = screen(
+        part, groups=labels.to_numpy(object), period=options.loop if replicated else None
+    )
+    if not (replicated or options.loop):
+        odd, found = found.table["status"] == "outlier", screen_libraries(part)
+        if odd.any():
+            notes.append(
+                f"Unlike all other samples: {listing(part.samples.index[odd])}. With no replicates "
+                "that may be a brief stage, so it is kept; `exclude=` leaves a sample out."
+            )
     found = replace(found, keep_suspects=options.keep_suspects)
     left = _distinct(labels, np.where(found.weights > 0, time, np.nan))
     if (lost := (left < 2) & (distinct >= 2)).any():  # kept, to be refused for what they are
         note = f"Nearly all of {listing(labels.unique()[lost])} looks failed; it is all kept."
         return sound, (note,)
     sound[used] = found.weights > 0
-    return sound, found.notes
+    return sound, (*found.notes, *notes)
 
 
 def _labels(data: Dataset, names: list[str], by: str | None) -> pd.Series:
@@ -154,6 +164,9 @@ def _labels(data: Dataset, names: list[str], by: str | None) -> pd.Series:
             if wanted - {""} <= set(labels.dropna()):
                 return labels
             first = labels if first is None else first
+    for name in data.samples if wanted - {""} else ():  # such as "Light regime", for LD and LL
+        if wanted - {""} <= set((labels := data.samples[name].astype("string")).dropna()):
+            return labels
     return data.column(columns[0]).astype("string") if first is None else first
 
 
