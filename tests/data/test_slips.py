@@ -147,3 +147,10 @@ def test_delta_ct_with_no_telling_name_is_asked_about(study, cli, tmp_path):
         assert 8 < peaks["Dbp"] < 12
     for table in (logs, -delta, (logs - logs.mean()) / logs.std()):
         assert genedial.as_dataset(table).scale == "log2"
+
+
+def test_a_column_that_may_hold_the_times_is_named():
+    assert (
+        "'Hours after dawn' holds their times"
+        in with_sheet(**{"Hours after dawn": [0, 4]}).notes[0]
+    )

@@ -1,5 +1,6 @@
 """AnnData in and out. Only ``to_anndata`` imports the package, which is optional."""
 
+import re
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ from genedial.data.columns import spelling
 from genedial.data.matrix import is_sparse_counts
 from genedial.errors import InputError
 
+_COUNTS = re.compile(r"(raw[_.]?|umi[_.]?)?counts?|raw|umis?", re.IGNORECASE)
 _SYMBOL_COLUMNS = ("symbol", "gene_symbol", "gene_symbols", "gene_name", "feature_name")
 
 
@@ -22,11 +24,12 @@ def matrix_of(data: Any, scale: str) -> tuple[Any, tuple[str, ...]]:
     matrix, notes = data.X, ()
     if hasattr(matrix, "to_memory"):  # sparse, and still on disk
         matrix = matrix.to_memory()
-    counts = (
-        None if record_of(data) or scale not in ("auto", "counts") else data.layers.get("counts")
-    )
-    if is_sparse_counts(counts) and not is_sparse_counts(matrix):
-        return counts, ("X is normalised, so the raw counts of the layer 'counts' were read.",)
+    if not record_of(data) and scale in ("auto", "counts") and not is_sparse_counts(matrix):
+        for name in filter(_COUNTS.fullmatch, data.layers):
+            if is_sparse_counts(counts := data.layers[name]):
+                return counts, (
+                    f"X is normalised, so the raw counts of the layer {name!r} were read.",
+                )
     if matrix is None:
         raise InputError("The AnnData has no X. Put the layer to analyse there.")
     return matrix, notes

@@ -13,6 +13,7 @@ from genedial.data.units import named_unit, spelled_unit
 from genedial.errors import InputError, listing
 
 STANDARD = ("time", "subject", "series", "study")
+_MAYBE_TIMES = re.compile(r"(?<![a-z])(time|hours?(?![a-z])|zt(?![a-z]))", re.IGNORECASE)
 _HOURS = re.compile(r"zt|hours?|(zeitgeber|circadian|clock)[ _.]?time|time[ _.]?of[ _.]?day", re.I)
 
 
@@ -125,7 +126,14 @@ def _time_column(table: pd.DataFrame, notes: list[str]) -> str:
         # Bare numbers may only count the time points, or be a qPCR's cycles.
         or (re.fullmatch(r"time[ _.]?point|ct", name, re.I) and _are_spelled(cells))
     ]
-    if "time" in table or len(likely) != 1:
+    if "time" in table:
+        return "time"
+    if len(likely) != 1:
+        if maybe := [repr(name) for name in table.columns if _MAYBE_TIMES.search(name)]:
+            notes.append(
+                f"The samples count as untimed. If {listing(maybe, 3)} holds their times, name it "
+                "with `time_column=`."
+            )
         return "time"
     notes.append(f"The times are those of the column {likely[0]!r}.")
     return likely[0]

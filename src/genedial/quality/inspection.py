@@ -24,6 +24,7 @@ from genedial.quality.screening import screen, screen_libraries
 from genedial.result import Result
 
 CLOCK_GENES = ("BMAL1", "NPAS2", "PER1", "PER2", "PER3", "CRY1", "CRY2", "NR1D1", "NR1D2", "DBP")
+_PLANT_CLOCK = ("CCA1", "LHY", "RVE8", "PRR9", "PRR7", "PRR5", "TOC1", "GI", "ELF4", "LUX")
 _IDENTIFIERS = {
     "Ensembl genes": r"ENS[A-Z]*G\d+.*",
     "transcripts": r"ENS[A-Z]*T\d+.*|[NX][MR]_\d+.*",
@@ -99,7 +100,8 @@ class Inspection(Result):
         else:
             blank, lowest, highest = np.zeros(1), values.min(), values.max()
         times = data.time[~np.isnan(data.time)]
-        clock = match(CLOCK_GENES, data.names, available_species=data.species)
+        wanted = _PLANT_CLOCK if data.find_species() == "arabidopsis" else CLOCK_GENES
+        clock = match(wanted, data.names, available_species=data.species)
         return {
             "format": raw.format if raw else "memory",
             "samples": len(data),
@@ -115,7 +117,7 @@ class Inspection(Result):
             "identifiers": _identifiers(data.genes),
             "species": data.find_species() or "unknown",
             "repeated_names": int(data.names.duplicated().sum()),
-            "clock_genes": f"{len(CLOCK_GENES) - len(clock.missing)} of {len(CLOCK_GENES)}",
+            "clock_genes": f"{len(wanted) - len(clock.missing)} of {len(wanted)}",
             "timed_samples": len(times),
             "times": listing((f"{time:g}" for time in np.unique(times)), 12),
             "subjects": data.samples.groupby(["study", "subject"]).ngroups,
@@ -162,11 +164,12 @@ def inspect(
     chosen = with_genes(whole.exclude(unwanted).where(where), genes)
     if raw and len(chosen) < len(whole):
         raw = raw.take(whole.samples.index.isin(chosen.samples.index))
+    units = _unit_warning(chosen)
     if ambiguities or chosen.sparse:
         quality = screen_libraries(chosen)
     else:
-        quality = screen(chosen, period=_day(chosen))
-    return Inspection(chosen, quality, (*ambiguities, *chosen.notes), raw)
+        quality = screen(chosen, period=None if units else circular.DAY)
+    return Inspection(chosen, quality, (*ambiguities, *units, *chosen.notes), raw)
 
 
 def _read(raw: Raw) -> tuple[Raw, Dataset, list[str]]:
@@ -181,13 +184,13 @@ def _read(raw: Raw) -> tuple[Raw, Dataset, list[str]]:
     return replace(raw, scale=data.scale), data, []  # type: ignore[arg-type]
 
 
-def _day(data: Dataset) -> float | None:
-    """24, unless the times are not hours."""
+def _unit_warning(data: Dataset) -> list[str]:
+    """What the jobs that need hours would say of these times."""
     try:
         data.require_hours()
-    except InputError:
-        return None
-    return circular.DAY
+    except InputError as error:
+        return [str(error)]
+    return []
 
 
 def _identifiers(names: pd.Index) -> str:

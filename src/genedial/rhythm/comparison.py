@@ -91,7 +91,8 @@ def _sentences(
             peaks += f" Of the {moved['in_both']:,.0f} that cycle in both, {share:.0%} peak {way}."
     ratio, low, high = (moved[f"amplitude_ratio{end}"] for end in ("", "_lower", "_upper"))
     overall = (
-        f"{against}, over the {moved['cycling']:,.0f} genes that cycle: amplitudes are "
+        f"{against}, over the {moved['cycling']:,.0f} genes that cycle in the two together: "
+        "amplitudes are "
         f"{ratio:.2f} times as large (95% interval {low:.2f} to {high:.2f}), and {peaks}"
     )
     return [overall, genes]
