@@ -98,9 +98,8 @@ def profiles(name, species):
         summary = summarise(named(data, species), data.time / 24, data.series_codes())
         if not study.levels:
             summary["level"] = np.nan
-        found.append(
-            Profile(name, tissue, summary, study.species == species, study.role != "prior")
-        )
+        foreign = None if study.species == species else study.species
+        found.append(Profile(name, tissue, summary, foreign, study.role != "prior"))
     return found
 
 

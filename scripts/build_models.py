@@ -13,7 +13,8 @@ _STUDIES_DIFFER = "Healthy studies differ from each other by up to about 2 h."
 _BLOOD = {
     "credit": ("Möller-Levet 2013, GSE39445 (26 people, after long and short sleep)",),
     "limits": (
-        "32 of its genes were chosen upstream from these samples, so the errors are optimistic.",
+        "32 of its genes were chosen upstream from its training samples, so the errors are "
+        "optimistic.",
         "Trained on one microarray study. On another platform one draw says next to nothing: give "
         "two, 6 to 12 h apart, or adapt the model to a dozen timed samples of your own.",
         "It mostly follows the daily tide of white cells, which illness or steroids can move.",

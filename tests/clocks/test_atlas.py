@@ -196,6 +196,19 @@ def test_the_blend_ignores_clock_genes_and_agrees_with_scipy():
     assert fit.residuals[0, :10] == pytest.approx(5, abs=1)
 
 
+def test_another_species_lends_its_tissues_differences_and_not_its_own_levels():
+    rng = np.random.default_rng(0)
+    muscle, brain, liver, species = rng.normal(0, 2, (4, 2000)).astype(np.float32)
+    species[10:] = 0  # so that the other genes cannot tell the species apart
+    profiles = np.array([muscle, brain, muscle + species, brain + species, liver + species])
+    offset, prior, foreign = np.ones(2000, np.float32), np.ones(5) / 5, np.array([0, 0, 1, 1, 1])
+    plain, within = (
+        LevelRegression(AtlasPriors(), profiles, offset, prior, 10, one).fit(liver[None])
+        for one in (None, foreign)
+    )
+    assert np.abs(within.residuals[0, :10]).mean() < 0.1 < np.abs(plain.residuals[0, :10]).mean()
+
+
 def test_gaps_in_a_profile_are_filled_from_its_kin():
     rng = np.random.default_rng(0)
     full = rng.normal(0, 1, (3, 1000))[[0, 1, 2, 0]]

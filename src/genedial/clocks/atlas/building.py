@@ -29,6 +29,7 @@ def build_atlas(
     study = pd.factorize(np.array([profile.study for profile in profiles]))[0]
     tissue, names = pd.factorize(np.array([profile.tissue for profile in profiles]))
     native = np.array([profile.native for profile in profiles])
+    foreign = pd.factorize(np.array([profile.foreign for profile in profiles]))[0] + 1
     timed = native & [profile.timed for profile in profiles]
     genes = _chosen(profiles, study, core.genes)
     tables = [profile.table.reindex(genes) for profile in profiles]
@@ -64,6 +65,7 @@ def build_atlas(
         profiles=compact(levels, 1 / 8),
         tissue=tuple(tissue[wide].tolist()),
         prior=prior,
+        foreign=tuple(foreign[wide].tolist()),
         offset=compact(offset, 1 / 64),
         curves=compact(pooling.as_terms(curves[:, None]), 1 / 64),
         noise=compact(_noise(noise, tissue, native), 1 / 32),

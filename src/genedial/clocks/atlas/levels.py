@@ -49,6 +49,8 @@ class LevelRegression:
         The blend that the ridge shrinks toward.
     clock
         How many of the genes are clock genes.
+    foreign
+        For each profile, 0 if it is of the samples' species, or else a number for its own.
     """
 
     def __init__(
@@ -58,7 +60,9 @@ class LevelRegression:
         offset: np.ndarray,
         prior: np.ndarray,
         clock: int,
+        foreign: np.ndarray | None = None,
     ) -> None:
+        prior, free = _within_species(prior, foreign)
         self.offset, self.prior, self.clock = offset, prior.astype(np.float32), clock
         self.priors, self.weights = priors, offset**-2
         self.weights[:clock] = 0
@@ -66,10 +70,10 @@ class LevelRegression:
         weighed = self.profiles * self.weights
         self.ridge = priors.ridge + priors.ridge_per_gene * self.weights.sum()
         self.gram = (weighed @ self.profiles.T).astype(float) + self.ridge * np.eye(len(profiles))
-        sizes, axes = np.linalg.eigh(self.gram)
+        sizes, axes = np.linalg.eigh(free @ self.gram @ free)
         self.sizes, self.axes = (
             np.maximum(sizes - self.ridge, 0).astype(np.float32),
-            axes.astype(np.float32),
+            (free @ axes).astype(np.float32),
         )
         self.projection = (self.axes.T @ weighed).T
 
@@ -128,6 +132,19 @@ class LevelRegression:
         return residuals - (bend.astype(np.float32).transpose(0, 2, 1) @ terms)[:, 0]
 
 
+def _within_species(prior: np.ndarray, foreign: np.ndarray | None) -> tuple[np.ndarray, np.ndarray]:
+    """The prior blend, and the projection onto the ways in which a blend may leave it.
+
+    Each gene has a level of its own in each species. That cancels when the species' weights sum to
+    0, so that it lends only the differences between its tissues and platforms.
+    """
+    free = np.eye(len(prior))
+    if foreign is None or foreign.all():
+        return prior, free
+    same, own = (foreign[:, None] == foreign) & (foreign > 0), prior * (foreign == 0)
+    return own / own.sum(), free - same / np.maximum(same.sum(axis=0), 1)
+
+
 def _non_negative(gram: np.ndarray, products: np.ndarray) -> np.ndarray:
     """Least squares for each row, dropping terms until none is negative; scaled to sum to 1."""
     shares = np.zeros(products.shape)
@@ -142,22 +159,23 @@ def _non_negative(gram: np.ndarray, products: np.ndarray) -> np.ndarray:
 
 def completed(levels: np.ndarray) -> np.ndarray:
     """Profiles centred on 0, with the gaps of each filled by regression on the fuller ones."""
-    seen = ~np.isnan(levels)
-    known, base = np.nan_to_num(levels), np.zeros(levels.shape[1])
+    seen = (~np.isnan(levels)).astype(np.float32)
+    known, base, counts = np.nan_to_num(levels), np.zeros(levels.shape[1]), seen.sum(axis=1)
     for _ in range(3):
-        shift = ((known - base) * seen).sum(axis=1, keepdims=True) / seen.sum(axis=1)[:, None]
-        base = ((known - shift) * seen).sum(axis=0) / np.maximum(seen.sum(axis=0), 1)
+        shift = (known.sum(axis=1) - seen @ base) / counts
+        base = (known.sum(axis=0) - shift @ seen) / np.maximum(seen.sum(axis=0), 1)
     base = base.astype(np.float32)
-    own = ((known - shift - base) * seen).astype(np.float32)
-    order = np.argsort(-seen.sum(axis=1), kind="stable")
+    own = ((known - shift[:, None] - base) * seen).astype(np.float32)
+    order, shared = np.argsort(-counts, kind="stable"), seen @ seen.T
     for place, row in enumerate(order):
-        has, lacks = seen[row], ~seen[row]
-        if lacks.any():
-            fuller = order[:place][seen[order[:place]][:, lacks].mean(axis=1) > 0.3]
+        if gaps := len(base) - int(counts[row]):
+            has, fuller = seen[row], order[:place]
+            fuller = fuller[(counts - shared[row])[fuller].astype(int) / gaps > 0.3]
             terms = np.vstack([base, own[fuller]])
-            terms -= terms[:, has].mean(axis=1, keepdims=True)
-            given = terms[:, has]
-            gram = given @ given.T + (10 + 0.05 * has.sum()) * np.eye(len(terms))
-            own[row, lacks] = np.linalg.solve(gram, given @ own[row, has]) @ terms[:, lacks]
+            terms -= (terms @ has / counts[row])[:, None]
+            given = terms * has
+            gram = given @ given.T + (10 + 0.05 * counts[row]) * np.eye(len(terms))
+            blend = np.linalg.solve(gram, given @ own[row]).astype(np.float32)
+            own[row] += blend @ terms * (1 - has)
     full = base + own
     return full - full.mean(axis=1, keepdims=True)

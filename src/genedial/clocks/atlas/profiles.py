@@ -21,8 +21,8 @@ class Profile:
     table
         A row per gene: ``level``; the harmonics ``first`` and ``second`` as cosine + i · sine;
         ``error``, the variance of ``first``; and ``noise``, the variance about the curve.
-    native
-        Whether it is of the atlas's own species. Other species only stand in as priors.
+    foreign
+        Its species, if that is not the atlas's own. Other species only stand in as priors.
     timed
         Whether its times are the atlas's time of day. If not, its clock genes set its origin.
     """
@@ -30,8 +30,12 @@ class Profile:
     study: str
     tissue: str
     table: pd.DataFrame
-    native: bool = True
+    foreign: str | None = None
     timed: bool = True
+
+    @property
+    def native(self) -> bool:
+        return self.foreign is None
 
 
 def summarise(values: pd.DataFrame, phase: np.ndarray, series: np.ndarray) -> pd.DataFrame:

@@ -79,12 +79,14 @@ def read(tissues: Tissues, draws: Draws, period: float, clock_noise: np.ndarray)
         return found
     members = np.split(np.argsort(draws.group, kind="stable"), np.cumsum(draws.sizes)[:-1])
     for present, series in _by_gaps(draws, members, np.flatnonzero(found.reach)):
-        regression, genes = tissues.regression(present), np.flatnonzero(present)
+        regression = tissues.regression(present, within_species=True)
+        genes = np.flatnonzero(present)
+        naming = tissues.regression(present) if any(tissues.foreign) else None
         noise = clock_noise[np.ix_(*[present[:size]] * 2)]
         for block in np.split(series, range(_BLOCK, len(series), _BLOCK)):
             values = [draws.values[members[s]].take(genes, 1).astype(np.float32) for s in block]
             times = [draws.time[members[s]] / period for s in block]
-            weighed = _weigh(tissues, regression, genes, values, times, noise)
+            weighed = _weigh(tissues, regression, naming, genes, values, times, noise)
             for s, (own, clock, rest) in zip(block, weighed, strict=True):
                 weights[s], logs[s], clock_logs[s] = own, together(clock, rest), clock.total
                 found.apart[s] = agreement(clock, rest) < _DISAGREE
@@ -95,6 +97,7 @@ def read(tissues: Tissues, draws: Draws, period: float, clock_noise: np.ndarray)
 def _weigh(
     tissues: Tissues,
     regression: LevelRegression,
+    naming: LevelRegression | None,
     genes: np.ndarray,
     values: list[np.ndarray],
     times: list[np.ndarray],
@@ -103,7 +106,9 @@ def _weigh(
     """For each series: its tissues' weights, and the evidence of the clock and the other genes."""
     priors = tissues.priors
     clock, rest = slice(regression.clock), slice(regression.clock, None)
-    fit = regression.fit(np.array([v[0] if len(v) == 1 else np.nanmean(v, 0) for v in values]))
+    means = np.array([v[0] if len(v) == 1 else np.nanmean(v, 0) for v in values])
+    fit = regression.fit(means)
+    nearest = tissues.weights((naming.fit(means) if naming else fit).shares)
     stretch = tissues.stretch(regression, fit)[:, None]
     shown = stretch > priors.no_levels
     weights = tissues.weights(np.where(shown, fit.shares, tissues.prior))
@@ -118,7 +123,7 @@ def _weigh(
         clock_genes = Genes(x[clock], own[:, clock], lag, clock_curves[i])
         other_genes = Genes(x[rest], own[:, rest], lag, curves[i])
         yield (
-            weights[i] * shown[i],
+            nearest[i] * shown[i],
             of_clock(priors, clock_genes, regression.offset[clock], clock_noise, fit.scale[i]),
             of_others(priors, other_genes, variance[i], noise[i], regression.profiles[:, rest]),
         )

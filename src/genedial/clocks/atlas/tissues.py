@@ -52,6 +52,8 @@ class Tissues(Record):
     profiles, tissue, prior
         For each tissue of each study: its genes' levels, its place in ``names``, and its share of
         the blend before a sample is seen.
+    foreign
+        For each profile, 0 if it is of the atlas's species, or else a number for its own.
     offset
         The relative SD of each gene's level about the blend of other studies' profiles.
     curves, noise, curve_sd
@@ -65,16 +67,25 @@ class Tissues(Record):
     profiles: Annotated[Packed, Shape("profiles", "genes")]
     tissue: Annotated[tuple[int, ...], Field(min_length=1), Shape("profiles")]
     prior: Annotated[Array, Shape("profiles")]
+    foreign: tuple[Annotated[int, Field(ge=0, le=100)], ...] = ()
     offset: Annotated[Packed, Shape("genes")]
     curves: Annotated[Packed, Shape("tissues", 2, "genes")]
     noise: Annotated[Packed, Shape("tissues", "genes")]
     curve_sd: Annotated[Packed, Shape("tissues", "genes")]
     clock_curves: Annotated[Array, Shape("tissues", 4, "clock")]
 
+    @model_validator(mode="before")
+    @classmethod
+    def _of_one_species(cls, fields: object) -> object:
+        """A file that names no other species has none, and is whole."""
+        return {"foreign": (), **fields} if isinstance(fields, dict) else fields
+
     @model_validator(mode="after")
     def _check(self) -> Self:
         if not 0 <= min(self.tissue) <= max(self.tissue) < len(self.names):
             raise ValueError("a profile is of no known tissue")
+        if len(self.foreign) not in (0, len(self.tissue)):
+            raise ValueError("the profiles and their species do not match")
         if (self.offset <= 0).any():
             raise ValueError("the offsets must be positive")
         return self
@@ -95,12 +106,13 @@ class Tissues(Record):
         kept = {name: getattr(self, name)[..., genes] for name in tables}
         return Tissues.model_construct(**{n: getattr(self, n) for n in Tissues.model_fields} | kept)
 
-    def regression(self, present: np.ndarray) -> LevelRegression:
-        """For samples that have just these genes."""
+    def regression(self, present: np.ndarray, *, within_species: bool = False) -> LevelRegression:
+        """For samples that have just these genes. Phases are read ``within_species``."""
         clock = int(present[: self.clock].sum())
         profiles, offset = self._floats["profiles"], self._floats["offset"]
+        foreign = np.array(self.foreign) if within_species else None
         return LevelRegression(
-            self.priors, profiles[:, present], offset[present], self.prior, clock
+            self.priors, profiles[:, present], offset[present], self.prior, clock, foreign
         )
 
     def weights(self, shares: np.ndarray) -> np.ndarray:
