@@ -1,5 +1,6 @@
 """Write the tables of docs/accuracy.md: ``python -m benchmarks.leaderboard [TABLE ...]``."""
 
+import re
 import sys
 from dataclasses import replace
 
@@ -14,12 +15,18 @@ from genedial import circular
 from genedial.clocks import METHODS
 from genedial.cycle.draws import Draws
 
-ARC = ["Arcs hold", "Width"]
+ARC = "Arcs (width)"
 
 
 def arc(found):
     """The share of arcs that hold the truth, and their median width."""
-    return [f"{found['held'].mean():.0%}", f"{found['width'].median():.0f}"]
+    return f"{found['held'].mean():.0%} ({found['width'].median():.0f})"
+
+
+def under_headings(rows):
+    """With a first cell blank where it repeats the one above."""
+    above = [None, *(row[0] for row in rows)]
+    return [[first * (first != above[i]), *rest] for i, (first, *rest) in enumerate(rows)]
 
 
 def against_rivals(tests, methods):
@@ -32,8 +39,8 @@ def against_rivals(tests, methods):
             texts[method] = f"**{error:.2f}**" if error == min(errors.values()) else f"{error:.2f}"
         ours = next(iter(found))
         texts[ours] += " ({:.1f}–{:.1f})".format(*rivals.interval(found[ours]))
-        rows.append([*test.label, *texts.values(), *arc(found[ours])])
-    return ["Test", "Draws", *methods, *ARC], rows
+        rows.append([*test.label, *texts.values(), arc(found[ours])])
+    return ["Test", "Draws", *methods, ARC], under_headings(rows)
 
 
 def new_studies():
@@ -63,9 +70,9 @@ def tissues():
                 name = study.name + " †" * (study.role == "report")
                 first, *others = errors
                 rows.append(
-                    [f"{species.capitalize()} {tissue}", name, first, *arc(alone[own]), *others]
+                    [f"{species.capitalize()} {tissue}, {name}", first, arc(alone[own]), *others]
                 )
-    return ["Tissue", "Study", "One sample", *ARC, "Clock genes alone", "Two draws"], rows
+    return ["Tissue, study", "One sample", ARC, "Clock genes alone", "Two draws"], rows
 
 
 ADAPTED = {"Wu": "epidermis", "Chen": "cortex", "Arnardottir": "blood", "Zhang": "hypothalamus"}
@@ -92,19 +99,25 @@ def after_adapting(name, repeats=20, count=12):
 def adapted():
     found = {name: after_adapting(name) for name in ADAPTED}
     rows = [
-        [ADAPTED[n].capitalize(), n, f"{o['error'].mean():.2f}", *arc(o)] for n, o in found.items()
+        [f"{ADAPTED[n].capitalize()}, {n}", f"{o['error'].mean():.2f}", arc(o)]
+        for n, o in found.items()
     ]
-    return ["Tissue", "Study", "One sample", *ARC], rows
+    return ["Tissue, study", "One sample", ARC], rows
 
 
 def blood():
     """The cards of the two blood models, which ``scripts.build_models`` measures."""
-    rows = [
-        [f"`{name}`", test, figure]
+    cards = {
+        f"`{name}`": genedial.load_model(name).card.held_out
         for name in ("human-blood", "human-blood-melatonin")
-        for test, figure in genedial.load_model(name).card.held_out.items()
-    ]
-    return ["Model", "Test", "Result"], rows
+    }
+    rows = []
+    for test in dict.fromkeys(test for card in cards.values() for test in card):
+        # As in `held_out.in_words`.
+        cells = (re.findall(r"[\d.]+(?= h)|\d+%", card.get(test, "")) for card in cards.values())
+        said = [f"{c[0]}; {c[1]} ({c[3]})" if c[1:] else "".join(c) or "–" for c in cells]
+        rows.append([test.removeprefix("New subject, "), *said])
+    return ["Test", *cards], rows
 
 
 SPOILERS = {
@@ -122,10 +135,11 @@ def confidently_wrong(model, data, draws):
     return np.mean((circular.arc_length(*ends) < 8) & ~circular.on_arc(data.time, *ends))
 
 
-def without_time(spoil, *, whole, repeats):
-    """``confidently_wrong`` for one draw and for whole series, over the five mouse studies."""
+def without_time(spoil, *, whole, repeats, names=tuple(rivals.FIVE)):
+    """``confidently_wrong`` for one draw and for whole series, over some of the five studies."""
     rng, shares = np.random.default_rng(0), []
-    for name, tissue in rivals.FIVE.items():
+    for name in names:
+        tissue = rivals.FIVE[name]
         model = atlases.atlas("mouse", name) if whole else atlases.core("mouse", name)
         data = atlases.tissues_of(BY_NAME[name])[tissue].select(model.genes).merged()
         for _ in range(repeats):

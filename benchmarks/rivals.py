@@ -33,7 +33,7 @@ class NewStudies:
 
     @property
     def label(self):
-        return f"Mouse, new studies, {'all' if self.all_genes else 'clock'} genes", _draws(self)
+        return "All genes" if self.all_genes else "Clock genes", _draws(self)
 
     def outcomes(self, method):
         """None if the method cannot use this design."""
@@ -109,11 +109,11 @@ class NewSubjects:
     def label(self):
         return self.name, _draws(self)
 
-    def outcomes(self, method):
+    def outcomes(self, method, splits=SPLITS):
         if method == "atlas" or (method in IN_PAIRS and not self.gap):
             return None
         pools, parts = method in (*IN_PAIRS, "dial"), []
-        for run in _runs(self.study, method, self.gap if pools else None):
+        for run in _runs(self.study, method, self.gap if pools else None, splits):
             table = run.of(method)
             if self.gap and not pools:
                 table = held_out.averaged(table, run.data, self.gap)
@@ -123,17 +123,17 @@ class NewSubjects:
 
 
 @cache
-def _runs(study, method, gap):
+def _runs(study, method, gap, splits):
     options = {"methods": method, "draws": 2 if gap else 1, "gap": gap, "jobs": 1}
     if study == "human-blood-moller":
         return [
-            genedial.evaluate(studies.complete_blood(), rng=s, **options) for s in range(SPLITS)
+            genedial.evaluate(studies.complete_blood(), rng=s, **options) for s in range(splits)
         ]
     return [genedial.evaluate(studies.study(study), hold_out="subject", **options)]
 
 
 def _draws(test):
-    return f"2, {test.gap} h apart" if test.gap else "1, cohort" if test.cohort else "1"
+    return f"2, {test.gap} h" if test.gap else "1, cohort" if test.cohort else "1"
 
 
 _DESIGNS = (NewStudies(), NewStudies(cohort=True), NewStudies(gap=4), NewStudies(gap=12))

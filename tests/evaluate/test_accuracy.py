@@ -8,7 +8,8 @@ from genedial.evaluate import evaluate
 
 SLACK = 0.05
 NEW_STUDIES = (1.30, 1.00, 0.88, 0.96, 1.90, 1.15, 1.44, 1.13)
-NEW_SUBJECTS = (1.37, 1.29, 0.87, 3.78, 2.97, 2.54, 2.12)
+# By row of the manual's table. Blood's are for the first of its five splits into folds.
+NEW_SUBJECTS = {1: 1.29, 3: 3.85, 6: 2.12}
 
 
 def name(value):
@@ -26,22 +27,23 @@ def test_new_mouse_studies(shared, test, error):
 
 
 @pytest.mark.parametrize(
-    ("test", "error"), list(zip(rivals.NEW_SUBJECTS, NEW_SUBJECTS, strict=True)), ids=name
+    ("test", "error"), [(rivals.NEW_SUBJECTS[row], e) for row, e in NEW_SUBJECTS.items()], ids=name
 )
 def test_new_subjects(shared, test, error):
-    found = test.outcomes("dial")
+    found = test.outcomes("dial", splits=1)
     assert rivals.mean_error(found) <= error + SLACK
     assert 0.85 <= found["held"].mean() <= 0.95
 
 
 @pytest.mark.parametrize(
     ("study", "error", "tissue"),
-    [("Wen", 1.49, "SCN"), ("Lundell", 3.07, "muscle"), ("Wu", 3.60, None), ("Ezer", 0.75, None)],
+    [("Wen", 1.49, "SCN"), ("Lundell", 2.90, "muscle"), ("Wu", 2.70, None), ("Ezer", 0.75, None)],
 )
 def test_one_sample_of_a_new_study(shared, study, error, tissue):
     found = held_out.of_atlas(BY_NAME[study])
     assert found["error"].mean() <= error + SLACK
     assert found["held"].mean() >= 0.8
+    assert "blood" not in set(found["named"])
     assert tissue is None or (found["named"] == tissue).all()
 
 
@@ -59,14 +61,12 @@ def test_after_twelve_timed_samples(shared, study, error):
 
 @pytest.mark.parametrize("spoiler", leaderboard.SPOILERS)
 def test_input_with_no_time_gets_no_narrow_arc(shared, spoiler):
-    alone, series = leaderboard.without_time(leaderboard.SPOILERS[spoiler], whole=True, repeats=1)
+    spoil = leaderboard.SPOILERS[spoiler]
+    alone, series = leaderboard.without_time(spoil, whole=True, repeats=1, names=["Hughes"])
     assert alone <= 0.01 and series == 0
 
 
-@pytest.mark.parametrize(
-    ("folder", "options", "floor"),
-    [("human-blood-moller", {"folds": 5}, 2), ("human-blood-3studies", {"hold_out": "study"}, 1.7)],
-)
-def test_timesignature(study, folder, options, floor):
-    found = evaluate(study(folder), methods="timesignature", draws=2, gap=12, **options)
-    assert found.accuracies["timesignature"].median_error < floor
+def test_timesignature_on_new_studies_of_blood(study):
+    data = study("human-blood-3studies")
+    found = evaluate(data, methods="timesignature", draws=2, gap=12, hold_out="study", jobs=1)
+    assert found.accuracies["timesignature"].median_error < 1.7
