@@ -41,9 +41,9 @@ class Case:
 
 
 def best_time(call, budget=0.4):
-    """The fastest of as many runs as fit the budget, in seconds; of two, unless it is slow."""
+    """The fastest run in seconds: a first, and unless it was slow as many as fit the budget."""
     times = []
-    while not times or sum(times) < (5 if len(times) == 1 else budget):
+    while not times or (times[0] < 8 and sum(times[1:]) < budget):
         start = time.perf_counter()
         call()
         times.append(time.perf_counter() - start)

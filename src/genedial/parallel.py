@@ -54,14 +54,20 @@ def run(
     if _inside_task.get():
         return [task(item) for item in items]
 
-    from joblib import Parallel, delayed
+    from concurrent.futures import ThreadPoolExecutor
+
+    from joblib.parallel import Parallel, ThreadingBackend, delayed, get_active_backend
     from threadpoolctl import threadpool_limits
 
+    backend, one = get_active_backend(prefer="threads")[0], partial(_as_task, task)
     # One BLAS thread per task: sums then add in the same order for any number of jobs.
     with threadpool_limits(1):
-        pool = Parallel(jobs, prefer="threads", return_as="generator")
-        results = pool(map(delayed(partial(_as_task, task)), items))
-        return list(track(results, len(items), label))
+        if not isinstance(backend, ThreadingBackend):
+            results = Parallel(jobs, return_as="generator")(map(delayed(one), items))
+            return list(track(results, len(items), label))
+        # joblib polls its own threads every 10 ms, which is much of a small job.
+        with ThreadPoolExecutor(backend.effective_n_jobs(jobs)) as pool:
+            return list(track(pool.map(one, items), len(items), label))
 
 
 def _as_task(task: Callable[[Item], Value], item: Item) -> Value:

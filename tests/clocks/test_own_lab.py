@@ -8,7 +8,6 @@ import pandas as pd
 import pytest
 
 import genedial
-from benchmarks.adaptation import measure
 from genedial import InputError, circular
 from genedial.simulate import cohort
 
@@ -155,12 +154,6 @@ def test_each_subject_gets_a_page_of_its_own(onset, cli, tmp_path):
         assert sum(name in page for name in made.samples.index) == 2
     (tmp_path / "Cy.html").write_text("mine")
     assert "Cy.html" in cli(*words, tmp_path).error and (tmp_path / "Cy.html").read_text() == "mine"
-
-
-def test_twelve_samples_of_a_real_study(shared):
-    """Two people give the twelve, and two can agree by luck: the arcs must not shrink for that."""
-    before, after, held, _ = measure("Blood", 12)
-    assert after < 4.2 and before > 5 and held >= 0.85
 
 
 def test_an_adapted_card_names_the_lab_and_shows_in_a_notebook(study):

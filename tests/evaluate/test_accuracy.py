@@ -52,9 +52,11 @@ def test_arcs_hold_in_every_tissue_of_a_new_study_brain_too(shared):
     assert found.groupby("tissue")["held"].mean().min() >= 0.8
 
 
-@pytest.mark.parametrize(("study", "error"), [("Wu", 2.1), ("Zhang", 1.5)])
-def test_after_twelve_timed_samples(shared, study, error):
-    found = leaderboard.after_adapting(study, repeats=3)
+@pytest.mark.parametrize(
+    ("study", "error", "repeats"), [("Wu", 2.1, 3), ("Zhang", 1.5, 3), ("Arnardottir", 4.2, 20)]
+)
+def test_after_twelve_timed_samples(shared, study, error, repeats):
+    found = leaderboard.after_adapting(study, repeats=repeats)
     assert found["error"].mean() <= error
     assert found["held"].mean() >= 0.85
 

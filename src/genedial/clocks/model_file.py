@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -105,6 +106,15 @@ def load_model(name: AnyModel) -> Model:
         if hasattr(name, "model_type"):
             return name.model_
         raise InputError(f"A model is needed, or its name or file, not a {type(name).__name__}.")
+    return _built_in(name) if name in BUILT_IN else _opened(name)
+
+
+@cache
+def _built_in(name: str) -> Model:
+    return _opened(name)
+
+
+def _opened(name: str | Path) -> Model:
     path = model_path(name)
     if not path.is_file():
         raise InputError(f"{name} is neither a file nor a built-in model ({listing(BUILT_IN)}).")

@@ -17,6 +17,7 @@ from genedial.io.layout.raw import Raw
 from genedial.io.layout.symbols import with_symbols
 from genedial.io.source.limits import check
 from genedial.io.table.typed import as_strings
+from genedial.stats.groups import sums_by
 
 
 @dataclass(frozen=True)
@@ -69,23 +70,20 @@ class Annotated:
 
     def pseudobulk(self, by: str | Iterable[str], layer: str | None) -> Raw:
         """The counts of each group of cells, summed. A sparse matrix stays sparse."""
-        from scipy.sparse import csc_array
-
         titles = [find_column(self.obs, title) for title in as_list(by)]
         keys = self.obs[titles].apply(as_strings)
         rows = np.flatnonzero((keys != "").all(axis=1))
         if not (titles and len(rows)):
             raise InputError(f"No cell of {self.name} has a value for {listing(titles)}.")
-        groups, names = pd.MultiIndex.from_frame(keys.iloc[rows]).factorize()
+        groups = keys.iloc[rows].groupby(titles, sort=False).ngroup().to_numpy()
+        names = keys.to_numpy()[rows[np.unique(groups, return_index=True)[1]]]
         layer = self._counts() if layer is None else self.choose(layer)
         matrix = self.matrices[layer][0]
         check("values", len(names) * matrix.shape[1], self.name)
-        members = csc_array((np.ones(len(rows)), groups, np.arange(len(rows) + 1)))
         sums = np.zeros((len(names), matrix.shape[1]))
         for down, across, block in blocks(matrix, rows):
-            present = np.unique(groups[down])
-            part = members[:, down][present] @ block
-            sums[present, across] += dense(part)
+            present, member = np.unique(groups[down], return_inverse=True)
+            sums[present, across] += _summed(block, member)
         grouped = self.obs.iloc[rows].groupby(groups)
         sheet = grouped.first().loc[:, (grouped.nunique(dropna=False) == 1).all()]
         sheet = sheet.assign(cells=np.bincount(groups)).set_axis(["_".join(n) for n in names])
@@ -122,6 +120,19 @@ class Annotated:
         raw = Raw(values, obs.index, var.index.astype(str), obs, genes_in="columns")
         words = [title for title in var if var[title].dtype.kind == "O"]
         return with_symbols(raw, [(title, as_strings(var[title]).tolist()) for title in words])
+
+
+def _summed(block: Any, group: np.ndarray) -> np.ndarray:
+    """The sum of each group's rows of a dense or sparse block."""
+    if not is_sparse(block):
+        return sums_by(np.asarray(block, float), group)
+    from scipy.sparse import coo_array
+
+    block = block.tocsr()
+    rows = np.repeat(group.astype(block.indices.dtype), np.diff(block.indptr))
+    shape = (group.max() + 1, block.shape[1])
+    # Making it dense adds up the entries that share a place.
+    return coo_array((block.data.astype(float), (rows, block.indices)), shape).toarray()
 
 
 def summed_cells(raw: Raw, by: str | Iterable[str]) -> Raw:

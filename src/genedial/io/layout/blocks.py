@@ -37,9 +37,20 @@ def blocks(matrix: Any, rows: np.ndarray) -> Iterator[tuple[slice, slice, Any]]:
         if length > 50 * len(part):
             block = matrix[part]
         else:
-            block = matrix[first : first + length]
+            block = _run(matrix, first, first + length)
             block = block if length == len(part) else block[part - first]
         yield slice(start, stop), slice(None), block
+
+
+def _run(matrix: Any, start: int, stop: int) -> Any:
+    """``matrix[start:stop]``. AnnData takes milliseconds to check each slice of a sparse file."""
+    if not hasattr(matrix, "group"):
+        return matrix[start:stop]
+    from scipy.sparse import csr_array
+
+    ends = matrix.group["indptr"][start : stop + 1]
+    data, columns = (matrix.group[name][ends[0] : ends[-1]] for name in ("data", "indices"))
+    return csr_array((data, columns, ends - ends[0]), (stop - start, matrix.shape[1]))
 
 
 def pieces_of(matrix: Any, pieces: Sequence[np.ndarray]) -> Iterator[Any]:
