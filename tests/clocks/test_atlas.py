@@ -222,3 +222,13 @@ def test_shrinkage_zeroes_noise_and_keeps_rhythms():
     truth = np.where(np.arange(2000) < 100, 1j, 0)
     found = shrunk(truth + rng.normal(0, 0.1, (2000, 2)) @ [1, 1j], np.full(2000, 0.02))
     assert np.abs(found[100:]).mean() < 0.02 and found[:100].mean() == pytest.approx(1j, abs=0.08)
+
+
+def test_a_large_panel_read_in_parts_gives_what_one_part_gives(monkeypatch):
+    data = genedial.simulate(subjects=7, genes=19).to_dataset()
+    data = data.take(np.random.default_rng(0).permutation(len(data)))
+    whole = genedial.predict(data, "mouse")
+    monkeypatch.setattr("genedial.clocks.atlas.model._SERIES_AT_ONCE", 2)
+    parts = genedial.predict(data, "mouse")
+    pd.testing.assert_frame_equal(parts.table, whole.table)
+    assert parts.notes == whole.notes

@@ -13,6 +13,7 @@ from genedial.stats.groups import sums_by
 _SMALLEST = 3  # samples in a group
 _FEW_GROUPS = 8
 _MOST_PAIRS = 20
+_MOST_MIXED = 0.5  # with more samples nearer another group than their own, none stands out
 _GENES = 1500
 
 
@@ -71,6 +72,8 @@ def _pairs(values: np.ndarray, own: np.ndarray, only_near: bool) -> list[tuple[i
     to_own = distance[np.arange(len(own)), own] * (sizes / (sizes - 1))[own] ** 2  # left out of it
     distance[np.arange(len(own)), own] = np.inf
     rival, closeness = distance.argmin(axis=1), distance.min(axis=1) / (to_own + 1e-9)
+    if only_near and (closeness < 1).mean() > _MOST_MIXED:
+        return []
     # Groups that differ in a few genes only are worth a look whenever there is time for it.
     asked = np.argsort(closeness)[: (closeness < 1).sum() if only_near else None]
     pairs = np.sort(np.column_stack([own, rival])[asked], axis=1)

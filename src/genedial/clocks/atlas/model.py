@@ -25,6 +25,7 @@ from genedial.genes import Match
 BLOOD = "this is blood: use the model human-blood"
 _MOST_MISSING = 0.2
 _ADAPTED_SHARE = 0.5  # a few samples fit both readings loosely, and their errors differ
+_SERIES_AT_ONCE = 4000
 _NAMED = 0.25  # the reach from which a tissue is named
 _CLEAR = 0.1  # the mean resultant length under which the clock genes give no phase
 
@@ -143,6 +144,18 @@ class AtlasModel(Model):
         return replace(draws, values=draws.values[:, self.core_columns()])
 
     def _estimate(self, draws: Draws, *, clock_prior: bool) -> PhaseEstimate:
+        # A panel takes less memory than its posteriors, so a large study is read in parts.
+        if (
+            len(draws.sizes) > _SERIES_AT_ONCE
+            and len(self.genes) <= len(self.clock.genes) + self.atlas.priors.least_genes
+        ):
+            order = np.argsort(draws.group, kind="stable")
+            ends = np.cumsum(draws.sizes)[_SERIES_AT_ONCE - 1 : -1 : _SERIES_AT_ONCE]
+            parts = [
+                self._estimate(draws.take(rows), clock_prior=clock_prior)
+                for rows in np.split(order, ends)
+            ]
+            return PhaseEstimate.join(parts).take(np.argsort(order))
         panel = self._clock_draws(draws)
         reading = read(self.atlas, draws, self.period, self.clock.reference.cycle.noise)
         reach = self.share * reading.reach[:, None]
