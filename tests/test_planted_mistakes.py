@@ -70,7 +70,7 @@ def genes_in_rows(counts, sheet, rng):
 
 
 def a_sample_not_in_the_sheet(counts, sheet, rng):
-    sheet.drop(index=rng.choice(sheet.index), inplace=True)
+    return counts.rename(index={rng.choice(sheet.index): "stranger"})
 
 
 # Each mistake, with the word that a refusal must hold; None if it must be put right.

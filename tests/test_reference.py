@@ -34,6 +34,8 @@ def test_an_entry_has_its_parameters_result_and_a_working_example(name, tmp_path
     monkeypatch.chdir(tmp_path)
     entry = resolve_name(name)
     text = inspect.getdoc(entry)
+    if "to_anndata()" in text:
+        pytest.importorskip("anndata")
     if inspect.isfunction(entry):
         signature = inspect.signature(entry)
         described = text.partition("Parameters\n---")[2]

@@ -1,6 +1,5 @@
 """Each gene's lag and class, on simulated courses."""
 
-import anndata
 import numpy as np
 import pandas as pd
 import pytest
@@ -56,7 +55,7 @@ def test_sparse_cells_along_a_pseudotime_in_obs(process):
     t, late = genes.rng.uniform(size=(2, 1500)), np.arange(150) < 10
     rates = 3 * 2 ** np.vstack([genes(t[0], 0), genes(t[1][:, None] / 1.2 - 0.15 * late, 0)])
     obs = pd.DataFrame({"dpt": t.ravel(), "condition": np.repeat(["a", "b"], 1500)})
-    cells = anndata.AnnData(
+    cells = pytest.importorskip("anndata").AnnData(
         sparse.csr_matrix(genes.rng.poisson(rates), dtype="f4"), obs.rename(index=str)
     )
     cells.var_names = [f"g{k}" for k in range(150)]
