@@ -45,7 +45,7 @@ def test_power_is_that_of_the_noncentral_f_test():
     for peak in range(24):
         wave = 5 * np.cos((times - peak) * np.pi / 12)
         critical = stats.f.isf(0.05 / 24, 2, 7)  # where no gene cycles, the rule is Bonferroni's
-        assert power[peak] == pytest.approx(stats.ncf.sf(critical, 2, 7, 8 * wave.var()), abs=2e-4)
+        assert power[peak] == pytest.approx(stats.ncf.sf(critical, 2, 7, 8 * wave.var()))
 
 
 @pytest.mark.parametrize("hours", [None, (2, 14), (20, 8)])
