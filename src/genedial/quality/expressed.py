@@ -1,65 +1,43 @@
 """The values on which samples are compared."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import Self
-
 import numpy as np
-import pandas as pd
 
 from genedial.data import Dataset
 
 _SMALL_PANEL = 2000  # genes; whoever chose so few chose expressed ones
-_POLLED_SAMPLES = 200
-_POLLED_GENES = 1000
+_POLLED_SAMPLES = 100
+_POLLED_GENES = 500
 
 
-@dataclass(frozen=True)
-class Passed:
-    """The samples not yet named: their expressed genes, their sheet and their positions."""
+def expressed(data: Dataset, rows: np.ndarray, most: int | None = None) -> np.ndarray:
+    """These samples × the expressed genes that vary, each centred, with 0 for a missing value.
 
-    values: np.ndarray
-    sheet: pd.DataFrame
-    rows: np.ndarray
-
-    def take(self, picked: np.ndarray) -> Self:
-        """Those that a mask picks."""
-        if picked.all():
-            return self
-        return type(self)(self.values[picked], self.sheet[picked], self.rows[picked])
-
-    def without(self, named: Iterable[int]) -> Self:
-        return self.take(~np.isin(self.rows, list(named)))
-
-
-def expressed(data: Dataset, rows: np.ndarray) -> np.ndarray:
-    """These samples × the expressed genes that vary, each centred, with 0 for a missing value."""
-    some = rows[:: 1 + len(rows) // _POLLED_SAMPLES]
-    polled = (data.values if len(some) == len(data) else data.values[some]).astype(np.float32)
-    lowest, highest = np.fmin.reduce(polled), np.fmax.reduce(polled)
-    level, usable = polled.mean(axis=0), highest > lowest
-    if gaps := np.isnan(level).any():
-        present = (~np.isnan(polled)).sum(axis=0)
-        level = np.nansum(polled, axis=0) / np.maximum(present, 1).astype(np.float32)
+    They are sought among at ``most`` so many genes, evenly spaced.
+    """
+    values = data.values[:, :: -(-len(data.genes) // (most or len(data.genes)))].astype(np.float32)
+    values = values if len(rows) == len(values) else values[rows]
+    polled = np.ascontiguousarray(values[:: 1 + len(rows) // _POLLED_SAMPLES])
+    level, usable = polled.mean(axis=0), np.fmax.reduce(polled) > np.fmin.reduce(polled)
+    if np.isnan(level).any():
+        present = (~np.isnan(polled)).sum(axis=0, dtype=np.float32)
+        level = np.nansum(polled, axis=0) / np.maximum(present, 1)
         usable &= present >= 0.7 * len(polled)
-    if usable.sum() > _SMALL_PANEL:
-        usable &= level >= np.quantile(level[usable], 0.4)
-
-    genes = np.flatnonzero(usable)
-    if len(polled) == len(rows):
-        values = polled[:, genes] if polled.flags.f_contiguous else polled.take(genes, axis=1)
-    else:
-        values, gaps = np.empty((len(rows), len(genes)), np.float32), True
-        for place, row in enumerate(rows):
-            values[place] = data.values[row, genes]
-    values -= level[genes]
-    if gaps:
-        values[np.isnan(values)] = 0
-    if data.scale == "counts" and len(genes) >= 100:  # one abundant gene moves every other's CPM
-        values -= np.median(thinned(values, _POLLED_GENES), axis=1, keepdims=True)
+    if usable.sum() > _SMALL_PANEL * len(usable) / len(data.genes):
+        usable &= level >= np.sort(level[usable])[int(0.4 * usable.sum())]
+    values = np.ascontiguousarray(values[:, usable])
+    values -= level[usable]
+    values[np.isnan(values)] = 0
+    if data.scale == "counts" and usable.sum() >= 100:  # one abundant gene moves every other's CPM
+        values -= median(thinned(values, _POLLED_GENES).T)[:, None]
     return values
 
 
 def thinned(values: np.ndarray, most: int) -> np.ndarray:
     """At most so many columns, evenly spaced."""
     return np.ascontiguousarray(values[:, :: max(1, -(-values.shape[1] // most))])
+
+
+def median(values: np.ndarray) -> np.ndarray:
+    """Along the first axis. Sorting is several times quicker than ``np.median``."""
+    ordered = np.sort(values, axis=0)
+    return (ordered[len(values) // 2] + ordered[(len(values) - 1) // 2]) / 2

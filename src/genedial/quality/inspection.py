@@ -165,7 +165,7 @@ def inspect(
     if raw and len(chosen) < len(whole):
         raw = raw.take(whole.samples.index.isin(chosen.samples.index))
     units = _unit_warning(chosen)
-    if ambiguities or chosen.sparse:
+    if ambiguities:
         quality = screen_libraries(chosen)
     else:
         quality = screen(chosen, period=None if units else circular.DAY)

@@ -1,7 +1,8 @@
-"""The groups that a sheet and a caller divide the samples into."""
+"""What the sheet and the caller say of each sample, as integer codes."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self, TypeAlias
 
 import numpy as np
@@ -18,34 +19,32 @@ _KINDS = ("study", "tissue", "cell_type", "condition", "genotype")
 
 @dataclass(frozen=True)
 class Labels:
-    """Each sample's group: a code, and its words (samples × columns, empty where blank)."""
+    """Each sample's group, the columns that tell the groups apart, and the sheet behind them."""
 
     codes: np.ndarray
-    words: np.ndarray
+    columns: list[pd.Series]
+    data: Dataset
 
     @classmethod
-    def of(cls, columns: Iterable[pd.Series], count: int) -> Self:
+    def of(cls, data: Dataset, columns: Iterable[pd.Series]) -> Self:
         """The groups that these columns make. One that divides them no further is not shown."""
-        codes, shown = np.zeros(count, int), []
+        codes, shown = np.zeros(len(data), int), []
         for column in columns:
-            own = pd.factorize(column)[0] + 1
-            finer = np.unique(codes * (count + 1) + own, return_inverse=True)[1]
-            if finer.max() > codes.max():
+            if (finer := divided(codes, _codes(column))).max() > codes.max():
                 codes = finer
-                shown.append([word or "" for word in as_text(column)])
-        return cls(codes, np.array(shown, object).reshape(len(shown), count).T)
+                shown.append(column)
+        return cls(codes, shown, data)
 
-    @property
-    def complete(self) -> np.ndarray:
-        """Which samples have no blank label."""
-        return (self.words != "").all(axis=1)
+    @cached_property
+    def sheet(self) -> dict[str, np.ndarray]:
+        """Every column of the sheet as codes, with -1 for a blank."""
+        return {str(name): _codes(cells) for name, cells in self.data.samples.items()}
 
-    def same_as(self, other: Self) -> bool:
-        """Whether both divide the samples alike."""
-        return np.array_equal(pd.factorize(self.codes)[0], pd.factorize(other.codes)[0])
-
-    def names(self) -> list[str]:
-        return [" ".join(words).strip() for words in self.words]
+    @cached_property
+    def words(self) -> np.ndarray:
+        """Samples × columns, empty where blank."""
+        words = [[word or "" for word in as_text(column)] for column in self.columns]
+        return np.array(words, object).reshape(len(words), len(self.codes)).T
 
     def contrast(self, row: int, other: int) -> tuple[str, str]:
         """The words in which two samples' labels differ."""
@@ -63,4 +62,18 @@ def group_labels(data: Dataset, groups: Groups) -> Labels:
         columns = [*(data.column(str(name)) for name in given), *columns]
     elif len(given) != len(data):
         raise InputError(f"`groups=` has {len(given):,} labels for {len(data):,} samples.")
-    return Labels.of(columns, len(data))
+    return Labels.of(data, columns)
+
+
+def divided(codes: np.ndarray, by: np.ndarray) -> np.ndarray:
+    """A code for each combination of the two, in order of appearance."""
+    return pd.factorize(codes * (by.max() + 2) + by + 1)[0]
+
+
+def sizes(codes: np.ndarray) -> np.ndarray:
+    """How many samples have each sample's code."""
+    return np.bincount(codes - codes.min())[codes - codes.min()]
+
+
+def _codes(cells: pd.Series) -> np.ndarray:
+    return pd.factorize(np.asarray(cells.array))[0]

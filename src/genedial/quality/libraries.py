@@ -1,48 +1,51 @@
 """Libraries that failed or are too shallow to use. No label is needed to tell."""
 
+from typing import TypeAlias
+
 import numpy as np
 import pandas as pd
 
 from genedial.data import Dataset
 from genedial.data.matrix import blocks
 from genedial.quality.expressed import thinned
-from genedial.quality.result import Findings
+
+Findings: TypeAlias = dict[int, tuple[str, str]]  # a status and its reason, by sample position
 
 _FEWEST_GENES = 5  # fewer can all be equal by chance
 _TRANSCRIPTOME = 10_000  # genes
 _FEWEST_DETECTED = 2000  # of a transcriptome
 _ENOUGH_READS = 20  # per gene, however much deeper the other libraries are
-_POLLED = 2000  # genes
+_SHALLOW = 0.05  # of a good library's reads
+_MOST_READS_OF_A_CELL = 100_000
+_POLLED, _GLANCED = 2000, 400  # genes
 
 
-def measure(data: Dataset) -> tuple[np.ndarray, np.ndarray]:
-    """Each sample's reads (NaN unless the input was counts) and genes detected.
-
-    Logs have no fixed zero, so a gene is undetected if it is blank or tied at the sample's lowest.
-    """
+def genes_detected(data: Dataset) -> np.ndarray:
+    """How many genes each sample detects."""
     if data.counts is not None:
-        return data.library_sizes, np.asarray((data.counts > 0).sum(axis=1)).ravel()
-    detected, blank = np.zeros(len(data), int), np.zeros(len(data), bool)
-    for rows in blocks(data.values):
-        block = data.values[rows]
-        lowest = np.fmin.reduce(block, axis=1, keepdims=True)
-        above, tied = (block > lowest).sum(axis=1), (block == lowest).sum(axis=1)
-        by_chance = (tied == 1) | (above + tied < _FEWEST_GENES)
-        detected[rows], blank[rows] = above + tied * by_chance, tied == 0
-    flat = (detected == 0) & ~blank
-    if flat.any() and detected.any():
-        others = thinned(data.values, _POLLED)[detected > 0]
-        for row in np.flatnonzero(flat):
-            if _is_calibrator(np.nanmin(data.values[row]), others):
+        return np.asarray((data.counts > 0).sum(axis=1)).ravel()
+    detected = np.concatenate([_above_floor(data.values[rows]) for rows in blocks(data.values)])
+    if detected.any():
+        for row in np.flatnonzero(detected == 0):
+            if _is_calibrator(data.values[row], thinned(data.values, _POLLED)[detected > 0]):
                 detected[row] = np.isfinite(data.values[row]).sum()
-    return np.full(len(data), np.nan), detected
+    return detected
 
 
-def faults(data: Dataset, reads: np.ndarray, detected: np.ndarray) -> Findings:
+def are_cells(data: Dataset) -> bool:
+    """Whether the samples are single cells or spots: thinly counted, with most genes unseen."""
+    if data.counts is None or np.median(data.library_sizes) > _MOST_READS_OF_A_CELL:
+        return False
+    return bool(np.median(genes_detected(data)) < len(data.genes) / 2)
+
+
+def faults(data: Dataset) -> Findings:
     """The failed and the shallow samples."""
-    genes, failed = len(data.genes), detected == 0
-    if genes < _FEWEST_GENES and data.counts is not None:
-        return {}  # so few genes may all be silent in a good library
+    genes, reads = len(data.genes), data.library_sizes
+    if (genes < _FEWEST_GENES and data.counts is not None) or _alike_in_depth(data):
+        return {}  # a few genes may all be silent in a good library
+    detected = genes_detected(data)
+    failed = detected == 0
     found = dict.fromkeys(np.flatnonzero(failed).tolist(), ("failed", "detects no gene"))
     if genes < _FEWEST_GENES:
         return found
@@ -50,23 +53,41 @@ def faults(data: Dataset, reads: np.ndarray, detected: np.ndarray) -> Findings:
     for code in np.unique(study[~failed]):
         rows = np.flatnonzero((study == code) & ~failed)
         # The upper quartile stands for a good library even when half of them are bad.
-        usual, usual_reads = np.quantile([detected[rows], reads[rows]], 0.75, axis=1)
+        usual = np.quantile(detected[rows], 0.75)
         if data.counts is not None:
-            shallow = reads[rows] < min(0.05 * usual_reads, _ENOUGH_READS * usual)
+            enough = min(_SHALLOW * np.quantile(reads[rows], 0.75), _ENOUGH_READS * usual)
+            shallow = reads[rows] < enough
         else:
             shallow = _lost_the_weakest(data.values, rows, detected[rows] / usual)
         if genes >= _TRANSCRIPTOME and len(data) < 3:  # no peers; many such samples would be cells
             shallow |= detected[rows] < _FEWEST_DETECTED
         for row in rows[shallow]:
-            depth = "" if np.isnan(reads[row]) else f"has {reads[row]:,.0f} reads and "
+            depth = "" if data.counts is None else f"has {reads[row]:,.0f} reads and "
             beside = f", where others detect {usual:,.0f}" if detected[row] < usual else ""
             found[row] = "shallow", f"{depth}detects {detected[row]:,} of {genes:,} genes{beside}"
     return found
 
 
-def _is_calibrator(level: float, others: np.ndarray) -> bool:
+def _alike_in_depth(data: Dataset) -> bool:
+    """Whether a glance shows that no library can be at fault, which saves counting every gene."""
+    if len(data) < 3:
+        return False
+    if data.counts is not None:
+        return bool(data.library_sizes.min() > _SHALLOW * data.library_sizes.max())
+    detected = _above_floor(thinned(data.values, _GLANCED))
+    return bool(detected.min() > 2 / 3 * detected.max())
+
+
+def _above_floor(values: np.ndarray) -> np.ndarray:
+    """Logs have no fixed zero, so a gene is undetected if blank or tied at the sample's lowest."""
+    lowest = np.fmin.reduce(values, axis=1, keepdims=True)
+    above, tied = (values > lowest).sum(axis=1), (values == lowest).sum(axis=1)
+    return above + tied * ((tied == 1) | (above + tied < _FEWEST_GENES))
+
+
+def _is_calibrator(sample: np.ndarray, others: np.ndarray) -> bool:
     """Whether a sample of one value throughout is the one that the others are ratios to."""
-    others = others[:, np.isfinite(others).all(axis=0)] - level
+    others = others[:, np.isfinite(others).all(axis=0)] - np.fmin.reduce(sample)
     if not others.size or not 0.1 < (others < 0).mean() < 0.9:
         return False
     return bool((others.mean(axis=0) ** 2).mean() < 9 * others.var(axis=0).mean())

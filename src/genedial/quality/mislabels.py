@@ -3,13 +3,11 @@
 from collections.abc import Callable, Iterator
 
 import numpy as np
-import pandas as pd
 
-from genedial.quality.expressed import Passed, thinned
+from genedial.quality.expressed import thinned
 from genedial.quality.outliers import neighbours
 from genedial.quality.projection import project
 
-FEWEST_GENES = 4
 # Twice the log likelihood ratio that names a sample alone, and each of two that changed places.
 _ALONE, _IN_A_SWAP = 16, 10
 _ASIDE = 6  # times the median squared error, for being set aside and read again
@@ -19,9 +17,10 @@ _GENES = 1000
 
 
 def mislabelled(
-    passed: Passed,
+    values: np.ndarray,
     labels: np.ndarray,
     best_label: Callable[[np.ndarray], np.ndarray],
+    sheet: dict,
     *,
     block: np.ndarray,
     kind: np.ndarray,
@@ -33,7 +32,7 @@ def mislabelled(
     differently, as tumours and normal tissue do.
     """
     count, dimensions = labels.shape
-    first, place = _placed(passed.values, labels, block)
+    first, place = _placed(values, labels, block)
     error, best = _squared(place - labels), best_label(place)
     gained = error - _squared(place - best)
     # An error that appears only once others are set aside comes of the gap that they leave.
@@ -55,7 +54,7 @@ def mislabelled(
         if (evidence > paired).all():
             sure = (far[rows] & (evidence > _ALONE)) | _exchanged(place[rows], labels[rows])
             if sure.any():
-                wrong[rows[sure]] = ~_shared(rows[sure], error, passed, labels, kind)
+                wrong[rows[sure]] = ~_shared(rows[sure], error, values, sheet, labels, kind)
                 break
     return place, wrong
 
@@ -78,9 +77,10 @@ def _placed(
             # replicates of the two.
             aside |= (rank < min(len(values) // 3, 4)) & (error > _SMALL * labels.shape[1] ** 2)
         # A swap blurs its whole block, which must keep enough samples to give its own levels.
-        by_block = pd.Series(error).groupby(block)
-        worst = by_block.rank(ascending=False).to_numpy() <= np.bincount(block)[block] / 3
-        aside &= worst | (error > by_block.transform("max").to_numpy() / 4)
+        order, sizes = np.lexsort((-error, block)), np.bincount(block)
+        first = (np.cumsum(sizes) - sizes)[block]
+        worst = np.argsort(order) - first < sizes[block] // 3
+        aside &= worst | (error > error[order][first] / 4)
     return next(iter(places.values())), places.get(aside.tobytes(), place)
 
 
@@ -101,21 +101,26 @@ def _exchanged(place: np.ndarray, labels: np.ndarray) -> np.ndarray:
 
 
 def _shared(
-    rows: np.ndarray, error: np.ndarray, passed: Passed, labels: np.ndarray, kind: np.ndarray
+    rows: np.ndarray,
+    error: np.ndarray,
+    values: np.ndarray,
+    sheet: dict,
+    labels: np.ndarray,
+    kind: np.ndarray,
 ) -> np.ndarray:
     """For each row, whether most of some set of samples like it are off too.
 
     That is biology and no slip: a night worker, a knock-out, the hour before a treatment.
     """
     known = ~np.isnan(error)
-    near = neighbours(thinned(passed.values, _GENES), rows, np.flatnonzero(known))
-    columns = {name: pd.factorize(cells)[0] for name, cells in passed.sheet.items()}
+    values = thinned(values, _GENES)
+    near = neighbours(values[rows], values, (rows[:, None] == np.arange(len(values))) | ~known).T
 
     def likes(row: int, nearest: np.ndarray) -> Iterator[np.ndarray]:
         yield nearest
         if labels.shape[1] == 2 and np.allclose(labels[nearest[0]], labels[row]):
             yield nearest[:1]  # a twin from the same hour
-        for name, codes in columns.items():
+        for name, codes in sheet.items():
             level = known & (codes == codes[row]) & (codes >= 0)
             level[row] = False
             for alike in (level, level & (kind == kind[row])):

@@ -10,8 +10,8 @@ import numpy as np
 from genedial.stats.groups import sums_by
 
 _GENES = 100  # that place a sample
-_CELLS = 30_000  # the fewer the samples, the more one of them sways which genes look best
-_FEWEST_CANDIDATES = 500
+_CELLS = 12_000  # the fewer the samples, the more one of them sways which genes look best
+_FEWEST_CANDIDATES = 150
 _LEAST_GAIN = 0.4
 _RIDGE = 1e-4
 

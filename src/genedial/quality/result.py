@@ -2,16 +2,16 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from genedial.data import Dataset
 from genedial.errors import listing
+from genedial.quality.labels import Labels
+from genedial.quality.libraries import Findings, genes_detected
 from genedial.result import Result
-
-Findings: TypeAlias = dict[int, tuple[str, str]]  # a status and its reason, by sample position
 
 STATUSES = ("failed", "shallow", "outlier", "wrong group", "wrong time")
 _MOST_EXPLAINED = 6
@@ -35,50 +35,69 @@ class Quality(Result):
     figure = "quality:overview"
     page = "quality:page"
 
-    table: pd.DataFrame
     data: Dataset
-    period: float | None = None
+    found: Findings
     keep_suspects: bool = False
+    period: float | None = None
+    labels: Labels | None = None
+    isolation: np.ndarray | None = None
+    read_time: np.ndarray | None = None
 
     @cached_property
+    def table(self) -> pd.DataFrame:  # type: ignore[override]
+        whole = self.data.whole
+        reads = np.nan if whole.counts is None else whole.library_sizes
+        columns = {"status": self.status, "reads": reads, "detected": genes_detected(whole)}
+        if self.labels:
+            group = [" ".join(words).strip() for words in self.labels.words]
+            columns |= {"isolation": self.isolation, "group": group}
+            columns |= {"time": whole.time, "read_time": self.read_time}
+        reason = [self.found.get(row, ("", ""))[1] for row in range(len(whole))]
+        return pd.DataFrame({"sample": whole.samples.index, **columns, "reason": reason})
+
+    @cached_property
+    def status(self) -> np.ndarray:
+        """The table's ``status``, which is quicker to get than the table."""
+        status = np.full(len(self.data), "ok", object)
+        status[list(self.found)] = [kind for kind, _ in self.found.values()]
+        return status
+
+    @property
     def suspect(self) -> np.ndarray:
         """Which samples are named, whether or not they are kept."""
-        return (self.table["status"] != "ok").to_numpy(bool)
+        return self.status != "ok"
 
     @property
     def weights(self) -> np.ndarray:
         """1 for a sample to use, and 0 for one to leave out."""
-        return np.ones(len(self.table)) if self.keep_suspects else 1.0 - self.suspect
+        return np.ones(len(self.data)) if self.keep_suspects else 1.0 - self.suspect
 
     @property
     def notes(self) -> tuple[str, ...]:  # type: ignore[override]
         """The samples named and what becomes of them. The Dataset's own notes are not repeated."""
-        if not self.suspect.any():
+        if not self.found:
             return ()
-        named = self._named()
-        if self.keep_suspects:
-            fate = "kept, as asked"
-        else:
-            fate = f"left out (`keep_suspects=True` keeps {'it' if len(named) == 1 else 'them'})"
-        return (f"{self._count()} suspect, and {fate}.", *named)
+        them = "it" if len(self.found) == 1 else "them"
+        left_out = f"left out (`keep_suspects=True` keeps {them})"
+        count, *named = self.describe()
+        return (
+            f"{count[:-1]}, and {'kept, as asked' if self.keep_suspects else left_out}.",
+            *named,
+        )
 
     def describe(self) -> list[str]:
-        if not self.suspect.any():
-            return [f"No sample of the {len(self.table):,} is suspect."]
-        return [f"{self._count()} suspect.", *self._named()]
+        names, count = self.data.samples.index, len(self.found)
+        if not count:
+            return [f"No sample of the {len(names):,} is suspect."]
+        if count <= _MOST_EXPLAINED:
+            named = [f"{names[row]} {self.found[row][1]}." for row in sorted(self.found)]
+        else:
+            kinds = [kind for kind in STATUSES if kind in self.status]
+            named = [f"{k.capitalize()}: {listing(names[self.status == k], 20)}." for k in kinds]
+        verb = "is" if count == 1 else "are"
+        return [f"{count:,} of {len(names):,} samples {verb} suspect.", *named]
 
     def summary(self) -> dict[str, Any]:
-        names, status = self.table["sample"], self.table["status"]
-        by_status = {kind.replace(" ", "_"): names[status == kind].tolist() for kind in STATUSES}
-        return {"samples": len(names), "suspects": int(self.suspect.sum()), **by_status}
-
-    def _count(self) -> str:
-        count = self.suspect.sum()
-        return f"{count:,} of {len(self.table):,} samples {'is' if count == 1 else 'are'}"
-
-    def _named(self) -> list[str]:
-        rows = self.table[self.suspect]
-        if len(rows) <= _MOST_EXPLAINED:
-            return [f"{row.sample} {row.reason}." for row in rows.itertuples()]
-        names = {kind: rows.loc[rows["status"] == kind, "sample"] for kind in STATUSES}
-        return [f"{k.capitalize()}: {listing(some, 20)}." for k, some in names.items() if len(some)]
+        names = self.data.samples.index
+        named = {kind.replace(" ", "_"): names[self.status == kind].tolist() for kind in STATUSES}
+        return {"samples": len(names), "suspects": len(self.found), **named}

@@ -4,13 +4,17 @@ import numpy as np
 import pandas as pd
 
 from genedial import circular
-from genedial.data import Data, Dataset, as_dataset
+from genedial.data import Data, as_dataset
+from genedial.errors import listing
 from genedial.quality import libraries, outliers
-from genedial.quality.expressed import Passed, expressed
+from genedial.quality.expressed import expressed
 from genedial.quality.groups import wrong_groups
 from genedial.quality.labels import Groups, Labels, group_labels
-from genedial.quality.result import Findings, Quality
+from genedial.quality.result import Quality
 from genedial.quality.times import wrong_times
+
+_CELLS = 150_000  # samples × genes: the fewer the samples, the more genes are looked at
+_BROAD = 200  # genes
 
 
 def screen_libraries(
@@ -38,9 +42,25 @@ def screen_libraries(
     ['ok', 'failed']
     """
     data = as_dataset(data, samples=samples)
-    reads, detected = libraries.measure(data.whole)
-    found = libraries.faults(data.whole, reads, detected)
-    return Quality(_table(data, found, reads=reads, detected=detected), data, None, keep_suspects)
+    return Quality(data, libraries.faults(data.whole), keep_suspects)
+
+
+def unlike_the_rest(quality: Quality) -> tuple[np.ndarray, tuple[str, ...]]:
+    """The outliers among the libraries that passed, and a note, for jobs that keep them.
+
+    A few genes cannot tell a spoiled sample from a broken clock, so a small panel has none.
+    """
+    data, rows = quality.data.whole, np.flatnonzero(~quality.suspect)
+    odd = np.zeros(len(data), bool)
+    if len(rows) and len(data.genes) >= _BROAD and not libraries.are_cells(data):
+        values = expressed(data, rows, outliers.GENES)
+        odd[list(outliers.find(values, rows, group_labels(data, None))[1])] = True
+    if not odd.any():
+        return odd, ()
+    return odd, (
+        f"Unlike all other samples, across all genes: {listing(data.samples.index[odd])}. That may "
+        "be a spoiled sample or another tissue. It is kept; `exclude=` leaves a sample out.",
+    )
 
 
 def screen(
@@ -85,39 +105,27 @@ def screen(
     [0, 6]
     """
     data = as_dataset(data, samples=samples)
-    labels = group_labels(data, groups)
-    reads, detected = libraries.measure(data.whole)
-    found = libraries.faults(data.whole, reads, detected)
+    labels, found = group_labels(data, groups), libraries.faults(data.whole)
     isolation, read_time = np.full((2, len(data)), np.nan)
 
-    rows = np.setdiff1d(np.arange(len(data)), list(found))
-    if len(rows) >= outliers.FEWEST_SAMPLES:
-        # Each step sees only the samples that the steps before it passed.
-        passed = Passed(expressed(data.whole, rows), data.samples.iloc[rows], rows)
-        isolation[rows], named = outliers.find(passed, labels)
+    def passed() -> np.ndarray:  # each step sees only the samples that those before it passed
+        return np.delete(np.arange(len(data)), list(found))
+
+    if len(rows := passed()) >= outliers.FEWEST_SAMPLES and not libraries.are_cells(data.whole):
+        some = expressed(data.whole, rows, max(outliers.GENES, _CELLS // len(rows)))
+        values = np.zeros((len(data), some.shape[1]), np.float32)
+        values[rows] = some
+        isolation[rows], named = outliers.find(some, rows, labels)
         found |= named
-        found |= wrong_groups(passed := passed.without(found), labels)
-        subjects = Labels.of([data.samples["subject"]], len(data))
-        if data.sheet_has("subject") and not subjects.same_as(labels):
-            found |= wrong_groups(passed := passed.without(found), subjects, alike=True)
-        within, named = outliers.find_within(passed := passed.without(found), labels)
-        isolation[passed.rows] = np.fmax(isolation[passed.rows], within)
-        found |= named
-        if period is not None:
-            passed = passed.without(found)
-            read_time[passed.rows], named = wrong_times(passed, labels, period)
+        found |= wrong_groups(values, passed(), labels)
+        if data.sheet_has("subject") and (labels.sheet["subject"] != labels.codes).any():
+            subjects = Labels.of(data, [data.samples["subject"]])
+            found |= wrong_groups(values, passed(), subjects, alike=True)
+        for part in outliers.large_parts(passed(), labels):
+            within, named = outliers.find(values[part], part, labels)
+            isolation[part] = np.fmax(isolation[part], within)
             found |= named
-
-    measures = {"reads": reads, "detected": detected, "isolation": isolation}
-    labelled = {"group": labels.names(), "time": data.time, "read_time": read_time}
-    table = _table(data, found, **measures, **labelled)
-    return Quality(table, data, period, keep_suspects)
-
-
-def _table(data: Dataset, found: Findings, **measures: object) -> pd.DataFrame:
-    status, reason = ["ok"] * len(data), [""] * len(data)
-    for row, finding in found.items():
-        status[row], reason[row] = finding
-    return pd.DataFrame(
-        {"sample": data.samples.index, "status": status, **measures, "reason": reason}
-    )
+        if period is not None:
+            read_time, named = wrong_times(values, passed(), labels, period)
+            found |= named
+    return Quality(data, found, keep_suspects, period, labels, isolation, read_time)

@@ -4,42 +4,42 @@ import numpy as np
 import pandas as pd
 
 from genedial import circular
-from genedial.quality.expressed import Passed
-from genedial.quality.labels import Labels
-from genedial.quality.mislabels import FEWEST_GENES, mislabelled
+from genedial.quality.labels import Labels, divided
+from genedial.quality.libraries import Findings
+from genedial.quality.mislabels import mislabelled
+from genedial.quality.outliers import FEWEST_GENES
 from genedial.quality.projection import project
-from genedial.quality.result import Findings
 
 _FEWEST_SAMPLES = 8
 _NEAR = 1 / 8  # of a cycle: healthy animals differ by as much
 _READABLE = 1 / 8  # of a cycle, in the median sample; guessing gives 1/4
 
 
-def wrong_times(passed: Passed, labels: Labels, period: float) -> tuple[np.ndarray, Findings]:
+def wrong_times(
+    values: np.ndarray, rows: np.ndarray, labels: Labels, period: float
+) -> tuple[np.ndarray, Findings]:
     """The time that each sample reads as (NaN if none can be read), and those far from their own.
 
     Each group is read by its own rhythms; those too small for that are read together.
     """
-    time, group = passed.sheet["time"].to_numpy(float), labels.codes[passed.rows]
+    time, group = labels.data.time, labels.codes
     read, wrong = np.full(len(time), np.nan), np.zeros(len(time), bool)
-    timed = np.isfinite(time)
-    if timed.sum() < _FEWEST_SAMPLES or passed.values.shape[1] < FEWEST_GENES:
+    rows = rows[np.isfinite(time[rows])]
+    if len(rows) < _FEWEST_SAMPLES or values.shape[1] < FEWEST_GENES:
         return read, {}
-    pool = np.where(np.bincount(group, timed)[group] >= _FEWEST_SAMPLES, group, -1)
-    block = _blocks(passed.sheet, group, time)
+    pool = np.where(np.bincount(group[rows])[group[rows]] >= _FEWEST_SAMPLES, group[rows], -1)
+    block = _blocks(labels, rows)
     for code in np.unique(pool):
-        if (rows := (pool == code) & timed).sum() >= _FEWEST_SAMPLES:
-            own = np.unique(block[rows], return_inverse=True)[1]
-            read[rows], wrong[rows] = _read(passed.take(rows), time[rows], own, period)
+        if len(some := rows[pool == code]) >= _FEWEST_SAMPLES:
+            own = pd.factorize(block[pool == code])[0]
+            sheet = {name: codes[some] for name, codes in labels.sheet.items()}
+            read[some], wrong[some] = _read(values[some], sheet, time[some], own, period)
     how = "is labelled time {:.4g} but reads as {:.1f}"
-    return read, {
-        passed.rows[row]: ("wrong time", how.format(time[row], read[row]))
-        for row in np.flatnonzero(wrong)
-    }
+    return read, {r: ("wrong time", how.format(time[r], read[r])) for r in np.flatnonzero(wrong)}
 
 
 def _read(
-    passed: Passed, time: np.ndarray, block: np.ndarray, period: float
+    values: np.ndarray, sheet: dict, time: np.ndarray, block: np.ndarray, period: float
 ) -> tuple[np.ndarray, np.ndarray]:
     def best_label(place: np.ndarray) -> np.ndarray:
         phase, radius = circular.from_unit(place, period), np.hypot(*place.T)
@@ -47,9 +47,9 @@ def _read(
         elsewhere = (circular.distance(phase, own, period) > _NEAR * period) & (radius > 0.5)
         return circular.to_unit(np.where(elsewhere & (radius < 2), phase, np.nan), period)
 
-    own = time + _chronotypes(passed.values, time, block, period)
+    own = time + _chronotypes(values, time, block, period)
     labels = circular.to_unit(own, period)
-    place, wrong = mislabelled(passed, labels, best_label, block=block, kind=block)
+    place, wrong = mislabelled(values, labels, best_label, sheet, block=block, kind=block)
     phase = circular.from_unit(place, period)
     if np.mean(circular.distance(phase, time, period) < _READABLE * period) < 0.5:
         return np.full(len(time), np.nan), np.zeros(len(time), bool)
@@ -72,18 +72,20 @@ def _chronotypes(
     return np.where((usual.abs() > 3 * spread) & (np.bincount(block)[block] >= 5), usual, 0)
 
 
-def _blocks(sheet: pd.DataFrame, group: np.ndarray, time: np.ndarray) -> np.ndarray:
+def _blocks(labels: Labels, rows: np.ndarray) -> np.ndarray:
     """The samples that share a level of each gene.
 
     Groups are divided by series, and by any other words of the sheet, such as a strain or a batch,
     wherever the parts are still time courses.
     """
-    moment, block = np.unique(time, return_inverse=True)[1], np.zeros(len(time), int)
-    words = sheet.select_dtypes(exclude="number").drop(columns="series", errors="ignore")
-    divisions = [(group, 3), (sheet["series"], 3), *((cells, 6) for _, cells in words.items())]
+    sheet, block = labels.sheet, np.zeros(len(rows), int)
+    words = [name for name, kind in labels.data.samples.dtypes.items() if kind.kind not in "fiu"]
+    divisions = [(labels.codes, 3), (sheet["series"], 3), *((sheet[str(w)], 6) for w in words)]
     for division, fewest in divisions:
-        part = pd.factorize(block * (len(time) + 1) + pd.factorize(division)[0] + 1)[0]
-        times = np.bincount(np.unique(part * len(time) + moment) // len(time))
+        if (part := divided(block, division[rows])).max() == block.max():
+            continue
+        moments = np.unique(divided(part, sheet["time"][rows]), return_index=True)[1]
+        times = np.bincount(part[moments])
         course = (times >= 3) & (np.bincount(part) >= fewest)
         block = pd.factorize(np.where(course[part], part, -1 - block))[0]
     return block
