@@ -1,9 +1,10 @@
 """Independent tasks, run on threads or on a cluster, with progress."""
 
+import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any, TypeVar
 
 import numpy as np
@@ -57,17 +58,24 @@ def run(
     from concurrent.futures import ThreadPoolExecutor
 
     from joblib.parallel import Parallel, ThreadingBackend, delayed, get_active_backend
-    from threadpoolctl import threadpool_limits
 
     backend, one = get_active_backend(prefer="threads")[0], partial(_as_task, task)
     # One BLAS thread per task: sums then add in the same order for any number of jobs.
-    with threadpool_limits(1):
+    with _native_pools(len(sys.modules)).limit(limits=1):
         if not isinstance(backend, ThreadingBackend):
             results = Parallel(jobs, return_as="generator")(map(delayed(one), items))
             return list(track(results, len(items), label))
         # joblib polls its own threads every 10 ms, which is much of a small job.
         with ThreadPoolExecutor(backend.effective_n_jobs(jobs)) as pool:
             return list(track(pool.map(one, items), len(items), label))
+
+
+@lru_cache(1)
+def _native_pools(modules: int) -> Any:
+    """The BLAS libraries loaded. The search takes milliseconds, so only an import repeats it."""
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
 
 
 def _as_task(task: Callable[[Item], Value], item: Item) -> Value:

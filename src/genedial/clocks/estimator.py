@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterable
 from dataclasses import dataclass, fields, replace
+from functools import cache
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -132,12 +133,10 @@ class Clock:
     def _checked(cls, settings: dict[str, Any]) -> dict[str, Any]:
         """The settings, converted to their annotated types and held to their ranges."""
         cls.expect(settings, also=_RUNNING)
-        types: dict[str, Any] = {field.name: field.type for field in fields(cls)}
         checked = {}
         for name, value in settings.items():
             try:
-                adapter: TypeAdapter = TypeAdapter(types[name], config={"allow_inf_nan": False})
-                checked[name] = adapter.validate_python(value)
+                checked[name] = _adapter(cls, name).validate_python(value)
             except ValidationError as error:
                 reason = error.errors()[0]["msg"].lower()
                 raise InputError(f"{name} cannot be {value!r}: {reason}.") from None
@@ -171,6 +170,11 @@ class Clock:
         theirs = getattr(sys.modules.get("sklearn.exceptions"), "NotFittedError", AttributeError)
         error = type("NotFittedError", (InputError, theirs), {})
         raise error(f"This {type(self).__name__} is not fitted yet: call its fit first.")
+
+
+@cache
+def _adapter(clock: Any, setting: str) -> TypeAdapter:
+    return TypeAdapter(clock.__dataclass_fields__[setting].type, config={"allow_inf_nan": False})
 
 
 def _named(X: Data, genes: np.ndarray | None = None) -> Data:

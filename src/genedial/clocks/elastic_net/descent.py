@@ -13,7 +13,7 @@ from genedial.compiled import kernel
 # The squared step, in SDs of a gene, at which a path moves on. glmnet's is about 1e-7.
 _TOLERANCE = 1e-8
 _MOST_SWEEPS = 2000
-# The share of the last step along the path that the next is guessed to repeat.
+# The share of the last step, along the path or of a sweep, that the next is guessed to repeat.
 _MOMENTUM = 0.9
 # How far a gene's gradient is taken to move as the residuals move by 1. Cauchy–Schwarz allows 1,
 # but only for a gene parallel to that move. A gene that beats this enters a step or so late.
@@ -46,9 +46,9 @@ class State(NamedTuple):
 @_kernel
 def moments(x: np.ndarray, weight: np.ndarray, least_sd: float) -> tuple[np.ndarray, np.ndarray]:
     """Each gene's mean and 1 / SD. A gene that does not vary gets 0, and so is never chosen."""
-    means, scales = np.empty(len(x), x.dtype), np.empty(len(x), x.dtype)
+    means, scales = np.empty(len(x), weight.dtype), np.empty(len(x), weight.dtype)
     for gene in range(len(x)):
-        mean = variance = x.dtype.type(0)
+        mean = variance = weight.dtype.type(0)
         for i in range(len(weight)):
             mean += weight[i] * x[gene, i]
         for i in range(len(weight)):
@@ -63,7 +63,7 @@ def sweep(design: Predictors, state: State, genes: np.ndarray, lasso: float, rid
     """Minimise over each of these genes in turn, and return the largest squared step."""
     x, weight, mean, scale = design
     coefficients, residual, slack = state
-    real = x.dtype.type  # a stray double would halve the width of the vector loops
+    real = weight.dtype.type  # a stray double would halve the width of the vector loops
     one, threshold, keep, largest = real(1), real(lasso), real(1 / (1 + ridge)), real(0)
     for gene in genes:
         cos = sin = real(0)
@@ -80,6 +80,42 @@ def sweep(design: Predictors, state: State, genes: np.ndarray, lasso: float, rid
             largest = max(largest, cos * cos + sin * sin)
             _move(x, mean, scale, coefficients, residual, gene, cos, sin)
     return largest
+
+
+@_kernel
+def settle(
+    design: Predictors,
+    state: State,
+    genes: np.ndarray,
+    lasso: float,
+    ridge: float,
+    tolerance: float,
+    rng: np.random.Generator,
+) -> None:
+    """Sweep these genes until none moves, with Nesterov's momentum from sweep to sweep."""
+    coefficients, residual, _ = state
+    earlier, earlier_residual = np.empty_like(coefficients), np.empty_like(residual)
+    axes, run, last = np.arange(2), -1, np.inf
+    for _ in range(_MOST_SWEEPS):
+        _shuffle(genes, rng)
+        change = sweep(design, state, genes, lasso, ridge)
+        if change <= tolerance:
+            break
+        run, last = run + 1 if change < 2 * last else 0, change
+        momentum = min(run / (run + 2), _MOMENTUM)
+        _push(coefficients, earlier, genes, momentum)
+        _push(residual, earlier_residual, axes, momentum)
+
+
+@_kernel
+def _push(values: np.ndarray, earlier: np.ndarray, rows: np.ndarray, momentum: float) -> None:
+    """Move these rows on by a share of their last step, and remember where they were."""
+    share = values.dtype.type(momentum)
+    for row in rows:
+        for i in range(values.shape[1]):
+            step, earlier[row, i] = values[row, i] - earlier[row, i], values[row, i]
+            if momentum:
+                values[row, i] += share * step
 
 
 @_kernel
@@ -101,11 +137,10 @@ def follow_path(
     for step in range(len(penalties)):
         lasso, ridge = penalties[step] * alpha, penalties[step] * (1 - alpha)
         _extrapolate(design, state, active[:size], earlier)
-        for turn in range(_MOST_SWEEPS):
-            _shuffle(active[:size], rng)
-            # After the first sweep, let new genes in before refining the others.
-            if sweep(design, state, active[:size], lasso, ridge) > _TOLERANCE and turn:
-                continue
+        # After one sweep, let new genes in before refining the others.
+        _shuffle(active[:size], rng)
+        sweep(design, state, active[:size], lasso, ridge)
+        for _ in range(_MOST_SWEEPS):
             travelled += _DRIFT * _travel(position, state.residual, design.weight, lasso)
             count = _at_most(due, travelled, visits)
             change = sweep(design, state, visits[:count], lasso, ridge)
@@ -116,6 +151,7 @@ def follow_path(
                 size += state.slack[gene] < 0
             if change <= _TOLERANCE:
                 break
+            settle(design, state, active[:size], lasso, ridge, _TOLERANCE, rng)
         sizes[step] = size
         for i in range(samples):
             residuals[step, 0, i] = state.residual[0, i]

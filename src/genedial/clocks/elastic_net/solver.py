@@ -8,7 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from genedial.clocks.elastic_net.descent import Predictors, State, follow_path, moments, sweep
+from genedial.clocks.elastic_net import descent
+from genedial.clocks.elastic_net.descent import Predictors, State, moments
 from genedial.errors import InputError
 
 _STEPS = 100
@@ -16,7 +17,7 @@ _LOWEST = 0.01  # the last penalty of a path, as a share of the first
 _LANES = 32  # rows padded to a multiple of this leave the vector loops no remainder
 _BLOCK = 256
 _EXACT, _ACCEPTABLE = 1e-18, 1e-10  # squared steps, in SDs of a gene
-_MOST_ROUNDS, _MOST_SWEEPS = 20, 1000
+_MOST_ROUNDS = 20
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,7 @@ class Solution:
 class Problem:
     """One regression, to be solved for any α and λ.
 
-    Paths are followed in single precision, which is enough to compare penalties. ``solve``
+    Paths are followed in low precision, which is enough to compare penalties. ``solve``
     finishes in double precision and checks every gene. ``x`` is samples × genes, with no gaps,
     and is not copied if in Fortran order; ``y`` is samples × 2.
     """
@@ -50,7 +51,7 @@ class Problem:
         self._steepest = max(gradient.max(), 1e-9)
         # In this order the input's own does not matter, and likely genes are close in memory.
         self._order = np.argsort(-gradient)
-        self._rough = _single_precision(self._exact, self._order)
+        self._rough = _quantised(self._exact, self._order)
 
     def penalties(self, alpha: float, last: float | None = None) -> np.ndarray:
         """A geometric path from the least penalty that chooses no gene to 1% of it, or ``last``."""
@@ -84,10 +85,10 @@ class Problem:
         weight, residual = np.zeros(width, np.float32), np.zeros((2, width), np.float32)
         weight[: len(rows)] = rows / rows.sum()
         residual[:, : len(rows)] = (self.y - self.y[rows].mean(axis=0)).T
-        design = Predictors(self._rough, weight, *moments(self._rough, weight, 1e-3))
+        design = Predictors(self._rough, weight, *moments(self._rough, weight, 2.0))
         state = State(np.zeros((genes, 2), np.float32), residual, np.zeros(genes, np.float32))
         rng = np.random.default_rng(0)
-        residuals, sizes = follow_path(design, state, penalties, float(alpha), rng)
+        residuals, sizes = descent.follow_path(design, state, penalties, float(alpha), rng)
         return residuals, sizes, state.coefficients
 
     def _refine(self, state: State, alpha: float, penalty: float) -> None:
@@ -96,23 +97,22 @@ class Problem:
         every, rng = np.arange(len(state.slack)), np.random.default_rng(0)
         for _ in range(_MOST_ROUNDS):
             active = np.flatnonzero(state.coefficients.any(axis=1))
-            for _ in range(_MOST_SWEEPS):
-                if sweep(self._exact, state, rng.permutation(active), *terms) <= _EXACT / 10:
-                    break
-            if (change := sweep(self._exact, state, every, *terms)) <= _EXACT:
+            descent.settle(self._exact, state, active, *terms, _EXACT / 10, rng)
+            if (change := descent.sweep(self._exact, state, every, *terms)) <= _EXACT:
                 return
         # Near-identical genes can trade weight for ever without changing the fit.
         if change > _ACCEPTABLE:
             raise InputError(f"The fit does not converge at penalty {penalty:g}; use a larger one.")
 
 
-def _single_precision(design: Predictors, order: np.ndarray) -> np.ndarray:
-    """The genes in this order, standardised so that rounding loses nothing that matters."""
+def _quantised(design: Predictors, order: np.ndarray) -> np.ndarray:
+    """The genes in this order, standardised, as 16-bit integers: a path is bound by memory."""
     x, _, mean, scale = design
     samples = x.shape[1]
-    rough = np.zeros((len(x), samples + -samples % _LANES), np.float32)
+    rough = np.zeros((len(x), samples + -samples % _LANES), np.int16)
+    unit = scale * (2**15 - 1) / np.sqrt(samples)  # no z-score is above the root of N
     for start in range(0, len(x), _BLOCK):
         genes = order[start : start + _BLOCK]
-        block = (x[genes] - mean[genes, None]) * scale[genes, None]
-        rough[start : start + _BLOCK, :samples] = block
+        block = (x[genes] - mean[genes, None]) * unit[genes, None]
+        rough[start : start + _BLOCK, :samples] = np.rint(block, out=block)
     return rough
