@@ -91,11 +91,13 @@ def gene_by_gene(transform: Callable[[Draws], np.ndarray], draws: Draws) -> np.n
 def z_scores(values: np.ndarray) -> np.ndarray:
     """Each row less its mean, over its SD (divisor N). NaN stays NaN; a flat row gives zeros."""
     missing = np.isnan(values)
-    count = np.maximum(values.shape[1] - np.count_nonzero(missing, axis=1), 1)
-    z = np.where(missing, 0, values)
+    gaps = np.nonzero(missing) if missing.any() else (np.empty(0, int),) * 2
+    count = np.maximum(values.shape[1] - np.bincount(gaps[0], minlength=len(values)), 1)
+    z = values.astype(float)
+    z[gaps] = 0
     z -= (z.sum(axis=1) / count)[:, None]
-    z[missing] = 0
+    z[gaps] = 0
     sd = np.sqrt(np.einsum("ij,ij->i", z, z) / count)
-    z /= np.where(sd > 1e-9, sd, np.inf)[:, None]
-    z[missing] = np.nan
+    z *= 1 / np.where(sd > 1e-9, sd, np.inf)[:, None]
+    z[gaps] = np.nan
     return z

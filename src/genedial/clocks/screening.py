@@ -14,13 +14,19 @@ LEAST_GENES = 3
 
 _MOST_MISSING = 0.05
 _FALSE_DISCOVERY = 0.05
+_GLANCE = 32  # genes that show nearly every sound sample to vary
 
 
 def is_flat(values: np.ndarray) -> np.ndarray:
     """Which rows have one value for every gene, as a failed assay does."""
-    same = np.fmax.reduce(values, axis=1) == np.fmin.reduce(values, axis=1)
-    same[same] = np.count_nonzero(~np.isnan(values[same]), axis=1) > 2  # two may tie by chance
+    same = ~_varies(values[:, :_GLANCE])
+    rest = values[same]
+    same[same] = ~_varies(rest) & ((~np.isnan(rest)).sum(axis=1) > 2)  # two may tie by chance
     return same
+
+
+def _varies(values: np.ndarray) -> np.ndarray:
+    return np.fmax.reduce(values, axis=1) > np.fmin.reduce(values, axis=1)
 
 
 def well_measured(training: Training) -> Training:
@@ -30,7 +36,13 @@ def well_measured(training: Training) -> Training:
     have most of those genes.
     """
     training = _without_failed(training)
-    missing = np.isnan(training.data.values)
+    if (missing := np.isnan(training.data.values)).any():
+        training = _without_gaps(training, missing)
+    values = training.data.values
+    return _only(training, (values != values[0]).any(axis=0))
+
+
+def _without_gaps(training: Training, missing: np.ndarray) -> Training:
     genes = missing.sum(axis=0) <= max(1, _MOST_MISSING * len(missing))
     training = _only(training, genes)
     if lost := (~genes).sum():
@@ -43,7 +55,7 @@ def well_measured(training: Training) -> Training:
         filled = np.where(gaps, np.nanmean(training.data.values, axis=0), training.data.values)
         note = f"Missing training values replaced by the gene's mean: {gaps.sum():,}."
         training = replace(training, data=training.data.with_values(filled)).noting(note)
-    return _only(training, np.ptp(training.data.values, axis=0) > 0)
+    return training
 
 
 def round_the_day(training: Training) -> Training:

@@ -17,8 +17,7 @@ def normal_equations(
     """
     weights = np.ones(len(terms)) if weights is None else weights
     weights = weights.reshape(len(terms), -1)
-    if np.isnan(values.sum()):
-        missing = np.isnan(values)
+    if (missing := np.isnan(values)).any():
         values, weights = np.where(missing, 0, values), np.where(missing, 0, weights)
     pairs = (terms[:, :, None] * terms[:, None, :]).reshape(len(terms), -1)
     gram = (weights.T @ pairs).reshape(-1, terms.shape[1], terms.shape[1])
