@@ -10,7 +10,7 @@ from sklearn.preprocessing import FunctionTransformer
 
 import genedial
 import genedial.report
-from genedial.clocks import Dial
+from genedial.clocks import Dial, TimeSignature
 
 
 @pytest.fixture(scope="module")
@@ -43,6 +43,16 @@ def test_groups_are_routed_to_fit(table):
         options = {"params": {"groups": groups}, "cv": GroupKFold(2), "return_estimator": True}
         fitted = cross_validate(Dial(), X, y, **options)["estimator"]
     assert [clock.model_.card.subjects for clock in fitted] == [6, 6]
+
+
+def test_routed_groups_give_a_two_draw_method_its_series(training, table):
+    X, y, groups = table
+    clock, folds = TimeSignature(alpha=0.5, penalty=0.1), GroupKFold(2)
+    with sklearn.config_context(enable_metadata_routing=True):
+        found = cross_val_score(clock, X, y, params={"groups": groups}, cv=folds)
+    splits = folds.split(X, groups=groups)
+    expected = [clock.fit(training.take(a)).score(training.take(b)) for a, b in splits]
+    assert found == pytest.approx(expected) and found.min() > 0.85
 
 
 def test_a_searched_estimator_serves_as_a_model(table, unseen, tmp_path):

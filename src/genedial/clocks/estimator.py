@@ -16,7 +16,13 @@ from genedial.clocks.draws import errors
 from genedial.clocks.model import Model
 from genedial.clocks.prediction import predict
 from genedial.clocks.screening import well_measured
-from genedial.clocks.training_set import Training, known_phases, reference_of, trusted_phases
+from genedial.clocks.training_set import (
+    Training,
+    known_phases,
+    reference_of,
+    timed_by,
+    trusted_phases,
+)
 from genedial.data import Data, Dataset, as_dataset
 from genedial.errors import InputError, listing
 
@@ -108,12 +114,19 @@ class Clock:
         X = _named(X, self.feature_names_in_)
         return predict(X, self.model_, draws=1 if alone else None).phase
 
-    def score(self, X: Data, y: str | ArrayLike | None = None) -> float:
-        """nAUC: 1 is perfect and 0.5 is chance. A sample without a phase scores as chance."""
-        phase, truth = self.predict(X), known_phases(as_dataset(_named(X)), y)
-        return float(
-            1 - 2 * errors(phase, truth, self.period)[~np.isnan(truth)].mean() / self.period
-        )
+    def score(
+        self, X: Data, y: str | ArrayLike | None = None, groups: ArrayLike | None = None
+    ) -> float:
+        """nAUC: 1 is perfect and 0.5 is chance. A sample without a phase scores as chance.
+
+        A method that needs several draws pools them by ``groups``, and spaces them by ``y`` if
+        the samples have no times.
+        """
+        data = _with_subjects(as_dataset(_named(X, self.feature_names_in_)), groups)
+        truth = known_phases(data, y)
+        phase = self.predict(X if self.model_.draws_needed == 1 else timed_by(data, truth))
+        error = errors(phase, truth, self.period)[~np.isnan(truth)].mean()
+        return float(1 - 2 * error / self.period)
 
     @classmethod
     def setting_names(cls) -> list[str]:
@@ -156,15 +169,16 @@ class Clock:
         return Tags(estimator_type="regressor", target_tags=TargetTags(required=False))
 
     def get_metadata_routing(self) -> Any:
-        """Ask scikit-learn, where it routes metadata, to pass ``groups`` to ``fit``."""
+        """Ask scikit-learn, where it routes metadata, to pass ``groups`` on."""
         from sklearn.utils.metadata_routing import MetadataRequest
 
         request = MetadataRequest(owner=type(self).__name__)
         request.fit.add_request(param="groups", alias=True)
+        request.score.add_request(param="groups", alias=True)
         return request
 
     def __getattr__(self, name: str) -> Any:
-        if name != "model_":
+        if name not in ("model_", "feature_names_in_"):
             raise AttributeError(f"{type(self).__name__} has no attribute {name!r}")
         # Whoever would catch scikit-learn's own error has imported it.
         theirs = getattr(sys.modules.get("sklearn.exceptions"), "NotFittedError", AttributeError)

@@ -64,7 +64,7 @@ def round_the_day(training: Training) -> Training:
         training := _without_failed(training),
         training.draws().bunching(training.period) > MOST_BUNCHED + 1e-9,
         "lacking other draws of their series round the cycle",
-        " The sheet's subject or series column says which samples belong together.",
+        " The sheet's subject or series column, or the groups of fit, say which belong together.",
     )
 
 

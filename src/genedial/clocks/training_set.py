@@ -109,13 +109,18 @@ def known_phases(data: Dataset, target: str | ArrayLike | None) -> np.ndarray:
     return phase
 
 
-def screened(data: Dataset, phase: np.ndarray, period: float, keep_suspects: bool) -> Quality:
-    """The samples' quality. Where the sheet has no times, the phases stand in for them."""
+def timed_by(data: Dataset, phase: np.ndarray) -> Dataset:
+    """The samples, with their phases standing in for times if the sheet has none."""
     if np.isnan(data.time).all():
-        data = replace(data, samples=data.samples.assign(time=phase))
-    elif period == circular.DAY:
+        return replace(data, samples=data.samples.assign(time=phase))
+    return data
+
+
+def screened(data: Dataset, phase: np.ndarray, period: float, keep_suspects: bool) -> Quality:
+    """The samples' quality, by their times or else their phases."""
+    if period == circular.DAY:
         data.require_hours()
-    return screen(data, period=period, keep_suspects=keep_suspects)
+    return screen(timed_by(data, phase), period=period, keep_suspects=keep_suspects)
 
 
 def trusted_phases(
