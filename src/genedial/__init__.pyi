@@ -13,7 +13,6 @@ from . import quality as quality
 from . import rhythm as rhythm
 from . import simulate as simulate
 from . import survival as survival
-from .cells import predict as predict
 from .cli.running import progress_bars as progress_bars
 from .clocks import load_model as load_model
 from .clocks import save_model as save_model
@@ -25,6 +24,7 @@ from .errors import InputError as InputError
 from .health import check as check
 from .io import read as read
 from .io.fetch import fetch as fetch
+from .prediction import predict as predict
 from .quality import inspect as inspect
 from .report import write_report as write_report
 from .rhythm import rhythms as rhythms

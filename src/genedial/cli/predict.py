@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from genedial import cells
+from genedial import cells, prediction
 from genedial.cli.inputs import DEFAULT_INPUT, Input
 from genedial.cli.outputs import DEFAULT_OUTPUT, Output
 from genedial.cli.running import DEFAULT_RUNNING, Running
@@ -55,7 +55,7 @@ def predict(
         Give a phase even to a failed or shallow library.
     """
     with running.context():
-        result = cells.predict(
+        result = prediction.predict(
             input.load_chunks(data),
             model,
             by=by,
