@@ -10,10 +10,8 @@ from .analyses.scores import Significance as Significance
 from .analyses.scores import significance as significance
 from .analyses.ward import WardComparison as WardComparison
 from .analyses.ward import compare_with_ward as compare_with_ward
-from .collection import MultipleAlignment as MultipleAlignment
-from .collection import Ranking as Ranking
-from .collection import align_many as align_many
-from .collection import rank as rank
+from .consensus import MultipleAlignment as MultipleAlignment
+from .consensus import align_many as align_many
 from .courses.series import Series as Series
 from .delays.search import Delays as Delays
 from .delays.search import find_delays as find_delays
@@ -21,6 +19,8 @@ from .job import align as align
 from .options import AlignOptions as AlignOptions
 from .options import Rules as Rules
 from .pairwise import Alignment as Alignment
-from .path.warping import Warp as Warp
+from .path.grid import Warp as Warp
 from .path.warping import warp as warp
+from .ranking import Ranking as Ranking
+from .ranking import rank as rank
 from .timing.timemap import TimeMap as TimeMap

@@ -4,17 +4,21 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from genedial.align.analyses import groups as grouped
 from genedial.align.analyses import halving, hmm, scores
 from genedial.align.analyses.genes import gene_lags
 from genedial.align.analyses.ward import compare_with_ward
-from genedial.align.collection import MultipleAlignment, Ranking, align_many, rank
-from genedial.align.courses.selection import Groups, Weights
+from genedial.align.consensus import MultipleAlignment, align_many
+from genedial.align.courses.gathering import gather
+from genedial.align.courses.selection import Groups
+from genedial.align.courses.series import Series
 from genedial.align.delays.search import Delays, find_delays
-from genedial.align.options import RESAMPLES
+from genedial.align.options import RESAMPLES, Weights
 from genedial.align.pairwise import Alignment, align_two
+from genedial.align.ranking import Ranking, rank
 from genedial.data import Data
 from genedial.errors import InputError
 from genedial.parallel import Rng
@@ -115,7 +119,18 @@ def align(
         return rank(*data, query=query, **options)
     if multiple:
         return align_many(*data, **options)
-    found = align_two(*data, **options)
+    courses, settings = gather(data, **options)
+    found = align_two(_halves(courses, settings.loop) if settings.halves else courses, settings)
     analyses = {name: analysis(found) for name, analysis in asked.items()}
     notes = dict.fromkeys(note for each in (found, *analyses.values()) for note in each.notes)
     return replace(found, analyses=analyses, groups=groups, notes=tuple(notes))
+
+
+def _halves(courses: list[Series], period: float | None) -> list[Series]:
+    if len(courses) != 1 or period:
+        raise InputError("`halves=True` needs one series, named with `series=`, and no loop.")
+    if len(whole := courses[0]) < 4:
+        raise InputError(f"Halves need four times or more; {whole.name} has {len(whole)}.")
+    early = np.arange(len(whole)) < len(whole) // 2
+    halves = {"first": whole.take(early), "second": whole.take(~early)}
+    return [replace(half, name=f"{whole.name} ({which} half)") for which, half in halves.items()]

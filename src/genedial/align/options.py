@@ -1,18 +1,23 @@
 """The choices that define an alignment. The command's options are these same fields."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import Literal, TypeAlias, get_args
 
 import numpy as np
+import pandas as pd
 
 from genedial import circular
 from genedial.errors import InputError, listing
+from genedial.parallel import Rng
 
 Method = Literal["simple", "interpolative"]
 Ends = Literal["closed", "open", "cyclic", "local"]
 Normalise = Literal["none", "centre", "standardise"]
+Weights: TypeAlias = Mapping[str, float] | pd.Series | None
 RESAMPLES = 200
+THREADED_FROM = 4000  # genes; with fewer, a resample is spent in the interpreter, not in threads
 LEVEL = 0.05  # of every test
 _CHOICES = {"method": get_args(Method), "ends": get_args(Ends), "normalise": get_args(Normalise)}
 
@@ -39,9 +44,12 @@ class Rules:
     """Add a point halfway between each two samples."""
     order_errors: bool = False
     """Let interpolated times run backwards inside a segment, as the paper's default does."""
+    for_map = False  # see AlignSettings
 
     def __post_init__(self) -> None:
-        self._check_choices("method", "ends")
+        for name, choices in _CHOICES.items():
+            if (value := getattr(self, name, choices[0])) not in choices:
+                raise InputError(f"{name} is one of {listing(choices)}, not {value!r}.")
         for name in ("period", "gap_cost", "max_shift"):
             value = getattr(self, name)
             if value is not None and not 0 < value < math.inf:
@@ -55,11 +63,6 @@ class Rules:
     def since(self, later: np.ndarray, earlier: np.ndarray | float) -> np.ndarray:
         """The difference of two times; the short way round, if the ends are cyclic."""
         return circular.difference(later, earlier, self.period) if self.loop else later - earlier
-
-    def _check_choices(self, *names: str) -> None:
-        for name in names:
-            if (value := getattr(self, name)) not in _CHOICES[name]:
-                raise InputError(f"{name} is one of {listing(_CHOICES[name])}, not {value!r}.")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -84,11 +87,30 @@ class AlignOptions(Rules):
     """Remove each gene's mean within each series, or its mean and its spread."""
     keep_suspects: bool = False
     """Name failed and outlying samples, but use them all the same."""
+    resamples: int = RESAMPLES
+    """How many resamples make the band; 0 gives the path and score alone."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        self._check_choices("normalise")
+        enough(self.resamples or RESAMPLES)
         if self.bins is not None and (self.bins < 0 or self.bins == 1):
             raise InputError(f"bins must be 2 or more, or 0 for none, not {self.bins}.")
         if not 0 <= self.variance_filter < 1:
             raise InputError("The variance filter is a quantile from 0 to 1, such as 0.5.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class AlignSettings(AlignOptions):
+    """With what the command takes apart. Paths ``for_map`` are denoised and lose their overhang."""
+
+    weights: Weights = None
+    rng: Rng = 0
+    jobs: int = -1
+    for_map: bool = False
+
+
+def enough(resamples: int) -> int:
+    """The count, if a test or a band can rest on it."""
+    if resamples < 20:
+        raise InputError(f"At least 20 resamples are needed, not {resamples}.")
+    return resamples

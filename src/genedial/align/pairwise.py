@@ -1,28 +1,26 @@
 """Align two time courses: the path, the map between their times, and the answer in words."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from genedial.align.courses.gathering import gather
 from genedial.align.courses.pair import Pair
-from genedial.align.courses.selection import Groups, Weights, choose_genes
+from genedial.align.courses.selection import Groups, choose_genes
 from genedial.align.courses.series import Series
-from genedial.align.options import AlignOptions
-from genedial.align.path.warping import Warp
+from genedial.align.options import AlignSettings
+from genedial.align.path.grid import Warp
 from genedial.align.timing import sentences
 from genedial.align.timing.correspondence import Correspondence, correspondence
 from genedial.align.timing.timemap import TimeMap, time_map
-from genedial.data import Data
 from genedial.errors import InputError, listing
-from genedial.parallel import Rng
 from genedial.result import Result
 
 _FEWEST_GENES = 6  # fewer have too few permutations for a small p-value
 _WEAK_CORRELATION = 0.2
+_VAGUE = "they overlap too little, or genes and samples disagree too much, to fix it"
 _ALLOWED_FOR = {
     "subjects": "how genes, samples and subjects differ",
     "replicates": "how genes and replicates differ",
@@ -45,8 +43,6 @@ class Alignment(Result):
         Time in b for each time in a, with its band. Blank unless ``status`` is ``ok``.
     correspondence
         The tests of whether the series follow the same course; None if none were run.
-    sentence
-        The answer in words, or why there is none. Its ranges are 95% intervals.
     analyses
         The further analyses that were asked for, by their keyword in `align`.
     groups
@@ -60,11 +56,18 @@ class Alignment(Result):
     path: Warp
     map: TimeMap
     correspondence: Correspondence | None
-    sentence: str
     status: str
     notes: tuple[str, ...]
     analyses: Mapping[str, Result] = field(default_factory=dict)
     groups: Groups | None = None
+
+    @property
+    def sentence(self) -> str:
+        """The answer in words, or why there is none. Its ranges are 95% intervals."""
+        if self.status == "ok":
+            return sentences.describe(self.pair, self.map)
+        a, b = self.pair.a, self.pair.b
+        return f"No timing is given for {b.name} against {a.name}: {self.status}."
 
     @property
     def score(self) -> float:
@@ -110,74 +113,29 @@ class Alignment(Result):
         }
 
 
-def align_two(
-    *data: Data,
-    series: Sequence[str],
-    weights: Weights,
-    resamples: int,
-    rng: Rng,
-    jobs: int,
-    **options: Any,
-) -> Alignment:
-    """`align`, for two series and with no further analysis."""
-    courses, settings = gather(data, series, **options)
-    if settings.halves:
-        if len(courses) != 1 or settings.ends == "cyclic":
-            raise InputError("`halves=True` needs one series, named with `series=`, and no loop.")
-        courses = _halves(courses[0])
+def align_two(courses: list[Series], options: AlignSettings) -> Alignment:
+    """`align`, for series that are already gathered and with no further analysis."""
     if len(courses) != 2:
         raise InputError(
             f"Two series are needed, and there are {len(courses)}: "
             f"{listing(s.name for s in courses)}. Name two with `series=`, or the column that "
             "tells them apart with `by=`."
         )
-    return align_series(courses[0], courses[1], settings, weights, resamples, rng, jobs)
-
-
-def _halves(series: Series) -> list[Series]:
-    if len(series) < 4:
-        raise InputError(f"Halves need four times or more; {series.name} has {len(series)}.")
-    early = np.arange(len(series)) < len(series) // 2
-    return [
-        replace(series.take(rows), name=f"{series.name} ({which} half)")
-        for which, rows in (("first", early), ("second", ~early))
-    ]
-
-
-def align_series(
-    a: Series,
-    b: Series,
-    options: AlignOptions,
-    weights: Weights,
-    resamples: int,
-    rng: Rng,
-    jobs: int,
-) -> Alignment:
-    """`align`, for series that are already gathered."""
-    (a, b), weight = choose_genes([a, b], options, weights)
+    (a, b), weight = choose_genes(courses, options)
     pair = Pair(a, b, weight, options)
     path, tests, timing = pair.warp(), None, None
-    if not resamples:
-        objection = "no resamples were asked for"
-    elif resamples < 20:
-        raise InputError(f"At least 20 resamples are needed, not {resamples}.")
+    if not options.resamples:
+        status = "no resamples were asked for"
     elif len(weight) < _FEWEST_GENES:
-        objection = f"it takes {_FEWEST_GENES} genes or more to tell a match from chance"
+        status = f"it takes {_FEWEST_GENES} genes or more to tell a match from chance"
     else:
         complete = pair.filled().thinned()
-        tests = correspondence(complete, resamples, rng, jobs)
-        if not (objection := tests.objection):
-            timing = time_map(complete.for_timing(), a.time, resamples, rng)
-            if sentences.too_vague(pair, timing):
-                objection = (
-                    "they overlap too little, or genes and samples disagree too much, to fix it"
-                )
-    if objection or not timing:
-        timing, sentence = TimeMap.blank(a.time, objection), sentences.refusal(pair, objection)
-    else:
-        sentence = sentences.describe(pair, timing)
-    notes = _notes(pair, tests, None if objection else timing)
-    return Alignment(pair, path, timing, tests, sentence, objection or "ok", notes)
+        tests = correspondence(complete, options.resamples, options.rng, options.jobs)
+        timing = None if tests.objection else time_map(complete.for_timing(), a.time)
+        status = "ok" if timing else tests.objection or _VAGUE
+    nothing = np.full(len(a), np.nan)
+    found = timing or TimeMap(a.time, nothing, nothing, nothing, reason=status)
+    return Alignment(pair, path, found, tests, status, _notes(pair, tests, timing))
 
 
 def _notes(pair: Pair, tests: Correspondence | None, timing: TimeMap | None) -> tuple[str, ...]:

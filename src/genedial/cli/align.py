@@ -8,7 +8,7 @@ import pandas as pd
 from cyclopts import Group, Parameter
 
 import genedial
-from genedial.align.options import RESAMPLES, AlignOptions, Ends
+from genedial.align.options import AlignOptions, Ends
 from genedial.cli.inputs import DEFAULT_INPUT, Input, commas, gene_list
 from genedial.cli.outputs import DEFAULT_OUTPUT, Output
 from genedial.cli.running import DEFAULT_RUNNING, Running
@@ -88,7 +88,6 @@ def align(
     *,
     series: Annotated[str | None, Parameter(group=_MAIN)] = None,
     weights: Annotated[Path | None, Parameter(group=_RARE)] = None,
-    resamples: Annotated[int, Parameter(group=_RARE)] = RESAMPLES,
     options: Shaping = _OPTIONS,
     analyses: Analyses = _ANALYSES,
     collection: Collection = _COLLECTION,
@@ -110,8 +109,6 @@ def align(
         The series to align: A,B,… `A@0:60` is the part of A from time 0 to 60.
     weights
         A table with columns `gene` and `weight`. Other genes have weight 1.
-    resamples
-        How many resamples make the band; 0 gives the path and score alone.
     """
     files = {
         name: getattr(analyses, name)
@@ -131,7 +128,6 @@ def align(
             *map(input.load, data),
             series=commas(series),
             weights=_weights(weights) if weights else None,
-            resamples=resamples,
             tests=analyses.tests,
             stability=analyses.stability,
             groups=_groups(analyses.groups) if analyses.groups else None,

@@ -24,15 +24,11 @@ class Observed(NamedTuple):
 
     @classmethod
     def of(cls, *courses: Series, one_level: bool = False) -> "Observed":
-        pooled = [each.replicates.pooled() for each in courses]
+        pooled = [each.pooled() for each in courses]
         series = np.repeat(range(len(courses)), [len(each) for each in courses]) * (not one_level)
         squares = np.sum([freedom * (errors**2).sum(axis=0) for errors, freedom in pooled], axis=0)
-        return cls(
-            np.vstack([each.values for each in courses]),
-            series,
-            squares,
-            sum(freedom for _, freedom in pooled),
-        )
+        values = np.vstack([each.values for each in courses])
+        return cls(values, series, squares, sum(freedom for _, freedom in pooled))
 
     @property
     def contrasts(self) -> np.ndarray:
@@ -82,12 +78,9 @@ def evidence(
     for kernel in kernels:
         sizes, shapes = np.linalg.eigh(free.T @ kernel @ free)
         inflation = 1 + np.outer(_SIGNAL_TO_NOISE, np.maximum(sizes, 0) / max(sizes.mean(), 1e-9))
-        left = (
-            (1 / inflation) @ ((free @ shapes).T @ observed.values) ** 2 + observed.squares + 1e-30
-        )
-        logs.append(
-            -observed.power * np.log(left / flat) - np.log(inflation).sum(axis=1)[:, None] / 2
-        )
+        left = (1 / inflation) @ ((free @ shapes).T @ observed.values) ** 2 + observed.squares
+        penalty = np.log(inflation).sum(axis=1, keepdims=True) / 2
+        logs.append(-observed.power * np.log((left + 1e-30) / flat) - penalty)
     stacked = np.vstack(logs)
     best = stacked.max(axis=0)
     return best + np.log(np.exp(stacked - best).mean(axis=0))

@@ -1,24 +1,21 @@
 """Superpositions: groups of genes that run on a different warp from the rest."""
 
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from genedial.align.courses.blocks import THREADED_FROM, repeat
 from genedial.align.courses.pair import Pair
 from genedial.align.courses.selection import Groups, positions
-from genedial.align.options import LEVEL
+from genedial.align.options import LEVEL, THREADED_FROM, enough
 from genedial.align.pairwise import Alignment
 from genedial.align.timing.paths import Paths
-from genedial.align.timing.timemap import matched_part
 from genedial.errors import InputError, listing
 from genedial.parallel import Rng
 from genedial.result import Result
 from genedial.stats.fdr import q_values
-from genedial.stats.resampling import p_value
+from genedial.stats.resampling import p_value, resample
 
 _FEWEST_GENES = 5
 _MOST_TIMES = 24
@@ -97,7 +94,10 @@ def superpositions(
         t = t[1:-1]  # the map is least true at its ends, and its errors differ between groups
     common = pd.Series(np.interp(t, timing["time_a"], timing["time_b"]), t)
     a, b = pair.a.at(t), pair.b_at(common.to_numpy())
-    members = _clustered(a, b, clusters, rng) if groups is None else _members(groups, pair)
+    named = {str(name): positions(genes, pair.a.genes) for name, genes in (groups or {}).items()}
+    members = _clustered(a, b, clusters, rng) if groups is None else named
+    if not any(map(len, members.values())):
+        raise InputError("No gene of the groups is among those aligned.")
     tested = {name: m for name, m in members.items() if _FEWEST_GENES <= len(m) <= a.shape[1] / 2}
     maps = pd.DataFrame({name: _own_map(pair, m, common) for name, m in tested.items()}, t)
 
@@ -121,29 +121,22 @@ def superpositions(
     note = f"A warp of its own was found for {len(lags)} of {len(tested)} groups tested"
     found = listing(f"{name} (lag {lag:+.3g}{unit})" for name, lag in lags.items())
     table = table.sort_values("p_value", kind="stable").reset_index(names="group")[_COLUMNS]
-    return Superpositions(
-        table, maps, tuple(lags.index), f"{note}: {found}." if found else f"{note}.", alignment
-    )
+    sentence = f"{note}: {found}." if found else f"{note}."
+    return Superpositions(table, maps, tuple(lags.index), sentence, alignment)
 
 
-def _tests(
-    evidence: np.ndarray, groups: dict[str, np.ndarray], resamples: int, rng: Rng, jobs: int
-) -> pd.DataFrame:
-    if not groups:
+def _tests(evidence: np.ndarray, groups: dict, resamples: int, rng: Rng, jobs: int) -> pd.DataFrame:
+    if not (sizes := [len(genes) for genes in groups.values()]):
         return pd.DataFrame(columns=["statistic", "p_value", "q_value"], dtype=float)
+
+    def random_groups(generator: np.random.Generator, count: int) -> list[np.ndarray]:
+        drawn = (generator.choice(len(evidence), max(sizes), False) for _ in range(count))
+        return [_statistics(evidence[genes], sizes) for genes in drawn]
+
     observed = [_statistics(evidence[genes], [len(genes)])[0] for genes in groups.values()]
-    draw = partial(_random_groups, evidence, [len(genes) for genes in groups.values()])
     jobs = jobs if len(evidence) >= THREADED_FROM else 1
-    p = p_value(observed, repeat(draw, resamples, rng, jobs, "Drawing groups"))
-    results = {"statistic": observed, "p_value": p, "q_value": q_values(p)}
-    return pd.DataFrame(results, list(groups))
-
-
-def _members(groups: Groups, pair: Pair) -> dict[str, np.ndarray]:
-    members = {str(name): positions(genes, pair.a.genes) for name, genes in groups.items()}
-    if not any(map(len, members.values())):
-        raise InputError("No gene of the groups is among those aligned.")
-    return members
+    p = p_value(observed, resample(random_groups, enough(resamples), rng=rng, jobs=jobs))
+    return pd.DataFrame({"statistic": observed, "p_value": p, "q_value": q_values(p)}, list(groups))
 
 
 def _clustered(a: np.ndarray, b: np.ndarray, count: int, rng: Rng) -> dict[str, np.ndarray]:
@@ -183,21 +176,14 @@ def _statistics(evidence: np.ndarray, sizes: list[int]) -> np.ndarray:
     Sums are scaled by their own spread, so that strong or co-expressed groups, whose paths
     wander more than those of random groups, are not favoured.
     """
-    evidence, last = evidence[: max(sizes)], np.array(sizes) - 1
+    last = np.array(sizes) - 1
     sums, squares = evidence.cumsum(axis=0)[last], (evidence**2).cumsum(axis=0)[last]
     sums[:, -1] = np.maximum(sums[:, -1], 0)  # in antiphase there is no lag, only reversal
     return (sums**2 / np.maximum(squares, 1e-300)).sum(axis=1)
 
 
-def _random_groups(
-    evidence: np.ndarray, sizes: list[int], generator: np.random.Generator, count: int
-) -> list[np.ndarray]:
-    drawn = (generator.choice(len(evidence), max(sizes), False) for _ in range(count))
-    return [_statistics(evidence[genes], sizes) for genes in drawn]
-
-
 def _own_map(pair: Pair, genes: np.ndarray, common: pd.Series) -> np.ndarray:
-    path = matched_part(pair.with_genes(genes).for_timing())
+    path = pair.with_genes(genes).for_timing().warp()
     own = Paths.of([path], pair.options.loop).at(common.index.to_numpy())[0]
     if pair.options.ends == "cyclic":  # on the lap nearest to the common map
         own -= pair.options.period * np.round(np.median(own - common) / pair.options.period)

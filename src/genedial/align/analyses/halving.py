@@ -7,12 +7,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from genedial.align.courses.blocks import GeneBlocks, repeat
+from genedial import circular
+from genedial.align.courses.blocks import GeneBlocks
 from genedial.align.courses.pair import Pair
+from genedial.align.options import enough
 from genedial.align.pairwise import Alignment
 from genedial.align.timing.paths import Paths
+from genedial.errors import InputError
 from genedial.parallel import Rng
 from genedial.result import Result
+from genedial.stats.resampling import resample
 
 _POINTS_PER_CELL = 4
 
@@ -69,17 +73,16 @@ def stability(
     20
     """
     pair = alignment.pair.filled().thinned()
-    denoised = pair.options.method == "interpolative" and pair.options.ends != "closed"
-    trials = partial(_areas, pair, GeneBlocks.of(pair, rng, denoised=denoised))
-    return Stability(repeat(trials, resamples, rng, jobs, "Halving the genes"))
+    if len(pair.weights) < 4:
+        raise InputError("This analysis splits the genes in two, so it needs four or more.")
+    trials = partial(_areas, pair, GeneBlocks(pair, rng))
+    return Stability(resample(trials, enough(resamples), rng=rng, jobs=jobs, label="Halving"))
 
 
-def _areas(
-    pair: Pair, blocks: GeneBlocks, generator: np.random.Generator, count: int
-) -> np.ndarray:
-    half, loop = blocks.halves(generator, count), pair.options.loop
+def _areas(pair: Pair, blocks: GeneBlocks, rng: np.random.Generator, count: int) -> np.ndarray:
+    half = rng.permuted(np.tile(np.arange(blocks.count) % 2.0, (count, 1)), axis=1)
     paths = Paths.of(blocks.warps(np.vstack([half, 1 - half])), None)
-    laps = np.arange(-2, 3) if loop else np.zeros(1)
+    laps = np.arange(-2, 3) if pair.options.loop else np.zeros(1)
     u = (pair.b.time + pair.options.period * laps[:, None]).ravel()
     x = np.interp(paths.t, pair.a.time, np.arange(len(pair.a)))
     y = np.interp(paths.u, u, np.arange(len(u)) + laps[0] * len(pair.b))
@@ -87,6 +90,6 @@ def _areas(
     cells = len(pair.a) + len(pair.b) - 2
     along = (np.arange(cells * _POINTS_PER_CELL) + 0.5) / _POINTS_PER_CELL
     apart = np.subtract(*np.split(Paths(x + y, y - x, paths.path, None).at(along), 2))
-    if loop:
-        apart = (apart + len(pair.b) / 2) % len(pair.b) - len(pair.b) / 2
+    if pair.options.loop:
+        apart = circular.difference(apart, 0, len(pair.b))
     return np.abs(apart).mean(axis=1) * cells / 2

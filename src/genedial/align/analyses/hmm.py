@@ -10,10 +10,10 @@ from scipy.special import ndtr, ndtri
 from genedial.align.courses.pair import Pair
 from genedial.align.pairwise import Alignment
 from genedial.align.path.distances import squared_distances
-from genedial.align.path.warping import default_price
+from genedial.align.path.grid import default_price
 from genedial.align.timing.interruptions import own_times, pieces
+from genedial.align.timing.levels import on_one_level
 from genedial.align.timing.scatter import RESOLUTION, Scatter, scatter
-from genedial.align.timing.timemap import matched_part, on_one_level
 from genedial.errors import InputError
 from genedial.parallel import Rng
 from genedial.result import Result
@@ -36,7 +36,6 @@ class MatchProbabilities(Result):
 
     pair: Pair
     probability: np.ndarray
-    temperature: float
     notes: tuple[str, ...]
 
     @property
@@ -54,10 +53,8 @@ class MatchProbabilities(Result):
     @property
     def table(self) -> pd.DataFrame:
         """One row per cell of the grid: ``time_a time_b probability``."""
-        a, b = np.meshgrid(self.time_a, self.time_b, indexing="ij")
-        return pd.DataFrame(
-            {"time_a": a.ravel(), "time_b": b.ravel(), "probability": self.probability.ravel()}
-        )
+        cells = pd.MultiIndex.from_product([self.time_a, self.time_b], names=["time_a", "time_b"])
+        return cells.to_frame(index=False).assign(probability=self.probability.ravel())
 
     def summary(self) -> dict[str, Any]:
         """The mean probability of each time's best match."""
@@ -97,7 +94,7 @@ def match_probabilities(alignment: Alignment, *, rng: Rng = 0) -> MatchProbabili
     if len(alignment.pair.weights) < 4:
         raise InputError("This analysis splits the genes in two, so it needs four or more.")
     pair, _ = on_one_level(pair)
-    path = matched_part(pair)
+    path = pair.warp()
     shift = float(np.median(path.time_b - path.time_a))
     fits = np.zeros(len(_TEMPERATURES))
     for _ in range(_SPLITS):
@@ -113,7 +110,7 @@ def match_probabilities(alignment: Alignment, *, rng: Rng = 0) -> MatchProbabili
     probability = _widened(pair, matches, mapped, noise)
     objection = "The probabilities assume that the series correspond, which was not shown."
     notes = () if alignment.status == "ok" else (objection,)
-    return MatchProbabilities(pair, probability, temperature.item(), notes)
+    return MatchProbabilities(pair, probability, notes)
 
 
 def _widened(pair: Pair, probability: np.ndarray, mapped: np.ndarray, noise: Scatter) -> np.ndarray:

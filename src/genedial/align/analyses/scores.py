@@ -1,21 +1,20 @@
 """Score statistics: permuted genes, shuffled times, and the warp against a straight line."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from genedial.align.courses.blocks import THREADED_FROM, repeat
 from genedial.align.courses.pair import Pair
-from genedial.align.courses.series import Series
-from genedial.align.options import LEVEL
+from genedial.align.options import LEVEL, THREADED_FROM, enough
 from genedial.align.pairwise import Alignment
+from genedial.align.path.warping import find_path
 from genedial.align.timing.correspondence import correspondence
 from genedial.parallel import Rng
 from genedial.result import Result
-from genedial.stats.resampling import p_value
+from genedial.stats.resampling import p_value, resample
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -112,23 +111,18 @@ def significance(
     """
     pair = alignment.pair.thinned()
     score, jobs = pair.warp().score, jobs if len(pair.weights) >= THREADED_FROM else 1
-    permuted, shuffled = np.transpose(
-        repeat(partial(_nulls, pair), resamples, rng, jobs, "Testing")
-    )
+    permuted, shuffled = resample(partial(_nulls, pair), enough(resamples), rng=rng, jobs=jobs).T
     tests = alignment.correspondence or correspondence(pair.filled(), resamples, rng, jobs)
     p_shuffle = float(p_value(-score, -shuffled))
     return Significance(score, permuted, shuffled, tests.p_genes, p_shuffle, alignment.map.p_warp)
 
 
-def _nulls(pair: Pair, generator: np.random.Generator, count: int) -> list[list[float]]:
-    def shuffled(series: Series, axis: int) -> Series:
-        order = generator.permutation(series.values.shape[axis])
-        return replace(series, values=series.values.take(order, axis))
+def _nulls(pair: Pair, generator: np.random.Generator, count: int) -> np.ndarray:
+    def shuffled(values: np.ndarray, axis: int) -> np.ndarray:
+        return values.take(generator.permutation(values.shape[axis]), axis)
 
-    return [
-        [
-            replace(pair, b=shuffled(pair.b, 1)).warp().score,
-            replace(pair, a=shuffled(pair.a, 0), b=shuffled(pair.b, 0)).warp().score,
-        ]
-        for _ in range(count)
-    ]
+    a, b, t, u, scores = pair.a.values, pair.b.values, pair.a.time, pair.b.time, []
+    for _ in range(count):
+        for x, y in ((a, shuffled(b, 1)), (shuffled(a, 0), shuffled(b, 0))):
+            scores.append(find_path(x, y, t, u, pair.weights, pair.options).score)
+    return np.reshape(scores, (count, 2))

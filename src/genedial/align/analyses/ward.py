@@ -1,6 +1,6 @@
 """The paper's rival to warping: match the times by clustering them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -34,9 +34,8 @@ class WardComparison(Result):
 
     def summary(self) -> dict[str, Any]:
         """How many times agree in each way."""
-        return {
-            "ward": {kind: int((self.table["agreement"] == kind).sum()) for kind in _AGREEMENTS}
-        }
+        found = self.table["agreement"]
+        return {"ward": {kind: int((found == kind).sum()) for kind in _AGREEMENTS}}
 
 
 def compare_with_ward(alignment: Alignment, *, cycle: float | None = None) -> WardComparison:
@@ -69,31 +68,29 @@ def compare_with_ward(alignment: Alignment, *, cycle: float | None = None) -> Wa
 
     if cycle is not None and not cycle > 0:
         raise InputError(f"The cycle must be above 0, not {cycle:g}.")
-    pair = alignment.pair.thinned().with_options(method="simple", midpoints=False)
+    rules = replace(alignment.pair.options, method="simple", midpoints=False)
+    pair = replace(alignment.pair.thinned(), options=rules)
     a, b, path = pair.a, pair.b, pair.warp()
     both = np.vstack([a.values, b.values])
     distances = np.sqrt(squared_distances(both, both, pair.weights))
     tree = linkage(squareform(distances, checks=False), "ward")
     heights = squareform(cophenet(tree))[: len(a), len(a) :]
-    on_path = path.time_b % pair.options.period if pair.options.ends == "cyclic" else path.time_b
-    columns = np.abs(on_path[:, None] - b.time).argmin(axis=1)
-    rows = [
-        _compare(
-            time, b.time, np.flatnonzero(row == row.min()), columns[path.time_a == time], cycle
-        )
-        for time, row in zip(a.time, heights, strict=True)
-    ]
+    on_path = path.time_b % rules.loop if rules.loop else path.time_b
+    columns, rows = np.abs(on_path[:, None] - b.time).argmin(axis=1), []
+    for time, row in zip(a.time, heights, strict=True):
+        clustered, warped = np.flatnonzero(row == row.min()), columns[path.time_a == time]
+        rows.append((time, *_compare(b.time, clustered, warped, cycle)))
     table = pd.DataFrame(rows, columns=["time_a", "cluster_match", "warp_match", "agreement"])
     leaves = tuple(f"{series.name} {time:.4g}" for series in (a, b) for time in series.time)
     return WardComparison(table, tree, leaves)
 
 
 def _compare(
-    time: float, u: np.ndarray, clustered: np.ndarray, warped: np.ndarray, cycle: float | None
-) -> tuple[float, float, float, str]:
+    u: np.ndarray, clustered: np.ndarray, warped: np.ndarray, cycle: float | None
+) -> tuple:
     """The closest of the tree's matches to any of the path's, and how close that is."""
     if not len(warped):
-        return time, u[clustered[0]], np.nan, "different"
+        return u[clustered[0]], np.nan, "different"
     steps = np.abs(clustered[:, None] - warped)
     i, j = np.unravel_index(steps.argmin(), steps.shape)
     agreement = _AGREEMENTS[steps[i, j]] if steps[i, j] < 2 else "different"
@@ -101,4 +98,4 @@ def _compare(
         off = np.abs(np.abs(u[clustered][:, None] - u[warped]) - cycle)
         if off.min() <= 1.5 * np.median(np.diff(u)):
             (i, j), agreement = np.unravel_index(off.argmin(), off.shape), "a cycle away"
-    return time, u[clustered[i]], u[warped[j]], agreement
+    return u[clustered[i]], u[warped[j]], agreement

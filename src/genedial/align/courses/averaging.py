@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from genedial.align.courses.series import Replicates, Series
+from genedial.align.courses.series import Series
 from genedial.align.options import AlignOptions
 from genedial.data import Dataset
 from genedial.errors import InputError, listing
@@ -40,8 +40,8 @@ def averaged(name: str, data: Dataset, rows: np.ndarray, options: AlignOptions) 
         how = "bins; `bins=` changes that" if binned else "times"
         notes.append(f"The {len(rows):,} samples of {name} were averaged into {len(first)} {how}.")
     time = means_by(time, group) if binned else time[first]
-    values, replicates = _means_and_errors(data, rows, group)
-    return Series(name, time, values, data.genes, replicates, tuple(notes))
+    values, errors, row, subject = _means_and_errors(data, rows, group)
+    return Series(name, time, values, data.genes, errors, row, subject, tuple(notes))
 
 
 def _folded(name: str, time: np.ndarray, period: float) -> np.ndarray:
@@ -55,13 +55,10 @@ def _folded(name: str, time: np.ndarray, period: float) -> np.ndarray:
     return folded
 
 
-def _means_and_errors(
-    data: Dataset, rows: np.ndarray, group: np.ndarray
-) -> tuple[np.ndarray, Replicates]:
+def _means_and_errors(data: Dataset, rows: np.ndarray, group: np.ndarray) -> tuple:
     """One time at a time, so that a matrix of cells is never copied or made dense as a whole."""
-    times = group[-1] + 1
     unit, subject = _units(data, rows, group)
-    means = np.empty((times, len(data.genes)))
+    means = np.empty((group[-1] + 1, len(data.genes)))
     parts = [(means[:0], group[:0], subject[:0])]
     for row, members in enumerate(np.split(np.arange(len(rows)), np.bincount(group).cumsum()[:-1])):
         block = data.take(rows[members]).values if data.sparse else data.values[rows[members]]
@@ -74,7 +71,7 @@ def _means_and_errors(
             share = size[:, None] / len(block) * np.sqrt(count / (count - 1))
             errors = np.nan_to_num(means_by(block, code) - means[row]) * share
             parts.append((errors, np.full(count, row), subject[members[first]]))
-    return means, Replicates(*map(np.concatenate, zip(*parts, strict=True)))
+    return means, *map(np.concatenate, zip(*parts, strict=True))
 
 
 def _units(data: Dataset, rows: np.ndarray, group: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,7 +12,7 @@ import pandas as pd
 from genedial import circular
 from genedial.align.courses.averaging import MOST_TIMES, averaged
 from genedial.align.courses.series import Series
-from genedial.align.options import AlignOptions
+from genedial.align.options import AlignSettings
 from genedial.data import Data, Dataset, as_dataset
 from genedial.errors import InputError, listing
 from genedial.quality import screen, screen_libraries
@@ -21,40 +23,41 @@ _MOST_SCREENED = 2000  # samples; more are cells
 
 def gather(
     data: Sequence[Data],
-    names: Sequence[str] | str | None,
     *,
+    series: Sequence[str] | str | None = None,
     samples: pd.DataFrame | None = None,
     time_column: str | None = None,
-    **options: object,
-) -> tuple[list[Series], AlignOptions]:
+    **options: Any,
+) -> tuple[list[Series], AlignSettings]:
     """The named series of one data set, or one series from each of several, on the same genes.
 
     With no names, one data set gives all its series. ``NAME@FROM:TO`` names part of one. The
     options come back with the unit of time filled in.
     """
-    settings = AlignOptions(**options)  # type: ignore[arg-type]
-    names = [names] if isinstance(names, str) else [str(name) for name in names or ()]
+    settings = AlignSettings(**options)
+    names = [series] if isinstance(series, str) else [str(name) for name in series or ()]
     sets = [as_dataset(part, samples=samples, time_column=time_column) for part in data]
     if not sets:
         raise InputError("There are no data to align.")
     settings = replace(settings, time_unit=settings.time_unit or _unit(sets, settings))
     sets = [part.timed_in(settings.time_unit) for part in sets]
-    if len(sets) == 1:
-        found = _series_of(sets[0], names, settings)
-    else:
-        if len(names) not in (0, 1, len(sets)):
-            raise InputError(f"`series=` needs one name for each of the {len(sets)} inputs.")
-        each = [names[k % len(names) :][:1] if names else [] for k in range(len(sets))]
-        found = [_only_series(part, name, settings) for part, name in zip(sets, each, strict=True)]
-        found[1:] = [
-            _on_genes(sets[0], found[0], *rest) for rest in zip(sets[1:], found[1:], strict=True)
-        ]
-    if len({series.name for series in found}) < len(found):
+    if len(sets) > 1 and len(names) not in (0, 1, len(sets)):
+        raise InputError(f"`series=` needs one name for each of the {len(sets)} inputs.")
+    found: list[Series] = []
+    for k, part in enumerate(sets):
+        own = _series_of(part, names if len(sets) == 1 else names[k : k + 1] or names, settings)
+        if len(sets) > 1 and len(own) > 1:
+            raise InputError(
+                f"An input holds several series: {listing(s.name for s in own)}. Name one for each "
+                "input with `series=`, or pool each input's samples with `by='study'`."
+            )
+        found += [_on_genes(sets[0], found[0].genes, part, own[0])] if k else own
+    if len({course.name for course in found}) < len(found):
         found = [replace(s, name=f"{s.name} ({k + 1})") for k, s in enumerate(found)]
     return found, settings
 
 
-def _unit(sets: list[Dataset], options: AlignOptions) -> str:
+def _unit(sets: list[Dataset], options: AlignSettings) -> str:
     """The unit that the sheets show; empty if they show none."""
     units = {part.time_unit for part in sets} - {None}
     spelled = any(part.in_hours for part in sets)
@@ -66,33 +69,23 @@ def _unit(sets: list[Dataset], options: AlignOptions) -> str:
     return "" if column.lower() in ("time", "timepoint") else f"units of {column}"
 
 
-def _on_genes(first: Dataset, like: Series, data: Dataset, series: Series) -> Series:
+def _on_genes(first: Dataset, genes: pd.Index, data: Dataset, series: Series) -> Series:
     """The series of another input, on the genes of the first."""
-    data = data.merged()
-    stacked = np.vstack([series.values, series.replicates.errors])
-    rows = replace(data.with_values(stacked), scale="none")
-    values, found = rows.panel(like.genes, species=first.find_species(), orthologues=True)
-    if len(found.missing) == len(like.genes):
+    stacked = data.merged().with_values(np.vstack([series.values, series.errors]))
+    rows, found = replace(stacked, scale="none").panel(
+        genes, species=first.find_species(), orthologues=True
+    )
+    if len(found.missing) == len(genes):
         raise InputError(
-            f"The inputs share no genes: one has {listing(like.genes, 3)}; "
+            f"The inputs share no genes: one has {listing(genes, 3)}; "
             f"another has {listing(series.genes, 3)}."
         )
-    replicates = replace(series.replicates, errors=np.nan_to_num(values[len(series) :]))
+    values, errors = rows[: len(series)], np.nan_to_num(rows[len(series) :])
     notes = (*series.notes, found.describe())
-    return Series(series.name, series.time, values[: len(series)], like.genes, replicates, notes)
+    return replace(series, values=values, genes=genes, errors=errors, notes=notes)
 
 
-def _only_series(data: Dataset, names: list[str], options: AlignOptions) -> Series:
-    found = _series_of(data, names, options)
-    if len(found) > 1:
-        raise InputError(
-            f"An input holds several series: {listing(s.name for s in found)}. Name one for each "
-            "input with `series=`, or pool each input's samples with `by='study'`."
-        )
-    return found[0]
-
-
-def _series_of(data: Dataset, names: list[str], options: AlignOptions) -> list[Series]:
+def _series_of(data: Dataset, names: list[str], options: AlignSettings) -> list[Series]:
     if np.isnan(data.time).all():
         raise InputError(
             "No sample has a time. Give a sample sheet with a `time` column, or name the column "
@@ -122,7 +115,7 @@ def _series_of(data: Dataset, names: list[str], options: AlignOptions) -> list[S
 
 
 def _screened(
-    data: Dataset, labels: pd.Series, used: np.ndarray, options: AlignOptions
+    data: Dataset, labels: pd.Series, used: np.ndarray, options: AlignSettings
 ) -> tuple[np.ndarray, Sequence[str]]:
     """Which samples are fit to use, and what there is to say of the others."""
     sound, time, labels = used.copy(), data.time[used], labels[used]
@@ -157,17 +150,13 @@ def _labels(data: Dataset, names: list[str], by: str | None) -> pd.Series:
     columns = [name for name in ("series", "subject", "condition") if data.sheet_has(name)]
     # The default series is a subject in a condition.
     columns = ["series"] * (columns[:1] == ["subject"]) + [*columns, "study"]
-    wanted = {name.rpartition("@")[0] if _WINDOW.fullmatch(name) else name for name in names}
-    first = None
-    for labels in (data.column(name).astype("string") for name in columns):
-        if _distinct(labels, data.time).max(initial=0) > 1:
-            if wanted - {""} <= set(labels.dropna()):
-                return labels
-            first = labels if first is None else first
-    for name in data.samples if wanted - {""} else ():  # such as "Light regime", for LD and LL
-        if wanted - {""} <= set((labels := data.samples[name].astype("string")).dropna()):
-            return labels
-    return data.column(columns[0]).astype("string") if first is None else first
+    wanted = {n.rpartition("@")[0] if _WINDOW.fullmatch(n) else n for n in names} - {""}
+    usual = [data.column(name).astype("string") for name in columns]
+    spanning = [labels for labels in usual if _distinct(labels, data.time).max(initial=0) > 1]
+    # Any other column may hold the names, such as "Light regime" for LD and LL.
+    others = (data.samples[name].astype("string") for name in data.samples if wanted)
+    holding = (labels for labels in chain(spanning, others) if wanted <= set(labels.dropna()))
+    return next(holding, (spanning or usual)[0])
 
 
 def _distinct(labels: pd.Series, time: np.ndarray) -> np.ndarray:

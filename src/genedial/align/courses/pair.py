@@ -2,14 +2,15 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
 from genedial.align.courses.series import Series
 from genedial.align.courses.signal import Variation, signal_weights, variation
-from genedial.align.options import AlignOptions
-from genedial.align.path.warping import Warp, find_path
+from genedial.align.options import AlignSettings
+from genedial.align.path.grid import Warp
+from genedial.align.path.warping import find_path
 
 _MOST_RESAMPLED_TIMES = 60
 _NEGLIGIBLE = 0.01  # of the mean gene's part in the distances
@@ -22,7 +23,7 @@ class Pair:
     a: Series
     b: Series
     weights: np.ndarray
-    options: AlignOptions
+    options: AlignSettings
 
     def warp(self) -> Warp:
         """The cheapest path."""
@@ -48,10 +49,6 @@ class Pair:
         a, b = self.a.with_genes(columns), self.b.with_genes(columns)
         return replace(self, a=a, b=b, weights=self.weights[columns])
 
-    def with_options(self, **changes: Any) -> Self:
-        """The same series under other rules."""
-        return replace(self, options=replace(self.options, **changes))
-
     def b_at(self, times: np.ndarray) -> np.ndarray:
         """The values of b at these times, which may run round the loop of cyclic ends."""
         return self.b.at(times, self.options.loop)
@@ -72,4 +69,5 @@ class Pair:
             size_a, size_b = (weights @ each.signal for each in self.variations)
             gain = np.sqrt(size_a / size_b) if size_a and size_b else 1.0
             pair = replace(pair, a=pair.a.centred(), b=pair.b.centred().scaled(gain))
-        return pair.with_options(method="interpolative", midpoints=False, order_errors=False)
+        rules = replace(self.options, method="interpolative", midpoints=False, order_errors=False)
+        return replace(pair, options=replace(rules, for_map=True))

@@ -8,25 +8,21 @@ import numpy as np
 import pandas as pd
 
 from genedial.align.courses.series import Series
-from genedial.align.options import AlignOptions
+from genedial.align.options import AlignSettings, Weights
 from genedial.align.path.warping import check_weights
 from genedial.errors import InputError, listing
 from genedial.genes import match
 
 Groups: TypeAlias = Mapping[str, Sequence[str]]
-Weights: TypeAlias = Mapping[str, float] | pd.Series | None
+_NORMALISED = {"centre": Series.centred, "standardise": Series.standardised}
 
 
-def choose_genes(
-    courses: Sequence[Series], options: AlignOptions, weights: Weights = None
-) -> tuple[list[Series], np.ndarray]:
+def choose_genes(courses: list[Series], options: AlignSettings) -> tuple[list[Series], np.ndarray]:
     """The series on the genes that all of them measure and the filters keep, and their weights."""
-    genes = courses[0].genes
     notes: list[str] = []
-    weight = _weights(weights, genes, notes)
-    least = [len(series) if options.complete else 2 for series in courses]
-    counts = [(~np.isnan(series.values)).sum(axis=0) for series in courses]
-    measured = (np.array(counts) >= np.array(least)[:, None]).all(axis=0)
+    weight = _weights(options.weights, courses[0].genes, notes)
+    counts = np.array([(~np.isnan(series.values)).sum(axis=0) for series in courses])
+    measured = ([len(s) if options.complete else 2 for s in courses] <= counts.T).all(axis=1)
     kept = np.flatnonzero(measured & (weight > 0))
     if not len(kept):
         how = "at every time" if options.complete else "at two times or more"
@@ -37,7 +33,9 @@ def choose_genes(
     if options.variance_filter:
         kept = kept[_varying([s.values[:, kept] for s in courses], options.variance_filter)]
         notes.append(f"The variance filter kept {len(kept):,} genes.")
-    chosen = [_normalised(series.with_genes(kept), options) for series in courses]
+    chosen = [series.with_genes(kept) for series in courses]
+    if normalised := _NORMALISED.get(options.normalise):
+        chosen = list(map(normalised, chosen))
     if any(np.isnan(series.values).any() for series in chosen):
         notes.append("Where values are missing, distances are scaled up from the other genes.")
     return [replace(series, notes=(*series.notes, *notes)) for series in chosen], weight[kept]
@@ -74,11 +72,3 @@ def _varying(blocks: list[np.ndarray], quantile: float) -> np.ndarray:
     if not keep.any():
         raise InputError(f"No gene passes a variance filter of {quantile:g} in every series.")
     return keep
-
-
-def _normalised(series: Series, options: AlignOptions) -> Series:
-    if options.normalise == "centre":
-        return series.centred()
-    if options.normalise == "standardise":
-        return series.standardised()
-    return series

@@ -10,51 +10,25 @@ from genedial.stats.groups import centred_by, means_by
 
 
 @dataclass(frozen=True, eq=False)
-class Replicates:
-    """Each replicate's share in the error of its time's mean.
+class Series:
+    """One course: ``values`` is times × genes, with NaN where missing.
 
     Attributes
     ----------
     errors
-        Replicates × genes. A time's rows, squared, add up to the variance of its mean. Whole rows
-        keep the noise that a sample's genes share.
-    row
-        Each replicate's time, as a row of the series.
-    subject
-        Each replicate's subject, where subjects were followed through time; otherwise empty text.
+        Replicates × genes: their shares in the error of their time's mean. A time's rows, squared,
+        add up to its variance. Whole rows keep the noise that a sample's genes share.
+    row, subject
+        Each replicate's row of ``values``; and its subject, if subjects were followed through time.
     """
-
-    errors: np.ndarray
-    row: np.ndarray
-    subject: np.ndarray
-
-    def take(self, kept: np.ndarray) -> Self:
-        """Some of the replicates."""
-        return type(self)(self.errors[kept], self.row[kept], self.subject[kept])
-
-    def pooled(self) -> tuple[np.ndarray, int]:
-        """Errors whose squares add up to the variance of a usual mean, and their freedom.
-
-        A subject's own level of a gene is no error of the course, and is taken out.
-        """
-        names, subject = np.unique(self.subject, return_inverse=True)
-        times = len(np.unique(self.row))
-        freedom = len(self.row) - times - max(len(names) - 1, 0)
-        if freedom < 1:
-            return self.errors[:0], 0
-        errors = centred_by(self.errors, subject) if len(names) > 1 else self.errors
-        return errors * np.sqrt((len(self.row) - times) / freedom / times), freedom
-
-
-@dataclass(frozen=True, eq=False)
-class Series:
-    """One course: ``values`` is times × genes, with NaN where missing."""
 
     name: str
     time: np.ndarray
     values: np.ndarray
     genes: pd.Index
-    replicates: Replicates
+    errors: np.ndarray
+    row: np.ndarray
+    subject: np.ndarray
     notes: tuple[str, ...] = ()
 
     def __len__(self) -> int:
@@ -69,23 +43,33 @@ class Series:
         """The values, times × genes."""
         return pd.DataFrame(self.values.copy(), pd.Index(self.time, name="time"), self.genes)
 
+    def pooled(self) -> tuple[np.ndarray, int]:
+        """Errors whose squares add up to the variance of a usual mean, and their freedom.
+
+        A subject's own level of a gene is no error of the course, and is taken out.
+        """
+        names, subject = np.unique(self.subject, return_inverse=True)
+        times = len(np.unique(self.row))
+        freedom = len(self.row) - times - max(len(names) - 1, 0)
+        if freedom < 1:
+            return self.errors[:0], 0
+        errors = centred_by(self.errors, subject) if len(names) > 1 else self.errors
+        return errors * np.sqrt((len(self.row) - times) / freedom / times), freedom
+
     def with_genes(self, columns: np.ndarray) -> Self:
         """The genes at these positions."""
-        kept = replace(self.replicates, errors=self.replicates.errors.take(columns, 1))
-        values = self.values.take(columns, 1)
-        return replace(self, values=values, genes=self.genes[columns], replicates=kept)
+        values, errors = self.values.take(columns, 1), self.errors.take(columns, 1)
+        return replace(self, values=values, genes=self.genes[columns], errors=errors)
 
     def with_course(self, time: np.ndarray, values: np.ndarray) -> Self:
         """The same genes on a course that no replicates lie behind."""
-        return replace(
-            self, time=time, values=values, replicates=self.replicates.take(np.arange(0))
-        )
+        return replace(self.take(np.zeros(len(self), bool)), time=time, values=values)
 
     def take(self, rows: np.ndarray) -> Self:
         """The times that a mask picks."""
-        kept = self.replicates.take(rows[self.replicates.row])
-        kept = replace(kept, row=rows.cumsum()[kept.row] - 1)
-        return replace(self, time=self.time[rows], values=self.values[rows], replicates=kept)
+        kept, times = rows[self.row], replace(self, time=self.time[rows], values=self.values[rows])
+        row = rows.cumsum()[self.row[kept]] - 1
+        return replace(times, errors=self.errors[kept], row=row, subject=self.subject[kept])
 
     def centred(self) -> Self:
         """Each gene less its mean."""
@@ -93,8 +77,7 @@ class Series:
 
     def scaled(self, factors: np.ndarray | float) -> Self:
         """Each gene times its factor."""
-        replicates = replace(self.replicates, errors=self.replicates.errors * factors)
-        return replace(self, values=self.values * factors, replicates=replicates)
+        return replace(self, values=self.values * factors, errors=self.errors * factors)
 
     def standardised(self) -> Self:
         """Each gene with mean 0 and SD 1; a constant one is all 0."""
@@ -106,11 +89,9 @@ class Series:
         if len(self) <= most:
             return self
         group = np.arange(len(self)) * most // len(self)
-        row = group[self.replicates.row]
-        errors = self.replicates.errors / np.bincount(group)[row, None]
+        errors = self.errors / np.bincount(group)[group[self.row], None]
         time, values = means_by(self.time, group), means_by(self.values, group)
-        replicates = replace(self.replicates, errors=errors, row=row)
-        return replace(self, time=time, values=values, replicates=replicates)
+        return replace(self, time=time, values=values, errors=errors, row=group[self.row])
 
     def filled(self) -> Self:
         """The series with its missing values interpolated in time."""

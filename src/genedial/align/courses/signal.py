@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import polygamma
 
+from genedial import circular
 from genedial.align.courses.series import Series
 
 _RATIOS = 2 ** np.arange(-4, 10.1, 0.25)  # of slow variance to noise, as seen
@@ -31,17 +32,12 @@ def variation(series: Series, period: float | None) -> Variation:
     """
     count, values = len(series), series.values - series.values.mean(axis=0)
     if period:
-        angles = (
-            np.outer(series.time, np.arange(1, max((count - 1) // 4, 1) + 1)) * 2 * np.pi / period
-        )
-        waves = np.hstack([np.cos(angles), np.sin(angles)])
+        waves = circular.harmonics(series.time, max((count - 1) // 4, 1), period)
     else:
-        waves = np.cos(
-            np.outer(np.arange(count) + 0.5, np.arange(1, count // 2 + 1)) * np.pi / count
-        )
+        waves = np.cos(np.pi * np.outer(np.arange(count) + 0.5, range(1, count // 2 + 1)) / count)
     slow = np.linalg.qr(waves - waves.mean(axis=0))[0][:, : count - 1]
     total, smooth = _squares(values), _squares(slow.T @ values)
-    errors, freedom = series.replicates.pooled()
+    errors, freedom = series.pooled()
     rough = np.maximum(total - smooth, 0) + freedom * _squares(errors)
     freedom += count - 1 - slow.shape[1]
     floor, terms = 1e-6 * total.mean() / count + 1e-100, slow.shape[1]
@@ -62,9 +58,8 @@ def _shrunk(ratio: np.ndarray, varies: np.ndarray, terms: int, freedom: float) -
     Where all genes are alike they get like weights, and where few have a course those stand out.
     """
     seen, true = _RATIOS[:, None], 1 + _EXCESSES
-    logs = terms / 2 * np.log(seen / true) - (terms + freedom) / 2 * np.log1p(
-        terms * seen / true / freedom
-    )
+    tail = np.log1p(terms * seen / true / freedom)
+    logs = terms / 2 * np.log(seen / true) - (terms + freedom) / 2 * tail
     odds, shares = np.exp(logs - logs.max(axis=1, keepdims=True)), np.ones(len(true))
     place = np.interp(np.log(ratio + 1e-9), np.log(_RATIOS), np.arange(len(_RATIOS)))
     genes = np.bincount(place[varies].round().astype(int), minlength=len(_RATIOS))

@@ -15,7 +15,7 @@ from genedial.align.courses.gathering import gather
 from genedial.align.courses.selection import choose_genes, positions
 from genedial.align.courses.series import Series
 from genedial.align.delays.evidence import Hypothesis, delay_evidence, hypotheses
-from genedial.align.options import LEVEL, AlignOptions
+from genedial.align.options import LEVEL, AlignSettings
 from genedial.data import Data
 from genedial.errors import InputError, listing
 from genedial.result import Result
@@ -42,19 +42,19 @@ class Delays(Result):
     time_unit: str
     notes: tuple[str, ...]
 
-    @property
-    def sentence(self) -> str:
-        return (
+    def describe(self) -> list[str]:
+        return [
             f"In {self.series.name}, one gene follows another with a delay in "
             f"{self.discoveries:,} of {self.pairs:,} pairs, at a false-discovery rate of 5%."
-        )
-
-    def describe(self) -> list[str]:
-        return [self.sentence]
+        ]
 
     def summary(self) -> dict[str, Any]:
         """The counts, and the answer in words."""
-        return {"pairs": self.pairs, "discoveries": self.discoveries, "sentence": self.sentence}
+        return {
+            "pairs": self.pairs,
+            "discoveries": self.discoveries,
+            "sentence": self.describe()[0],
+        }
 
 
 def find_delays(
@@ -99,7 +99,7 @@ def find_delays(
     >>> len(genedial.align.find_delays(data, leaders=["Dbp"], top=3).table)
     3
     """
-    courses, settings = gather([data], series, **options)
+    courses, settings = gather([data], series=series, **options)
     course = _even_series(courses, settings)
     span = np.ptp(course.time)
     lags = int((span / 4 if max_delay is None else np.nan_to_num(max_delay)) / course.step + 1e-9)
@@ -145,7 +145,7 @@ def find_delays(
     return Delays(course, table, pairs, discoveries, settings.time_unit, tuple(notes))
 
 
-def _even_series(courses: list[Series], options: AlignOptions) -> Series:
+def _even_series(courses: list[Series], options: AlignSettings) -> Series:
     """The one series at even times, on the genes that vary and are mostly measured."""
     if len(courses) != 1:
         names = listing(course.name for course in courses)

@@ -15,21 +15,14 @@ _START = 2  # in place of the side that a path came from
 
 @kernel(error_model="numpy")
 def interpolative_path(
-    squared: np.ndarray,
-    lengths: tuple[np.ndarray, np.ndarray],
-    t: np.ndarray,
-    u: np.ndarray,
-    ends: int,
-    price: float,
-    cap: float,
-    max_shift: float,
-    ordered: bool,
+    grid: tuple, ends: int, price: float, cap: float, max_shift: float, ordered: bool
 ) -> tuple[float, np.ndarray]:
-    """The score and the path, in the form that ``simple_path`` gives them.
+    """The score and the path through a `DistanceGrid`, in the form that ``simple_path`` gives.
 
-    ``lengths`` are the squared lengths of each series' segments. No distance counts for more
-    than ``cap``. If ``ordered``, a point that would fall behind the one before is held level.
+    No distance counts for more than ``cap``. If ``ordered``, a point that would fall behind the
+    one before is held level.
     """
+    t, u, squared, lengths = grid
     n, m = squared.shape
     nodes = np.full((2, m, 2, 3), np.inf)  # of this row of the grid and the one before
     fractions, came = np.empty((n, m, 2)), np.full((n, m, 2), _START, np.uint8)
@@ -72,14 +65,14 @@ def interpolative_path(
                 nodes[i & 1, j, side, _DISTANCE], nodes[i & 1, j, side, _TIME] = d, time
                 out = j == m - 1 if side else i == n - 1
                 if ends == CLOSED and out and total < np.inf:
-                    total += _border(squared, t, u, to_i, to_j, time, d, cap, max_shift)
+                    total += _border(grid, to_i, to_j, time, d, cap, max_shift)
                 elif is_free(ends, out):
                     total += price * ((t[-1] + u[-1]) / 2 - time)
                 elif not (ends == LOOP and out and not side and j == m - 2):
                     continue
                 if total <= best:
                     best, last = total, (i, j, side)
-    return best, _trace(fractions, came, squared, lengths, t, u, last, ends == CLOSED, cap)
+    return best, _trace(grid, fractions, came, last, ends == CLOSED, cap)
 
 
 @kernel(error_model="numpy")
@@ -98,22 +91,13 @@ def _between(near: float, far: float, length: float, fraction: float) -> float:
 
 
 @kernel(error_model="numpy")
-def _border(
-    squared: np.ndarray,
-    t: np.ndarray,
-    u: np.ndarray,
-    i: int,
-    j: int,
-    time: float,
-    d: float,
-    cap: float,
-    max_shift: float,
-) -> float:
+def _border(grid: tuple, i: int, j: int, time: float, d: float, cap: float, limit: float) -> float:
     """The cost from a node to the sample (i, j), and along the border to the far corner."""
+    t, u, squared, _ = grid
     n, m = squared.shape
     total = 0.0
     for _ in range(n - i + m - j - 1):
-        if abs(u[j] - t[i]) > max_shift:
+        if abs(u[j] - t[i]) > limit:
             return np.inf
         next_time, next_d = (t[i] + u[j]) / 2, min(np.sqrt(squared[i, j]), cap)
         total += (next_time - time) * (d + next_d) / 2
@@ -123,16 +107,9 @@ def _border(
 
 @kernel(error_model="numpy")
 def _trace(
-    fractions: np.ndarray,
-    came: np.ndarray,
-    squared: np.ndarray,
-    lengths: tuple[np.ndarray, np.ndarray],
-    t: np.ndarray,
-    u: np.ndarray,
-    last: tuple[int, int, int],
-    to_corner: bool,
-    cap: float,
+    grid: tuple, fractions: np.ndarray, came: np.ndarray, last: tuple, to_corner: bool, cap: float
 ) -> np.ndarray:
+    t, u, squared, lengths = grid
     n, m = squared.shape
     i, j, side = last
     path = np.empty((3, n + m))

@@ -5,6 +5,7 @@ import numpy as np
 from genedial.compiled import kernel
 
 CLOSED, OPEN, LOCAL, LOOP = range(4)
+ENDS = {"closed": CLOSED, "open": OPEN, "local": LOCAL, "cyclic": LOOP}
 _START, _BOTH, _ONLY_A, _ONLY_B = range(4)
 
 
@@ -62,15 +63,10 @@ def simple_scores(
 ) -> np.ndarray:
     """The score of each grid of a stack. For a loop, ``u`` and the grids go round b twice."""
     scores, m = np.full(len(distances), np.inf), (len(u) + 1) // 2 if ends == LOOP else len(u)
-    grid = np.empty((len(t), m))
     for k in range(len(distances)):
         for start in range(max(len(u) - m, 1)):
-            for i in range(len(t)):
-                for j in range(m):
-                    grid[i, j] = distances[k, i, start + j]
-            scores[k] = min(
-                scores[k], simple_path(grid, t, u[start : start + m], ends, prices[k])[0]
-            )
+            grid, times = distances[k, :, start : start + m].copy(), u[start : start + m]
+            scores[k] = min(scores[k], simple_path(grid, t, times, ends, prices[k])[0])
     return scores
 
 
@@ -80,24 +76,14 @@ def overhangs(
 ) -> tuple[int, int]:
     """From each end of a path, the last point before both series have moved by half a sample."""
     count, first, last = len(time_a), 0, 0
-    moved_a, moved_b = _rows(time_a, t), _rows(time_b, u)
+    moved_a = np.interp(time_a, t, np.arange(len(t)))
+    moved_b = np.interp(time_b, u, np.arange(len(u)))
     for k in range(count):
         if min(moved_a[k] - moved_a[0], moved_b[k] - moved_b[0]) < 0.5:
             first = k
         if min(moved_a[-1] - moved_a[-1 - k], moved_b[-1] - moved_b[-1 - k]) < 0.5:
             last = k
     return first, last
-
-
-@kernel()
-def _rows(times: np.ndarray, known: np.ndarray) -> np.ndarray:
-    """Where a path's times lie among a series' own, in samples."""
-    rows, row = np.empty(len(times)), 0
-    for k in range(len(times)):
-        while row < len(known) - 2 and known[row + 1] < times[k]:
-            row += 1
-        rows[k] = row + (times[k] - known[row]) / (known[row + 1] - known[row])
-    return rows
 
 
 @kernel()

@@ -6,13 +6,13 @@ from functools import partial
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from genedial.align.courses.blocks import repeat
 from genedial.align.courses.pair import Pair
-from genedial.align.options import LEVEL, RESAMPLES, Rules
-from genedial.align.path.simple import simple_scores
-from genedial.align.path.warping import ENDS, DistanceGrid, default_price, solve
+from genedial.align.options import LEVEL, RESAMPLES
+from genedial.align.path.grid import DistanceGrid, default_price, solve
+from genedial.align.path.simple import ENDS, simple_scores
+from genedial.align.path.warping import extended
 from genedial.parallel import Rng
-from genedial.stats.resampling import p_value
+from genedial.stats.resampling import p_value, resample
 
 _PAIRING_LEVEL = 0.01  # stricter, as passing it is what lets unrelated series get an answer
 _MOST_GENES = 1000
@@ -68,26 +68,31 @@ class Correspondence:
         return ""
 
 
-@dataclass(frozen=True, eq=False)
 class _Samples:
-    """The standardised samples of the series that chose the genes, and those of the other."""
+    """The standardised samples of the series that chooses the genes, and those of the other."""
 
-    fixed: np.ndarray
-    varied: np.ndarray
-    plain: np.ndarray  # the other's genes × times, before they are weighted
-    weight: np.ndarray
-    spanning: np.ndarray  # the other's times and replicates, before they are brought to length 1
-    t: np.ndarray
-    u: np.ndarray
-    rules: Rules
+    def __init__(self, pair: Pair) -> None:
+        # The shorter series chooses the genes; of two as long, the one with the clearer course.
+        courses, clear = (pair.a, pair.b), [each.reliability for each in pair.variations]
+        side = min((0, 1), key=lambda k: (len(courses[k]), -(clear[k] ** 2).sum()))
+        genes = np.sort(np.argsort(-clear[side], kind="stable")[:_MOST_GENES])
+        fixed, varied = courses[side].with_genes(genes), courses[1 - side].with_genes(genes)
+        weight = (clear[side] / clear[side].max() if clear[side].any() else clear[side] + 1)[genes]
+        errors, freedom = varied.pooled()
+        rows = np.vstack([varied.centred().values, errors * np.sqrt(freedom)])
+        rows /= np.where(np.ptp(varied.values, axis=0) > 0, np.linalg.norm(rows, axis=0), np.inf)
+        self.weight = (weight**2).astype(np.float32)
+        self.plain = rows[: len(varied)].T.astype(np.float32, order="C")  # genes × times
+        self.spanning = rows * weight**2  # the other's times, and then its replicates
+        self.fixed = _directions(fixed.standardised().values * weight**2)
+        self.varied = _directions(self.spanning[: len(varied)])
+        self.rules = replace(pair.options, gaps=False, gap_cost=None, midpoints=False)
+        self.t, self.u = (extended(s.time[:, None], s.time, self.rules)[1] for s in (fixed, varied))
 
     def correlation(self, correlations: np.ndarray) -> float:
         """Its mean along the closest path."""
-        squared = np.pad(
-            (1.0 - correlations.astype(float)) ** 2, (0, 1 if self.rules.loop else 0), "wrap"
-        )
-        grid = DistanceGrid(self.t, self.u, np.ascontiguousarray(squared))
-        return 1 - solve(grid, self.rules).mean_distance
+        closed = np.pad(correlations.astype(float), (0, 1 if self.rules.loop else 0), "wrap")
+        return 1 - solve(DistanceGrid(self.t, self.u, (1 - closed) ** 2), self.rules).mean_distance
 
     def match(self, stack: np.ndarray) -> np.ndarray:
         """For each grid of correlations, high if there is a close path through it."""
@@ -100,9 +105,8 @@ class _Samples:
         if limit := self.rules.max_shift:
             apart = np.abs(self.rules.since(self.t[:, None], u))
             distances[:, apart > limit * (1 + 1e-9)] = np.inf
-        return -simple_scores(
-            np.ascontiguousarray(distances), self.t, u, ENDS[self.rules.ends], prices
-        ) / np.ptp(self.t)
+        distances, ends = np.ascontiguousarray(distances), ENDS[self.rules.ends]
+        return -simple_scores(distances, self.t, u, ends, prices) / np.ptp(self.t)
 
     def order(self, stack: np.ndarray) -> np.ndarray:
         """High if the samples match in order.
@@ -120,47 +124,14 @@ class _Samples:
 
 def correspondence(pair: Pair, resamples: int, rng: Rng, jobs: int) -> Correspondence:
     """Test whether the genes, and the order of the times, agree in a `filled` pair."""
-    samples = _samples(pair)
+    samples, count = _Samples(pair), max(resamples, RESAMPLES)
     observed = (samples.fixed @ samples.varied.T)[None]
-    nulls = repeat(partial(_nulls, samples), max(resamples, RESAMPLES), rng, jobs, "Permuting")
-    order = samples.order(observed)[0] - _TIE
-    p_pairing, p_noise, p_order = p_value(
-        [samples.match(observed)[0] - _TIE, order, order], nulls
-    ).tolist()
-    return Correspondence(
-        samples.correlation(observed[0]),
-        p_pairing,
-        p_noise if len(samples.spanning) >= _FEWEST_FOR_NOISE else np.nan,
-        p_order,
-        bool(np.mean(nulls[:, 2] > order + 2 * _TIE) <= LEVEL),
-    )
-
-
-def _samples(pair: Pair) -> _Samples:
-    # The shorter series chooses the genes; of two as long, the one with the clearer course.
-    (_, fixed, reliability), (_, varied, _) = sorted(
-        (
-            ((len(series), -(each.reliability**2).sum()), series, each.reliability)
-            for series, each in zip((pair.a, pair.b), pair.variations, strict=True)
-        ),
-        key=lambda choice: choice[0],
-    )
-    genes = np.sort(np.argsort(-reliability, kind="stable")[:_MOST_GENES])
-    fixed, varied = fixed.with_genes(genes), varied.with_genes(genes)
-    weight = (reliability / reliability.max() if reliability.any() else reliability + 1)[genes] ** 2
-    errors, freedom = varied.replicates.pooled()
-    spanning = np.vstack([varied.centred().values, errors * np.sqrt(freedom)])
-    spread = np.linalg.norm(spanning, axis=0)
-    spanning /= np.where(np.ptp(varied.values, axis=0) > 0, spread, np.inf)
-    plain, spanning = spanning[: len(varied)].T.astype(np.float32, order="C"), spanning * weight
-    t, u = (
-        np.append(s.time, s.time[0] + pair.options.period) if pair.options.loop else s.time
-        for s in (fixed, varied)
-    )
-    first = _directions(fixed.standardised().values * weight)
-    second = _directions(spanning[: len(varied)])
-    rules = replace(pair.options, gaps=False, gap_cost=None)
-    return _Samples(first, second, plain, weight.astype(np.float32), spanning, t, u, rules)
+    nulls = resample(partial(_nulls, samples), count, rng=rng, jobs=jobs, label="Permuting")
+    match, order = samples.match(observed)[0] - _TIE, samples.order(observed)[0] - _TIE
+    p_pairing, p_noise, p_order = p_value([match, order, order], nulls).tolist()
+    p_noise = p_noise if len(samples.spanning) >= _FEWEST_FOR_NOISE else np.nan
+    in_order = bool(np.mean(nulls[:, 2] > order + 2 * _TIE) <= LEVEL)
+    return Correspondence(samples.correlation(observed[0]), p_pairing, p_noise, p_order, in_order)
 
 
 def _directions(rows: np.ndarray) -> np.ndarray:

@@ -1,12 +1,13 @@
 """Gaps and stalls: stretches of one series in which the other does not advance."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from genedial.align.courses.pair import Pair
 from genedial.align.courses.series import Series
-from genedial.align.path.warping import Warp
+from genedial.align.path.grid import Warp
 from genedial.align.timing.paths import Paths
 
 _STALLED = 1 / 3  # of the usual pace
@@ -48,8 +49,8 @@ def stalls(pair: Pair, paths: Paths, skipped: tuple[Interruption, ...]) -> tuple
     The first of ``paths`` is that of all genes.
     """
     found = []
-    for series, read in ((pair.a, paths), (pair.b, paths.flipped())):
-        source, target = read.t[read.path == 0], read.u[read.path == 0]
+    for series, read in ((pair.a, paths), (pair.b, replace(paths, t=paths.u, u=paths.t))):
+        name, source, target = series.name, read.t[read.path == 0], read.u[read.path == 0]
         time = series.time[(series.time >= source[0]) & (series.time <= source[-1])]
         if len(time) < 6 or pair.options.loop:
             continue
@@ -59,15 +60,10 @@ def stalls(pair: Pair, paths: Paths, skipped: tuple[Interruption, ...]) -> tuple
         for i, j in _runs(pace < slow):
             # At either end of the path, waiting cannot be told from a shift.
             inner = j - i >= _FEWEST_STEPS and i > 0 and j < len(pace)
-            named = any(
-                g.series == series.name and g.start <= time[j] and g.end >= time[i] for g in skipped
-            )
-            if (
-                inner
-                and not named
-                and np.quantile(maps[:, j] - maps[:, i], 0.95) < slow * (time[j] - time[i])
-            ):
-                found.append(Interruption(series.name, *time[[i, j]].tolist()))
+            named = (g.start <= time[j] and g.end >= time[i] for g in skipped if g.series == name)
+            sure = np.quantile(maps[:, j] - maps[:, i], 0.95) < slow * (time[j] - time[i])
+            if inner and sure and not any(named):
+                found.append(Interruption(name, *time[[i, j]].tolist()))
     return tuple(found)
 
 

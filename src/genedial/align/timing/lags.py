@@ -4,9 +4,6 @@ A sample's genes share much of their noise, so no number of genes averages it ou
 for each time, the sample is the unit, and the rest is a small regression.
 """
 
-from dataclasses import dataclass
-from typing import Self
-
 import numpy as np
 
 from genedial.align.courses.pair import Pair
@@ -15,7 +12,6 @@ from genedial.stats.groups import sums_by
 _TIMES_PER_NEIGHBOUR = 10  # a longer series takes its slopes from more neighbours
 
 
-@dataclass(frozen=True, eq=False)
 class Lags:
     """Lags at some ``rows`` of a, in units of expression, against the times ``u`` of b.
 
@@ -35,22 +31,10 @@ class Lags:
         The part of the noise that is a's.
     """
 
-    pair: Pair
-    rows: np.ndarray
-    u: np.ndarray
-    along: np.ndarray
-    difference: np.ndarray
-    slope: np.ndarray
-    gain: np.ndarray
-    speed: np.ndarray
-    size: np.ndarray
-    covariance: np.ndarray
-    share: float
-
-    @classmethod
-    def of(cls, pair: Pair, rows: np.ndarray, u: np.ndarray) -> Self:
+    def __init__(self, pair: Pair, rows: np.ndarray, u: np.ndarray) -> None:
         """Levels are taken out, so that a batch or a subject's own level cannot pass for a lag."""
         a, b, loop = pair.a, pair.b, pair.options.loop
+        self.pair, self.rows, self.u = pair, rows, u
         # The direction comes from neighbours on both sides, whose noise is not the sample's own.
         apart = np.arange(len(a)) - rows[:, None]
         reach = np.full(len(rows), max(len(a) // _TIMES_PER_NEIGHBOUR, 1))
@@ -60,30 +44,27 @@ class Lags:
             reach = np.minimum(reach, np.minimum(rows, len(a) - 1 - rows))
         direction = (apart * (np.abs(apart) <= reach[:, None])) @ a.values
         direction /= np.sqrt(direction**2 @ pair.weights)[:, None] + 1e-100
-        along = direction * pair.weights
+        self.along = along = direction * pair.weights
 
         nudge = b.step * max(len(b) // _TIMES_PER_NEIGHBOUR - 1, 0.01)
         around = u + np.array([[nudge], [-nudge]])
         after, before = around if loop else np.clip(around, b.time[0], b.time[-1])
         read = cubic(b.time, u, loop)
         change = cubic(b.time, after, loop) - cubic(b.time, before, loop)
-        seen, slope = read @ b.values, change / (after - before)[:, None] @ b.values
-        speed = (along * slope).sum(axis=1)
-        speed = np.maximum(speed, np.median(np.abs(speed)) / 3 + 1e-100)
+        seen, self.slope = read @ b.values, change / (after - before)[:, None] @ b.values
+        self.difference, speed = a.values[rows] - seen, (along * self.slope).sum(axis=1)
+        self.speed = np.maximum(speed, np.median(np.abs(speed)) / 3 + 1e-100)
 
-        centre = np.eye(len(rows)) - 1 / len(rows)
-        gain = (along * (centre @ (a.values[rows] + seen))).sum(axis=1)
+        same = np.eye(len(rows))
+        centre = same - 1 / len(rows)
+        self.gain = (along * (centre @ (a.values[rows] + seen))).sum(axis=1)
         noise_a, noise_b = (pair.weights @ each.noise for each in pair.variations)
-        share = noise_a / (noise_a + noise_b)
-        mixing = share * np.eye(len(rows)) + (1 - share) * read @ read.T
+        self.share = noise_a / (noise_a + noise_b)
         # A sample that is far off in other directions is likely to be so along the course too.
-        misfit = (centre @ (a.values[rows] - seen)) ** 2 @ pair.weights + 1e-100
-        size = np.sqrt((1 + 3 * misfit / misfit.mean()) / 4)
-        mixing *= np.outer(size, size)
-        covariance = (along @ direction.T) * (centre @ mixing @ centre) + 0.01 * np.eye(len(rows))
-        return cls(
-            pair, rows, u, along, a.values[rows] - seen, slope, gain, speed, size, covariance, share
-        )
+        misfit = (centre @ self.difference) ** 2 @ pair.weights + 1e-100
+        self.size = size = np.sqrt((1 + 3 * misfit / misfit.mean()) / 4)
+        mixing = (self.share * same + (1 - self.share) * read @ read.T) * np.outer(size, size)
+        self.covariance = (along @ direction.T) * (centre @ mixing @ centre) + 0.01 * same
 
     def by_gene(self, u: np.ndarray) -> np.ndarray:
         """Rows × genes: each gene's part of the lags against a nearby map."""
@@ -98,16 +79,13 @@ class Lags:
         """A lag's variance among replicates, its freedom, and each subject's lags in time."""
         a, b, count = self.pair.a, self.pair.b, len(self.rows)
         apart = np.abs(self.pair.options.since(b.time[:, None], self.u))
-        # For each time of each series, its place among the rows, or −1.
-        place_a = np.full(len(a), -1)
-        place_a[self.rows] = np.arange(count)
-        place_b = np.where(apart.min(axis=1) <= b.step, apart.argmin(axis=1), -1)
+        sides = (  # each series' times that are read, their places among the rows, and its part
+            (a, np.isin(np.arange(len(a)), self.rows), np.arange(count), self.share, 1),
+            (b, (near := apart.min(axis=1) <= b.step), apart.argmin(1)[near], 1 - self.share, -1),
+        )
         variance, covered, spread, lags, subjects = 0.0, 0.0, 0.0, [], []
-        for series, place, share, sign in (
-            (a, place_a, self.share, 1),
-            (b, place_b, 1 - self.share, -1),
-        ):
-            found = series.replicates.take(place[series.replicates.row] >= 0)
+        for series, read, place, share, sign in sides:
+            found = series.take(read)
             at, (errors, freedom) = place[found.row], found.pooled()
             if freedom:
                 variance += ((errors * self.along[at]).sum(axis=1) ** 2).sum()

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from genedial.align.courses.pair import Pair
-from genedial.align.path.warping import Warp
+from genedial.align.path.grid import Warp
 from genedial.align.timing.interruptions import own_times
 from genedial.align.timing.lags import cubic
 
@@ -14,9 +14,23 @@ _SLIGHT = 0.02  # of the variance over time: coarse samples give levels no truer
 _STRAY = 2.5  # times the typical misfit, at which a gene has half its weight
 _LEAST_GAIN = 1.15
 _FEWEST_TIMES = 4
+_ROUNDS = 3
 
 
-def levelled(pair: Pair, path: Warp) -> Pair | None:
+def on_one_level(pair: Pair) -> tuple[Pair, bool]:
+    """Warp and level in turn, and then weigh down stray genes. Also whether levels were moved."""
+    path, rounds = pair.warp(), 0
+    while not pair.options.loop and rounds < _ROUNDS and (moved := _levelled(pair, path)):
+        pair, path, rounds = moved, moved.warp(), rounds + 1
+    differences = pair.a.at(path.time_a) - pair.b_at(path.time_b)
+    misfit = differences.var(axis=0) / sum(each.noise for each in pair.variations)
+    parts = pair.weights * pair.a.values.var(axis=0) + 1e-100
+    typical = np.exp(np.average(np.log(misfit + 1e-9), weights=parts))
+    weights = pair.weights / (1 + (misfit / (_STRAY * typical)) ** 4)
+    return replace(pair, weights=weights), rounds > 0
+
+
+def _levelled(pair: Pair, path: Warp) -> Pair | None:
     """The pair with b brought to a's levels and amplitude along a path; None if it is there.
 
     Levels that agree are left alone, as they help to place a course that only rises or falls.
@@ -30,9 +44,8 @@ def levelled(pair: Pair, path: Warp) -> Pair | None:
     for series, read, each in zip((a, b), readings, pair.variations, strict=True):
         mean, noise = read.mean(axis=0), pair.weights * each.noise
         levels.append(mean @ series.values)
-        sizes.append(
-            pair.weights @ (read @ series.values).var(axis=0) - noise.sum() * read.var(axis=0).sum()
-        )
+        seen = pair.weights @ (read @ series.values).var(axis=0)
+        sizes.append(seen - noise.sum() * read.var(axis=0).sum())
         chance += noise * (mean @ mean)
     gain = np.sqrt(sizes[0] / sizes[1]) if min(sizes) > 0 else 1.0
     usual = _CHANCE * (chance.sum() + 2 * np.linalg.norm(chance)) + _SLIGHT * max(sizes)
@@ -40,13 +53,3 @@ def levelled(pair: Pair, path: Warp) -> Pair | None:
         return None
     moved = b.scaled(gain)
     return replace(pair, b=replace(moved, values=moved.values + levels[0] - gain * levels[1]))
-
-
-def without_strays(pair: Pair, path: Warp) -> Pair:
-    """The pair with little weight on the genes that are far out of step along a path."""
-    differences = pair.a.at(path.time_a) - pair.b_at(path.time_b)
-    misfit = differences.var(axis=0) / sum(each.noise for each in pair.variations)
-    typical = np.exp(
-        np.average(np.log(misfit + 1e-9), weights=pair.weights * pair.a.values.var(axis=0) + 1e-100)
-    )
-    return replace(pair, weights=pair.weights / (1 + (misfit / (_STRAY * typical)) ** 4))

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from genedial.align.path.warping import Warp
+from genedial.align.path.grid import Warp
 from genedial.stats.groups import centred_by, means_by
 
 
@@ -23,10 +23,6 @@ class Paths:
     def of(cls, warps: Sequence[Warp], period: float | None) -> Self:
         t, u = (np.concatenate([getattr(w, name) for w in warps]) for name in ("time_a", "time_b"))
         return cls(t, u, np.repeat(np.arange(len(warps)), [len(w) for w in warps]), period)
-
-    def flipped(self) -> Self:
-        """The same paths, from b to a."""
-        return type(self)(self.u, self.t, self.path, self.period)
 
     def at(self, times: np.ndarray, stretch: np.ndarray | float = 0.0) -> np.ndarray:
         """Paths × times: the matched time in b. Ties give their mean.
@@ -58,9 +54,8 @@ class Paths:
         _, first, group = np.unique(path * (piece.max() + 1) + piece[kept], True, True)
         spread_t, spread_u = (np.bincount(path, x**2, count) for x in centred_by(points, group).T)
         moves = (spread_t > 1e-12 * self.t.var()) & (spread_u > 1e-12 * self.u.var())
-        stretch = (
-            np.ones(count) if self.period else np.sqrt(spread_u / np.where(moves, spread_t, np.nan))
-        )
+        ratio = spread_u / np.where(moves, spread_t, np.nan)
+        stretch = np.ones(count) if self.period else np.sqrt(ratio)
         centre = np.full((count, 2), np.nan)
         centre[path[first[::-1]]] = means_by(points, group)[::-1]  # of each path's first piece
         return stretch, centre[:, 1] - stretch * (centre[:, 0] - origin) - origin

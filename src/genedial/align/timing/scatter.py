@@ -5,9 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import chdtrc, fdtrc, ndtri, stdtrit
 
+from genedial import circular
 from genedial.align.courses.pair import Pair
 from genedial.align.options import LEVEL
 from genedial.align.timing.lags import Lags
+from genedial.stats.harmonic import least_squares
 
 RESOLUTION = 0.05  # of a sampling step: interpolation between samples is no truer than this
 _FEWEST_FOR_GAIN = 12  # times that can spare one for what is left of a difference in amplitude
@@ -59,7 +61,7 @@ def scatter(pair: Pair, mapped: np.ndarray, piece: np.ndarray, levelled: bool) -
     if len(rows) < 2:
         return unknown
 
-    lags, t, line = Lags.of(pair, rows, u), a.time[rows], _terms(a.time, rows, 0, loop)
+    lags, t, line = Lags(pair, rows, u), a.time[rows], _terms(a.time, rows, 0, loop)
     whiten = np.linalg.inv(np.linalg.cholesky(lags.covariance))
     by_gene = whiten @ lags.by_gene(t + _fitted(line[rows], u - t))
     seen = by_gene.sum(axis=1)
@@ -89,17 +91,14 @@ def scatter(pair: Pair, mapped: np.ndarray, piece: np.ndarray, levelled: bool) -
             tried.append((max(of_samples, of_genes), size, left, space))
     p_warp = min(min(each[0] for each in tried) * len(tried), 1.0) if tried else np.nan
     if p_warp <= LEVEL:
-        _, variance, freedom, best = min(
-            tried, key=lambda each: each[1] * stdtrit(each[2], 0.975) ** 2
-        )
+        _, variance, freedom, best = min(tried, key=lambda x: x[1] * stdtrit(x[2], 0.975) ** 2)
     if freedom < 1:
         return unknown
 
     size = stdtrit(freedom, 0.975) * np.sqrt(variance)
     # The noise that each gene has to itself is in the resampled genes already.
-    unshared = ((by_gene - best @ (best.T @ by_gene)) ** 2).sum() / max(
-        len(rows) - best.shape[1], 1
-    )
+    unfitted = by_gene - best @ (best.T @ by_gene)
+    unshared = (unfitted**2).sum() / max(len(rows) - best.shape[1], 1)
     shared = np.sqrt(size**2 - ndtri(0.975) ** 2 * min(unshared, variance))
     in_time = np.interp(a.time, t, np.maximum(lags.size, 1) / lags.speed)
     errors = [np.diag(shared * in_time)]
@@ -121,12 +120,11 @@ def _terms(t: np.ndarray, rows: np.ndarray, bends: int, period: float | None) ->
     if not period:
         position = 2 * (t - t[rows[0]]) / (np.ptp(t[rows]) or 1) - 1
         return np.polynomial.legendre.legvander(position, 1 + bends)
-    angles = np.outer(t, np.arange(1, bends // 2 + 1)) * 2 * np.pi / period
-    return np.hstack([np.ones((len(t), 1)), np.cos(angles), np.sin(angles)])
+    return np.column_stack([np.ones(len(t)), circular.harmonics(t, bends // 2, period)])
 
 
 def _fitted(terms: np.ndarray, values: np.ndarray) -> np.ndarray:
-    return terms @ np.linalg.lstsq(terms, values)[0]
+    return terms @ least_squares(terms, values[:, None])[:, 0]
 
 
 def _span(columns: np.ndarray) -> np.ndarray:

@@ -8,33 +8,16 @@ from genedial.align.courses.pair import Pair
 from genedial.align.options import LEVEL
 from genedial.align.timing.timemap import Bounded, TimeMap
 
-_WIDEST_STRETCH = 3.0  # the interval's upper end over its lower
-
-
-def refusal(pair: Pair, reason: str) -> str:
-    """Why there is no answer."""
-    return f"No timing is given for {pair.b.name} against {pair.a.name}: {reason}."
-
-
-def too_vague(pair: Pair, timing: TimeMap) -> bool:
-    """Whether the intervals are so wide that they say nothing."""
-    shift, stretch = timing.shift, timing.stretch
-    if pair.options.ends == "cyclic":
-        return not shift.upper - shift.lower < pair.options.period / 2
-    return not 0 < stretch.upper < _WIDEST_STRETCH * stretch.lower
-
 
 def describe(pair: Pair, timing: TimeMap) -> str:
     """For example: b runs 1.8 times slower than a and starts 12 minutes later."""
     a, b, loop = pair.a.name, pair.b.name, pair.options.loop
     unit = f" {pair.options.time_unit}".rstrip()
     shift, than = timing.shift, f" than {a}" if loop else ""
-    if shift.lower <= 0 <= shift.upper:
-        lag = None
-    else:
-        size = shift if shift.value > 0 else Bounded(-shift.value, -shift.upper, -shift.lower)
-        way = f"{'later' if shift.value > 0 else 'earlier'}{than}"
-        lag = _amount(size, f"{unit} {way}".strip()) if unit else f"{way} by {_amount(size, '')}"
+    size = shift if shift.value > 0 else Bounded(-shift.value, -shift.upper, -shift.lower)
+    way = f"{'later' if shift.value > 0 else 'earlier'}{than}"
+    lag = _amount(size, f"{unit} {way}".strip()) if unit else f"{way} by {_amount(size, '')}"
+    lag = lag if size.lower > 0 else ""
     level = f"(shift {_range(shift)}{unit})"
     if loop:
         text = f"{b} runs {lag}." if lag else f"{b} shows no clear shift from {a} {level}."
@@ -49,9 +32,8 @@ def describe(pair: Pair, timing: TimeMap) -> str:
     ]
     if breaks:
         text = f"{'; '.join(breaks)}. Apart from that, {text}"
-    if timing.p_warp <= LEVEL and timing.departure > max(
-        1.5 * pair.b.step, 0.05 * np.ptp(pair.b.time)
-    ):
+    noticeable = max(1.5 * pair.b.step, 0.05 * np.ptp(pair.b.time))
+    if timing.p_warp <= LEVEL and timing.departure > noticeable:
         text += (
             " The pace is uneven, so that is an average: the map strays from it by up to "
             f"{timing.departure:.3g}{unit}."

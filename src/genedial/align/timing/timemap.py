@@ -7,18 +7,17 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
-from genedial.align.courses.blocks import BATCH, GeneBlocks
+from genedial.align.courses.blocks import GeneBlocks
 from genedial.align.courses.pair import Pair
 from genedial.align.options import LEVEL
-from genedial.align.path.warping import NoPath, Warp, find_path
+from genedial.align.path.grid import NoPath
 from genedial.align.timing import interruptions
-from genedial.align.timing.interruptions import Interruption
-from genedial.align.timing.levels import levelled, without_strays
+from genedial.align.timing.interruptions import Interruption, own_times, pieces
+from genedial.align.timing.levels import on_one_level
 from genedial.align.timing.paths import Paths
 from genedial.align.timing.scatter import RESOLUTION, Scatter, scatter
-from genedial.parallel import Rng
 
-_ROUNDS = 3
+_WIDEST_STRETCH = 3.0  # the upper end of its interval over the lower
 
 
 class Bounded(NamedTuple):
@@ -67,12 +66,6 @@ class TimeMap:
     scatter_of: str = ""
     reason: str = "no match in the other series"
 
-    @classmethod
-    def blank(cls, time_a: np.ndarray, reason: str) -> "TimeMap":
-        """A map with no values, and why."""
-        nothing = np.full(len(time_a), np.nan)
-        return cls(time_a, nothing, nothing, nothing, reason=reason)
-
     def line(self, time_a: np.ndarray) -> np.ndarray:
         """The times in b under the plain shift and stretch."""
         return self.time_a[0] + self.shift.value + self.stretch.value * (time_a - self.time_a[0])
@@ -80,55 +73,32 @@ class TimeMap:
     def to_frame(self) -> pd.DataFrame:
         """One row per time of a: ``time_a time_b lower upper status``."""
         columns = {name: getattr(self, name) for name in ("time_a", "time_b", "lower", "upper")}
-        return pd.DataFrame(columns).assign(
-            status=np.where(np.isnan(self.time_b), self.reason, "ok")
-        )
+        status = np.where(np.isnan(self.time_b), self.reason, "ok")
+        return pd.DataFrame(columns).assign(status=status)
 
 
-def matched_part(pair: Pair) -> Warp:
-    """The path of a pair that is `for_timing`, less what pinned ends force on it."""
-    a, b = pair.a, pair.b
-    path = find_path(a.values, b.values, a.time, b.time, pair.weights, pair.options, denoised=True)
-    return _trimmed(pair, path)
-
-
-def _trimmed(pair: Pair, path: Warp) -> Warp:
-    closed = pair.options.ends == "closed"
-    return path.without_overhang(pair.a.time, pair.b.time) if closed else path
-
-
-def on_one_level(pair: Pair) -> tuple[Pair, bool]:
-    """Warp and level in turn, and then weigh down stray genes. Also whether levels were moved."""
-    path, rounds = matched_part(pair), 0
-    while not pair.options.loop and rounds < _ROUNDS and (moved := levelled(pair, path)):
-        pair, path, rounds = moved, matched_part(moved), rounds + 1
-    return without_strays(pair, path), rounds > 0
-
-
-def time_map(pair: Pair, times: np.ndarray, resamples: int, rng: Rng) -> TimeMap:
-    """The map at these times, from a pair that is `for_timing`.
+def time_map(pair: Pair, times: np.ndarray) -> TimeMap | None:
+    """The map at these times, from a pair that is `for_timing`; None if it would say nothing.
 
     Its intervals join two errors: that of resampled genes, and the scatter of whole samples.
     """
-    loop, a = pair.options.loop, pair.a
+    loop, a, generator = pair.options.loop, pair.a, np.random.default_rng(pair.options.rng)
     try:
         pair, moved = on_one_level(pair)
-        warps = _resampled(pair, resamples, np.random.default_rng(rng))
+        warps = GeneBlocks(pair, generator).bootstrap(generator, pair.options.resamples)
     except NoPath:
-        return TimeMap.blank(times, "too little overlap")
-    paths, own = Paths.of(warps, loop), interruptions.own_times(pair, warps[0])
+        return None
+    paths, own = Paths.of(warps, loop), own_times(pair, warps[0])
     gaps = interruptions.gaps(pair, warps[0]) if pair.options.gaps else ()
     # Odd samples look like a stall too, and one could have been found at any time.
     for stalls in (interruptions.stalls(pair, paths, gaps), ()):
-        piece = interruptions.pieces(pair, a.time, own, gaps + stalls)
+        piece = pieces(pair, a.time, own, gaps + stalls)
         noise = scatter(pair, own, piece, moved)
         if not stalls or noise.p_warp <= LEVEL / (len(a) + len(pair.b)):
             break
-    stretches, shifts = paths.lines(
-        times[0], interruptions.pieces(pair, paths.t, paths.u, gaps + stalls)
-    )
+    stretches, shifts = paths.lines(times[0], pieces(pair, paths.t, paths.u, gaps + stalls))
     if np.isnan(stretches).mean() > 0.025 or np.isnan(stretches[0]) or (piece >= 0).sum() < 2:
-        return TimeMap.blank(times, "too little overlap")
+        return None
     maps = paths.at(times, stretches)
     if loop:  # a shift of half a period may come out either way round
         laps = loop * np.round((shifts - shifts[0]) / loop)
@@ -139,19 +109,15 @@ def time_map(pair: Pair, times: np.ndarray, resamples: int, rng: Rng) -> TimeMap
     turn = (0.0, 0.0) if loop else (of_line[-1], slack / np.ptp(warps[0].time_a))
     stretch = Bounded(*map(float, _bounded(stretches, *turn)))
     shift = Bounded(*map(float, _bounded(shifts, of_line[0], slack)))
+    if loop and not shift.upper - shift.lower < loop / 2:
+        return None
+    if not 0 < stretch.upper < _WIDEST_STRETCH * stretch.lower:
+        return None
     # A single point lacks the line's averaging over the errors of interpolation.
     band = _bounded(maps, np.interp(times, a.time, np.linalg.norm(noise.errors, axis=0)), 3 * slack)
     mapped, lower, upper = np.where(np.interp(times, a.time, ~np.isnan(own)) >= 0.5, band, np.nan)
     found = (stretch, shift, departure, stalls, gaps, noise.p_warp, noise.source)
     return TimeMap(times, mapped, lower, upper, *found)
-
-
-def _resampled(pair: Pair, resamples: int, generator: np.random.Generator) -> list[Warp]:
-    """The path of all genes, and then those of resampled genes."""
-    blocks = GeneBlocks.of(pair, generator, denoised=True)
-    counts = np.vstack([np.ones(len(blocks)), blocks.bootstrap(generator, resamples)])
-    batches = np.split(counts, range(BATCH, len(counts), BATCH))
-    return [_trimmed(pair, path) for batch in batches for path in blocks.warps(batch)]
 
 
 def _about_line(
@@ -175,7 +141,5 @@ def _bounded(values: np.ndarray, of_samples: np.ndarray | float, slack: float) -
     """The first row, and its interval from the other rows, the samples' error and the slack."""
     resampled = values[1:][~np.isnan(values[1:].reshape(len(values) - 1, -1)).any(axis=1)]
     lower, upper = np.quantile(resampled, [0.025, 0.975], axis=0) - values[0]
-    below, above = (
-        np.hypot(np.hypot(np.maximum(x, 0), of_samples), slack) for x in (-lower, upper)
-    )
+    below, above = np.sqrt(np.maximum([-lower, upper], 0) ** 2 + of_samples**2 + slack**2)
     return values[0], values[0] - below, values[0] + above
