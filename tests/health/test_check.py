@@ -6,7 +6,7 @@ from scipy import stats
 
 import genedial
 from genedial import InputError, circular
-from genedial.health.correlation import correlation_distance
+from genedial.health.comparison import correlation_distance
 from genedial.report import page_of
 from genedial.simulate import cohort
 

@@ -52,18 +52,17 @@ class Amplitude:
         return self.ticks and self.ordered and self.balanced
 
 
-def from_times(panel: ClockGenes, rng: np.random.Generator) -> Amplitude:
+def from_times(panel: ClockGenes, seed: int) -> Amplitude:
     """Regress each arm on the sampling times, which must go round the day."""
     panel = panel.take(panel.timed)
     weights = panel.arms * panel.wave.conj() / np.diag(panel.cycle.noise)
     scores = _centred(panel) @ (weights / (weights @ panel.wave).real[:, None]).T
     terms = np.column_stack([np.ones(len(panel)), circular.to_unit(panel.phase, 1.0)])
     left, parts = _left_out(panel), np.hstack([scores.real, scores.imag])
-    fits = least_squares(
-        terms, np.tile(parts, len(left)), np.repeat(left.T, parts.shape[1], axis=1)
-    )
+    each_weight = np.repeat(left.T, parts.shape[1], axis=1)
+    fits = least_squares(terms, np.tile(parts, len(left)), each_weight)
     real, imaginary = (fits[1] + 1j * fits[2]).reshape(len(left), 2, -1).swapaxes(0, 1)
-    gains = _resampled(real + 1j * imaginary, rng)
+    gains = _resampled(real + 1j * imaginary, np.random.default_rng(seed))
     angle = np.angle(gains.sum(axis=1))
     arms = (gains * np.exp(-1j * angle[0])).real
     weakest, strongest = arms.min(axis=1), arms.max(axis=1)
@@ -72,10 +71,10 @@ def from_times(panel: ClockGenes, rng: np.random.Generator) -> Amplitude:
     return Amplitude(power, -angle / (2 * np.pi), balanced, True)
 
 
-def from_covariance(panel: ClockGenes, rng: np.random.Generator) -> Amplitude:
+def from_covariance(panel: ClockGenes, seed: int) -> Amplitude:
     """Read the covariance between the arms. It is less where samples cover only part of the day."""
     x, left, forms = _centred(panel), _left_out(panel), _forms(panel)
-    left = left / left.sum(axis=1, keepdims=True)
+    left, rng = left / left.sum(axis=1, keepdims=True), np.random.default_rng(seed)
     means = left @ x
     powers = left @ ((x @ forms) * x).sum(axis=2).T - ((means @ forms) * means).sum(axis=2).T
     powers = _resampled(powers / (1 - (left**2).sum(axis=1, keepdims=True)), rng)
@@ -98,7 +97,7 @@ def healthy_covariance(panel: ClockGenes) -> np.ndarray:
 
 
 def _balanced(power: np.ndarray, stronger_arm: float | None) -> bool:
-    """A panel of one arm is given the benefit of the doubt if that arm ticks clearly."""
+    """A panel of one arm passes if that arm ticks clearly."""
     if stronger_arm is None:
         return bool(np.quantile(power, 0.025) > power[0] / 4)
     return bool(power[0] > _LEAST_BALANCE * stronger_arm)

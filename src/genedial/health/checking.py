@@ -1,7 +1,7 @@
 """``check``: from a model and a data set to a call for each group and each sample."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Callable, Mapping
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -10,20 +10,18 @@ from genedial import circular, parallel
 from genedial.clocks.dial.reference import Checkable
 from genedial.clocks.matching import panel_of
 from genedial.clocks.model_file import AnyModel, load_model
-from genedial.clocks.reading import estimate, library_faults
-from genedial.cycle.draws import Draws, subject_codes
+from genedial.clocks.reading import library_faults
+from genedial.cycle.draws import subject_codes
 from genedial.data import Data, Dataset, as_dataset
 from genedial.errors import InputError
-from genedial.health import groups, notes
+from genedial.health import notes, tables, tissue
+from genedial.health.comparison import compare
 from genedial.health.panel import LEAST_GENES, ClockGenes
 from genedial.health.result import Check
-from genedial.health.study import FEW_GENES, LEAST_CONTROLS, Examined, examine_study
-from genedial.health.tissue import Strength
-from genedial.health.verdict import OK, UNDETERMINED
+from genedial.health.study import FEW_GENES, LEAST_CONTROLS, examine_study
 from genedial.quality import screen_libraries
 from genedial.quality.expressed import expressed, thinned
 
-_FOUND = ("call", "status", "phase", "amplitude", "p_value", "departure", "distance", "drivers")
 _MOST_OTHERS = 600
 _TRANSCRIPTOME = 2000  # genes
 _MOST_COMPARED = 100
@@ -82,7 +80,7 @@ def check(
     ['healthy', 'disrupted']
     """
     data, model = as_dataset(data, samples=samples), load_model(model)
-    strength, model = Strength(data, model, orthologues), model.core
+    strength, model = partial(tissue.strength, data, model, orthologues), model.core
     if not isinstance(model, Checkable):
         raise InputError(f"check needs a dial or timeteller model, and this is {model.method}.")
     if model.period == circular.DAY:
@@ -91,9 +89,8 @@ def check(
     quality = screen_libraries(data, keep_suspects=keep_suspects)
     usable = (np.isfinite(values).sum(axis=1) >= LEAST_GENES) & (quality.weights > 0)
     if not usable.any():
-        raise InputError(
-            " ".join([f"No sample has {LEAST_GENES} of the clock's genes.", *matching])
-        )
+        problem = f"No sample has {LEAST_GENES} of the clock's genes."
+        raise InputError(" ".join([problem, *matching]))
     by = by or next(iter(controls or ()), "condition" if data.sheet_has("condition") else None)
     sheet = _sheet(data, controls, by, strata)[usable]
     if controls and sheet.groupby("study")["control"].sum().max() < LEAST_CONTROLS:
@@ -103,18 +100,21 @@ def check(
         )
 
     everyone, seed = _panel(data, model, values, usable, strength), parallel.seeds(rng, 1)[0]
-    found = [
-        group
-        for _, study in sheet.groupby("study", sort=False)
-        for group in examine_study(everyone, study, seed)
-    ]
+    studies = sheet.groupby("study", sort=False)
+    found = [group for _, study in studies for group in examine_study(everyone, study, seed)]
     status = np.where(quality.weights > 0, FEW_GENES, library_faults(quality))
-    table = _table(data, model, values, _sample_rows(found, status))
+    table = tables.of_samples(data, model, values, found, status)
     table["control"] = sheet["control"].reindex(table.index, fill_value=False)
-    rows = _group_rows(data, model, values, found, table, seed, jobs)
-    said = [*quality.notes, *notes.on_result(found, rows, table, bool(controls)), *data.notes]
+    read = table.assign(phase=table["phase"] / model.period)
+    for row, finding, _, healthy in found:
+        if finding:
+            row |= tables.describe_clock(finding, model.period)
+        if finding and healthy and len(found) <= _MOST_COMPARED:
+            row |= compare(data.values, values, finding, healthy, read, seed, jobs)
+    groups = pd.DataFrame([group.row for group in found], columns=tables.COLUMNS)
+    said = [*quality.notes, *notes.on_result(found, groups, table, bool(controls)), *data.notes]
     findings = tuple(group.finding for group in found)
-    return Check(table, rows, findings, data, model, by, tuple(dict.fromkeys([*said, *matching])))
+    return Check(table, groups, findings, data, model, by, tuple(dict.fromkeys([*said, *matching])))
 
 
 def _sheet(
@@ -132,7 +132,7 @@ def _sheet(
 
 
 def _panel(
-    data: Dataset, model: Checkable, values: np.ndarray, usable: np.ndarray, strength: Strength
+    data: Dataset, model: Checkable, values: np.ndarray, usable: np.ndarray, strength: Callable
 ) -> ClockGenes:
     rows = np.flatnonzero(usable)
     # With housekeepers, the user has said how to normalise.
@@ -152,64 +152,3 @@ def _panel(
         weight=np.ones(len(data)),
         strength_of=strength,
     )
-
-
-def _sample_rows(found: list[Examined], status: np.ndarray) -> pd.DataFrame:
-    """A sample's stratum speaks for it, unless the stratum is too small to."""
-    parts = [group.samples for group in found if len(group.samples) and group.counts]
-    rows = pd.concat(parts) if parts else pd.DataFrame()
-    rows = rows[~rows.index.duplicated(keep="last")].reindex(range(len(status)), columns=_FOUND)
-    kinds: dict[str, Any] = dict.fromkeys(("call", "status", "departure", "drivers"), object)
-    rows = rows.astype(kinds)
-    return rows.assign(
-        call=rows["call"].where(rows["call"].notna(), UNDETERMINED),
-        status=rows["status"].where(rows["status"].notna(), status),
-    )
-
-
-def _table(data: Dataset, model: Checkable, values: np.ndarray, rows: pd.DataFrame) -> pd.DataFrame:
-    own = estimate(
-        model,
-        Draws.alone(values, data.time)
-        if model.draws_needed
-        else Draws.pooled(values, data.time, data.series_codes()),
-    )
-    added = {name: own.columns[name] for name in ("theta", "max_loglik") if name in own.columns}
-    # TimeTeller's phase goes with its Θ; dial's is better for being read on the group's own ring.
-    on_ring = rows["phase"].notna() & (not added)
-    phase = np.where(on_ring, rows["phase"] * model.period, own.phase)
-    offset = circular.difference(phase, data.time, model.period)
-    columns = {
-        "sample": data.samples.index,
-        "phase": phase,
-        "score": 1 - rows["amplitude"],
-        "p_value": rows["p_value"].where(rows["status"] == OK),
-        **rows[["call", "status", "departure", "amplitude"]],
-        "offset": np.where(rows["phase"].notna(), offset, np.nan),
-        **rows[["distance", "drivers"]],
-        "control": False,
-    }
-    return pd.DataFrame(columns | added)
-
-
-def _group_rows(
-    data: Dataset,
-    model: Checkable,
-    values: np.ndarray,
-    found: list[Examined],
-    table: pd.DataFrame,
-    seed: int,
-    jobs: int,
-) -> pd.DataFrame:
-    rows = []
-    for group in found:
-        row = group.labels | {"call": UNDETERMINED, "status": group.status}
-        if group.finding:
-            row |= groups.describe_clock(group.finding, model.period)
-        if group.finding and group.controls and len(found) <= _MOST_COMPARED:
-            read = table.assign(phase=table["phase"] / model.period)
-            row |= groups.compare(
-                data.values, values, group.finding, group.controls, read, seed, jobs
-            )
-        rows.append(row)
-    return pd.DataFrame(rows, columns=groups.COLUMNS)

@@ -12,19 +12,11 @@ from genedial.health.panel import LEAST_SAMPLES, ClockGenes
 from genedial.health.parts import Parts
 from genedial.health.ring import Ring
 from genedial.health.samples import SHARES, STILL, UNCLEAR, distances, judge_samples
-from genedial.health.verdict import (
-    DISRUPTED,
-    HEALTHY,
-    OK,
-    UNDETERMINED,
-    WEAK,
-    Verdict,
-)
+from genedial.health.verdict import DISRUPTED, HEALTHY, OK, UNDETERMINED, WEAK, Verdict
 
 MIXED = "holds both working and broken clocks"
 SOME_STILL = "many samples may be stopped clocks: second draws would settle it"
 _UNSEEN = 3 / 24
-_CALL, _NO_CALL = ["call", "status", "departure"], [UNDETERMINED, UNCLEAR, None]
 _FEW = 0.2  # a healthy group has a smaller share of broken clocks
 
 
@@ -50,9 +42,7 @@ class Finding:
     share: np.ndarray
 
 
-def conclude(
-    panel: ClockGenes, parts: Parts, controls: GroupClock | None, *, own: bool = False
-) -> Finding:
+def conclude(panel: ClockGenes, parts: Parts, controls: GroupClock | None, own: bool) -> Finding:
     """``own`` says that the group is among the controls, and was set against the model."""
     healthy = controls.ring if controls else _model(panel, parts[0][1])
     tables: list[pd.DataFrame] = []
@@ -66,8 +56,10 @@ def conclude(
             verdict = replace(verdict, amplitude=ratio, anchored=True)
         ring = healthy if verdict.anchored else _model(panel, verdict)
         table, share = judge_samples(clock, verdict, ring)
-        if tables:
-            table.loc[_unseen(clock, parts[0][0]) & (table["call"] == DISRUPTED), _CALL] = _NO_CALL
+        if tables:  # the samples of hours that all went to the weak part, rightly or not
+            apart = circular.distance(clock.panel.phase[:, None], parts[0][0].panel.phase, 1.0)
+            unseen = (apart.min(axis=1) > _UNSEEN) & (table["call"] == DISRUPTED)
+            table.loc[unseen, ["call", "status", "departure"]] = UNDETERMINED, UNCLEAR, None
         tables.append(table)
         shares.append(share * (np.nan if verdict.call == UNDETERMINED else 1))
     samples = pd.concat([pd.concat(tables), distances(panel, healthy)], axis=1).loc[panel.rows]
@@ -76,15 +68,9 @@ def conclude(
         verdict, share = _together(verdicts, shares, np.array([len(table) for table in tables]))
     still = (samples["status"] == STILL).sum()
     if verdict.call == HEALTHY and still >= max(_FEW * len(panel), LEAST_SAMPLES):
-        verdict = replace(verdict, call=UNDETERMINED, status=SOME_STILL)
+        verdict = verdict.withheld(SOME_STILL)
     ring = healthy if own or verdict.anchored else _model(panel, verdict)
     return Finding(panel, verdict, ring, samples, share)
-
-
-def _unseen(weak: GroupClock, strong: GroupClock) -> np.ndarray:
-    """The samples of hours that all went to the weak part, rightly or not."""
-    apart = circular.distance(weak.panel.phase[:, None], strong.panel.phase, 1.0)
-    return apart.min(axis=1) > _UNSEEN
 
 
 def _model(panel: ClockGenes, verdict: Verdict) -> Ring:
@@ -92,9 +78,7 @@ def _model(panel: ClockGenes, verdict: Verdict) -> Ring:
     return Ring(cycle.level, verdict.strength * cycle.curve, np.diag(cycle.noise), 0.0)
 
 
-def _together(
-    verdicts: list[Verdict], shares: list[np.ndarray], sizes: np.ndarray
-) -> tuple[Verdict, np.ndarray]:
+def _together(verdicts: list[Verdict], shares: list, sizes: np.ndarray) -> tuple:
     """The mean amplitude of the parts, and the offset of the stronger."""
     broken = sizes @ np.array(shares) @ SHARES
     logs = (broken - 0.5) * np.log(SHARES) + (sizes.sum() - broken - 0.5) * np.log(1 - SHARES)

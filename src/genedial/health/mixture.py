@@ -7,10 +7,9 @@ import numpy as np
 from genedial.health.clock import GroupClock
 from genedial.health.panel import LEAST_SAMPLES, ClockGenes
 from genedial.health.ring import Ring, fit_ring
-from genedial.health.still import departures
+from genedial.health.still import MOST_SEARCHED, departures, likelihoods
 
 _ROUNDS = 6
-_MOST_SEARCHED = 160
 _LEAST_CUT = 4  # fewer series may be tissues or genotypes, with an animal to each sample
 _QUICK = 3  # rounds of each ring's own fit
 
@@ -20,17 +19,14 @@ def divisions(clock: GroupClock) -> Iterator[np.ndarray]:
 
     The criterion is the completed likelihood with Akaike's penalty, so the parts must lie apart.
     """
-    panel, ring = clock.panel.thinned(_MOST_SEARCHED), clock.ring
+    panel, ring = clock.panel.thinned(MOST_SEARCHED), clock.ring
     if len(panel) < 2 * LEAST_SAMPLES:
         return
     to_beat = ring.log_likelihood(panel).sum() + ring.curve.size + 2 * len(ring.level)
     found = dict(_improve(panel, ring.offset, start) for start in _starts(panel, ring))
-    for likelihood in sorted(found, reverse=True):
-        part = found[likelihood]
-        if likelihood <= to_beat:
-            return
+    for part in (found[score] for score in sorted(found, reverse=True) if score > to_beat):
         if len(panel) < len(clock.panel):
-            part = np.greater(*_likelihoods(clock.panel, panel, part, ring.offset))
+            part = np.greater(*likelihoods(clock.panel, *_rings(panel, part, ring.offset)))
         if _can_be_fitted(clock.panel, part) and not _cuts_subjects(clock.panel, part):
             yield part
 
@@ -69,7 +65,7 @@ def _improve(panel: ClockGenes, offset: float, part: np.ndarray) -> tuple[float,
     for _ in range(_ROUNDS):
         if not _can_be_fitted(panel, part):
             break
-        first, second = _likelihoods(panel, panel, part, offset)
+        first, second = likelihoods(panel, *_rings(panel, part, offset))
         moved, part = ((first > second) != part).mean(), first > second
         if moved < 0.02:
             break
@@ -84,11 +80,7 @@ def _can_be_fitted(panel: ClockGenes, part: np.ndarray) -> bool:
     )
 
 
-def _likelihoods(
-    judged: ClockGenes, panel: ClockGenes, part: np.ndarray, offset: float
-) -> list[np.ndarray]:
-    """Of the ``judged`` samples under the ring of each side of ``panel``, weighed by its size."""
-    return [
-        fit_ring(panel.take(side), offset, _QUICK).log_likelihood(judged) + np.log(side.mean())
-        for side in (part, ~part)
-    ]
+def _rings(panel: ClockGenes, part: np.ndarray, offset: float) -> tuple[Ring, Ring, float]:
+    """The ring of the part, that of the rest, and the share of the rest."""
+    first, second = (fit_ring(panel.take(side), offset, _QUICK) for side in (part, ~part))
+    return first, second, 1 - part.mean()

@@ -23,13 +23,17 @@ _MOST_WITHIN = 1.5  # of the samples: as a ratio to the healthy ones'
 
 def at_one_hour(clock: GroupClock, healthy: GroupClock) -> bool:
     """Whether the group's mean lies on the healthy ring, and its samples vary only along it."""
-    return _mean_on_ring(clock, healthy) and _within(clock, healthy) < _MOST_WITHIN
+    ring, panel = healthy.ring, clock.usual
+    moved = (replace(ring, level=panel.level - point) for point in ring.points[::8])
+    least = min(each.misfit(panel).min(axis=1).mean() for each in moved)  # at the best hour
+    within = np.sqrt(least / ring.misfit(healthy.usual).min(axis=1).mean())
+    return within < _MOST_WITHIN and _mean_on_ring(clock, healthy)
 
 
 def fills_a_gap(clock: GroupClock, rest: GroupClock) -> bool:
     """Whether a part of a group lies just where the rest of it has no samples."""
-    place = rest.ring.places(clock.usual.level - rest.ring.level) @ [1, 1j]
-    others = rest.ring.places(rest.usual.values - rest.ring.level) @ [1, 1j]
+    place = rest.ring.places(clock.usual.level - rest.ring.level)
+    others = rest.ring.places(rest.usual.values - rest.ring.level)
     turns = np.angle(others / place) / (2 * np.pi) % 1
     return bool(abs(place) > _ON_RING and 1 - np.ptp(turns) > _GAP)
 
@@ -50,7 +54,7 @@ def _mean_on_ring(clock: GroupClock, healthy: GroupClock) -> bool:
         noise = (others - terms @ fit).var(axis=0) + variance.min() / 4
         best = np.argsort(-(terms @ fit).var(axis=0) / noise)[:_JOINED]
         gap = np.append(gap, own[:, best].mean(axis=0) - fit[0, best])
-        points = np.hstack([points, healthy.ring.basis[:, :2] @ fit[1:, best]])
+        points = np.hstack([points, circular.to_unit(GRID, 1.0) @ fit[1:, best]])
         variance = np.append(variance, noise[best])
     residuals = gap - np.vstack([0 * gap, *(gain * points for gain in _GAINS)])
     residuals -= residuals.mean(axis=1, keepdims=True)
@@ -58,11 +62,3 @@ def _mean_on_ring(clock: GroupClock, healthy: GroupClock) -> bool:
     unseen = circular.distance(GRID[:, None], np.unique(seen), 1.0).min(axis=1) / _UNSEEN
     least = (misfits[1:].reshape(len(_GAINS), -1) / np.hypot(1, unseen)).min()
     return bool(least < min(1 + _MOST_EXCESS / np.sqrt(len(gap)), np.hypot(misfits[0], 1)))
-
-
-def _within(clock: GroupClock, healthy: GroupClock) -> float:
-    """With the group's mean moved to the hour that suits its samples best."""
-    ring, panel = healthy.ring, clock.usual
-    moved = (replace(ring, level=panel.level - point) for point in ring.points[::8])
-    least = min(each.misfit(panel).min(axis=1).mean() for each in moved)
-    return float(np.sqrt(least / ring.misfit(healthy.usual).min(axis=1).mean()))

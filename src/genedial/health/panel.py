@@ -10,11 +10,12 @@ import numpy as np
 from genedial import circular
 from genedial.cycle.curves import Cycle
 from genedial.stats.groups import centred_by, means_by
+from genedial.stats.harmonic import least_squares
 
 LEAST_SAMPLES = 5
 LEAST_GENES = 4
 _LEAST_OTHERS = 100
-_LEAST_PRESENT = 0.7
+LEAST_PRESENT = 0.7
 _LEAST_SPREAD = 0.15  # see round_the_day; even sampling gives 0.5, and half a day 0.09
 _LEAST_SERIES = 4
 _UNNORMALISED = 0.3  # log2; normalised samples are seldom shifted by more, as an SD
@@ -38,7 +39,7 @@ class ClockGenes:
     weight
         1, or less for a sample that is noisier than most of its group.
     strength_of
-        Gives the healthy amplitude in the tissue of some ``rows``; see ``tissue.Strength``.
+        Gives the healthy amplitude in the tissue of some ``rows``; see ``tissue.strength``.
     """
 
     cycle: Cycle
@@ -82,7 +83,9 @@ class ClockGenes:
     @cached_property
     def round_the_day(self) -> bool:
         """Whether enough samples have times, and these spread enough to show a whole wave."""
-        return self.timed.sum() >= max(LEAST_SAMPLES, len(self) / 2) and _spread(self.phase)
+        points = circular.to_unit(self.phase[self.timed], 1.0)
+        enough = len(points) >= max(LEAST_SAMPLES, len(self) / 2)
+        return enough and bool(np.linalg.eigvalsh(np.cov(points.T, bias=True))[0] > _LEAST_SPREAD)
 
     @cached_property
     def wave(self) -> np.ndarray:
@@ -107,12 +110,7 @@ class ClockGenes:
     def measured(self) -> np.ndarray:
         """The genes that most samples have. One at the limit of detection is flat for no reason."""
         above = (self.values > np.fmin.reduce(self.values)).mean(axis=0)
-        return (np.isfinite(self.values).mean(axis=0) >= _LEAST_PRESENT) & (above >= 0.5)
-
-    def complete(self) -> np.ndarray:
-        """The samples that have most of the genes."""
-        present = np.isfinite(self.values).sum(axis=1)
-        return present >= max(LEAST_GENES, _LEAST_PRESENT * len(self.genes))
+        return (np.isfinite(self.values).mean(axis=0) >= LEAST_PRESENT) & (above >= 0.5)
 
     def normalised(self) -> Self:
         """Without each sample's shift or each time course's own levels, and with weights."""
@@ -137,13 +135,8 @@ class ClockGenes:
             return np.zeros(len(self))
         x = np.nan_to_num(self.values - self.level)
         terms = np.column_stack([np.ones(len(self.genes)), self.cycle.curve[:2].T])
-        inverse = np.linalg.pinv(terms)
+        inverse = least_squares(terms, np.eye(len(terms)))
         shift = x @ inverse[0]
         noise = (x - x @ inverse.T @ terms.T).var() * (inverse[0] ** 2).sum()
         follows = (x @ inverse[1:].T).var(axis=0).sum() * self.cycle.rhythmic_variance.mean()
         return shift * (shift.var() - noise > _UNNORMALISED**2 + 0.1 * follows)
-
-
-def _spread(phase: np.ndarray) -> bool:
-    points = circular.to_unit(phase[~np.isnan(phase)], 1.0)
-    return bool(np.linalg.eigvalsh(np.cov(points.T, bias=True))[0] > _LEAST_SPREAD)

@@ -9,7 +9,7 @@ import pandas as pd
 from genedial.clocks.model import Model
 from genedial.data import Dataset
 from genedial.health.finding import Finding
-from genedial.health.groups import CONTROLS
+from genedial.health.tables import CONTROLS
 from genedial.health.verdict import CALLS, DISRUPTED, UNDETERMINED
 from genedial.result import Result
 

@@ -1,11 +1,12 @@
 """The ring that one group's genes trace over a day, on that group's own levels."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
 from genedial import circular
-from genedial.cycle.grid import GRID, log_mean, tempered, von_mises
+from genedial.cycle.grid import GRID, grid_basis, log_mean, tempered, von_mises
 from genedial.health.panel import ClockGenes
 
 _TAILS = 6.0  # Student's degrees of freedom, so that each sample has a noise of its own
@@ -37,13 +38,9 @@ class Ring:
     offset: float
 
     @property
-    def basis(self) -> np.ndarray:
-        return circular.harmonics(GRID, len(self.curve) // 2, 1.0)
-
-    @property
     def points(self) -> np.ndarray:
         """Grid × genes, about the levels."""
-        return self.basis @ self.curve
+        return grid_basis(len(self.curve) // 2).T @ self.curve
 
     def misfit(self, panel: ClockGenes, gain: float = 1.0) -> np.ndarray:
         """Squared standardised distances, samples × grid."""
@@ -66,9 +63,19 @@ class Ring:
         near = len(GRID) * von_mises(np.nan_to_num(expected), _PHASE_SD)
         return np.log((1 - _OFF_SCHEDULE) * near + _OFF_SCHEDULE) * panel.timed[:, None]
 
-    def log_likelihood(self, panel: ClockGenes, gain: float = 1.0) -> np.ndarray:
-        logs = self.log_density(panel, self.misfit(panel, gain)) + self.log_prior(panel)
-        return log_mean(logs)[:, 0]
+    def log_likelihoods(self, panel: ClockGenes, gains: Iterable[float]) -> np.ndarray:
+        """Samples × gains, at any phase."""
+        prior = self.log_prior(panel)
+        logs = (self.log_density(panel, self.misfit(panel, gain)) + prior for gain in gains)
+        return np.hstack(list(map(log_mean, logs)))
+
+    def log_likelihood(self, panel: ClockGenes, gains: Iterable[float] = (1.0,)) -> np.ndarray:
+        """Of each sample, at any of these gains."""
+        return log_mean(self.log_likelihoods(panel, gains))[:, 0]
+
+    def posterior(self, panel: ClockGenes) -> np.ndarray:
+        """Of each sample's phase, given its sampling time."""
+        return tempered(self.log_density(panel, self.misfit(panel)) + self.log_prior(panel))
 
     def best_phase(self, panel: ClockGenes) -> np.ndarray:
         """From the values alone."""
@@ -76,19 +83,19 @@ class Ring:
 
     def residuals(self, panel: ClockGenes) -> np.ndarray:
         """From the likeliest point, given the sampling time; 0 for a gap."""
-        logs = self.log_density(panel, self.misfit(panel)) + self.log_prior(panel)
-        return np.nan_to_num(panel.values - self.level - self.points[logs.argmax(axis=1)])
+        likeliest = self.points[self.posterior(panel).argmax(axis=1)]
+        return np.nan_to_num(panel.values - self.level - likeliest)
 
     def off_schedule(self, panel: ClockGenes) -> np.ndarray:
         """The samples that are surely at another hour than their sampling time implies."""
         far = circular.distance(GRID, panel.phase[:, None] + self.offset, 1.0) > _FAR
-        posterior = tempered(self.log_density(panel, self.misfit(panel)) + self.log_prior(panel))
-        return (posterior * far).sum(axis=1) > 0.9
+        return (self.posterior(panel) * far).sum(axis=1) > 0.9
 
     def places(self, deviations: np.ndarray) -> np.ndarray:
-        """Rows of deviations from their levels, in the plane where this ring is a unit circle."""
+        """Rows of deviations from their levels, as complex numbers; the ring is the unit circle."""
         weighed = self.curve[:2] / (self.variance + np.median(self.variance))
-        return np.nan_to_num(deviations) @ weighed.T @ np.linalg.pinv(self.curve[:2] @ weighed.T)
+        axes = np.linalg.pinv(self.curve[:2] @ weighed.T) @ [1, 1j]
+        return np.nan_to_num(deviations) @ weighed.T @ axes
 
     def outliers(self, panel: ClockGenes) -> np.ndarray:
         """The samples that are far from all of the ring, and from its inside too."""
@@ -106,7 +113,7 @@ def fit_ring(panel: ClockGenes, offset: float, rounds: int = _ROUNDS) -> Ring:
     variance = (x**2).mean(axis=0) + _LEAST_VARIANCE
     gain = np.sqrt(np.median(x**2, axis=0).sum() / (cycle.rhythmic_variance.sum() + 1e-12))
     ring = Ring(level, gain * cycle.curve, variance / 2, offset)
-    prior, basis = ring.log_prior(panel), ring.basis
+    prior, basis = ring.log_prior(panel), grid_basis(len(cycle.curve) // 2).T
     for _ in range(rounds):
         misfit = ring.misfit(panel)
         posterior = tempered(ring.log_density(panel, misfit) + prior)
@@ -114,9 +121,8 @@ def fit_ring(panel: ClockGenes, offset: float, rounds: int = _ROUNDS) -> Ring:
         posterior *= (_TAILS + present.sum(axis=1, keepdims=True)) / (_TAILS + misfit)
         posterior *= panel.weight[:, None]
         weight, expected = posterior.sum(axis=1), posterior @ basis
-        values = np.where(
-            present, panel.values, ring.level + expected / weight[:, None] @ ring.curve
-        )
+        guessed = ring.level + expected / weight[:, None] @ ring.curve
+        values = np.where(present, panel.values, guessed)
         mean, centre = weight @ values / weight.sum(), expected.sum(axis=0) / weight.sum()
         x = values - mean
         gram = (basis.T * posterior.sum(axis=0)) @ basis - weight.sum() * np.outer(centre, centre)

@@ -1,14 +1,16 @@
 """Each sample's amplitude and call, read in the light of its group."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from genedial.cycle.grid import log_mean, log_sum, tempered
+from genedial.cycle.grid import log_sum, tempered
 from genedial.health.clock import GroupClock
 from genedial.health.panel import ClockGenes
 from genedial.health.ring import Ring
+from genedial.health.still import standing_still
 from genedial.health.verdict import DISRUPTED, HEALTHY, OK, UNDETERMINED, Verdict
 
 SHARES = (np.arange(100) + 0.5) / 100
@@ -24,23 +26,21 @@ _SURE = 0.9
 _DRIVERS = 3
 
 
-def judge_samples(
-    clock: GroupClock, verdict: Verdict, healthy: Ring
-) -> tuple[pd.DataFrame, np.ndarray]:
+def judge_samples(clock: GroupClock, verdict: Verdict, healthy: Ring) -> tuple[pd.DataFrame, Any]:
     """A row per sample, and the posterior of the share of broken clocks, on ``SHARES``."""
     panel, own = clock.panel, clock.ring
     # A clock that hardly moves has no offset of its own.
     offset = own.offset if verdict.call == HEALTHY or np.isnan(own.offset) else healthy.offset
     full = replace(own, curve=healthy.curve, offset=offset)
     if verdict.call == HEALTHY:
-        working, broken = _mean_over(own, panel, (0.7, 1, 1.3)), _mean_over(own, panel, (0, 0.2))
+        ratio = own.log_likelihood(panel, (0, 0.2)) - own.log_likelihood(panel, (0.7, 1, 1.3))
     else:
-        working, broken = _mean_over(full, panel, (0.6, 1)), _mean_over(own, panel, (0, 1))
-    still = clock.still if verdict.call == HEALTHY else np.zeros(len(panel), bool)
-    evidence = np.where(clock.odd | still, 0, broken - working) / _TEMPERATURE
+        ratio = own.log_likelihood(panel, (0, 1)) - full.log_likelihood(panel, (0.6, 1))
+    still = standing_still(panel, own) if verdict.call == HEALTHY else np.zeros(len(panel), bool)
+    evidence = np.where(clock.odd | still, 0, ratio) / _TEMPERATURE
     chance, share = _broken(evidence, verdict)
-    if doubted := round(len(SHARES) * still.mean()):  # as likely as not, some of those are broken
-        share = np.convolve(share, np.r_[doubted, np.ones(doubted)])[: len(SHARES)]
+    if unclear := round(len(SHARES) * still.mean()):  # as likely as not, some of those are broken
+        share = np.convolve(share, np.r_[unclear, np.ones(unclear)])[: len(SHARES)]
         share /= share.sum()
     reasons = {
         verdict.status: np.full(len(panel), verdict.call == UNDETERMINED),
@@ -52,14 +52,15 @@ def judge_samples(
     status = np.select(list(reasons.values()), list(reasons), OK)
     call = np.where(status == OK, np.where(chance > 0.5, DISRUPTED, HEALTHY), UNDETERMINED)
     # Where the genes vary as much as healthy ones do, it is their order that is lost.
-    varied = np.nanvar(clock.usual.values, axis=0).sum() > 0.6 * _variance(healthy)
+    expected = (healthy.curve**2).sum() / 2 + healthy.variance.sum()
+    varied = np.nanvar(clock.usual.values, axis=0).sum() > 0.6 * expected
     kinds = {
         "incoherent" if varied and verdict.call == DISRUPTED else "damped": call == DISRUPTED,
         "shifted": status == SHIFTED,
     }
     table = scores(panel, full, np.nan_to_num(verdict.amplitude[0], nan=1), own.curve).assign(
         call=call,
-        place=healthy.places(panel.values - own.level) @ [1, 1j],
+        place=healthy.places(panel.values - own.level),
         status=status,
         phase=np.where((call == HEALTHY) | (status == SHIFTED), own.best_phase(panel), np.nan),
         departure=np.select(list(kinds.values()), list(kinds), np.array(None)),
@@ -92,10 +93,8 @@ def scores(panel: ClockGenes, ring: Ring, usual: float, seen: np.ndarray) -> pd.
     from scipy.special import ndtr
 
     unlike = ((seen - usual * ring.curve) ** 2 + (_HEALTHY_SD * seen) ** 2).sum(axis=0) / 2
-    ring = replace(ring, variance=ring.variance + unlike)
-    gains, prior = max(usual, 1.0) * _GAINS, ring.log_prior(panel)
-    logs = [log_mean(ring.log_density(panel, ring.misfit(panel, gain)) + prior) for gain in gains]
-    posterior = tempered(np.hstack(logs), _TEMPERATURE)
+    ring, gains = replace(ring, variance=ring.variance + unlike), max(usual, 1.0) * _GAINS
+    posterior = tempered(ring.log_likelihoods(panel, gains), _TEMPERATURE)
     amplitude = posterior @ gains
     sd = np.sqrt(posterior @ gains**2 - amplitude**2 + _HEALTHY_SD**2)
     return pd.DataFrame({"amplitude": amplitude, "p_value": ndtr((amplitude - 1) / sd)}, panel.rows)
@@ -119,11 +118,3 @@ def nearest(panel: ClockGenes, ring: Ring) -> np.ndarray:
     points = ring.points - ring.points.mean(axis=1, keepdims=True)
     squares = np.isfinite(x) @ points.T**2 - 2 * np.nan_to_num(x) @ points.T
     return ring.points[squares.argmin(axis=1)]
-
-
-def _mean_over(ring: Ring, panel: ClockGenes, gains: tuple[float, ...]) -> np.ndarray:
-    return log_mean(np.column_stack([ring.log_likelihood(panel, gain) for gain in gains]))[:, 0]
-
-
-def _variance(ring: Ring) -> float:
-    return (ring.curve**2).sum() / 2 + ring.variance.sum()

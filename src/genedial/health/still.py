@@ -11,11 +11,11 @@ from genedial.health.panel import LEAST_SAMPLES, ClockGenes
 from genedial.health.ring import Ring, fit_ring
 
 _ROUNDS = 3
-_MOST_SEARCHED = 160
+MOST_SEARCHED = 160
 _FAR = 0.42  # from the ring, as a share of its radius
 _APART, _APART_IF_MANY = 5.0, 2.5  # in SDs of the other samples, along the way to that place
 _MANY = 0.2
-_LEFT = 0.2  # of its swing, a stopped clock may keep
+_LEFT = 0.2  # of its amplitude, a stopped clock may keep
 _NEAR = 0.4  # of the ring's radius, or an hour and a half either way
 _CROWDED, _LEAST_HEAP = 0.35, 7  # even sampling at four times puts a quarter in one place
 _SAME_HOUR = 1.5 / 24
@@ -23,15 +23,16 @@ _SAME_HOUR = 1.5 / 24
 
 def standing_still(whole: ClockGenes, ring: Ring) -> np.ndarray:
     """A mask. Sound samples can stray so too, so this can only withhold a call."""
-    still, panel = np.zeros(len(whole), bool), whole.thinned(_MOST_SEARCHED)
+    still, panel = np.zeros(len(whole), bool), whole.thinned(MOST_SEARCHED)
     if len(panel) < 2 * LEAST_SAMPLES:
         return still
     best = ring.log_likelihood(panel).sum()
     for axis in (*departures(panel), ring.misfit(panel).min(axis=1)):
-        found = _separate(panel, ring.offset, axis)
-        likelihood = np.maximum(*_likelihoods(panel, *found)).sum() if found else -np.inf
-        if found and likelihood > best and _far_off(panel, *found):
-            best, still = likelihood, np.less(*_likelihoods(whole, *found))
+        if found := _separate(panel, ring.offset, axis):
+            moving, stopped = likelihoods(panel, *found)
+            likelihood = np.maximum(moving, stopped).sum()
+            if likelihood > best and _far_off(panel, found[0], moving < stopped):
+                best, still = likelihood, np.less(*likelihoods(whole, *found))
     return still if panel.timed.mean() > 0.5 else still | _heaped(whole, panel, ring)
 
 
@@ -39,7 +40,7 @@ def _heaped(whole: ClockGenes, panel: ClockGenes, ring: Ring) -> np.ndarray:
     """Where too many untimed samples share one place, they may be of one hour or of none."""
     if _NEAR * np.sqrt((ring.curve[:2] ** 2 / ring.variance).sum() / 2) < 2:
         return np.zeros(len(whole), bool)  # noise hides whether they share a place
-    everyone, places = (ring.places(each.values - ring.level) @ [1, 1j] for each in (whole, panel))
+    everyone, places = (ring.places(each.values - ring.level) for each in (whole, panel))
     apart = np.abs(places[:, None] - places)
     near = _NEAR * np.quantile(apart, 0.98) / 2
     heap = apart[(apart < near).sum(axis=1).argmax()] < near
@@ -56,9 +57,7 @@ def departures(panel: ClockGenes) -> list[np.ndarray]:
     return [commonest * np.sign((commonest**3).sum()), x @ np.abs(panel.wave)]
 
 
-def _separate(
-    panel: ClockGenes, offset: float, axis: np.ndarray
-) -> tuple[Ring, Ring, float] | None:
+def _separate(panel: ClockGenes, offset: float, axis: np.ndarray) -> tuple | None:
     """The ring of most samples, the place of those at the top of ``axis``, and their share."""
     rank = np.argsort(np.argsort(-axis))
     left_out, still = rank < 0.3 * len(panel), rank < max(1, len(panel) // 12)
@@ -69,7 +68,7 @@ def _separate(
         left = _LEFT**2 * (ring.curve**2).sum(axis=0) / 2
         place = Ring(panel.take(still).level, 0 * ring.curve, ring.variance + left, np.nan)
         found = ring, place, float(still.mean())
-        still = np.less(*_likelihoods(panel, *found))
+        still = np.less(*likelihoods(panel, *found))
         if not 0 < still.mean() <= 0.5:
             return None
         if (still == left_out).all():
@@ -78,15 +77,14 @@ def _separate(
     return found
 
 
-def _likelihoods(panel: ClockGenes, ring: Ring, place: Ring, share: float) -> list[np.ndarray]:
-    return [
-        ring.log_likelihood(panel) + np.log(1 - share),
-        place.log_likelihood(panel) + np.log(share),
-    ]
+def likelihoods(panel: ClockGenes, first: Ring, second: Ring, share: float) -> tuple:
+    """Each sample's log-likelihood under two rings, of which the second has that share."""
+    odds = np.log([1 - share, share])
+    return first.log_likelihood(panel) + odds[0], second.log_likelihood(panel) + odds[1]
 
 
-def _far_off(panel: ClockGenes, ring: Ring, place: Ring, share: float) -> bool:
-    still, residuals = np.less(*_likelihoods(panel, ring, place, share)), ring.residuals(panel)
+def _far_off(panel: ClockGenes, ring: Ring, still: np.ndarray) -> bool:
+    residuals = ring.residuals(panel)
     hours = circular.distance(panel.phase[still, None], panel.phase, 1.0) < _SAME_HOUR
     if still.sum() > 1 and hours.any() and hours[:, ~still].any(axis=1).mean() <= 0.5:
         return False  # whole hours, which the ring has not seen

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from genedial.health.clock import GroupClock
 from genedial.health.finding import Finding, conclude
-from genedial.health.panel import LEAST_GENES, LEAST_SAMPLES, ClockGenes
+from genedial.health.panel import LEAST_GENES, LEAST_PRESENT, LEAST_SAMPLES, ClockGenes
 from genedial.health.parts import Parts, find_parts
 from genedial.health.ring import Ring
 from genedial.health.samples import distances, nearest, scores
@@ -57,69 +57,45 @@ class Controls:
         """Measured on these genes, so that a comparison is of like with like."""
         which = np.isin(self.panel.genes, genes)
         if which.tobytes() not in self._clocks:
-            self._clocks[which.tobytes()] = GroupClock.of(self.panel.keep(which), self.seed)
+            self._clocks[which.tobytes()] = GroupClock(self.panel.keep(which), self.seed)
         return self._clocks[which.tobytes()]
 
 
-@dataclass(frozen=True)
-class Examined:
-    """One row of the table of groups.
+class Examined(NamedTuple):
+    """One group. Its ``finding`` is None if it cannot be judged, and ``row`` then says why."""
 
-    Attributes
-    ----------
-    finding
-        None if the group cannot be judged; ``status`` then says why.
-    controls
-        Those that it is compared with.
-    counts
-        Whether ``samples`` is to be given, in place of what the whole study says of them.
-    """
-
-    labels: dict[str, Any]
-    control: bool
+    row: dict[str, Any]  # the start of its row in the table of groups
     finding: Finding | None
-    status: str
-    samples: pd.DataFrame
-    controls: ClockGenes | None
-    counts: bool
+    samples: pd.DataFrame  # empty for a stratum that leaves the whole study to speak for them
+    controls: ClockGenes | None  # those that it is compared with
 
 
 def examine_study(everyone: ClockGenes, sheet: pd.DataFrame, seed: int) -> Iterator[Examined]:
     """Each group of the whole study, and then of each stratum. ``sheet`` is indexed by place."""
-    for place, (stratum, layer) in enumerate(
-        [("all", sheet), *sheet.groupby("stratum", sort=False)]
-    ):
-        members = {
-            (name, control): part.index.to_numpy()
-            for (name, control), part in layer.groupby(["group", "control"], sort=False)
-        }
+    for stratum, layer in [("all", sheet), *sheet.groupby("stratum", sort=False)]:
+        grouped = layer.groupby(["group", "control"], sort=False)
+        members = {key: part.index.to_numpy() for key, part in grouped}
         healthy = [rows for (_, control), rows in members.items() if control]
         enough = layer["control"].sum() >= LEAST_CONTROLS
         controls = Controls.of(everyone, healthy, seed) if enough else None
         for (name, control), rows in members.items():
             label = f"{name} (controls)" if control and (name, False) in members else name
-            labels = {"study": layer["study"].iloc[0], "stratum": stratum, "group": label}
-            group = everyone.take(rows)
-            found = _examine(group, controls, bool(control), seed)
-            yield Examined(
-                labels=labels | {"n": len(rows)},
-                control=bool(control),
-                finding=found,
-                status=FEW_SAMPLES if len(rows) < LEAST_SAMPLES else FEW_GENES,
-                samples=found.samples if found else _alone(group, controls),
-                controls=controls.panel if controls and not control else None,
-                counts=not place or bool(found and found.verdict.call != UNDETERMINED),
-            )
+            status = FEW_SAMPLES if len(rows) < LEAST_SAMPLES else FEW_GENES
+            row = {"study": layer["study"].iloc[0], "stratum": stratum, "group": label}
+            row |= {"n": len(rows), "control": control, "call": UNDETERMINED, "status": status}
+            found = _examine(group := everyone.take(rows), controls, bool(control), seed)
+            samples = found.samples if found else _alone(group, controls)
+            if layer is not sheet and not (found and found.verdict.call != UNDETERMINED):
+                samples = samples[:0]
+            yield Examined(row, found, samples, None if control or not controls else controls.panel)
 
 
 def _examine(group: ClockGenes, controls: Controls | None, own: bool, seed: int) -> Finding | None:
-    panel = _prepared(group, controls)
-    if panel is None:
+    if (panel := _prepared(group, controls)) is None:
         return None
     healthy = controls.on(panel.genes) if controls else None
     parts = controls.parts.get(_key(panel)) if controls else None
-    parts = parts or find_parts(panel, None if own else healthy, seed)
-    return conclude(panel, parts, healthy, own=own)
+    return conclude(panel, parts or find_parts(panel, None if own else healthy, seed), healthy, own)
 
 
 def _key(panel: ClockGenes) -> tuple:
@@ -131,7 +107,8 @@ def _prepared(group: ClockGenes, controls: Controls | None) -> ClockGenes | None
     if len(group) < LEAST_SAMPLES:
         return None
     group = _shared(group.keep(group.measured()), controls)
-    group = group.take(group.complete())
+    present = np.isfinite(group.values).sum(axis=1)
+    group = group.take(present >= max(LEAST_GENES, LEAST_PRESENT * len(group.genes)))
     return group.normalised() if len(group) >= LEAST_SAMPLES else None
 
 
@@ -141,16 +118,13 @@ def _shared(group: ClockGenes, controls: Controls | None) -> ClockGenes:
 
 def _alone(group: ClockGenes, controls: Controls | None) -> pd.DataFrame:
     """Samples with no levels of their own borrow the reference's, which allows no call."""
-    status = FEW_SAMPLES if len(group) < LEAST_SAMPLES else FEW_GENES
-    group = _shared(group, controls)
+    few, group = len(group) < LEAST_SAMPLES, _shared(group, controls)
     group = group.take(np.isfinite(group.values).sum(axis=1) >= LEAST_GENES)
-    if status == FEW_GENES or not len(group):
+    if not (few and len(group)):
         return pd.DataFrame()
     cycle = group.cycle
     ring = Ring(cycle.level, cycle.curve, np.diag(cycle.spread()), 0.0)
     ring = controls.on(group.genes).ring if controls else ring
     shift = np.nanmean(group.values - ring.level - nearest(group, ring), axis=1, keepdims=True)
     table = scores(replace(group, values=group.values - shift), ring, 1.0, ring.curve)
-    return pd.concat([table, distances(group, ring)], axis=1).assign(
-        call=UNDETERMINED, status=status
-    )
+    return table.assign(**distances(group, ring), call=UNDETERMINED, status=FEW_SAMPLES)

@@ -1,7 +1,5 @@
 """How strong a healthy clock is in the tissue that some samples come from."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from genedial.clocks.atlas.model import AtlasModel
@@ -16,49 +14,32 @@ _MOST_GENES = 2000
 _LEAST_GENES = 30  # besides the clock's, to be sure of a tissue
 
 
-@dataclass(frozen=True)
-class Strength:
-    """Called with some rows, it gives their tissue's amplitude as a share of the model's.
+def strength(data: Dataset, model: Model, orthologues: bool, rows: np.ndarray) -> float:
+    """The amplitude in the tissue of these rows, as a share of the model's.
 
     That is 1 unless an atlas knows the tissue to be weak, and NaN if the tissue is unknown and may
     be. It takes time, so it is asked only of a clock that is not plainly healthy.
     """
-
-    data: Dataset
-    model: Model
-    orthologues: bool
-
-    def __call__(self, rows: np.ndarray) -> float:
-        if not isinstance(atlas := self.model, AtlasModel):
-            return 1.0
-        data = self.data.whole.take(rows[:: 1 + len(rows) // _MOST_SAMPLES])
-        values, clock = self._values(data, atlas), atlas.core_columns()
-        if np.isfinite(values[:, clock.stop :]).any(axis=0).sum() >= _LEAST_GENES:
-            return _of_transcriptome(atlas, values)
-        if data.sheet_has("tissue"):
-            weak = data.column("tissue").astype(str).str.contains(_WEAK_NAMES).mean() > 0.5
-            return np.nan if weak else 1.0
-        seen = np.flatnonzero(np.isfinite(values[:, clock]).any(axis=0))
-        gaps = atlas.atlas.profiles[:, seen] - np.nanmean(values[:, seen], axis=0)
-        nearest = atlas.atlas.tissue[gaps.std(axis=1).argmin()]
-        return np.nan if _strength(atlas, atlas.atlas.clock_curves[nearest]) < 1 else 1.0
-
-    def _values(self, data: Dataset, atlas: AtlasModel) -> np.ndarray:
-        """Of the clock genes and of enough others; NaN for the rest."""
-        clock, step = len(atlas.core.genes), 1 + len(data.genes) // _MOST_GENES
-        asked = np.r_[:clock, clock : len(atlas.genes) : min(step, 6)]
-        genes = [atlas.genes[place] for place in asked]
-        values = np.full((len(data), len(atlas.genes)), np.nan, np.float32)
-        values[:, asked] = data.panel(genes, species=atlas.species, orthologues=self.orthologues)[0]
-        return values
-
-
-def _of_transcriptome(atlas: AtlasModel, values: np.ndarray) -> float:
-    present = np.isfinite(values).any(axis=0)
-    fit = atlas.atlas.regression(present).fit(np.nanmean(values[:, present], axis=0)[None])
-    weights = atlas.atlas.weights(fit.shares[0])
-    strength = _strength(atlas, np.tensordot(weights, atlas.atlas.clock_curves, 1))
-    return strength if strength < 1 or weights.max() > _FAMILIAR else np.nan
+    if not isinstance(model, AtlasModel):
+        return 1.0
+    data, atlas = data.whole.take(rows[:: 1 + len(rows) // _MOST_SAMPLES]), model.atlas
+    clock, step = len(model.core.genes), 1 + len(data.genes) // _MOST_GENES
+    asked = np.r_[:clock, clock : len(model.genes) : min(step, 6)]
+    genes = [model.genes[place] for place in asked]
+    values = data.panel(genes, species=model.species, orthologues=orthologues)[0]
+    found = np.isfinite(values).any(axis=0)
+    seen, level = asked[found], np.nanmean(values[:, found].astype(np.float32), axis=0)
+    if found[clock:].sum() >= _LEAST_GENES:
+        fit = atlas.regression(np.isin(np.arange(len(model.genes)), seen)).fit(level[None])
+        weights = atlas.weights(fit.shares[0])
+        share = _strength(model, np.tensordot(weights, atlas.clock_curves, 1))
+        return share if share < 1 or weights.max() > _FAMILIAR else np.nan
+    if data.sheet_has("tissue"):
+        weak = data.column("tissue").astype(str).str.contains(_WEAK_NAMES).mean() > 0.5
+        return np.nan if weak else 1.0
+    gaps = atlas.profiles[:, seen[seen < clock]] - level[seen < clock]
+    nearest = atlas.tissue[gaps.std(axis=1).argmin()]
+    return np.nan if _strength(model, atlas.clock_curves[nearest]) < 1 else 1.0
 
 
 def _strength(atlas: AtlasModel, curve: np.ndarray) -> float:

@@ -52,6 +52,9 @@ class Verdict:
     out_of_step: bool = False
     strength: float = 1.0
 
+    def withheld(self, why: str) -> "Verdict":
+        return replace(self, call=UNDETERMINED, status=why)
+
 
 def judge(clock: GroupClock, controls: GroupClock | None) -> Verdict:
     """Only controls of its own kind can show a clock of brain, blood or spleen to be disrupted."""
@@ -60,12 +63,10 @@ def judge(clock: GroupClock, controls: GroupClock | None) -> Verdict:
         return verdict
     if controls and verdict.anchored:
         unlike = verdict.call == DISRUPTED and clock.strength < 1 == controls.strength
-        return replace(verdict, call=UNDETERMINED, status=WEAK_TISSUE) if unlike else verdict
+        return verdict.withheld(WEAK_TISSUE) if unlike else verdict
     if clock.strength < 1:
         verdict = _against(clock, None, clock.strength)
-    if verdict.call == DISRUPTED:
-        return replace(verdict, call=UNDETERMINED, status=WEAK_TISSUE)
-    return verdict
+    return verdict.withheld(WEAK_TISSUE) if verdict.call == DISRUPTED else verdict
 
 
 def _against(clock: GroupClock, controls: GroupClock | None, strength: float) -> Verdict:
@@ -75,30 +76,26 @@ def _against(clock: GroupClock, controls: GroupClock | None, strength: float) ->
         timed_within_hours = not round_the_day and clock.usual.timed.mean() > 0.5
         if not (controls.usual.round_the_day or timed_within_hours):
             controls = None  # theirs is the amplitude of a few hours, and the group's is not
-    verdict = _judge(clock, controls, strength, by_times=round_the_day)
+    verdict = _judge(clock, controls, strength, round_the_day)
     if round_the_day and verdict.call != HEALTHY:
-        untimed = _judge(clock, controls, strength, by_times=False)
+        untimed = _judge(clock, controls, strength, timed=False)
         if untimed.call == HEALTHY and untimed.amplitude[0] > 1.5 * verdict.amplitude[0]:
             return replace(untimed, out_of_step=True)
     return verdict
 
 
-def _judge(
-    clock: GroupClock, controls: GroupClock | None, strength: float, *, by_times: bool
-) -> Verdict:
-    own = clock.amplitude if by_times else clock.covariance
-    theirs = controls and (controls.amplitude if by_times else controls.covariance)
+def _judge(clock: GroupClock, controls: GroupClock | None, strength: float, timed: bool) -> Verdict:
+    own = clock.amplitude if timed else clock.covariance
+    theirs = controls and (controls.amplitude if timed else controls.covariance)
     if not (theirs and theirs.ticks):
         controls = theirs = None
     power = own.power / np.maximum(theirs.power, 1e-9) if theirs else own.power / strength**2
-    usual, least = (1.0, 1.0) if by_times else _hours(clock, controls)
+    usual, least = (1.0, 1.0) if timed else _hours(clock, controls)
     amplitude = np.sqrt(np.maximum(power, 0) / max(usual, _LEAST_COVERAGE))
-    offset = own.offset
-    if theirs and np.isfinite(theirs.offset[0]):
-        offset = offset - theirs.offset
+    offset = own.offset - (theirs.offset if theirs and np.isfinite(theirs.offset[0]) else 0)
     offset = offset[0] + circular.difference(offset, offset[0], 1.0)
     call, status = _call(own, amplitude, np.sqrt(max(usual, _LEAST_COVERAGE) / least), bool(theirs))
-    if call != HEALTHY and not by_times:
+    if call != HEALTHY and not timed:
         if clock.usual.timed.mean() > 0.5:
             if least < _LEAST_COVERAGE or (call == UNDETERMINED and least < 0.5):
                 call, status = UNDETERMINED, BUNCHED
