@@ -32,7 +32,7 @@ COMMANDS = {
         "lung/ --model human-tissue --controls condition=normal",
     ),
     "survival": (
-        "Set a score against survival.",
+        "Set a score against survival. This is a research tool, not a diagnostic.",
         "scores.tsv --clinical patients.xlsx --duration days --event died",
     ),
     "rhythms": (

@@ -11,6 +11,8 @@ from cyclopts import Parameter, validators
 from genedial.errors import InputError
 from genedial.parallel import tracked_by
 
+Seed = Annotated[int, Parameter(validator=validators.Number(gte=0))]
+
 
 def progress_bars() -> AbstractContextManager[None]:
     """Show progress bars on standard error for the long work in a ``with`` block.
@@ -38,7 +40,7 @@ def progress_bars() -> AbstractContextManager[None]:
 @Parameter(name="*", group="Running")
 @dataclass(frozen=True, kw_only=True)
 class Running:
-    seed: Annotated[int, Parameter(validator=validators.Number(gte=0))] = 0
+    seed: Seed = 0
     """The seed of folds, resamples and permutations."""
     jobs: int = -1
     """How many threads; -1 is one per core. Results do not depend on it."""

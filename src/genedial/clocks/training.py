@@ -55,16 +55,17 @@ def train(
     data, samples
         One study, or several joined by ``genedial.combine``; and the sheet, if it has none.
     method
-        The name of a phase method.
+        dial, timesignature, timeteller, zeitzeiger, plsr, differential-plsr, timetable or
+        timemachine.
     base
-        Adapt this model to the samples, in place of training a new one. A dozen samples will do.
+        Adapt this model or built-in model to the samples, and train no new one. A dozen will do.
     target
         The sheet's column of phases to learn, in hours; by default, ``time``.
     time_reference
         What phase 0 means, such as ``ZT``; by default the name of ``target``, what the
         times or ``base`` show, or ``clock``.
     keep_suspects
-        Train even on samples that ``genedial.quality.screen`` names.
+        Train even on samples that look failed, outlying or mislabelled.
     rng, jobs
         The seed of the folds and resamples, and how many threads; -1 is one per core.
     **settings

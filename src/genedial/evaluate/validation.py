@@ -60,25 +60,31 @@ def evaluate(
         One or more studies, and their sample sheet if they have none.
     methods
         The names of one or more methods.
-    hold_out, folds
-        Hold out each value of this column in turn, or these in so many folds. The default
-        is five folds of subjects.
+    hold_out
+        Hold out each value of this column in turn, such as subject or study.
+    folds
+        How many folds; by default, five of subjects.
     test
         Instead, train on all of ``data`` and test on these samples.
-    draws, gap
-        Read each sample with others of its series: so many draws in all, so many hours apart.
-        0 draws is the whole series. The default is what each method needs.
+    draws
+        Draws per prediction, or 0 for whole series; by default, what each method needs.
+    gap
+        Hours between those draws; 12 for two.
     target
         The sheet's column of phases to learn and to be judged against; by default, ``time``.
         With one, the draw time itself is scored too, as ``wall-clock``.
     settings
         The methods' settings. Each goes to the methods that have it.
-    cohort, clock_prior
-        As in ``predict``.
-    spacings, panel_sizes
-        Also measure two draws at each of these gaps, and dial with each of these many genes.
+    cohort
+        Estimate the platform's offsets from all the test samples together (dial only).
+    clock_prior
+        Let the hour of the draw inform the phase (dial only, with a target).
+    spacings
+        Also measure two draws at each of these gaps.
+    panel_sizes
+        Also measure dial with each of these many genes.
     keep_suspects
-        Train even on samples that ``genedial.quality.screen`` names, and score failed libraries.
+        Train even on samples that look failed, outlying or mislabelled, and score them all.
     rng, jobs
         The seed of the folds and resamples, and how many threads; -1 is one per core.
 
