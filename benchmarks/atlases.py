@@ -8,9 +8,10 @@ import pandas as pd
 
 import genedial
 from benchmarks import studies
-from benchmarks.catalogue import BY_NAME, STUDIES, TISSUES, WEAK_CLOCKS, Study
+from benchmarks.catalogue import BLOCKS, BY_NAME, KNOCK_OUTS, STUDIES, TISSUES, WEAK_CLOCKS, Study
 from benchmarks.harness import SHARED
 from genedial.clocks.atlas.building import build_atlas
+from genedial.clocks.atlas.knock_outs import KnockOuts
 from genedial.clocks.atlas.profiles import Profile, summarise
 from genedial.cycle.posterior import Calibration
 from genedial.genes import arabidopsis, reading, table
@@ -147,7 +148,23 @@ def calibration(species):
     return Calibration(temperature=1.0, scatter=1.8 / 24, levels=(alone, 0.88, 0.88))
 
 
+def knock_outs(species):
+    if species == "arabidopsis":
+        return None
+    spelled = dict(zip(CLOCKS["mouse"], CLOCKS[species], strict=True))
+    patterns = {
+        kind: {
+            spelled[gene]: level
+            for block, level in zip(BLOCKS, levels, strict=True)
+            for gene in block
+            if gene not in deleted
+        }
+        for kind, (levels, deleted) in KNOCK_OUTS.items()
+    }
+    return KnockOuts(patterns=patterns)
+
+
 @cache
 def atlas(species, without=None):
     parts = [part for s in studies_of(species, without) for part in profiles(s.name, species)]
-    return build_atlas(parts, core(species, without), calibration(species))
+    return build_atlas(parts, core(species, without), calibration(species), knock_outs(species))

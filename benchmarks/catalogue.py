@@ -121,4 +121,19 @@ TISSUES = {
 # Their clock genes swing a third as far, and would blur the cycle that a panel is read against.
 WEAK_CLOCKS = ("SCN", "hypothalamus", "brainstem", "cerebellum", "cortex", "blood")
 
+# A mammal's clock genes by what drives them, and where each block settles when an arm is lost: 1 is
+# a gene's daily peak, and −1 its trough. Model-labelled, from the loops' wiring and after a look at
+# the knock-outs here. Last come the deleted genes.
+BLOCKS = (
+    ("Dbp", "Nr1d1", "Nr1d2", "Per3", "Ciart", "Tef", "Hlf", "Wee1", "Bhlhe41"),  # E-boxes
+    ("Per1", "Per2", "Cry2", "Bhlhe40"),  # E-boxes, and signals from the body
+    ("Arntl", "Npas2", "Clock", "Nfil3"),  # ROREs
+    ("Cry1", "Rorc"),  # both
+)
+KNOCK_OUTS = {
+    "Bmal1": ((-1, 0, 1, 1), ("Arntl",)),
+    "Cry1/2": ((1, 1, -1, 1), ("Cry1", "Cry2")),
+    "Rev-erb": ((0.3, 0, 1, 0.3), ("Nr1d1", "Nr1d2")),
+}
+
 BY_NAME = {study.name: study for study in STUDIES}

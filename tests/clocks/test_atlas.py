@@ -228,7 +228,8 @@ def test_a_large_panel_read_in_parts_gives_what_one_part_gives(monkeypatch):
     data = genedial.simulate(subjects=7, genes=19).to_dataset()
     data = data.take(np.random.default_rng(0).permutation(len(data)))
     whole = genedial.predict(data, "mouse")
-    monkeypatch.setattr("genedial.clocks.atlas.model._SERIES_AT_ONCE", 2)
+    for name in ("_BLOCK_CELLS", "_LEAST_ROWS"):
+        monkeypatch.setattr(f"genedial.cycle.likelihood.{name}", 12)
     parts = genedial.predict(data, "mouse")
     pd.testing.assert_frame_equal(parts.table, whole.table)
     assert parts.notes == whole.notes

@@ -10,6 +10,7 @@ from genedial import circular
 from genedial.cycle.draws import Draws as Draws  # the manual imports it from here
 
 OK = "ok"
+STOPPED = "no running clock"  # the row keeps what phase its other genes give
 MOST_BUNCHED = 0.5  # two draws 8 or 16 hours apart
 POOR_ERROR = 0.2  # of the cycle; chance is 0.25
 
@@ -21,7 +22,7 @@ class PhaseEstimate:
     Attributes
     ----------
     status
-        ``OK``, or why the row has no phase. The phase of such a row is ignored.
+        ``OK``, ``STOPPED``, or why the row has no phase. The phase of such a row is ignored.
     columns
         What else the method reports, such as ``lower`` and ``upper``, or ``theta``.
     notes
@@ -32,6 +33,11 @@ class PhaseEstimate:
     status: np.ndarray
     columns: dict[str, np.ndarray] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
+
+    @property
+    def told(self) -> np.ndarray:
+        """Which rows have a phase."""
+        return (self.status == OK) | (self.status == STOPPED)
 
     def take(self, rows: np.ndarray) -> "PhaseEstimate":
         columns = {name: column[rows] for name, column in self.columns.items()}

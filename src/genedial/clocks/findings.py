@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from genedial import circular
-from genedial.clocks.draws import OK
+from genedial.clocks.draws import OK, STOPPED
 from genedial.clocks.model import ONE_STUDY, Model
 from genedial.data import Dataset
 from genedial.errors import listing
@@ -18,6 +18,17 @@ _WIDE = 0.5
 
 _LEAST_TIMED = 4
 _AGREED = 0.7  # the mean resultant length of offsets that share one cause
+
+_CHECK = "Check the times and subjects."
+_NO_CLOCK = (
+    "The clock genes sit where no hour puts them, or do not move with the time of sampling, as in "
+    "a knock-out or a very weak clock. So there is no clock_phase, and any phase rests on genes "
+    "that also follow food and light."
+)
+_WEAK = (
+    "Most samples say little of the time. Two draws of a subject, 6 to 12 h apart, say more; so "
+    "does a model adapted to a dozen timed samples of your own (`base=` in training)."
+)
 
 
 def clock_time(hours: float) -> str:
@@ -33,15 +44,15 @@ def blanks(status: pd.Series, what: str = "phase") -> list[str]:
 
 
 def on_statuses(table: pd.DataFrame) -> list[str]:
-    """The samples that were read apart from their series, and those that have no phase."""
+    """The samples with no running clock, those read apart from their series, and the blanks."""
     if (table["status"].to_numpy() == OK).all():
         return []
     told = table["phase"].notna()
-    apart = table[told & (table["status"] != OK)].groupby("status")["sample"]
-    return [
-        *(f"{listing(names)}: {why}. Check the times and subjects." for why, names in apart),
-        *blanks(table["status"].mask(told, OK)),
+    odd = table[told & (table["status"] != OK)].groupby("status")["sample"]
+    notes = [
+        f"{listing(names)}: {why}. {_NO_CLOCK if why == STOPPED else _CHECK}" for why, names in odd
     ]
+    return [*notes, *blanks(table["status"].mask(told, OK))]
 
 
 def half_widths(table: pd.DataFrame, model: Model) -> np.ndarray:
@@ -117,9 +128,10 @@ def _on_zero(common: float, data: Dataset, model: Model) -> list[str]:
 
 
 def on_limits(table: pd.DataFrame, sheet: pd.DataFrame, model: Model) -> list[str]:
-    """The model's limits where they bear: all for a weak reading, and one for a new study."""
-    if np.isnan(telling(table, "phase", model)).mean() > 0.5:
-        return list(model.card.limits)
+    """What would help a weak reading; or else, for a new study, that the model knows only one."""
+    wide = half_widths(table, model)[table["status"].to_numpy() != STOPPED] > _WIDE / 2
+    if 2 * wide.sum() > len(wide) and (table["draws"] == 1).any():
+        return [_WEAK]
     studies = model.card.studies
     untried = len(studies) == 1 and list(sheet["study"].unique()) != [*studies]
     return [ONE_STUDY] if untried and table["lower"].notna().any() else []

@@ -47,6 +47,20 @@ _PRIORS_OF_FORMAT_1 = {
     "split_cells": 0.03,
     "stray_cells": 0.002,
 }
+# Early files of format 2 lack these as well.
+_LATER_PRIORS = {
+    "cohort_strays": 0.01,
+    "cohort_noise_samples": 22.0,
+    "cohort_spread_shape_sd": 0.3,
+    "cell_dispersion": 0.15,
+    "cell_dispersion_worth": 30.0,
+    "cell_shared_variance": 0.02,
+    "cell_amplitude": 1.1,
+    "cell_amplitude_sd": 0.35,
+    "pool_level_sd": 0.15,
+    "pool_donor_sd": 0.15,
+    "ambient_sd": 0.3,
+}
 
 
 def model_bytes(model: Model) -> bytes:
@@ -137,8 +151,8 @@ def _opened(name: str | Path) -> Model:
     if method not in (*METHODS, *BUILT_ONLY):
         raise InputError(f"{name} is damaged or needs a newer genedial: its method is {method!r}.")
     kind = model_type(method)
-    if version == 1:
-        _from_format_1(content, method)
+    with suppress(KeyError, TypeError):  # the method has no cycle, or validation names the damage
+        _bring_up_to_date(content, method, version)
     try:
         model = kind.model_validate(content)
     except ValidationError as error:
@@ -159,10 +173,15 @@ def _defaulted(record: Record) -> Iterator[str]:
             yield from _defaulted(value)
 
 
-def _from_format_1(content: dict[str, Any], method: str) -> None:
-    if method == "dial":
+def _bring_up_to_date(content: dict[str, Any], method: str, version: int) -> None:
+    if method == "atlas":
+        content.setdefault("knock_outs", None)
+        content["atlas"] = {"foreign": [], **content["atlas"]}
+        content = content["clock"]
+    if version == 1 and method == "dial":
         content |= {"housekeepers": [], "frequency": {}}
-    with suppress(KeyError, TypeError):  # the method has no cycle, or validation names the damage
-        content["reference"]["cycle"]["priors"] = _PRIORS_OF_FORMAT_1
+    cycle = content["reference"]["cycle"]
+    cycle["priors"] = _LATER_PRIORS | (_PRIORS_OF_FORMAT_1 if version == 1 else cycle["priors"])
+    if version == 1:
         for unread in ("across_studies", "timed", "untimed", "free"):  # held-out misfits
             del content["reference"][unread]

@@ -21,7 +21,7 @@ _MOST_STRAYS = 1 / 3
 def earn_pooling(model: Model, draws: Draws) -> tuple[Draws, np.ndarray, PhaseEstimate | None]:
     """The draws as the model will pool them, and each one's status: ``OK``, or why it is alone.
 
-    Last comes the estimate of the model's core for those draws, if it had to be made.
+    Last comes the model's estimate for those draws, if it had to be made.
     """
     core = model.core
     if model.draws_needed == 1 and not core.pools:
@@ -29,13 +29,15 @@ def earn_pooling(model: Model, draws: Draws) -> tuple[Draws, np.ndarray, PhaseEs
     if not core.pools or len(draws.sizes) == len(draws):
         return draws, statuses(len(draws), {}), None
     panel = replace(draws, values=draws.values[:, model.core_columns()])
-    found = core.estimate(panel)
+    is_panel = len(core.genes) == len(model.genes)
+    found = (model if is_panel else core).estimate(panel)
     stray, dissolved = _contradictions(core, panel, found.phase)
-    if (alone := stray | dissolved).any():
+    alone, status = stray | dissolved, statuses(len(draws), {DISSOLVED: dissolved, STRAY: stray})
+    if is_panel and alone.any():
         changed = np.isin(draws.group, draws.group[alone])
-        parts = [found.take(~changed), core.estimate(panel.apart(alone).take(changed))]
+        parts = [found.take(~changed), model.estimate(panel.apart(alone).take(changed))]
         found = PhaseEstimate.join(parts).take(np.argsort(np.argsort(changed, kind="stable")))
-    return draws.apart(alone), statuses(len(draws), {DISSOLVED: dissolved, STRAY: stray}), found
+    return draws.apart(alone), status, found if is_panel else None
 
 
 def _contradictions(model: Model, draws: Draws, phase: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

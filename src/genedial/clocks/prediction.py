@@ -21,10 +21,11 @@ from genedial.clocks.model import Model
 from genedial.clocks.model_file import AnyModel, load_model
 from genedial.clocks.reading import library_faults, read_phases
 from genedial.clocks.result import Prediction
+from genedial.clocks.stopped import with_groups_checked
 from genedial.cycle.draws import Draws
 from genedial.data import Data, Dataset, as_dataset
 from genedial.errors import InputError
-from genedial.quality import screen_libraries
+from genedial.quality import screen_libraries, unlike_the_rest
 
 
 def predict(
@@ -90,12 +91,13 @@ def predict(
             study=piece.samples["study"].to_numpy() if cohort else None,
             clock_prior=clock_prior,
         )
+        found = with_groups_checked(found, reader, values, piece.time, piece.samples)
         tables.append(table := _table(piece, values, found, model))
         sheets.append(piece.samples)
         opposite = abs(common_miss(misses(table, model))) > OPPOSITE
         if opposite and not (orthologues or other_zero(piece, model)):
             refuse_opposite(piece, reader, values)
-        first += [*quality.notes, *found.notes]
+        first += [*quality.notes, *unlike_the_rest(quality)[1], *found.notes]
         last += [*matching, *piece.notes]
     sheet = piece.samples
     if len(tables) > 1:

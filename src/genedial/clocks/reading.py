@@ -14,10 +14,10 @@ from genedial.quality import Quality
 
 def library_faults(quality: Quality) -> np.ndarray:
     """Per sample, ``OK``, or the fault of a library that is not to be read."""
-    faults = np.full(len(quality.table), OK, object)
+    faults = statuses(len(quality.weights), {})
     for row in np.flatnonzero(quality.weights == 0):
-        if (status := quality.table["status"].iloc[row]) in ("failed", "shallow"):
-            faults[row] = f"{status} library"
+        if quality.status[row] in ("failed", "shallow"):
+            faults[row] = f"{quality.status[row]} library"
     return faults
 
 
@@ -39,13 +39,11 @@ def read_phases(
     draws, pooling, found = earn_pooling(model, draws)
     if study is not None:
         found = _by_cohort(model, draws, study, clock_prior)
-    elif found is None or clock_prior or model.core is not model:
+    elif found is None or clock_prior:
         found = estimate(model, draws, clock_prior=clock_prior, any_spacing=any_spacing)
     status = np.where(faulty, faults, np.where(found.status == OK, pooling, found.status))
     columns = {"draws": draws.sizes[draws.group], **found.columns}
-    return PhaseEstimate(
-        np.where(found.status == OK, found.phase, np.nan), status, columns, found.notes
-    )
+    return PhaseEstimate(np.where(found.told, found.phase, np.nan), status, columns, found.notes)
 
 
 def _by_cohort(model: Model, draws: Draws, study: np.ndarray, clock_prior: bool) -> PhaseEstimate:
@@ -62,7 +60,6 @@ def estimate(
 ) -> PhaseEstimate:
     """The model's estimate, with no phase for draws that the method cannot work from."""
     found = model.estimate_with_clock(draws) if clock_prior else model.estimate(draws)
-    status = found.status
     if model.draws_needed != 1:
         least = model.draws_needed or 3
         bunched = draws.bunching(model.period) > MOST_BUNCHED + 1e-9
@@ -72,7 +69,7 @@ def estimate(
             "draws are bunched in one part of the day": bunched & (not any_spacing),
         }
         design = statuses(len(draws), reasons)
-        status = np.where(design == OK, status, design)
+        found = replace(found, status=np.where(design == OK, found.status, design))
         for column in found.columns.values():
             column[design != OK] = np.nan
-    return replace(found, phase=np.where(status == OK, found.phase, np.nan), status=status)
+    return replace(found, phase=np.where(found.told, found.phase, np.nan))

@@ -101,10 +101,11 @@ class Cycle(Record):
 
 
 def advanced(curve: np.ndarray, by: np.ndarray) -> np.ndarray:
-    turn = circular.harmonics(by, len(curve) // 2, 1.0)[..., None]
-    cos, sin, a, b = turn[..., ::2, :], turn[..., 1::2, :], curve[::2], curve[1::2]
+    """As ``Cycle.advanced``, for any stack of curves (… × terms × genes) that fits ``by``."""
+    turn = circular.harmonics(by, curve.shape[-2] // 2, 1.0)[..., None]
+    cos, sin, a, b = (part[..., odd::2, :] for part in (turn, curve) for odd in (0, 1))
     both = np.stack([cos * a + sin * b, cos * b - sin * a], axis=-2)
-    return both.reshape(*np.shape(by), *curve.shape)
+    return both.reshape(*np.shape(by), *curve.shape[-2:])
 
 
 def precision(

@@ -17,7 +17,7 @@ from genedial.cycle.misfit import MeanAndChanges, Misfit, row_codes
 # The rows of some series (series × draws), each with a row of numbers on the grid.
 Blocks = Iterable[tuple[np.ndarray, np.ndarray]]
 
-_BLOCK_CELLS = 2**17
+_BLOCK_CELLS, _LEAST_ROWS = 2**17, 32
 
 
 def log_likelihood(cycle: Cycle, draws: Draws) -> Blocks:
@@ -26,17 +26,20 @@ def log_likelihood(cycle: Cycle, draws: Draws) -> Blocks:
     The phase on the grid is that of the series' earliest draw. Times are fractions of the cycle.
     """
     for rows, present in alike(draws):
-        genes = np.flatnonzero(present.any(axis=0))
-        if len(genes) < 2:
-            yield rows, np.zeros((len(rows), len(GRID)))
-            continue
-        part = cycle.keep(genes)
-        x = part.deviations(draws.values[rows][:, :, genes])
-        if rows.shape[1] == 1:
-            on_seen, on_new, *timeless = _levels(part, x[:, 0], part.curve[None], part.noise)
-            yield rows, log_sum(on_seen, on_new, log_sum(*timeless))
-        else:
-            yield rows, _series(part, x, lags(draws.time[rows]), present[:, genes])
+        yield rows, of_alike(cycle, draws.values[rows], lags(draws.time[rows]), present)
+
+
+def of_alike(cycle: Cycle, values: np.ndarray, lag: np.ndarray, present: np.ndarray) -> np.ndarray:
+    """The same for one block (series × draws × genes) of ``alike``."""
+    genes = np.flatnonzero(present.any(axis=0))
+    if len(genes) < 2:
+        return np.zeros((len(values), len(GRID)))
+    part = cycle.keep(genes)
+    x = part.deviations(values[:, :, genes])
+    if len(present) > 1:
+        return _series(part, x, lag, present[:, genes])
+    on_seen, on_new, *timeless = _levels(part, x[:, 0], part.curve[None], part.noise)
+    return log_sum(on_seen, on_new, log_sum(*timeless))
 
 
 def lags(time: np.ndarray) -> np.ndarray:
@@ -53,7 +56,7 @@ def alike(draws: Draws) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     for size in np.unique(draws.sizes):
         rows = order[starts[draws.sizes == size, None] + np.arange(size)]
         design = row_codes(pattern[rows])
-        step = max(1, _BLOCK_CELLS // (size * max(present.shape[1], len(GRID))))
+        step = max(1, max(_LEAST_ROWS, _BLOCK_CELLS // max(present.shape[1], len(GRID))) // size)
         bounds = np.cumsum(np.bincount(design))[:-1]
         for same in np.split(rows[np.argsort(design, kind="stable")], bounds):
             for start in range(0, len(same), step):

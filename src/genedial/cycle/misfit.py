@@ -20,7 +20,7 @@ class Misfit:
     own: np.ndarray
     cross: np.ndarray
     energy: np.ndarray
-    log_det: float
+    log_det: float | np.ndarray
     dimensions: float
 
     @classmethod
@@ -29,7 +29,7 @@ class Misfit:
         inverse, log_det = precision(covariance)
         x, curves = x[:, None], curves[:, None]
         weighed = _times(x, inverse), _times(curves, inverse)
-        return cls(*_products(x, curves, *weighed), log_det, len(covariance) - 1)
+        return cls(*products(x, curves, *weighed), log_det, len(covariance) - 1)
 
     @classmethod
     def from_zero(cls, x: np.ndarray, covariance: np.ndarray) -> Self:
@@ -80,14 +80,14 @@ class MeanAndChanges:
         mean_noise = np.linalg.inv(total)
         mean, mean_curves = (_times(w.sum(axis=1), mean_noise) for w in (weighed_x, weighed_curves))
         changes = Misfit(
-            *_products(x - mean[:, None], curves - mean_curves[:, None], weighed_x, weighed_curves),
+            *products(x - mean[:, None], curves - mean_curves[:, None], weighed_x, weighed_curves),
             log_det - np.linalg.slogdet(total)[1],
             present.sum() - present.any(axis=1).sum() - (len(noise) - 1),
         )
         return cls(mean, mean_curves, mean_noise, changes)
 
 
-def _products(
+def products(
     x: np.ndarray, curves: np.ndarray, weighed_x: np.ndarray, weighed_curves: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """``own``, ``cross`` and ``energy``: inner products over draws and genes."""

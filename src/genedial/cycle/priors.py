@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from genedial.record import Record
+from genedial.record import Record, Shape
 
 Share = Annotated[float, Field(gt=0, lt=1)]
 Positive = Annotated[float, Field(ge=1e-3, le=1e3)]
@@ -50,6 +50,15 @@ class Priors(Record):
     weak_cells, split_cells, stray_cells
         The chance that a pool of cells has a weak clock; that it is two groups; and that one of
         its cells is at any phase.
+    cohort_strays, cohort_noise_samples, cohort_spread_shape_sd
+        The share of a cohort that may lie anywhere; and ``noise_samples`` and ``shape_sd`` while
+        its spread is weighed.
+    cell_dispersion, cell_dispersion_worth, cell_shared_variance
+        A gene's usual squared CV between cells, and the sum of squared counts that it is worth;
+        and what genes that vary together add to a cell's variance in the plane of the cycle.
+    cell_amplitude, cell_amplitude_sd, pool_level_sd, pool_donor_sd, ambient_sd
+        The median and log SD of a pool's amplitude; the least error of its place in that plane;
+        how far a donor lies off the circle; and the relative error of the ambient counts.
     """
 
     time_sd: Positive = 1.5 / 24
@@ -68,22 +77,20 @@ class Priors(Record):
     off_schedule: Share = 0.05
     shape_sd: Positive = 0.12
     noise_samples: Positive = 4.0
-    cohort_spreads: Annotated[tuple[Share, ...], Field(min_length=5, max_length=5)] = (
-        0.3,
-        0.05,
-        0.15,
-        0.25,
-        0.25,
-    )
-    cohort_gains: Annotated[tuple[Share, ...], Field(min_length=6, max_length=6)] = (
-        0.02,
-        0.04,
-        0.14,
-        0.35,
-        0.35,
-        0.1,
-    )
+    cohort_spreads: Annotated[tuple[Share, ...], Shape(5)] = (0.3, 0.05, 0.15, 0.25, 0.25)
+    cohort_gains: Annotated[tuple[Share, ...], Shape(6)] = (0.02, 0.04, 0.14, 0.35, 0.35, 0.1)
     cohort_shape_sd: Positive = 0.4
     weak_cells: Share = 0.2
     split_cells: Share = 0.03
     stray_cells: Share = 0.002
+    cohort_strays: Share = 0.01
+    cohort_noise_samples: Positive = 22.0
+    cohort_spread_shape_sd: Positive = 0.3
+    cell_dispersion: Positive = 0.15
+    cell_dispersion_worth: Positive = 30.0
+    cell_shared_variance: Positive = 0.02
+    cell_amplitude: Positive = 1.1
+    cell_amplitude_sd: Positive = 0.35
+    pool_level_sd: Positive = 0.15
+    pool_donor_sd: Positive = 0.15
+    ambient_sd: Positive = 0.3

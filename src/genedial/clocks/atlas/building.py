@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from genedial.clocks.atlas import pooling
+from genedial.clocks.atlas.knock_outs import KnockOuts
 from genedial.clocks.atlas.levels import completed
 from genedial.clocks.atlas.model import AtlasModel
 from genedial.clocks.atlas.offsets import held_out_offsets
@@ -22,7 +23,10 @@ _LEAST_LEVELS = 100  # a profile of fewer genes cannot show its tissue
 
 
 def build_atlas(
-    profiles: Sequence[Profile], core: DialModel, calibration: Calibration
+    profiles: Sequence[Profile],
+    core: DialModel,
+    calibration: Calibration,
+    knock_outs: KnockOuts | None = None,
 ) -> AtlasModel:
     """``core`` reads the clock genes alone. The profiles must all spell their genes as it does."""
     clock = len(core.genes)
@@ -73,9 +77,8 @@ def build_atlas(
         clock_curves=pooling.as_terms(clock_curves).round(3),
     )
     about = core.model_dump(include={"period", "species", "time_reference"})
-    return AtlasModel(
-        genes=tuple(genes), clock=core, atlas=tissues, calibration=calibration, **about
-    )
+    about |= {"calibration": calibration, "knock_outs": knock_outs}
+    return AtlasModel(genes=tuple(genes), clock=core, atlas=tissues, **about)
 
 
 def _chosen(profiles: Sequence[Profile], study: np.ndarray, clock: Sequence[str]) -> list[str]:

@@ -9,14 +9,16 @@ import pandas as pd
 from pydantic import Field, model_validator
 
 from genedial import circular
-from genedial.clocks.atlas.reading import read
+from genedial.clocks.atlas.knock_outs import KnockOuts
+from genedial.clocks.atlas.reading import AtlasReader
 from genedial.clocks.atlas.tissues import Tissue, Tissues
 from genedial.clocks.dial.model import DialModel
-from genedial.clocks.draws import OK, PhaseEstimate
+from genedial.clocks.draws import STOPPED, PhaseEstimate
 from genedial.clocks.model import Model
+from genedial.clocks.stopped import as_stopped
 from genedial.cycle.draws import Draws
-from genedial.cycle.grid import GRID
-from genedial.cycle.likelihood import Blocks, lags
+from genedial.cycle.grid import grid_basis
+from genedial.cycle.likelihood import Blocks, alike, lags, of_alike
 from genedial.cycle.posterior import Calibration
 from genedial.data import Dataset
 from genedial.errors import InputError, listing
@@ -25,9 +27,15 @@ from genedial.genes import Match
 BLOOD = "this is blood: use the model human-blood"
 _MOST_MISSING = 0.2
 _ADAPTED_SHARE = 0.5  # a few samples fit both readings loosely, and their errors differ
-_SERIES_AT_ONCE = 4000
 _NAMED = 0.25  # the reach from which a tissue is named
 _CLEAR = 0.1  # the mean resultant length under which the clock genes give no phase
+_FAMILIAR = 0.5  # the weight of the nearest tissue
+
+_TWO_TIMES = (
+    "the clock genes (clock_phase) and the tissue's other genes tell different times, as they do "
+    "under feeding at the wrong hours or with a broken clock"
+)
+_UNFAMILIAR = "no tissue of the atlas is close, and the nearest is named"
 
 
 class AtlasModel(Model):
@@ -39,6 +47,8 @@ class AtlasModel(Model):
         The dial model, and the tissues' tables.
     share
         The tables' share of the posterior for a whole transcriptome. The rest is the dial model's.
+    knock_outs
+        What a broken clock looks like, where that is known for the species.
 
     Examples
     --------
@@ -54,6 +64,7 @@ class AtlasModel(Model):
     atlas: Tissues
     calibration: Calibration
     share: Annotated[float, Field(gt=0, le=1)] = 1.0
+    knock_outs: KnockOuts | None = None
 
     @model_validator(mode="after")
     def _check_genes(self) -> Self:
@@ -124,7 +135,8 @@ class AtlasModel(Model):
             self._clock_draws(draws), clock_prior=clock_prior, alone=alone
         )
         status = np.where(alone.status == BLOOD, BLOOD, found.status)
-        return replace(found, status=status, notes=alone.notes), outcome
+        found, single = replace(found, status=status), draws.sizes[draws.group] == 1
+        return as_stopped(found, alone.status == STOPPED, single, self.period), outcome
 
     def adapted(self, draws: Draws, phase: np.ndarray) -> Model:
         from genedial.clocks.atlas.adaptation import adapt_atlas
@@ -144,56 +156,60 @@ class AtlasModel(Model):
         return replace(draws, values=draws.values[:, self.core_columns()])
 
     def _estimate(self, draws: Draws, *, clock_prior: bool) -> PhaseEstimate:
-        # A panel takes less memory than its posteriors, so a large study is read in parts.
-        if (
-            len(draws.sizes) > _SERIES_AT_ONCE
-            and len(self.genes) <= len(self.clock.genes) + self.atlas.priors.least_genes
-        ):
-            order = np.argsort(draws.group, kind="stable")
-            ends = np.cumsum(draws.sizes)[_SERIES_AT_ONCE - 1 : -1 : _SERIES_AT_ONCE]
-            parts = [
-                self._estimate(draws.take(rows), clock_prior=clock_prior)
-                for rows in np.split(order, ends)
-            ]
-            return PhaseEstimate.join(parts).take(np.argsort(order))
-        panel = self._clock_draws(draws)
-        reading = read(self.atlas, draws, self.period, self.clock.reference.cycle.noise)
-        reach = self.share * reading.reach[:, None]
-        fallback = np.zeros(reading.logs.shape)
-        if len(thin := np.flatnonzero(reach[draws.group, 0] < 1)):
-            for rows, posterior in self.clock.posteriors(panel.take(thin)):
-                fallback[draws.group[thin[rows[:, 0]]]] = posterior
-        of_all = of_clock = fallback
-        if reach.any():
-            of_all, of_clock = (
-                reach * self.calibration.posterior(logs) + (1 - reach) * fallback
-                for logs in (reading.logs, reading.clock_logs)
-            )
+        size, period = len(self.clock.genes), self.period
         measured = np.count_nonzero(~np.isnan(draws.values), axis=1)
-        named = (reading.reach[draws.group] >= _NAMED) & (measured > len(self.clock.genes))
-        has_clock = self.clock.has_enough(panel.values)
-        arcs = self.clock.model_copy(update={"calibration": self.calibration})
-        found = (arcs if reach.any() else self.clock).estimate_from(
-            panel, _blocks(draws, of_all), clock_prior=clock_prior, enough=has_clock | named
-        )
-        nearest = np.array(self.tissues, object)[reading.weights.argmax(axis=1)[draws.group]]
-        nearest[~(named & (reading.weights.max(axis=1) > 0)[draws.group])] = None
-        blood = nearest == "blood"
-        clock_phase = np.where(has_clock, self._clock_phase(draws, of_clock), np.nan)
-        columns = {**found.columns, "clock_phase": clock_phase}
-        columns = {name: np.where(blood, np.nan, column) for name, column in columns.items()}
-        columns["tissue"] = nearest
-        columns["clock_phase"] = columns.pop("clock_phase")
-        status = np.where(blood, BLOOD, found.status)
-        notes = reading.notes(draws.group[named & has_clock & (status == OK)], len(draws))
-        return PhaseEstimate(found.phase, status, columns, notes)
+        clock_phase, nearest = np.zeros(len(draws)), np.full(len(draws), None)
+        named, apart, stopped, unfamiliar = np.zeros((4, len(draws)), bool)
 
-    def _clock_phase(self, draws: Draws, posterior: np.ndarray) -> np.ndarray:
-        resultant, phase = posterior @ circular.to_unit(GRID, 1.0), np.empty(len(draws))
-        first = np.where(np.hypot(*resultant.T) < _CLEAR, np.nan, circular.from_unit(resultant, 1))
-        for rows, start in _blocks(draws, first):
-            phase[rows] = start[:, None] * self.period + lags(draws.time[rows])
-        return circular.wrap(phase, self.period)
+        def posteriors() -> Blocks:
+            """A block at a time, so that a large study never has them all in memory."""
+            reader = None
+            for rows, present in alike(draws):
+                values, lag = draws.values[rows], lags(draws.time[rows] / period)
+                reach, genes = self._reach(present), present.any(axis=0)
+                of_all = of_clock = np.zeros(1)
+                if (share := self.share * reach) < 1:
+                    logs = of_alike(self.healthy.cycle, values[..., :size], lag, present[:, :size])
+                    of_all = of_clock = (1 - share) * self.clock.calibration.posterior(logs)
+                if reach:
+                    if reader is None or (reader.present != genes).any():
+                        reader = AtlasReader(self.atlas, self.clock, self.knock_outs, genes)
+                    read = reader.read(values, lag)
+                    of_all = of_all + share * self.calibration.posterior(read.logs)
+                    of_clock = of_clock + share * self.calibration.posterior(read.clock_logs)
+                if reach >= _NAMED:
+                    named[rows], top = measured[rows] > size, read.weights.max(axis=1)[:, None]
+                    names = np.array(self.tissues, object)[read.weights.argmax(axis=1), None]
+                    nearest[rows] = np.where(named[rows] & (top > 0), names, None)
+                    apart[rows], stopped[rows] = read.apart[:, None], read.stopped[:, None]
+                    unfamiliar[rows] = (top > 0) & (top < _FAMILIAR)
+                mean = of_clock @ grid_basis(1).T
+                first = np.where(np.hypot(*mean.T) < _CLEAR, np.nan, circular.from_unit(mean, 1))
+                clock_phase[rows] = circular.wrap(first[:, None] + lag, 1) * period
+                yield rows, of_all
+
+        panel, arcs = self._clock_draws(draws), self.clock
+        has_clock = arcs.has_enough(panel.values)
+        if self._reach(~np.isnan(draws.values)):
+            arcs = arcs.model_copy(update={"calibration": self.calibration})
+        found = arcs.estimate_from(panel, posteriors(), clock_prior=clock_prior, also=named)
+        blood = nearest == "blood"
+        columns = {name: np.where(blood, np.nan, column) for name, column in found.columns.items()}
+        clock_phase[blood | ~has_clock] = np.nan
+        columns |= {"tissue": nearest, "clock_phase": clock_phase}
+        found = PhaseEstimate(found.phase, np.where(blood, BLOOD, found.status), columns)
+        if not named.any():
+            return found
+        findings = {_TWO_TIMES: apart & has_clock & ~stopped, _UNFAMILIAR: unfamiliar}
+        counts = {what: np.sum(mask & named & found.told) for what, mask in findings.items()}
+        notes = [f"In {n:,} of {len(draws):,} samples {what}." for what, n in counts.items() if n]
+        found = replace(found, notes=tuple(notes))
+        return as_stopped(found, stopped & named, draws.sizes[draws.group] == 1, period)
+
+    def _reach(self, present: np.ndarray) -> float:
+        """How far to trust the fullest draw's other genes: from 0 for a handful of them, to 1."""
+        others, priors = present[:, self.atlas.clock :].sum(axis=1).max(), self.atlas.priors
+        return min(max(others - priors.least_genes, 0) / priors.enough_genes, 1)
 
     def describe_match(self, match: Match) -> str:
         """Only the clock genes, since every platform lacks some of the others."""
@@ -216,11 +232,3 @@ class AtlasModel(Model):
     def to_frame(self) -> pd.DataFrame:
         """The clock genes; ``tissue`` gives the rest."""
         return self.clock.to_frame()
-
-
-def _blocks(draws: Draws, per_series: np.ndarray) -> Blocks:
-    """The rows of the series of each size, beside those series' entries."""
-    order, starts = np.argsort(draws.group, kind="stable"), np.cumsum(draws.sizes) - draws.sizes
-    for size in np.unique(draws.sizes):
-        same = draws.sizes == size
-        yield order[starts[same, None] + np.arange(size)], per_series[same]

@@ -74,12 +74,6 @@ class Tissues(Record):
     curve_sd: Annotated[Packed, Shape("tissues", "genes")]
     clock_curves: Annotated[Array, Shape("tissues", 4, "clock")]
 
-    @model_validator(mode="before")
-    @classmethod
-    def _of_one_species(cls, fields: object) -> object:
-        """A file that names no other species has none, and is whole."""
-        return {"foreign": (), **fields} if isinstance(fields, dict) else fields
-
     @model_validator(mode="after")
     def _check(self) -> Self:
         if not 0 <= min(self.tissue) <= max(self.tissue) < len(self.names):

@@ -54,24 +54,25 @@ class DialModel(Checkable):
         temperature = self.calibration.temperature
         return disagreement(self.reference.cycle, draws, phase / self.period, temperature)
 
-    def posteriors(self, draws: Draws) -> Blocks:
-        """The calibrated probabilities of the phase of each series' earliest draw."""
-        turns = replace(draws, time=draws.time / self.period)
-        for rows, logs in log_likelihood(self.reference.cycle, turns):
-            yield rows, self.calibration.posterior(logs)
-
     def estimate_from(
         self,
         draws: Draws,
         posteriors: Blocks | None = None,
         *,
         clock_prior: bool = False,
-        enough: np.ndarray | None = None,
+        also: np.ndarray | bool = False,
     ) -> PhaseEstimate:
-        """Phases and arcs from its own posteriors or these. ``enough`` marks the rows to read."""
-        few = ~(self.has_enough(draws.values) if enough is None else enough)
+        """Phases and arcs from its own posteriors, or from these for each series' earliest draw.
+
+        ``also`` marks rows to read however few of the panel's genes they have.
+        """
+        if posteriors is None:
+            logs = log_likelihood(
+                self.reference.cycle, replace(draws, time=draws.time / self.period)
+            )
+            posteriors = ((rows, self.calibration.posterior(own)) for rows, own in logs)
         phase, half, length = np.zeros((3, len(draws)))
-        for rows, posterior in posteriors or self.posteriors(draws):
+        for rows, posterior in posteriors:
             time = draws.time[rows] / self.period
             if clock_prior:
                 posterior = posterior * self._clock_prior(time.min(axis=1))
@@ -80,6 +81,7 @@ class DialModel(Checkable):
             phase[rows] = first[:, None] + lags(time)
             half[rows] = radius(mass, self.calibration.level(rows.shape[1]))[:, None]
             length[rows] = np.hypot(*(posterior @ circular.to_unit(GRID, 1.0)).T)[:, None]
+        few = ~(self.has_enough(draws.values) | also)
         reasons = {
             "too few of the panel's genes": few,
             "no sign of the time of day": length < _FLAT,

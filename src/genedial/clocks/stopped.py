@@ -1,0 +1,64 @@
+"""A clock that does not run tells no time."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from genedial import circular
+from genedial.clocks.draws import MOST_BUNCHED, STOPPED, PhaseEstimate
+from genedial.clocks.model import Model
+from genedial.cycle.draws import Draws
+from genedial.stats.groups import means_by
+
+_GROUPS = ("study", "condition", "genotype", "tissue")
+_LEAST_SAMPLES = 4
+_ONE_HOUR = 0.85  # a mean resultant length: an SD of about two hours
+
+
+def as_stopped(
+    found: PhaseEstimate, stopped: np.ndarray, alone: np.ndarray, period: float
+) -> PhaseEstimate:
+    """With no ``clock_phase`` in these rows, and the whole day as the arc of those read alone.
+
+    The clock's targets stop with it, and one draw cannot tell them from the genes that run on.
+    """
+    stopped, columns = stopped & found.told, found.columns
+    withheld = {
+        "lower": np.where(stopped & alone, 0, columns["lower"]),
+        "upper": np.where(stopped & alone, period, columns["upper"]),
+        "clock_phase": np.where(stopped, np.nan, columns["clock_phase"]),
+    }
+    status = np.where(stopped, STOPPED, found.status) if stopped.any() else found.status
+    return replace(found, status=status, columns=columns | withheld)
+
+
+def with_groups_checked(
+    found: PhaseEstimate, model: Model, values: np.ndarray, time: np.ndarray, sheet: pd.DataFrame
+) -> PhaseEstimate:
+    """Stop the lone samples of a group whose clock shows one hour at all times of day.
+
+    Offsets can pin a weak clock to one hour too, but its genes still move with the time. So the
+    group must also show no clock when it is read as one series.
+    """
+    rows = np.flatnonzero((found.columns["draws"] == 1) & ~np.isnan(time + found.phase))
+    if "clock_phase" not in found.columns or len(rows) < _LEAST_SAMPLES:
+        return found
+    group = np.zeros(len(rows), int)
+    for column in (name for name in sheet if str(name).casefold() in _GROUPS):
+        codes = pd.factorize(sheet[column].to_numpy()[rows], use_na_sentinel=False)[0]
+        group = pd.factorize(group * len(rows) + codes)[0]
+    sampled, *shown = (
+        np.hypot(*means_by(circular.to_unit(hours[rows], model.period), group).T)
+        for hours in (time, found.phase, found.columns["clock_phase"])
+    )
+    stuck = (np.bincount(group) >= _LEAST_SAMPLES) & (sampled < MOST_BUNCHED)
+    stuck &= np.fmax(*shown) > _ONE_HOUR
+    if not stuck.any():
+        return found
+    rows, group = rows[stuck[group]], group[stuck[group]]
+    pooled = model.estimate(Draws.pooled(values[rows], time[rows], group))
+    width = circular.arc_length(pooled.columns["lower"], pooled.columns["upper"], model.period)
+    stopped = np.zeros(len(time), bool)
+    stopped[rows] = (pooled.status == STOPPED) | (width > model.period / 2)
+    return as_stopped(found, stopped, stopped, model.period)
