@@ -16,10 +16,7 @@ from genedial.genes import match
 from genedial.plan.schedules import PEAKS, information
 from genedial.rhythm import rhythms
 from genedial.rhythm.compare.contrasts import controls_among
-from genedial.rhythm.design.samples import spans_times
-from genedial.rhythm.fit.cosinor import between_subjects
-from genedial.rhythm.fit.moderation import moderated
-from genedial.rhythm.fit.regression import regress
+from genedial.rhythm.design.samples import varies_within
 from genedial.stats.groups import centred_by
 
 _NONCENTRALITIES = np.r_[0, np.geomspace(1, 4000, 30)]
@@ -83,10 +80,9 @@ def of_pilot(
     if not (tested := np.isfinite(wave.p_value)).any():
         raise InputError("No gene of the pilot varies, so it shows neither rhythms nor noise.")
 
-    terms, between = circular.to_unit(design.time), between_subjects(design)
-    fit = regress(design, terms, between_subjects=between)
-    df = moderated(fit.variance, fit.df, fit.level)[1][tested]
-    terms = centred_by(terms, design.series)
+    between, lent = design.between_subjects, wave.lent_df[tested]
+    df = 2 * wave.df[tested] + lent if between else wave.df[tested]
+    terms = centred_by(circular.to_unit(design.time), design.series)
     scatter = terms.T @ terms
     variance = np.einsum("gii->g", wave.covariance[tested]) / np.trace(np.linalg.inv(scatter))
 
@@ -106,7 +102,7 @@ def of_pilot(
     if draws:
         notes.append(f"Each subject is taken to give {draws:.2g} samples across the times planned.")
     source = f"a pilot of {len(design.time):,} samples"
-    noise, lent = np.quantile(np.sqrt(variance), _QUANTILES), np.median(df - fit.df[tested])
+    noise, lent = np.quantile(np.sqrt(variance), _QUANTILES), np.median(lent)
     return Transcriptome(source, signal, genes, noise + 1e-9, float(lent), tuple(notes), draws)
 
 
@@ -115,7 +111,7 @@ def _one_group(data: Dataset, covariates: str | Sequence[str]) -> tuple[Dataset,
     notes = []
     for name in filter(data.samples.__contains__, ("tissue", "cell_type", "genotype", "condition")):
         codes, kinds = pd.factorize(np.array([*map(str, data.samples[name])], object))
-        if len(kinds) == 1 or name in covariates or not spans_times(codes, data.time).all():
+        if len(kinds) == 1 or name in covariates or not varies_within(codes, data.time).all():
             continue
         if name in ("tissue", "cell_type"):
             raise InputError(f"The pilot mixes {name} ({listing(kinds, 4)}). {_ONE_GROUP}")

@@ -22,7 +22,7 @@ from genedial.rhythm.prior import Prior, read_prior
 from genedial.rhythm.result import Rhythms
 from genedial.rhythm.settings import Method, Settings, day_in
 from genedial.rhythm.strata import stratified
-from genedial.rhythm.table import untested
+from genedial.rhythm.table import untested, with_symbols
 
 Names = str | Sequence[str] | None
 Period = float | Band | Literal["scan"] | None
@@ -143,13 +143,15 @@ def rhythms(
 
     gene_sets = None if sets is None else read_sets(sets)
     earlier = None if prior is None else read_prior(prior)
-    timed, _, lacking = complete(data, data.time, named)
+    timed, lacking = complete(data, named)
     cycle = None if band else fixed
     quality = screen(timed, groups=[*strata, *factors], period=cycle, keep_suspects=keep_suspects)
     if not quality.weights.any():
         raise InputError(" ".join(quality.notes))
     if not quality.weights.all():
         timed = timed.take(quality.weights > 0)
+
+    timed = with_symbols(timed)
 
     def analyse(part: Dataset) -> Rhythms:
         design = prepared(part, adjusted, factors)

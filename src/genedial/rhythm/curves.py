@@ -7,7 +7,7 @@ import pandas as pd
 
 from genedial import circular
 from genedial.rhythm.design import Design
-from genedial.rhythm.fit.cosinor import WaveFit
+from genedial.rhythm.fit.waves import WaveFit
 from genedial.stats.groups import means_by
 
 

@@ -8,9 +8,9 @@ from genedial.rhythm.curves import GroupCurves
 from genedial.rhythm.design import Design
 from genedial.rhythm.design.normalisation import FEWEST_READS
 from genedial.rhythm.fit import jtk
-from genedial.rhythm.fit.cosinor import WaveFit, between_subjects, cosinor, describe
-from genedial.rhythm.fit.regression import TOO_FEW
+from genedial.rhythm.fit.cosinor import cosinor
 from genedial.rhythm.fit.synchrony import synchronicity
+from genedial.rhythm.fit.waves import TOO_FEW, WaveFit
 from genedial.rhythm.fit.weights import weighted
 from genedial.rhythm.prior import prior_weights
 from genedial.rhythm.result import Rhythms
@@ -23,7 +23,7 @@ _NAMES = {"cosinor": "cosinor", "jtk": "JTK_CYCLE", "population": "population co
 def detect(design: Design, settings: Settings, prior: pd.DataFrame | None = None) -> Rhythms:
     """Test every gene for a rhythm that the series share."""
     notes = settings.check(design)
-    if between_subjects(design):
+    if design.between_subjects:
         notes.append(
             f"Errors come from how much the {design.subjects:,} subjects disagree, so this finds "
             'the rhythms that they share. `by="subject"` gives an answer for each.'
@@ -32,14 +32,14 @@ def detect(design: Design, settings: Settings, prior: pd.DataFrame | None = None
     p_value = wave.p_value
     if settings.method == "jtk":
         ranks = jtk.jtk(design, settings.period)
-        if between_subjects(design):
+        if design.between_subjects:
             across = jtk.across_subjects(design, settings.period)
             ranks["p_value"] = np.maximum(ranks["p_value"], np.nan_to_num(across, nan=1))
         ranks = {name: np.where(np.isnan(p_value), np.nan, ranks[name]) for name in ranks}
         p_value = ranks.pop("p_value")
         columns = {"amplitude": np.hypot(*wave.coefficients.T), "mesor": wave.level, **ranks}
     else:
-        columns = describe(wave, settings.period)
+        columns = wave.columns(settings.period)
     if prior is not None:
         weights, note = prior_weights(prior, design.data, wave, settings.period)
         columns["q_value"] = weighted_q_values(p_value, weights)
@@ -49,12 +49,13 @@ def detect(design: Design, settings: Settings, prior: pd.DataFrame | None = None
         columns["synchronicity"] = synchrony
     table = tabulate(design.data, p_value, wave.status, columns)
 
-    found = np.sum(table["q_value"].to_numpy() <= settings.fdr)
+    found = np.sum(table["q_value"] <= settings.fdr)
     answer = (
         f"{found:,} of {np.isfinite(p_value).sum():,} genes cycle with {settings.cycle}, "
         f"by {_NAMES[settings.method]} {settings.rate}.{strongest(table, settings.fdr)}"
     )
-    return Rhythms(table, *settings.shown, (answer,), (*notes, *design.notes), {"": course})
+    said = (answer,), (*notes, *design.notes)
+    return Rhythms(pd.DataFrame(table), *settings.shown, *said, {"": course})
 
 
 def fit(

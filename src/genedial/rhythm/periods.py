@@ -1,5 +1,6 @@
 """The period scan: each gene's own period, and that of each whole series."""
 
+from collections import Counter
 from dataclasses import replace
 from typing import Any
 
@@ -10,14 +11,16 @@ from genedial import circular
 from genedial.errors import InputError, listing
 from genedial.rhythm.curves import GroupCurves
 from genedial.rhythm.design import Design
-from genedial.rhythm.fit.periodogram import FEWEST_TIMES, periodogram, spectrum, summit
-from genedial.rhythm.fit.regression import OK
+from genedial.rhythm.fit.periodogram import periodogram, spectrum, summit
+from genedial.rhythm.fit.waves import CONSTANT, OK, TOO_FEW, UNEXPRESSED, Columns
 from genedial.rhythm.result import Rhythms
 from genedial.rhythm.settings import Settings
 from genedial.rhythm.table import tabulate
+from genedial.stats.groups import sums_by
 
 TOO_SHORT, AT_EDGE, NO_RHYTHM = "too short", "at the edge of the range", "no rhythm"
 FEWEST_CYCLES = 1.5
+FEWEST_TIMES = 8  # level, trend, amplitude, peak and period leave three to judge them by
 _OVERSAMPLING, _MOST_CYCLES, _MOST_ROWS = 10, 200, 10_000_000
 _CLEAREST_GENES = 100
 
@@ -31,25 +34,22 @@ def scan(design: Design, settings: Settings, band: Band) -> Rhythms:
             f"A scan takes at most {_MOST_ROWS:,} series × genes; keep fewer of either."
         )
     tables, rows, courses, spectra = [], [], {}, {}
-    for code, name in enumerate(_unique(design.names)):
-        series = design.take(design.series == code)
+    seen: Counter[str] = Counter()
+    for code, name in enumerate(design.names.tolist()):
+        seen[name] += 1  # two studies may each have a series "liver"
+        name += f" ({seen[name]})" * (seen[name] > 1)
+        series = design.take(design.series == code) if len(design.names) > 1 else design
         grid = _grid(series.time, band)
-        table, courses[name] = _genes(series, grid, settings.fdr)
-        row, curve = _whole(series, grid, table, settings.fdr)
-        tables.append(table.assign(series=name))
+        columns, courses[name] = _genes(series, grid, settings.fdr)
+        row, curve = _whole(series, grid, columns, settings.fdr)
+        tables.append(pd.DataFrame({**columns, "series": name}))
         rows.append({"series": name, **row})
         if curve is not None:
             spectra[name] = curve
     table, periods = pd.concat(tables, ignore_index=True), pd.DataFrame(rows)
-    found = replace(settings, period=periods["period"].iloc[0] if len(periods) == 1 else np.nan)
-    said = _answer(periods, settings), design.notes
+    found = replace(settings, period=row["period"] if len(rows) == 1 else np.nan)
+    said = _answer(rows, settings), design.notes
     return Rhythms(table, *found.shown, *said, courses, periods=periods, spectra=spectra)
-
-
-def _unique(names: np.ndarray) -> list[str]:
-    """Number the names that repeat, as when two studies each have a series "liver"."""
-    repeats = pd.Series(names).groupby(names).cumcount()
-    return [f"{name} ({n + 1})" if n else str(name) for name, n in zip(names, repeats, strict=True)]
 
 
 def _length(time: np.ndarray) -> float:
@@ -72,77 +72,74 @@ def _grid(time: np.ndarray, band: Band) -> np.ndarray:
     return np.linspace(low, high, max(int((high - low) * length * _OVERSAMPLING), 40))
 
 
-def _genes(series: Design, grid: np.ndarray, alpha: float) -> tuple[pd.DataFrame, GroupCurves]:
-    genes = len(series.data.genes)
-    if not len(grid):
-        blank = np.full(genes, np.nan)
-        columns = dict.fromkeys(["peak", "amplitude", "mesor", "period"], blank)
-        course = GroupCurves(series, blank, blank, np.column_stack([blank, blank]))
-        return tabulate(series.data, blank, np.full(genes, TOO_SHORT), columns), course
-    best = periodogram(series.values, series.time, grid, series.expressed)
-    verdict = np.where(
-        best.p_value > alpha, NO_RHYTHM, _verdict(best.slowest, best.at_edge, series)
-    )
-    status = np.where(best.status == OK, verdict, best.status)
-    period = np.where(status == OK, 1 / best.frequency, np.nan)
-    wave = np.where((status == OK)[:, None], best.coefficients, np.nan)
-    columns = {
-        "peak": circular.from_unit(wave, 1) * period,
-        "amplitude": np.hypot(*wave.T),
-        "mesor": np.where(status == OK, best.level, np.nan),
-        "period": period,
-    }
-    course = GroupCurves(series, period, best.level, wave)
-    return tabulate(series.data, best.p_value, status, columns), course
+def _genes(series: Design, grid: np.ndarray, alpha: float) -> tuple[dict[str, Any], GroupCurves]:
+    values, moment = series.values, np.unique(series.time, return_inverse=True)[1]
+    few = (sums_by(~np.isnan(values), moment) > 0).sum(axis=0) < FEWEST_TIMES
+    flat = np.fmax.reduce(values) == np.fmin.reduce(values)
+    faults = {UNEXPRESSED: ~series.expressed, TOO_FEW: few, CONSTANT: flat}
+    faults = faults if len(grid) else {TOO_SHORT: np.ones(len(flat), bool)}
+    wanted = ~np.any(list(faults.values()), axis=0)
+    best = periodogram(values, series.time, grid, wanted)
+    frequency, at_edge, slowest, p_value, level, *wave = best
+    faults |= {NO_RHYTHM: p_value > alpha}
+    status = _status(faults, slowest, at_edge > 0, series)
+    period, mesor, cos, sin = np.where(status == OK, [1 / frequency, level, *wave], np.nan)
+    peak = circular.wrap(np.arctan2(sin, cos) / (2 * np.pi), 1) * period
+    columns = {"peak": peak, "amplitude": np.hypot(cos, sin), "mesor": mesor, "period": period}
+    course = GroupCurves(series, period, level, np.column_stack([cos, sin]))
+    return tabulate(series.data, p_value, status, columns), course
 
 
-def _verdict(frequency: np.ndarray, at_edge: np.ndarray, series: Design) -> np.ndarray:
+def _status(
+    faults: Columns, frequency: np.ndarray, at_edge: np.ndarray, series: Design
+) -> np.ndarray:
+    """The first of the ``faults`` that holds, or else what stands against the frequency."""
     too_slow = frequency * _length(series.time) < FEWEST_CYCLES
-    return np.select([too_slow, at_edge], [TOO_SHORT, AT_EDGE], OK)
+    first = np.select([*faults.values(), too_slow, at_edge], range(len(faults) + 2), -1)
+    return np.array([*faults, TOO_SHORT, AT_EDGE, OK], object)[first]
 
 
 def _whole(
-    series: Design, grid: np.ndarray, table: pd.DataFrame, fdr: float
+    series: Design, grid: np.ndarray, columns: dict[str, Any], fdr: float
 ) -> tuple[dict[str, Any], pd.Series | None]:
     """The period that best explains the clearest genes, and their spectrum."""
-    length = _length(series.time)
-    row = {"period": np.nan, "lower_quartile": np.nan, "upper_quartile": np.nan, "genes": 0}
-    row |= {"length": length}
-    passed = table[table["q_value"] <= fdr]
-    if passed.empty:
+    row: dict[str, Any] = dict.fromkeys(["period", "lower_quartile", "upper_quartile"], np.nan)
+    row |= {"genes": 0, "length": _length(series.time)}
+    if not len(passed := np.flatnonzero(columns["q_value"] <= fdr)):
         return {**row, "status": NO_RHYTHM if len(grid) else TOO_SHORT}, None
     # Batch effects move thousands of genes a little; the clearest genes follow the oscillator.
-    clearest = passed["p_value"].nsmallest(_CLEAREST_GENES).index
-    curve = spectrum(series.values[:, clearest], series.time, grid)
+    clearest = passed[np.argsort(columns["p_value"][passed], kind="stable")[:_CLEAREST_GENES]]
+    curve, own = spectrum(series.values[:, clearest], series.time, grid), columns["period"][passed]
     frequency, at_edge = summit(curve[None], grid)
-    status = str(_verdict(frequency, at_edge, series)[0])
-    near = passed["period"][abs(1 / passed["period"] - frequency[0]) * length < 1]
-    if status == OK and near.empty:
+    near = own[abs(1 / own - frequency) * row["length"] < 1]
+    if (status := _status({}, frequency, at_edge, series)[0]) == OK and not len(near):
         status = NO_RHYTHM
     if status == OK:
-        row["lower_quartile"], row["upper_quartile"] = near.quantile([0.25, 0.75])
+        row["lower_quartile"], row["upper_quartile"] = np.quantile(near, [0.25, 0.75])
         row |= {"period": 1 / frequency[0], "genes": len(near)}
     return {**row, "status": status}, pd.Series(curve, pd.Index(1 / grid, name="period"))
 
 
-def _answer(periods: pd.DataFrame, settings: Settings) -> tuple[str, ...]:
-    unit, found = settings.time_unit, periods[periods["status"] == OK]
-    answer = [
-        f"The period of {row.series} is {row.period:.3g} {unit}. {row.genes:,} genes cycle near "
-        f"it, half of them between {row.lower_quartile:.3g} and {row.upper_quartile:.3g}."
-        for row in found.itertuples()
-    ]
+def _answer(rows: list[dict[str, Any]], settings: Settings) -> tuple[str, ...]:
+    unit, found = settings.time_unit, [row for row in rows if row["status"] == OK]
+    line = (
+        "The period of {series} is {period:.3g} {unit}. {genes:,} genes cycle near it, half of "
+        "them between {lower_quartile:.3g} and {upper_quartile:.3g}."
+    )
+    answer = [line.format(**row, unit=unit) for row in found]
     if len(found) > 6:
-        low, middle, high = found["period"].quantile([0, 0.5, 1])
+        low, middle, high = np.quantile([row["period"] for row in found], [0, 0.5, 1])
         answer = [
             f"{len(found):,} series have periods from {low:.3g} to {high:.3g} {unit}; "
             f"the median is {middle:.3g}."
         ]
     reasons = {
-        TOO_SHORT: f"too short to fix a period, which takes {FEWEST_CYCLES} cycles and "
-        f"{FEWEST_TIMES} sampling times",
         AT_EDGE: "no period, since the best is at the edge of the range scanned",
         NO_RHYTHM: f"no period, since no gene cycles {settings.rate}",
+        TOO_SHORT: f"too short to fix a period, which takes {FEWEST_CYCLES} cycles and "
+        f"{FEWEST_TIMES} sampling times",
     }
-    failed = periods[periods["status"] != OK].groupby("status")["series"]
-    return (*answer, *(f"Series {listing(names)}: {reasons[why]}." for why, names in failed))
+    for status, why in reasons.items():
+        if names := [row["series"] for row in rows if row["status"] == status]:
+            answer.append(f"Series {listing(names)}: {why}.")
+    return tuple(answer)

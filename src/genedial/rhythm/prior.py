@@ -13,8 +13,8 @@ from genedial.errors import InputError
 from genedial.genes import match, species_of
 from genedial.io import read_table
 from genedial.result import Result
-from genedial.rhythm.fit.cosinor import WaveFit
-from genedial.rhythm.fit.wald import bilinear
+from genedial.rhythm.fit.inference import bilinear
+from genedial.rhythm.fit.waves import WaveFit
 
 Prior: TypeAlias = str | Path | pd.DataFrame | Result
 

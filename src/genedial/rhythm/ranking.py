@@ -1,5 +1,7 @@
 """Rank genes as candidates for a panel that tells the time."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
@@ -7,7 +9,7 @@ from numpy.typing import ArrayLike
 from genedial.circular import DAY
 from genedial.data import Data, as_dataset
 from genedial.errors import InputError
-from genedial.rhythm.design import design_of
+from genedial.rhythm.design import complete, design_of
 from genedial.rhythm.fit.cosinor import cosinor
 from genedial.rhythm.fit.jtk import jtk
 from genedial.rhythm.fit.synchrony import synchronicity
@@ -52,7 +54,7 @@ def rank_genes(
     time = data.time if time is None else np.asarray(time, float)
     if time.shape != (len(data),):
         raise InputError(f"There are {len(data):,} samples, but {time.size:,} times.")
-    design = design_of(data, time)
+    design = design_of(complete(replace(data, samples=data.samples.assign(time=time)))[0])
     wave = cosinor(design, period)
     if np.isnan(wave.p_value).all():
         raise InputError(

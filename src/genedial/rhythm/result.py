@@ -14,8 +14,8 @@ from genedial.result import Result
 from genedial.rhythm.compare import sharing
 from genedial.rhythm.compare.contrasts import Contrast
 from genedial.rhythm.curves import GroupCurves
-from genedial.rhythm.fit.cosinor import WaveFit, describe
-from genedial.rhythm.table import change_counts, hits
+from genedial.rhythm.fit.waves import WaveFit
+from genedial.rhythm.table import change_counts, ranked
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -93,7 +93,7 @@ class Rhythms(Result):
 
     def hits(self) -> pd.DataFrame:
         """The rows that pass the false discovery rate, strongest first."""
-        return hits(self.table, self.fdr)
+        return self.table.iloc[ranked(self.table, self.fdr)]
 
     def position(self, gene: str) -> int:
         """Where a gene is in ``genes``; of several rows that measure it, the strongest."""
@@ -118,7 +118,7 @@ class Rhythms(Result):
         if not self.contrasts:
             return {name: part.table[columns] for name, part in (self.parts or {"": self}).items()}
         return {
-            name: pd.DataFrame(describe(fit, self.period) | {"q_value": fit.q_value})[columns]
+            name: pd.DataFrame(fit.columns(self.period) | {"q_value": fit.q_value})[columns]
             for name, fit in self.waves.items()
         }
 

@@ -49,26 +49,27 @@ class Settings:
 
     def check(self, design: Design, samples: str = "The samples") -> list[str]:
         """Refuse a design that cannot show a wave; return the caveats of one that can."""
-        phases, needed = len(np.unique(design.turns(self.period))), 2 * self.harmonics + 1
-        if phases < needed:
+        turns, needed = np.unique(design.turns(self.period)), 2 * self.harmonics + 1
+        if (phases := len(turns)) < needed:
             raise InputError(
                 f"{samples} fall at {phases} distinct time{'s' * (phases > 1)} in {self.cycle}; "
                 f"{needed} are needed to fit {self.harmonics} harmonic{'s' * (self.harmonics > 1)}."
                 " Check `period=` and `time_unit=`."
             )
-        coverage = design.coverage(self.period)
+        coverage = 1 - np.diff(turns, append=turns[0] + 1).max()  # all but the widest gap
         covered = f"{samples} cover {coverage:.0%} of {self.cycle}"
         if coverage < 0.25:
             raise InputError(
                 f"{covered}, too little to tell a rhythm from a trend. "
                 "Check `period=` and `time_unit=`."
             )
-        if self.method == "population" and not (design.repeated and design.subjects >= needed):
+        subjects = design.subjects if design.between_subjects else 0
+        if self.method == "population" and subjects < needed:
             raise InputError(
                 f"Population cosinor needs {needed} or more subjects, each sampled repeatedly. "
                 'Name them in the sheet\'s `subject` column, or use `method="cosinor"`.'
             )
-        if self.method == "jtk" and design.repeated and design.subjects == 2:
+        if self.method == "jtk" and subjects == 2:
             raise InputError(
                 "With two subjects, JTK cannot tell their drifts from a rhythm; the cosinor can. "
                 "If each sample is a different animal, leave `subject` out of the sheet."

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,21 +10,35 @@ import pandas as pd
 
 from genedial.data import Dataset
 from genedial.errors import listing
+from genedial.genes import symbols_of
 from genedial.rhythm.design.normalisation import FEWEST_READS
-from genedial.rhythm.fit.regression import OK, UNEXPRESSED
+from genedial.rhythm.fit.waves import OK, UNEXPRESSED
 from genedial.stats.fdr import q_values
 
 CHANGES = ("gained", "lost", "changed", "same", "arrhythmic", "undecided")
+_POLLED_GENES = 200
+
+Table = dict[str, Any] | pd.DataFrame  # columns by name
+
+
+def with_symbols(data: Dataset) -> Dataset:
+    """Name the genes that came as identifiers, unless those are only a few strays."""
+    if data.symbols is not None:
+        return data
+    polled = data.genes[:: 1 + len(data.genes) // _POLLED_GENES]
+    if np.mean(symbols_of(polled, species=data.species) != polled) < 0.1:
+        return data
+    return replace(data, symbols=symbols_of(data.genes, species=data.species))
 
 
 def tabulate(
     data: Dataset, p_value: np.ndarray, status: np.ndarray, columns: Mapping[str, Any]
-) -> pd.DataFrame:
+) -> dict[str, Any]:
     """The standard columns, which ``columns`` may fill or replace, and then the rest of those."""
     named = {"gene": data.genes} | ({} if data.symbols is None else {"symbol": data.symbols})
     standard = {"p_value": p_value, "q_value": None if "q_value" in columns else q_values(p_value)}
     standard |= dict.fromkeys(["peak", "amplitude", "mesor"]) | {"status": status}
-    return pd.DataFrame({**named, **standard, **columns})
+    return {**named, **standard, **columns}
 
 
 def weighted_q_values(p_value: np.ndarray, weights: np.ndarray) -> np.ndarray:
@@ -35,10 +50,6 @@ def weighted_q_values(p_value: np.ndarray, weights: np.ndarray) -> np.ndarray:
     return np.maximum(np.minimum(q_values(p_value / weights), 1), p_value)
 
 
-def hits(table: pd.DataFrame, fdr: float) -> pd.DataFrame:
-    return table.iloc[_ranked(table, fdr)]
-
-
 def change_counts(table: pd.DataFrame) -> pd.DataFrame:
     """How many genes are in each class of change, by condition."""
     groups = table.groupby("condition", sort=False)["change"]
@@ -46,12 +57,20 @@ def change_counts(table: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(counts).T.rename_axis(index="condition", columns=None)
 
 
-def strongest(table: pd.DataFrame, fdr: float) -> str:
-    """A sentence that names the strongest genes that pass, to follow another."""
-    names = (
-        table["symbol" if "symbol" in table else "gene"].array[_ranked(table, fdr)[:100]].tolist()
+def ranked(table: Table, fdr: float) -> np.ndarray:
+    """The positions of the rows that pass, strongest first."""
+    q_value, status, p_value, amplitude = (
+        np.asarray(table[name]) for name in ("q_value", "status", "p_value", "amplitude")
     )
-    return f" Strongest: {listing(list(dict.fromkeys(names))[:6])}." if len(names) else ""
+    rows = np.flatnonzero(q_value <= fdr)
+    rows = rows[status[rows] == OK]
+    return rows[np.lexsort([-amplitude[rows], p_value[rows]])]
+
+
+def strongest(table: Table, fdr: float) -> str:
+    """A sentence that names the strongest genes that pass, to follow another."""
+    names = table.get("symbol", table["gene"])[ranked(table, fdr)[:100]].tolist()
+    return f" Strongest: {listing(list(dict.fromkeys(names))[:6])}." if names else ""
 
 
 def untested(table: pd.DataFrame) -> list[str]:
@@ -64,11 +83,3 @@ def untested(table: pd.DataFrame) -> list[str]:
         f"{count:,} ({why.get(status, status)})" for status, count in counts.most_common()
     )
     return [f"Rows not tested: {reasons}."]
-
-
-def _ranked(table: pd.DataFrame, fdr: float) -> np.ndarray:
-    """The positions of the rows that pass, strongest first."""
-    rows = np.flatnonzero(table["q_value"].to_numpy() <= fdr)
-    rows = rows[np.asarray(table["status"].array[rows] == OK)]
-    p_value, amplitude = (table[name].to_numpy()[rows] for name in ("p_value", "amplitude"))
-    return rows[np.lexsort([-amplitude, p_value])]

@@ -1,57 +1,31 @@
 """Gene by gene: whether a rhythm differs, and how far its level, amplitude and peak moved."""
 
-from dataclasses import dataclass
-from typing import Self
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from genedial import circular
-from genedial.data import Dataset
-from genedial.rhythm.compare.contrasts import Contrast
-from genedial.rhythm.compare.mixtures import Waves, covariance_between, mixed
-from genedial.rhythm.fit.cosinor import Columns, WaveFit
-from genedial.rhythm.fit.regression import CONSTANT, OK
-from genedial.rhythm.fit.wald import bilinear, f_tail, fieller, mahalanobis, t_quantile
+from genedial.rhythm.compare.mixtures import WavePair
+from genedial.rhythm.curves import GroupCurves
+from genedial.rhythm.design.normalisation import TRACE
+from genedial.rhythm.fit.inference import f_tail, fieller, mahalanobis, t_quantile
+from genedial.rhythm.fit.waves import CONSTANT, OK, Columns, WaveFit
 from genedial.rhythm.settings import Settings
 from genedial.rhythm.table import CHANGES, tabulate, weighted_q_values
 from genedial.stats.fdr import q_values
 
 SILENT = "not expressed in one group"
 SMALL_AMPLITUDE = 0.25  # log2
-_MOST_WEIGHT = 30
-
-
-@dataclass(frozen=True, eq=False)
-class WavePair:
-    """The two sides of a contrast, their difference, and the covariance of their coefficients."""
-
-    before: WaveFit
-    after: WaveFit
-    difference: WaveFit
-    shared: np.ndarray
-
-    @classmethod
-    def of(cls, waves: Waves, contrast: Contrast) -> Self:
-        sides = (contrast.before, contrast.after, contrast.difference)
-        shared = covariance_between(waves, contrast.before, contrast.after)[:, :-1, :-1]
-        before, after, difference = (mixed(waves, side) for side in sides)
-        return cls(before, after, difference, shared)
-
-    def variances(self, old: np.ndarray, new: np.ndarray) -> tuple[np.ndarray, ...]:
-        """For these gradients, the variance after, the variance before, and their covariance."""
-        parts = self.after.variance(new), self.before.variance(old), bilinear(old, self.shared, new)
-        return tuple(np.nan_to_num(parts))
+MOST_WEIGHT = 30
+_FEWEST_READS = 2  # in a typical sample; below that, the half read that is added damps a wave
 
 
 def changes(
-    data: Dataset, pair: WavePair, silent: np.ndarray, kept: np.ndarray, settings: Settings
-) -> pd.DataFrame:
-    """The rows of one contrast.
-
-    ``silent`` genes have too few reads in a group to show a wave. ``kept`` is the share of a gene's
-    variation within groups that is left by what was added before the logarithm.
-    """
+    courses: Sequence[GroupCurves], pair: WavePair, labels: dict[str, str], settings: Settings
+) -> dict[str, Any]:
+    """The columns of one contrast between these groups, with the ``labels`` that name it."""
+    data, (silent, kept) = courses[0].design.data, _scarcity(courses)
     before, after, difference = pair.before, pair.after, pair.difference
     status = np.where(silent & (difference.status == OK), SILENT, difference.status)
     tested = status == OK
@@ -76,27 +50,40 @@ def changes(
     ]
 
     def measure(name: str, parts: tuple[np.ndarray, ...], given: np.ndarray) -> Columns:
+        """From an estimate, its interval and its squared standard score."""
         # Genes with no estimate stay among the tests, since they were not left out beforehand.
-        p = np.where(tested, np.where(given, parts[3], 1), np.nan)
+        p, some = np.where(tested, 1.0, np.nan), tested & given
+        p[some] = f_tail(parts[3][some], 1, difference.df[some])
         return _interval(name, (*parts[:3], weighted_q_values(p, weights)), given)
 
-    to_time = settings.period / (2 * np.pi)
     columns = {
         "q_value": q_value,
-        "peak": circular.wrap(after.shape.angle * to_time, settings.period),
+        "peak": after.peak(settings.period),
         "amplitude": now,
         "mesor": after.level,
+        **labels,
         "change": np.array([*CHANGES, None])[np.select(classes, range(len(CHANGES)), -1)],
-        **measure("shift", _shift(pair, to_time), had & has),
+        **measure("shift", _shift(pair, settings.period), had & has),
         **measure("amplitude_ratio", _amplitude_ratio(pair, was, now), had | has),
         **_interval("level_change", _level_change(difference, kept), ~np.isnan(difference.df)),
         "rhythm_q_value": after.q_value,
-        "reference_peak": circular.wrap(before.shape.angle * to_time, settings.period),
+        "reference_peak": before.peak(settings.period),
         "reference_amplitude": was,
         "reference_mesor": before.level,
         "reference_q_value": before.q_value,
     }
     return tabulate(data, p_value, status, columns)
+
+
+def _scarcity(courses: Sequence[GroupCurves]) -> tuple[np.ndarray, np.ndarray]:
+    """The genes that some group has almost none of, and the share of a wave that the log keeps."""
+    levels, whole = np.array([course.level for course in courses]), np.ones(len(courses[0].level))
+    if courses[0].design.shares:
+        kept = 1 - 1 / (np.exp2(np.fmax.reduce(levels)) + TRACE)
+        return levels.min(axis=0) < np.log2(TRACE), kept.clip(TRACE)
+    depths = [np.nanmedian(c.design.depth) for c in courses if c.design.depth is not None]
+    reads = np.exp2(levels).T * (depths or np.inf)
+    return reads.min(axis=1) < _FEWEST_READS + 0.5, whole
 
 
 def _interval(name: str, parts: tuple[np.ndarray, ...], given: np.ndarray) -> Columns:
@@ -120,7 +107,7 @@ def _weights(pair: WavePair) -> np.ndarray:
     squares = mahalanobis(a * old.coefficients + b * new.coefficients, covariance)
     size, apart = old.coefficients.shape[1], mahalanobis(change.coefficients, change.covariance)
     statistic = squares / size * (change.df + size) / (change.df + apart)
-    return 0.5 + np.minimum(np.nan_to_num(statistic, nan=1), _MOST_WEIGHT)
+    return 0.5 + np.minimum(np.nan_to_num(statistic, nan=1), MOST_WEIGHT)
 
 
 def _level_change(difference: WaveFit, kept: np.ndarray) -> tuple[np.ndarray, ...]:
@@ -135,10 +122,10 @@ def _amplitude_ratio(pair: WavePair, was: np.ndarray, now: np.ndarray) -> tuple[
     squares = (now - was) ** 2 / np.maximum(new + old - 2 * both, 1e-200)
     bounds = fieller(now, was, (new, old, both), pair.difference.critical)
     with np.errstate(divide="ignore", invalid="ignore"):
-        return now / was, *bounds, f_tail(squares, 1, pair.difference.df)
+        return now / was, *bounds, squares
 
 
-def _shift(pair: WavePair, to_time: float) -> tuple[np.ndarray, ...]:
+def _shift(pair: WavePair, period: float) -> tuple[np.ndarray, ...]:
     """The likelihood-ratio test of one peak for both waves, and the shifts that it accepts.
 
     Unlike a test of the angles alone, it is never surer than the weaker of the two rhythms.
@@ -152,8 +139,8 @@ def _shift(pair: WavePair, to_time: float) -> tuple[np.ndarray, ...]:
     limit = pair.difference.critical**2 * unpaired
     reach = np.arcsin(np.sqrt(np.clip(limit * (new + old - limit * new * old), 0, 1)))
     reach[limit * np.maximum(new, old) >= 1] = np.pi
-    ends = np.array([angle, angle - reach, angle + reach]) * to_time
-    return *ends, f_tail(squares / unpaired, 1, pair.difference.df)
+    ends = np.array([angle, angle - reach, angle + reach]) * period / (2 * np.pi)
+    return *ends, squares / unpaired
 
 
 def _size(wave: WaveFit) -> np.ndarray:

@@ -4,12 +4,25 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from genedial.rhythm.compare.contrasts import Mixture
-from genedial.rhythm.fit.cosinor import WaveFit
-from genedial.rhythm.fit.regression import OK, TOO_FEW, UNEXPRESSED
-from genedial.rhythm.fit.wald import f_tail, hotelling, mahalanobis
+from genedial.rhythm.compare.contrasts import Contrast, Mixture
+from genedial.rhythm.fit.inference import bilinear, f_tail, hotelling, mahalanobis
+from genedial.rhythm.fit.waves import OK, TOO_FEW, UNEXPRESSED, WaveFit
 
 Waves = Mapping[str, WaveFit]
+
+
+class WavePair:
+    """The two sides of a contrast, their difference, and the covariance of their coefficients."""
+
+    def __init__(self, waves: Waves, contrast: Contrast) -> None:
+        self.before, self.after = mixed(waves, contrast.before), mixed(waves, contrast.after)
+        self.difference = mixed(waves, contrast.difference)
+        self.shared = _shared(waves, contrast.before, contrast.after)[:, :-1, :-1]
+
+    def variances(self, old: np.ndarray, new: np.ndarray) -> tuple[np.ndarray, ...]:
+        """For these gradients, the variance after, the variance before, and their covariance."""
+        parts = self.after.variance(new), self.before.variance(old), bilinear(old, self.shared, new)
+        return tuple(np.nan_to_num(parts))
 
 
 def mixed(waves: Waves, mixture: Mixture) -> WaveFit:
@@ -19,18 +32,19 @@ def mixed(waves: Waves, mixture: Mixture) -> WaveFit:
         return fits[0]
 
     def total(field: str, power: int) -> np.ndarray:  # a constant gene is flat, with no error
-        return np.tensordot(weights**power, np.nan_to_num([getattr(f, field) for f in fits]), 1)
+        parts = (getattr(fit, field) for fit in fits)
+        return sum(map(np.multiply, weights**power, (np.where(np.isnan(p), 0, p) for p in parts)))
 
-    coefficients, shared = total("coefficients", 1), covariance_between(waves, mixture, mixture)
+    coefficients, shared = total("coefficients", 1), _shared(waves, mixture, mixture)
     covariance = total("covariance", 2) + shared[:, :-1, :-1]
     level_variance = total("level_variance", 2) + shared[:, -1, -1]
     squares, size = mahalanobis(coefficients, covariance), coefficients.shape[1]
-    dfs = np.fmax([fit.df for fit in fits], 0.5)
     if all(fit.subjects is not None for fit in fits):
         df = design_df(fits, weights, np.array([np.where(f.df > 0, f.df, 1) for f in fits]))
         p_value = hotelling(squares, size, df)
     else:
         traces = np.nan_to_num([np.einsum("gii->g", fit.covariance) for fit in fits])
+        dfs = np.fmax([fit.df for fit in fits], 0.5)
         df = _satterthwaite(weights[:, None] ** 2 * traces + 1e-100, dfs)
         p_value = f_tail(squares, size, df)
 
@@ -43,7 +57,7 @@ def mixed(waves: Waves, mixture: Mixture) -> WaveFit:
     return WaveFit(coefficients, covariance, df, p_value, level, level_variance, status)
 
 
-def covariance_between(waves: Waves, left: Mixture, right: Mixture) -> np.ndarray:
+def _shared(waves: Waves, left: Mixture, right: Mixture) -> np.ndarray:
     """What subjects shared by different groups add to the covariance of two sums.
 
     The rows and columns are the coefficients and then the level.
@@ -52,10 +66,11 @@ def covariance_between(waves: Waves, left: Mixture, right: Mixture) -> np.ndarra
     total = np.zeros((1, size, size))
     for a, b in ((a, b) for a in left for b in right if a != b):
         one, other = waves[a], waves[b]
-        if one.pulls is not None and other.pulls is not None:
-            _, here, there = np.intersect1d(one.subjects, other.subjects, True, True)  # type: ignore[call-overload]
-            products = np.nan_to_num(one.pulls[:, here].mT @ other.pulls[:, there])
-            total = total + left[a] * right[b] * products
+        if one.subjects is not None and other.subjects is not None:
+            _, here, there = np.intersect1d(one.subjects, other.subjects, True, True)
+            if len(here):
+                products = np.einsum("gsi,gsj->gij", one.pulls[:, here], other.pulls[:, there])
+                total = total + left[a] * right[b] * np.nan_to_num(products)
     return total
 
 

@@ -11,14 +11,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from genedial import circular
-from genedial.rhythm.compare.changes import WavePair
 from genedial.rhythm.compare.contrasts import Contrast
-from genedial.rhythm.compare.mixtures import design_df
+from genedial.rhythm.compare.mixtures import WavePair, design_df
 from genedial.rhythm.curves import GroupCurves
-from genedial.rhythm.fit.cosinor import WaveFit
-from genedial.rhythm.fit.regression import regress
-from genedial.rhythm.fit.wald import f_tail, fieller, t_quantile
+from genedial.rhythm.fit.cosinor import cosinor
+from genedial.rhythm.fit.inference import f_tail, fieller, t_quantile
+from genedial.rhythm.fit.waves import Columns, WaveFit
 from genedial.rhythm.settings import Settings
 from genedial.stats.fdr import q_values
 from genedial.stats.groups import sums_by
@@ -32,7 +30,7 @@ def movement(
     pair: WavePair,
     members: Any,
     settings: Settings,
-) -> pd.DataFrame:
+) -> Columns:
     """For each row of ``members`` (sets × genes), the change in its genes that cycle."""
     (old, old_noise), (new, new_noise) = map(_first_harmonic, (pair.before, pair.after))
     genes, weight = _cycling(old, new, old_noise, new_noise, pair.difference.df, settings.fdr)
@@ -69,8 +67,8 @@ def movement(
     values = np.where(count < FEWEST_GENES, np.nan, [*shift, shift_p, *ratio, ratio_p, earlier])
     ends = ("", "_lower", "_upper", "_p_value")
     names = [name + end for name in ("shift", "amplitude_ratio") for end in ends]
-    table = pd.DataFrame(values.T, columns=[*names, "earlier"])
-    return table.assign(cycling=count.astype(int), in_both=(members @ both).astype(int))
+    counts = {"cycling": count.astype(int), "in_both": (members @ both).astype(int)}
+    return dict(zip([*names, "earlier"], values, strict=True)) | counts
 
 
 def _first_harmonic(wave: WaveFit) -> tuple[np.ndarray, np.ndarray]:
@@ -111,16 +109,14 @@ def _pulls(
     """Units × genes: each unit's pull on the first harmonic. Also their names and freedom."""
     design, fit = course.design, course.fit
     assert fit is not None
-    if fit.pulls is not None and fit.subjects is not None:
+    if fit.subjects is not None:
         pulls, units, df = fit.pulls[genes], fit.subjects.astype(object), len(fit.subjects) - 1.0
     else:
         count, harmonics = len(design.time), fit.coefficients.shape[1] // 2
         alone = replace(design.with_values(design.values[:, genes]), subject=np.arange(count))
-        terms = circular.harmonics(design.time, harmonics, period)
-        again = regress(alone, terms, between_subjects=True)
         spare = max(count - len(design.names), 1)  # the levels' leverage is not in the pulls
-        pulls = again.pulls[..., :-1] @ again.to_terms.mT * np.sqrt(count / spare)
-        units = course.samples.to_numpy(object)
+        pulls = cosinor(alone, period, harmonics=harmonics, moderate=False, between=True).pulls
+        pulls, units = pulls * np.sqrt(count / spare), course.samples.to_numpy(object)
         # Few samples lie far along any one direction, so they are worth two thirds of theirs.
         df = max(2 / 3 * (spare - 2 * harmonics - design.covariates.shape[1]), 1)
     return np.nan_to_num(pulls[..., 0] + 1j * pulls[..., 1]).T, units, df

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from genedial.rhythm.fit.cosinor import WaveFit
-from genedial.rhythm.fit.wald import mahalanobis
+from genedial.rhythm.fit.inference import mahalanobis
+from genedial.rhythm.fit.waves import WaveFit
 
 MOST_GROUPS = 6  # which have 877 groupings
 _GENES_AT_ONCE = 2000

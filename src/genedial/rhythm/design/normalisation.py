@@ -1,13 +1,18 @@
-"""Values that are comparable between samples, and the genes that have enough reads to test.
+"""The values to fit: comparable between samples, in the genes that have enough reads to test.
 
 Dividing by the total, as CPM and TPM do, lends the rhythm of an abundant gene to all others.
 """
+
+from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from genedial.data import Dataset
 from genedial.data.scale import AS_CPM
 from genedial.errors import InputError
+from genedial.rhythm.design.pooling import pooled
+from genedial.rhythm.design.samples import Design, codes_of, design_of
 from genedial.stats.groups import means_by
 from genedial.stats.size_factors import FEWEST_GENES, median_ratios
 
@@ -16,7 +21,25 @@ TRACE = 0.05  # TPM; about one read
 _WHOLE_TRANSCRIPTOME = 2000  # genes
 
 
-def from_counts(data: Dataset) -> tuple[Dataset, np.ndarray, list[str]]:
+def prepared(data: Dataset, covariates: Sequence[str], groups: Sequence[str]) -> Design:
+    """``design_of``, with counts normalised and filtered. The ``groups`` will be fitted apart."""
+    depth, said = None, list(data.notes)
+    if shares := _is_shares(data):
+        data, said = _from_shares(data, codes_of(data, *groups))
+    elif data.counts is not None:
+        data, depth, said = _from_counts(data)
+    shared = pooled(data, [*covariates, *groups], groups)
+    design = design_of(data, covariates, groups, depth)
+    design = replace(design, shares=shares, notes=(*shared, *design.notes, *said))
+    if design.depth is None:
+        return design
+    # A gene needs enough reads, at the median depth, in a third of some group's samples.
+    enough = design.values >= np.log2(FEWEST_READS / np.nanmedian(design.depth))
+    often = means_by(enough, codes_of(design.data, *groups)) >= 1 / 3
+    return replace(design, expressed=often.any(axis=0))
+
+
+def _from_counts(data: Dataset) -> tuple[Dataset, np.ndarray, list[str]]:
     """The log2 values to fit, the reads that a value of 0 stands for in each sample, and notes."""
     counts, sizes = _dense(data), np.where(data.library_sizes > 0, data.library_sizes, np.nan)
     if data.housekeepers:
@@ -40,7 +63,7 @@ def from_counts(data: Dataset) -> tuple[Dataset, np.ndarray, list[str]]:
     return data.with_values(np.log2(values, out=values)), sizes / 1e6, notes
 
 
-def is_shares(data: Dataset) -> bool:
+def _is_shares(data: Dataset) -> bool:
     """Whether the values are log2(x + 1) of TPM or the like.
 
     Arrays have no zeros, and a 0 in a small panel may be the log of a relative amount of 1.
@@ -49,7 +72,7 @@ def is_shares(data: Dataset) -> bool:
     return many and not data.housekeepers and np.nanmin(data.whole.values) == 0
 
 
-def from_shares(data: Dataset, group: np.ndarray) -> tuple[Dataset, list[str]]:
+def _from_shares(data: Dataset, group: np.ndarray) -> tuple[Dataset, list[str]]:
     """The log2 values to fit, and notes.
 
     Adding 1 flattens a scarce gene's wave, so a fall in level would pass for a loss of rhythm.
@@ -63,12 +86,6 @@ def from_shares(data: Dataset, group: np.ndarray) -> tuple[Dataset, list[str]]:
     means = means_by(amounts, group) + TRACE
     added = np.nan_to_num(means / np.fmax.reduce(means), nan=1)
     return data.with_values(np.log2(amounts + added[group])), notes
-
-
-def expressed(values: np.ndarray, depth: np.ndarray, group: np.ndarray) -> np.ndarray:
-    """Which genes have enough reads, at the median depth, in a third of some group's samples."""
-    enough = values >= np.log2(FEWEST_READS / np.nanmedian(depth))
-    return np.any([enough[group == code].mean(axis=0) >= 1 / 3 for code in np.unique(group)], 0)
 
 
 def _dense(data: Dataset) -> np.ndarray:

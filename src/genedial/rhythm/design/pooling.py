@@ -8,7 +8,7 @@ import pandas as pd
 
 from genedial.data import Dataset
 from genedial.errors import InputError, listing
-from genedial.rhythm.design.samples import codes_of, series_of, spans_times
+from genedial.rhythm.design.samples import codes_of, series_of, varies_within
 from genedial.stats.groups import centred_by
 
 _MOST_GROUPS, _POLLED_GENES, _FEWEST_GENES = 100, 500, 20
@@ -23,16 +23,16 @@ def pooled(data: Dataset, named: Sequence[str], groups: Sequence[str]) -> list[s
     analysis allows for, and ``groups`` those of them that it fits apart.
     """
     sheet, found = data.samples, []
-    apart, known = codes_of(sheet, *groups), {"time", "series", *named, *data.defaulted}
+    apart, series = codes_of(data, *groups), series_of(data, groups)[0]
+    known = {"time", "series", *named, *data.defaulted}
     for name in (name for name in sheet if name not in known):
         codes, kinds = pd.factorize(sheet[name].to_numpy(object))
         if not 1 < len(kinds) <= min(_MOST_GROUPS, len(data) / 3) or _measured(kinds):
             continue
         codes[codes < 0] = len(kinds)
-        splits = codes_of(sheet, name, *groups).max() > apart.max()
-        if not (splits and spans_times(codes, data.time).mean() > 0.9):
+        splits = varies_within(apart, codes).any()
+        if not (splits and varies_within(codes, data.time).mean() > 0.9):
             continue
-        series = series_of(sheet, data.time, groups)[0]
         what = f"{name} ({listing(kinds, 4)})"
         if (share := _explained(data, series, codes, named)) > _MOST_EXPLAINED:
             raise InputError(
@@ -58,12 +58,12 @@ def _measured(kinds: np.ndarray) -> bool:
 
 def _explained(data: Dataset, series: np.ndarray, codes: np.ndarray, named: Sequence[str]) -> float:
     """The median share of the variance about the series' levels that these groups take away."""
-    if (codes == codes[np.unique(series, return_index=True)[1]][series]).all():
+    if not varies_within(series, codes).any():
         return 0  # each group has levels of its own already
     values = data.values[:, :: 1 + len(data.genes) // _POLLED_GENES]
     values = values[:, np.fmax.reduce(values) > np.fmin.reduce(values)]
     # Batches or ages that are adjusted for may be the same split under another name.
-    known = codes_of(data.samples, *named) * (series.max() + 1) + series
+    known = codes_of(data, *named) * (series.max() + 1) + series
     variances = []
     for key in (known, known * (codes.max() + 1) + codes):
         group = pd.factorize(key)[0]

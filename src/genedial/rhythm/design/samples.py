@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -39,7 +40,6 @@ class Design:
     """
 
     data: Dataset
-    time: np.ndarray
     series: np.ndarray
     names: np.ndarray
     subject: np.ndarray
@@ -54,13 +54,16 @@ class Design:
     def values(self) -> np.ndarray:
         return self.data.values
 
+    @cached_property
+    def time(self) -> np.ndarray:
+        return self.data.time
+
     def take(self, rows: np.ndarray) -> Self:
         """The samples that a mask picks."""
         series, kept = pd.factorize(self.series[rows])
         return replace(
             self,
             data=self.data.take(rows),
-            time=self.time[rows],
             series=series,
             names=self.names[kept],
             subject=self.subject[rows],
@@ -71,25 +74,20 @@ class Design:
 
     def with_values(self, values: np.ndarray) -> Self:
         """The same samples with any other columns of values, each sample at its mean weight."""
-        data = self.data.keep(np.zeros(values.shape[1], int)).with_values(values)
+        data = replace(self.data.with_values(values), genes=pd.RangeIndex(len(values.T)))
         weights = self.weights if self.weights.shape[1] == 1 else self.weights[:, self.expressed]
         weights = np.mean(weights / weights.mean(axis=0), axis=1, keepdims=True)
         expressed = np.ones(values.shape[1], bool)
         return replace(self, data=data, expressed=expressed, depth=None, weights=weights)
 
-    @property
+    @cached_property
     def subjects(self) -> int:
         return len(np.unique(self.subject))
 
-    @property
-    def repeated(self) -> bool:
-        """Whether most samples share their subject with another."""
-        return bool(np.mean(np.bincount(self.subject)[self.subject] > 1) > 0.5)
-
-    def coverage(self, period: float) -> float:
-        """The share of the cycle that is left when the widest gap between samples is cut out."""
-        turns = np.unique(self.turns(period))
-        return float(1 - np.diff(turns, append=turns[0] + 1).max())
+    @cached_property
+    def between_subjects(self) -> bool:
+        """Whether there are subjects with repeated measures to judge a rhythm across."""
+        return self.subjects > 1 and np.mean(np.bincount(self.subject)[self.subject] > 1) > 0.5
 
     def turns(self, period: float) -> np.ndarray:
         """Times as shares of the cycle, rounded so that those whole cycles apart are equal."""
@@ -98,41 +96,35 @@ class Design:
 
 def design_of(
     data: Dataset,
-    time: np.ndarray,
     covariates: Sequence[str] = (),
-    *,
     groups: Sequence[str] = (),
     depth: np.ndarray | None = None,
 ) -> Design:
-    """The design of the samples that have a time, every covariate and a group.
+    """The design of ``complete`` samples. No series reaches across the ``groups``.
 
-    No series reaches across the ``groups``. Both they and ``covariates`` are columns of the sheet.
+    Both they and ``covariates`` are columns of the sheet.
     """
-    data, time, notes = complete(data, time, [*covariates, *groups])
-
-    alone = ~spans_times(codes_of(data.samples, "study", "series", *groups), time)
-    draw = codes_of(data.samples, "study", "subject", *groups, *covariates)
-    draw = draw * len(time) + np.unique(time, return_inverse=True)[1]
-    unit = pd.factorize(np.where(alone, draw, -1 - np.arange(len(data))))[0]
-    first = np.unique(unit, return_index=True)[1]
-    if len(first) < len(data):
-        # Counting a subject's replicates as subjects would overstate the evidence.
-        notes.append("Samples of one subject at its only time were averaged.")
-        data, time = data.take(first).with_values(means_by(data.values, unit)), time[first]
-        depth = None if depth is None else sums_by(depth, unit)
+    series, names = series_of(data, groups)
+    alone, notes = ~varies_within(codes_of(data, "study", "series", *groups), data.time), []
+    if alone.any():
+        draw = codes_of(data, "study", "subject", "time", *groups, *covariates)
+        unit = pd.factorize(np.where(alone, draw, -1 - np.arange(len(data))))[0]
+        if len(first := np.unique(unit, return_index=True)[1]) < len(data):
+            # Counting a subject's replicates as subjects would overstate the evidence.
+            notes.append("Samples of one subject at its only time were averaged.")
+            data = data.take(first).with_values(means_by(data.values, unit))
+            depth = None if depth is None else sums_by(depth, unit)
+            series, names = series_of(data, groups)
 
     columns, said = covariate_columns(data, covariates)
-    series, names = series_of(data.samples, time, groups)
-    subject = codes_of(data.samples, "study", "subject")
+    subject = codes_of(data, "study", "subject")
     every, equal = np.ones(len(data.genes), bool), np.ones((len(data), 1))
-    return Design(data, time, series, names, subject, columns, every, depth, equal, (*notes, *said))
+    return Design(data, series, names, subject, columns, every, depth, equal, (*notes, *said))
 
 
-def complete(
-    data: Dataset, time: np.ndarray, columns: list[str]
-) -> tuple[Dataset, np.ndarray, list[str]]:
+def complete(data: Dataset, columns: Sequence[str] = ()) -> tuple[Dataset, list[str]]:
     """Leave out the samples that lack a time or one of ``columns``, and say so."""
-    timed = np.isfinite(time)
+    timed = np.isfinite(data.time)
     if not timed.any():
         raise InputError(
             "No sample has a time. Give a sample sheet with a `time` column, "
@@ -140,37 +132,35 @@ def complete(
         )
     known = np.all([timed, *(data.samples[name].notna().to_numpy() for name in columns)], axis=0)
     if known.all():
-        return data, time, []
+        return data, []
     lacking = " or ".join(["time", *columns])
     if not known.any():
         raise InputError(f"Every sample lacks its {lacking}.")
     note = f"Left out for lack of {lacking}: {listing(data.samples.index[~known])}."
-    return data.take(known), time[known], [note]
+    return data.take(known), [note]
 
 
-def codes_of(sheet: pd.DataFrame, *columns: str) -> np.ndarray:
-    """0, 1, … for the combinations of values in ``columns``."""
+def codes_of(data: Dataset, *columns: str) -> np.ndarray:
+    """0, 1, … for the combinations of values in these columns of the sheet."""
+    cells = [[""] * len(data), *(map(str, data.samples[name].tolist()) for name in columns)]
     seen: dict[tuple, int] = {}  # for a sheet's few rows, much quicker than pandas
-    rows = zip([""] * len(sheet), *(map(str, np.asarray(sheet[c])) for c in columns), strict=True)
-    return np.array([seen.setdefault(row, len(seen)) for row in rows])
+    return np.array([seen.setdefault(row, len(seen)) for row in zip(*cells, strict=True)])
 
 
-def spans_times(codes: np.ndarray, time: np.ndarray) -> np.ndarray:
-    """For each sample, whether its group was sampled at more than one time."""
+def varies_within(codes: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """For each sample, whether its group has more than one of the ``values``, such as times."""
     _, first, group = np.unique(codes, return_index=True, return_inverse=True)
-    return np.bincount(group, time != time[first][group])[group] > 0
+    return np.bincount(group, values != values[first][group])[group] > 0
 
 
-def series_of(
-    sheet: pd.DataFrame, time: np.ndarray, groups: Sequence[str]
-) -> tuple[np.ndarray, np.ndarray]:
+def series_of(data: Dataset, groups: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
     """Pool lone samples by condition or, where a condition is just a time point, by study."""
-    codes = codes_of(sheet, "study", "series", *groups)
+    sheet, codes = data.samples, codes_of(data, "study", "series", *groups)
     names = sheet["series"].to_numpy(object, copy=True)
     for column in filter(sheet.__contains__, ("condition", "study")):
-        if not (alone := ~spans_times(codes, time)).any():
+        if not (alone := ~varies_within(codes, data.time)).any():
             break
-        codes = np.where(alone, codes.max() + 1 + codes_of(sheet, "study", column, *groups), codes)
+        codes = np.where(alone, codes.max() + 1 + codes_of(data, "study", column, *groups), codes)
         names[alone] = sheet[column].to_numpy(object)[alone]
     codes = pd.factorize(codes)[0]
     return codes, names[np.unique(codes, return_index=True)[1]].astype(str)

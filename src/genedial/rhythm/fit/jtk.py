@@ -7,7 +7,7 @@ from genedial import circular
 from genedial.rhythm.design import Design
 from genedial.rhythm.fit import kendall
 from genedial.rhythm.fit.cosinor import cosinor
-from genedial.rhythm.fit.shape import vertex
+from genedial.rhythm.fit.waves import vertex
 from genedial.stats.groups import sums_by
 
 _MOST_LAGS = 24

@@ -3,7 +3,7 @@
 import numpy as np
 
 from genedial.rhythm.design import Design
-from genedial.rhythm.fit.regression import batches
+from genedial.rhythm.fit.cosinor import batches
 from genedial.stats.groups import sums_by
 
 FEWEST_SERIES = 3
@@ -28,10 +28,23 @@ def synchronicity(design: Design, period: float) -> np.ndarray:
         )
         means, held = sums / np.maximum(counts, 1), counts > 0
         means -= means.sum(axis=1, keepdims=True) / np.maximum(held.sum(axis=1, keepdims=True), 1)
-        rows = (means * held).transpose(2, 0, 1).copy()
-        spectrum = np.linalg.eigvalsh(rows.mT @ rows)
-        varies = (spectrum[:, -1] > 1e-20) & (means.any(1, where=held).sum(0) >= FEWEST_SERIES)
-        share[genes[varies]] = spectrum[varies, -1] / spectrum[varies].sum(axis=1)
+        means *= held
+        varies = means.any(axis=1).sum(axis=0) >= FEWEST_SERIES
+        rows = means.transpose(2, 0, 1)[varies]
+        share[genes[varies]] = _first_share(rows.mT @ rows)
+    return share
+
+
+def _first_share(gram: np.ndarray) -> np.ndarray:
+    """Each matrix's largest eigenvalue over their sum. A high power finds most far more quickly."""
+    total = np.einsum("gii->g", gram)
+    power = gram = gram / np.where(total > 1e-20, total, np.nan)[:, None, None]
+    for _ in range(8):
+        power = power @ power
+    power /= np.einsum("gii->g", power)[:, None, None]
+    share = np.einsum("gij,gij->g", power, gram)
+    close = np.einsum("gij,gij->g", power, power) < 1 - 1e-9  # to the second eigenvalue
+    share[close] = np.linalg.eigvalsh(gram[close])[:, -1]
     return share
 
 

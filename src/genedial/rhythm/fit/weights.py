@@ -6,7 +6,7 @@ import numpy as np
 
 from genedial import circular
 from genedial.rhythm.design import Design
-from genedial.rhythm.fit.cosinor import between_subjects, cosinor
+from genedial.rhythm.fit.cosinor import cosinor
 from genedial.stats.groups import centred_by, means_by
 from genedial.stats.harmonic import least_squares
 
@@ -18,7 +18,7 @@ _LOG2_VARIANCE = 1 / np.log(2) ** 2
 
 def weighted(design: Design, period: float) -> Design:
     """The design with weights. Errors between subjects need none, since they hold under any."""
-    if between_subjects(design) or not design.expressed.any():
+    if design.between_subjects or not design.expressed.any():
         return design
     genes = np.flatnonzero(design.expressed)
     genes = genes[:: 1 + len(genes) // _POLLED_GENES]

@@ -8,9 +8,8 @@ import pandas as pd
 from scipy import sparse, stats
 
 from genedial.errors import listing
-from genedial.rhythm.compare.changes import WavePair
+from genedial.rhythm.compare.mixtures import WavePair
 from genedial.rhythm.compare.overall import movement
-from genedial.rhythm.fit.cosinor import describe
 from genedial.rhythm.pathways.scores import SetScores
 from genedial.rhythm.pathways.sets import FEWEST_GENES, membership
 from genedial.rhythm.result import Rhythms
@@ -50,7 +49,7 @@ def _cycling(
     result: Rhythms, scores: SetScores, members: sparse.csr_array, tested: np.ndarray
 ) -> pd.DataFrame:
     wave, p_value = scores.test({"": 1})
-    shape, found = describe(wave, result.period), (result.table["q_value"] <= result.fdr).to_numpy()
+    shape, found = wave.columns(result.period), (result.table["q_value"] <= result.fdr).to_numpy()
     cycling, sizes = (members @ found).astype(int), members.sum(axis=1)
     excess = stats.hypergeom.sf(cycling - 1, tested.sum(), found.sum(), sizes)
     return pd.DataFrame(
@@ -71,21 +70,20 @@ def _moving(
     assert result.overall is not None
     labels, tables = result.overall.filter(["factor", "condition", "reference"]), []
     for contrast, label in zip(result.contrasts, labels.to_dict("records"), strict=True):
-        moved = movement(
-            result.courses, contrast, WavePair.of(result.waves, contrast), members, settings
-        )
-        either = moved[["shift_p_value", "amplitude_ratio_p_value"]].to_numpy()
-        p_value = np.minimum(2 * either.min(axis=1), either.max(axis=1))  # Simes's test
-        table = pd.DataFrame({**label, "p_value": p_value, "q_value": q_values(p_value)})
+        pair = WavePair(result.waves, contrast)
+        moved = movement(result.courses, contrast, pair, members, settings)
+        either = np.array([moved["shift_p_value"], moved["amplitude_ratio_p_value"]])
+        p_value = np.minimum(2 * either.min(axis=0), either.max(axis=0))  # Simes's test
+        table = {**label, "p_value": p_value, "q_value": q_values(p_value)}
         for side, peak, q in [
             (contrast.after, "peak", "rhythm_q_value"),
             (contrast.before, "reference_peak", "reference_q_value"),
         ]:
             wave, rhythm = scores.test(side)
-            table[peak], table[q] = describe(wave, settings.period)["peak"], q_values(rhythm)
-        for name in ("shift", "amplitude_ratio"):
-            moved[f"{name}_p_value"] = q_values(moved[f"{name}_p_value"].to_numpy())
-        tables.append(table.join(moved.rename(columns=lambda c: c.replace("_p_value", "_q_value"))))
+            table[peak], table[q] = wave.peak(settings.period), q_values(rhythm)
+        for name, column in moved.items():
+            table[name.replace("_p_", "_q_")] = q_values(column) if "_p_" in name else column
+        tables.append(pd.DataFrame(table))
     return tables
 
 

@@ -8,8 +8,9 @@ from scipy import sparse
 from genedial.rhythm.compare.contrasts import Mixture
 from genedial.rhythm.compare.mixtures import mixed
 from genedial.rhythm.curves import GroupCurves
-from genedial.rhythm.fit.cosinor import WaveFit, cosinor
-from genedial.rhythm.fit.wald import f_tail, mahalanobis
+from genedial.rhythm.fit.cosinor import cosinor
+from genedial.rhythm.fit.inference import f_tail, mahalanobis
+from genedial.rhythm.fit.waves import WaveFit
 from genedial.stats.groups import centred_by
 
 

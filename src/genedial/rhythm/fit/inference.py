@@ -1,16 +1,56 @@
-"""Tests and intervals from estimates and their covariances, a row for each gene."""
+"""Tests and intervals from estimates and their moderated errors, a row for each gene."""
 
 import numpy as np
 from scipy import special
 
 from genedial.stats.harmonic import whitening
 
-CONFIDENCE = 0.95
+_FEWEST_GENES = 30
+_GENES_PER_KNOT, _MOST_KNOTS = 150, 12
+_PRIOR_DFS = np.geomspace(2000, 0.05, 400)
+_LOG_VARIANCES = special.polygamma(1, _PRIOR_DFS / 2)  # of χ² with each of those
+
+
+def moderated(
+    variance: np.ndarray, df: np.ndarray, level: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Variances shrunk towards those of genes at a like ``level``, and their degrees of freedom.
+
+    The prior is a scaled inverse χ² fitted by its log moments (Smyth 2004). A gene that is far
+    noisier than the prior allows keeps its own variance, or it would look falsely precise.
+    """
+    used = variance > 0
+    if used.sum() < _FEWEST_GENES:
+        return variance, df
+    own, own_df = variance[used], df[used]
+    logs = np.log(np.maximum(own, 1e-5 * np.median(own))) - _log_bias(own_df)
+    knots, level = int(np.clip(len(logs) // _GENES_PER_KNOT, 1, _MOST_KNOTS)), level[used]
+    bins = np.array_split(np.argsort(level), knots)  # the trend is a line through their means
+    means = [[part[genes].sum() / len(genes) for genes in bins] for part in (level, logs)]
+    trend = np.interp(level, *means)
+    kinds, counts = np.unique(own_df, return_counts=True)
+    sampling = np.average(special.polygamma(1, kinds / 2), weights=counts)
+    excess = np.sum((logs - trend) ** 2) / (len(own) - knots) - sampling
+    prior_df = np.interp(excess, _LOG_VARIANCES, _PRIOR_DFS)
+    prior = np.exp(trend + _log_bias(prior_df))
+
+    tail = special.fdtrc(own_df, prior_df, own / prior)
+    expected_tail = np.empty(len(tail))
+    expected_tail[tail.argsort()] = (np.arange(len(tail)) + 0.5) / len(tail)
+    lent = prior_df * np.minimum(1, tail / expected_tail)
+    variance, df = variance.copy(), df.copy()
+    variance[used] = (own_df * own + lent * prior) / (own_df + lent)
+    df[used] += lent
+    return variance, df
+
+
+def _log_bias(df: np.ndarray) -> np.ndarray:
+    """The mean of log(χ² / df)."""
+    return special.digamma(df / 2) - np.log(df / 2)
 
 
 def bilinear(left: np.ndarray, matrix: np.ndarray, right: np.ndarray) -> np.ndarray:
-    size = range(left.shape[1])  # a few long products beat many short ones
-    return np.sum([left[:, i] * matrix[:, i, j] * right[:, j] for i in size for j in size], axis=0)
+    return np.einsum("gi,gij,gj->g", left, matrix, right, order="F")  # genes in the inner loop
 
 
 def mahalanobis(vectors: np.ndarray, covariance: np.ndarray) -> np.ndarray:
@@ -35,7 +75,7 @@ def hotelling(squares: np.ndarray, size: int, df: np.ndarray) -> np.ndarray:
     return f_tail(squares * left / df, size, left)
 
 
-def t_quantile(df: np.ndarray, confidence: float = CONFIDENCE) -> np.ndarray:
+def t_quantile(df: np.ndarray, confidence: float = 0.95) -> np.ndarray:
     kinds, kind = np.unique(np.where(df < 10, df.round(2), df.round(1)), return_inverse=True)
     return special.stdtrit(kinds, (1 + confidence) / 2)[kind]
 
