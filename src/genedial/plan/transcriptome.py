@@ -76,7 +76,7 @@ def of_pilot(
     except InputError as error:
         raise InputError(_ON_GROUPS.sub(_ONE_GROUP, str(error))) from None
     notes = [*chosen, *(_ON_GROUPS.sub("", note).strip() for note in result.notes)]
-    design, wave = result.courses[""].design, result.waves[""]
+    design = (wave := result.courses[""]).design
     if not (tested := np.isfinite(wave.p_value)).any():
         raise InputError("No gene of the pilot varies, so it shows neither rhythms nor noise.")
 

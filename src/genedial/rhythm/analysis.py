@@ -1,7 +1,7 @@
 """The one entry to rhythm detection, comparison and the period scan."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from numbers import Real
 from typing import Literal
@@ -9,18 +9,19 @@ from typing import Literal
 import pandas as pd
 
 from genedial.data import Data, Dataset, as_dataset
-from genedial.data.units import unit_name
+from genedial.data.units import DAY_IN, unit_name
 from genedial.errors import InputError
 from genedial.parallel import Rng
 from genedial.quality import screen
 from genedial.rhythm.comparison import compared
 from genedial.rhythm.design import complete, prepared
 from genedial.rhythm.detection import detect
-from genedial.rhythm.pathways.sets import Sets, read_sets
+from genedial.rhythm.pathways import with_pathways
 from genedial.rhythm.periods import Band, scan
 from genedial.rhythm.prior import Prior, read_prior
 from genedial.rhythm.result import Rhythms
-from genedial.rhythm.settings import Method, Settings, day_in
+from genedial.rhythm.sets import Sets, read_sets
+from genedial.rhythm.settings import Method, Settings
 from genedial.rhythm.strata import stratified
 from genedial.rhythm.table import untested, with_symbols
 
@@ -115,22 +116,26 @@ def rhythms(
     data, unit = as_dataset(data, samples=samples).timed_in(time_unit), unit_name(time_unit)
     if period is None and unit == "hours":
         data.require_hours()
-    fixed, band = _period_or_band(day_in(unit) if period is None else period)
+    if period is None and unit not in DAY_IN:
+        raise InputError(f"The length of a day in {unit} is unknown; give `period=`.")
+    fixed, band = _period_or_band(DAY_IN[unit] if period is None else period)
     settings = Settings(
         method=method, period=fixed, time_unit=unit, harmonics=harmonics, moderate=moderate, fdr=fdr
     )
-    adjusted, factors, strata = (_columns(data, names) for names in (covariates, compare, by))
-    extras = {"`covariates=`": adjusted, "`compare=`": factors, "`harmonics=`": harmonics > 1}
-    extras["`prior=`"] = prior is not None
-    if band:
-        _refuse(
-            "A period scan",
-            {**extras, "`sets=`": sets is not None, f"`method={method!r}`": method != "cosinor"},
-        )
-    if method == "jtk":
-        _refuse("JTK", extras)
-    if factors:
-        _refuse("A comparison", {"`prior=`": prior is not None})
+    adjusted, factors, strata = (
+        [str(data.column(name).name) for name in _names(names)]  # as the sheet spells them
+        for names in (covariates, compare, by)
+    )
+    fitted: dict = {"covariates=": adjusted, "compare=": factors, "harmonics=": harmonics > 1}
+    lent = {"prior=": prior is not None}
+    fixed_only = {"sets=": sets is not None, f"method={method!r}": method != "cosinor"}
+    for job, asked, barred in [
+        ("A period scan", band, [fitted, lent, fixed_only]),
+        ("JTK", method == "jtk", [fitted, lent]),
+        ("A comparison", factors, [lent]),
+    ]:
+        if asked and (given := [f"`{name}`" for some in barred for name in some if some[name]]):
+            raise InputError(f"{job} cannot take {' or '.join(given)}; a plain cosinor can.")
     if reference is not None and not factors:
         raise InputError("`reference=` names a group of the column in `compare=`; give that too.")
     if len(factors) > 2 or len(strata) > 1:
@@ -151,8 +156,6 @@ def rhythms(
     if not quality.weights.all():
         timed = timed.take(quality.weights > 0)
 
-    timed = with_symbols(timed)
-
     def analyse(part: Dataset) -> Rhythms:
         design = prepared(part, adjusted, factors)
         if band:
@@ -161,12 +164,9 @@ def rhythms(
             result = compared(design, settings, factors, _names(reference))
         else:
             result = detect(design, settings, earlier)
-        if gene_sets is None:
-            return result
-        from genedial.rhythm.pathways.enrichment import with_pathways  # scipy.stats loads slowly
+        return result if gene_sets is None else with_pathways(result, gene_sets)
 
-        return with_pathways(result, gene_sets, settings)
-
+    timed = with_symbols(timed)
     result = stratified(timed, strata[0], analyse) if strata else analyse(timed)
     return replace(result, notes=(*quality.notes, *lacking, *result.notes, *untested(result.table)))
 
@@ -175,11 +175,6 @@ def _names(names: Names) -> list[str]:
     if names is None:
         return []
     return [str(name) for name in names] if pd.api.types.is_list_like(names) else [str(names)]
-
-
-def _columns(data: Dataset, names: Names) -> list[str]:
-    """Columns as the sheet spells them."""
-    return [str(data.column(name).name) for name in _names(names)]
 
 
 def _period_or_band(period: Period) -> tuple[float, Band | None]:
@@ -193,8 +188,3 @@ def _period_or_band(period: Period) -> tuple[float, Band | None]:
     raise InputError(
         f"The period is a number above 0, a rising range of two, or 'scan'; not {period!r}."
     )
-
-
-def _refuse(job: str, options: Mapping[str, object]) -> None:
-    if given := [name for name, value in options.items() if value]:
-        raise InputError(f"{job} cannot take {' or '.join(given)}; a plain cosinor can.")

@@ -26,12 +26,11 @@ def compared(
 ) -> Rhythms:
     """Compare the groups of one column of the sheet, or of two with their interaction."""
     group, contrasts = contrasts_of(design.data, factors, references)
-    notes, waves, courses = [], {}, {}
+    notes, courses = [], {}
     for name in dict.fromkeys(name for c in contrasts for name in [*c.before, *c.after]):
-        part, samples = design.take(group == name), f"The samples of {name}"
-        notes += settings.check(part, samples)
-        waves[name], courses[name] = fit(part, settings, samples)
-    if all(wave.subjects is not None for wave in waves.values()):
+        courses[name], said = fit(design.take(group == name), settings, f"The samples of {name}")
+        notes += said
+    if all(wave.subjects is not None for wave in courses.values()):
         notes.append("Differences are judged against how much the subjects disagree.")
     elif design.between_subjects:
         notes.append(
@@ -42,16 +41,16 @@ def compared(
     for contrast in contrasts:
         labels = {"factor": contrast.factor} if len(factors) > 1 else {}
         labels |= {"condition": contrast.condition, "reference": contrast.reference}
-        pair = WavePair(waves, contrast)
-        rows = changes([courses[name] for name in contrast.difference], pair, labels, settings)
+        pair = WavePair(courses, contrast)
+        rows = changes(pair, labels, settings)
         tested = np.isfinite(rows["p_value"])[None].astype(float)
-        moved = movement(courses, contrast, pair, tested, settings)
+        moved = movement(pair, tested, settings)
         moves.append(labels | {name: column[0] for name, column in moved.items()})
         answer += _sentences(rows, moves[-1], settings)
         tables.append(pd.DataFrame(rows))
     table, overall = pd.concat(tables, ignore_index=True), pd.DataFrame(moves)
-    said = (*dict.fromkeys(notes), *design.notes)
-    return Rhythms(table, *settings.shown, tuple(answer), said, courses, tuple(contrasts), overall)
+    summed = tuple(answer), (*dict.fromkeys(notes), *design.notes)
+    return Rhythms(table, *summed, courses, tuple(contrasts), overall, **vars(settings))
 
 
 def _sentences(rows: dict[str, Any], moved: dict[str, Any], settings: Settings) -> list[str]:

@@ -11,18 +11,12 @@ from genedial.rhythm.fit.waves import WaveFit
 from genedial.stats.groups import means_by
 
 
-@dataclass(frozen=True, eq=False)
-class GroupCurves:
-    """By gene, the period, level and coefficients (cos, sin, cos 2, …) of a group's wave.
-
-    They are NaN for a gene that was not fitted. ``fit`` has their errors, except in a scan.
-    """
+@dataclass(frozen=True, eq=False, kw_only=True)
+class GroupCurves(WaveFit):
+    """A group's waves with their samples, and each gene's period. A scan's errors are NaN."""
 
     design: Design
     period: np.ndarray
-    level: np.ndarray
-    coefficients: np.ndarray
-    fit: WaveFit | None = None
 
     @property
     def time(self) -> np.ndarray:
@@ -38,14 +32,12 @@ class GroupCurves:
 
     def margin(self, gene: int, time: np.ndarray) -> np.ndarray:
         """Half the width of the 95% band about that wave, time by time."""
-        if self.fit is None:
-            return np.full(len(time), np.nan)
         centre = self._terms(gene, self.time).mean(axis=0)
-        terms, covariance = self._terms(gene, time) - centre, self.fit.covariance[gene]
+        terms, covariance = self._terms(gene, time) - centre, self.covariance[gene]
         variance = np.einsum("ti,ij,tj->t", terms, covariance, terms)
-        if self.fit.subjects is None:  # subjects' levels are taken out of the points too
-            variance += max(self.fit.level_variance[gene] - centre @ covariance @ centre, 0)
-        return self.fit.critical[gene] * np.sqrt(variance)
+        if self.subjects is None:  # subjects' levels are taken out of the points too
+            variance += max(self.level_variance[gene] - centre @ covariance @ centre, 0)
+        return self.critical[gene] * np.sqrt(variance)
 
     def points(self, genes: int | np.ndarray | slice = slice(None)) -> np.ndarray:
         """Normalised values, samples × genes, with every series moved to the level of the wave."""

@@ -10,7 +10,7 @@ from genedial.rhythm.design.normalisation import FEWEST_READS
 from genedial.rhythm.fit import jtk
 from genedial.rhythm.fit.cosinor import cosinor
 from genedial.rhythm.fit.synchrony import synchronicity
-from genedial.rhythm.fit.waves import TOO_FEW, WaveFit
+from genedial.rhythm.fit.waves import TOO_FEW
 from genedial.rhythm.fit.weights import weighted
 from genedial.rhythm.prior import prior_weights
 from genedial.rhythm.result import Rhythms
@@ -22,13 +22,12 @@ _NAMES = {"cosinor": "cosinor", "jtk": "JTK_CYCLE", "population": "population co
 
 def detect(design: Design, settings: Settings, prior: pd.DataFrame | None = None) -> Rhythms:
     """Test every gene for a rhythm that the series share."""
-    notes = settings.check(design)
+    wave, notes = fit(design, settings)
     if design.between_subjects:
         notes.append(
             f"Errors come from how much the {design.subjects:,} subjects disagree, so this finds "
             'the rhythms that they share. `by="subject"` gives an answer for each.'
         )
-    wave, course = fit(design, settings)
     p_value = wave.p_value
     if settings.method == "jtk":
         ranks = jtk.jtk(design, settings.period)
@@ -41,7 +40,7 @@ def detect(design: Design, settings: Settings, prior: pd.DataFrame | None = None
     else:
         columns = wave.columns(settings.period)
     if prior is not None:
-        weights, note = prior_weights(prior, design.data, wave, settings.period)
+        weights, note = prior_weights(prior, wave)
         columns["q_value"] = weighted_q_values(p_value, weights)
         notes.append(note)
     synchrony = synchronicity(design, settings.period)
@@ -55,13 +54,14 @@ def detect(design: Design, settings: Settings, prior: pd.DataFrame | None = None
         f"by {_NAMES[settings.method]} {settings.rate}.{strongest(table, settings.fdr)}"
     )
     said = (answer,), (*notes, *design.notes)
-    return Rhythms(pd.DataFrame(table), *settings.shown, *said, {"": course})
+    return Rhythms(pd.DataFrame(table), *said, {"": wave}, **vars(settings))
 
 
 def fit(
     design: Design, settings: Settings, samples: str = "The samples"
-) -> tuple[WaveFit, GroupCurves]:
-    """The cosinor of every gene, or an error if there is none that it can be fitted to."""
+) -> tuple[GroupCurves, list[str]]:
+    """The cosinor of every gene and its caveats, or an error if none can be fitted."""
+    notes = _checked(design, settings, samples)
     if not design.expressed.any():
         raise InputError(f"No gene has {FEWEST_READS} reads in a third of the samples.")
     if settings.method != "jtk":
@@ -80,4 +80,31 @@ def fit(
             f"{len(design.names)} series), or time cannot be told from the levels {cause}."
         )
     period = np.full(len(wave.level), settings.period)
-    return wave, GroupCurves(design, period, wave.level, wave.coefficients, wave)
+    return GroupCurves(**vars(wave), design=design, period=period), notes
+
+
+def _checked(design: Design, settings: Settings, samples: str) -> list[str]:
+    """Refuse a design that cannot show a wave; return the caveats of one that can."""
+    turns, harmonics = np.unique(design.turns(settings.period)), settings.harmonics
+    advice, needed = "Check `period=` and `time_unit=`.", 2 * harmonics + 1
+    if (phases := len(turns)) < needed:
+        raise InputError(
+            f"{samples} fall at {phases} distinct time{'s' * (phases > 1)} in {settings.cycle}; "
+            f"{needed} are needed to fit {harmonics} harmonic{'s' * (harmonics > 1)}. {advice}"
+        )
+    coverage = 1 - np.diff(turns, append=turns[0] + 1).max()  # all but the widest gap
+    covered = f"{samples} cover {coverage:.0%} of {settings.cycle}"
+    if coverage < 0.25:
+        raise InputError(f"{covered}, too little to tell a rhythm from a trend. {advice}")
+    subjects = design.subjects if design.between_subjects else 0
+    if settings.method == "population" and subjects < needed:
+        raise InputError(
+            f"Population cosinor needs {needed} or more subjects, each sampled repeatedly. "
+            'Name them in the sheet\'s `subject` column, or use `method="cosinor"`.'
+        )
+    if settings.method == "jtk" and subjects == 2:
+        raise InputError(
+            "With two subjects, JTK cannot tell their drifts from a rhythm; the cosinor can. "
+            "If each sample is a different animal, leave `subject` out of the sheet."
+        )
+    return [f"{covered}, so a trend can pass for a rhythm."] if coverage < 0.499 else []

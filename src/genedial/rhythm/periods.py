@@ -49,7 +49,7 @@ def scan(design: Design, settings: Settings, band: Band) -> Rhythms:
     table, periods = pd.concat(tables, ignore_index=True), pd.DataFrame(rows)
     found = replace(settings, period=row["period"] if len(rows) == 1 else np.nan)
     said = _answer(rows, settings), design.notes
-    return Rhythms(table, *found.shown, *said, courses, periods=periods, spectra=spectra)
+    return Rhythms(table, *said, courses, periods=periods, spectra=spectra, **vars(found))
 
 
 def _length(time: np.ndarray) -> float:
@@ -86,7 +86,9 @@ def _genes(series: Design, grid: np.ndarray, alpha: float) -> tuple[dict[str, An
     period, mesor, cos, sin = np.where(status == OK, [1 / frequency, level, *wave], np.nan)
     peak = circular.wrap(np.arctan2(sin, cos) / (2 * np.pi), 1) * period
     columns = {"peak": peak, "amplitude": np.hypot(cos, sin), "mesor": mesor, "period": period}
-    course = GroupCurves(series, period, level, np.column_stack([cos, sin]))
+    blank, covariance = np.full(len(level), np.nan), np.full((len(level), 2, 2), np.nan)
+    waves = np.column_stack([cos, sin]), covariance, blank, p_value, level, blank, status
+    course = GroupCurves(*waves, design=series, period=period)
     return tabulate(series.data, p_value, status, columns), course
 
 

@@ -8,13 +8,12 @@ import pandas as pd
 from scipy import special
 
 from genedial import circular
-from genedial.data import Dataset
 from genedial.errors import InputError
-from genedial.genes import match, species_of
 from genedial.io import read_table
 from genedial.result import Result
+from genedial.rhythm.curves import GroupCurves
 from genedial.rhythm.fit.inference import bilinear
-from genedial.rhythm.fit.waves import WaveFit
+from genedial.rhythm.sets import rows_of
 
 Prior: TypeAlias = str | Path | pd.DataFrame | Result
 
@@ -40,23 +39,14 @@ def read_prior(prior: Prior) -> pd.DataFrame:
     return found
 
 
-def prior_weights(
-    prior: pd.DataFrame, data: Dataset, wave: WaveFit, period: float
-) -> tuple[np.ndarray, str]:
+def prior_weights(prior: pd.DataFrame, wave: GroupCurves) -> tuple[np.ndarray, str]:
     """More weight for a gene that cycled before, and peaks at the same time; and a note.
 
     The weights average 1 if no gene cycles here, whatever the prior says, since the peak of noise
     is uniform and independent of its p-value. So a wrong prior costs power and nothing else.
     """
-    genes = prior["gene"].astype(str).tolist()
-    found = match(
-        genes,
-        data.names,
-        species=species_of(genes),
-        orthologues=True,
-        available_species=data.species,
-    )
-    source = np.full(len(data.genes), -1)
+    found = rows_of(prior["gene"].astype(str).tolist(), wave.design.data)
+    source = np.full(len(wave.level), -1)
     for row, columns in reversed(list(enumerate(found.columns))):
         source[list(columns)] = row
     tested = ~np.isnan(wave.p_value)
@@ -69,7 +59,7 @@ def prior_weights(
     precision = np.linalg.inv(
         np.where(tested[:, None, None], wave.full_rank_covariance[:, :2, :2], np.eye(2))
     )
-    own, expected = wave.coefficients[:, :2], circular.to_unit(peak, period)
+    own, expected = wave.coefficients[:, :2], circular.to_unit(peak / wave.period, 1)
     lengths = bilinear(own, precision, own) * bilinear(expected, precision, expected)
     cosine = bilinear(own, precision, expected) / np.sqrt(lengths + 1e-300)
     concentration = np.where(known, _CONCENTRATION * np.minimum(evidence / 2, 1), 0)

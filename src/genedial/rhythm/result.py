@@ -14,12 +14,12 @@ from genedial.result import Result
 from genedial.rhythm.compare import sharing
 from genedial.rhythm.compare.contrasts import Contrast
 from genedial.rhythm.curves import GroupCurves
-from genedial.rhythm.fit.waves import WaveFit
+from genedial.rhythm.settings import Settings
 from genedial.rhythm.table import change_counts, ranked
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Rhythms(Result):
+class Rhythms(Settings, Result):
     """The result of ``rhythms``.
 
     Attributes
@@ -49,10 +49,6 @@ class Rhythms(Result):
     page: ClassVar[str] = "rhythms:page"
 
     table: pd.DataFrame
-    method: str
-    period: float
-    time_unit: str
-    fdr: float
     answer: tuple[str, ...]
     notes: tuple[str, ...]
     courses: Mapping[str, GroupCurves]
@@ -79,9 +75,9 @@ class Rhythms(Result):
         return self.data.names
 
     @property
-    def waves(self) -> dict[str, WaveFit]:
-        """Each group's fit, with its errors; none in a scan."""
-        return {name: course.fit for name, course in self.courses.items() if course.fit}
+    def waves(self) -> Mapping[str, GroupCurves]:
+        """The courses that have one period and errors; none in a scan."""
+        return self.courses if self.periods is None else {}
 
     @property
     def reference(self) -> str | None:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -18,7 +18,7 @@ from genedial.stats.fdr import q_values
 CHANGES = ("gained", "lost", "changed", "same", "arrhythmic", "undecided")
 _POLLED_GENES = 200
 
-Table = dict[str, Any] | pd.DataFrame  # columns by name
+Table: TypeAlias = dict[str, Any] | pd.DataFrame  # columns by name
 
 
 def with_symbols(data: Dataset) -> Dataset:
@@ -69,7 +69,7 @@ def ranked(table: Table, fdr: float) -> np.ndarray:
 
 def strongest(table: Table, fdr: float) -> str:
     """A sentence that names the strongest genes that pass, to follow another."""
-    names = table.get("symbol", table["gene"])[ranked(table, fdr)[:100]].tolist()
+    names = table["symbol" if "symbol" in table else "gene"][ranked(table, fdr)[:100]].tolist()
     return f" Strongest: {listing(list(dict.fromkeys(names))[:6])}." if names else ""
 
 

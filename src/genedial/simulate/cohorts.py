@@ -1,92 +1,25 @@
-"""Cohorts of simulated clocks, sampled and measured as a study would."""
+"""A simulated study: who is sampled, and when."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
 from genedial import circular
-from genedial.clocks.model_file import AnyModel
-from genedial.data import Dataset, Scale, as_dataset
 from genedial.errors import InputError, listing
-from genedial.io import protect, table_bytes, write_files, write_folder
 from genedial.parallel import Rng
 from genedial.simulate import clock
-from genedial.simulate.genome import atlas_genome, genome, read_clocks
+from genedial.simulate.genome import atlas_genome, genome
+from genedial.simulate.readouts import read_clocks
+from genedial.simulate.result import Cohort
+
+if TYPE_CHECKING:
+    from genedial.clocks.model_file import AnyModel
 
 MOST_VALUES = 500_000_000
 MOST_CYCLES = 400
-_FACTORS, _SHARED = 5, 0.4  # a tissue's genes share this much of their noise, in so many patterns
-_READS_PER_CPM = 20  # as in a library of 20 million reads
 _MEDIAN_SURVIVAL, _FOLLOW_UP = 8.0, (4.0, 12.0)  # years
-
-
-@dataclass(frozen=True, eq=False)
-class Cohort:
-    """Simulated expression, with the truth behind it.
-
-    Attributes
-    ----------
-    expression
-        Samples × genes: log2 values, or counts.
-    samples
-        By sample: ``time``, ``subject``, ``series``, ``study``, ``condition``, and the true
-        ``phase`` (hours), ``chronotype`` (hours ahead) and ``knockdown``. With an outcome, also
-        ``duration`` (years) and ``event``.
-    genes
-        By gene: its ``kind`` (``clock``, ``driven`` or ``flat``), and the ``peak`` (hours),
-        ``amplitude`` and ``mesor`` (log2) that it has under a healthy clock.
-    scale
-        ``log2`` or ``counts``.
-    """
-
-    expression: pd.DataFrame
-    samples: pd.DataFrame
-    genes: pd.DataFrame
-    scale: Scale
-    species: str | None
-
-    def to_frame(self) -> pd.DataFrame:
-        """A copy of the expression values."""
-        return self.expression.copy()
-
-    def to_dataset(self) -> Dataset:
-        """The cohort, ready for analysis."""
-        return as_dataset(
-            self.expression, samples=self.samples, scale=self.scale, species=self.species
-        )
-
-    def write(self, folder: str | Path) -> None:
-        """Write ``expression.tsv``, ``samples.tsv`` and, from ``genes``, ``truth.tsv``.
-
-        An earlier simulation in the folder is replaced, but other data never are.
-        """
-        truth = {Path(folder, "truth.tsv"): table_bytes(self.genes.reset_index())}
-        protect(truth.items(), [])
-        write_folder(folder, self.expression, self.samples, scale=self.scale, species=self.species)
-        write_files(truth)
-
-    def summary(self) -> dict[str, Any]:
-        """The cohort's size."""
-        return {
-            "samples": len(self.samples),
-            "subjects": self.samples["subject"].nunique(),
-            "genes": len(self.genes),
-            "rhythmic_genes": int((self.genes["kind"] != "flat").sum()),
-            "conditions": self.samples["condition"].unique().tolist(),
-        }
-
-    @property
-    def notes(self) -> tuple[str, ...]:
-        size = self.summary()
-        return (
-            f"Simulated {size['samples']:,} samples of {size['subjects']:,} subjects "
-            f"({listing(size['conditions'])}) and {size['genes']:,} genes, of which "
-            f"{size['rhythmic_genes']:,} follow the clock.",
-        )
 
 
 def cohort(
@@ -95,7 +28,7 @@ def cohort(
     times: Sequence[float] | np.ndarray = (0, 4, 8, 12, 16, 20),
     genes: int | None = None,
     tissue: str | None = None,
-    model: AnyModel = "mouse",
+    model: "AnyModel" = "mouse",
     knockdown: float | Sequence[float] | np.ndarray = 0.0,
     knockdown_gene: str = "Bmal1",
     chronotype_sd: float = 1.0,
@@ -208,12 +141,22 @@ def cohort(
     by_subject += platform.normal(0, platform_sd, genes)
     study = study or (f"simulated{platform.integers(10**4)}" if platform_sd else "simulated")
     by_subject += subject_sd * body.standard_normal((len(lost), 1, genes), np.float32)
-    values = _measure(values, noise_sd, species.noise, counts, assay)
+    values = species.measure(values, noise_sd, counts, assay)
 
-    people = _subjects(study, lost, knockdown_gene).assign(chronotype=chronotype)
-    if hazard_ratio is not None:
-        people = people.assign(**_outcome(lost, hazard_ratio, fate))
-    sheet = _sheet(people, time.repeat(replicates, axis=1), hours.repeat(replicates, axis=1))
+    width, label = len(str(len(lost))), knockdown_gene.replace(" ", "").replace(",", "+")
+    names = [f"{study}_{number:0{width}}" for number in range(1, len(lost) + 1)]
+    conditions = [f"{label}_kd{100 * share:.4g}" if share else "control" for share in lost]
+    people: dict = {"subject": names, "series": names, "study": study, "condition": conditions}
+    people |= {"knockdown": lost, "chronotype": chronotype}
+    if hazard_ratio is not None:  # exponential survival, censored where follow-up ends
+        death = fate.exponential(_MEDIAN_SURVIVAL / np.log(2) / hazard_ratio**lost)
+        end = fate.uniform(*_FOLLOW_UP, len(lost))
+        people |= {"duration": np.minimum(death, end), "event": (death <= end).astype(int)}
+    each = range(1, draws * replicates + 1)
+    sheet = pd.DataFrame(people).iloc[np.arange(len(lost)).repeat(len(each))]
+    sheet.index = pd.Index([f"{name}_{draw}" for name in names for draw in each], name="sample")
+    sheet.insert(0, "time", time.repeat(replicates))
+    sheet.insert(5, "phase", circular.wrap(hours.repeat(replicates)))
     expression = pd.DataFrame(values, sheet.index, species.truth.index, copy=False)
     return Cohort(expression, sheet, species.truth, "counts" if counts else "log2", species.species)
 
@@ -242,54 +185,3 @@ def _targets(names: str) -> np.ndarray:
         known = ", ".join(clock.GENES).replace("Arntl", "Bmal1 (Arntl)")
         raise InputError(f"Cannot knock down {names!r}; the clock's genes are {known}.")
     return np.isin(clock.GENES, wanted)
-
-
-def _measure(
-    values: np.ndarray,
-    noise_sd: float,
-    by_gene: np.ndarray | None,
-    counts: bool,
-    rng: np.random.Generator,
-) -> np.ndarray:
-    """Add noise in place, a block at a time so that a large cohort is held only once."""
-    measured = values.view(np.int64) if counts else values
-    loadings = np.random.default_rng(24).standard_normal((_FACTORS, values.shape[1]))
-    rows = max(1, 2**20 // values.shape[1])
-    for start in range(0, len(values), rows):
-        block = values[start : start + rows]
-        noise = rng.standard_normal(block.shape, np.float32)
-        if by_gene is not None:
-            shared = rng.standard_normal((len(block), _FACTORS)) @ loadings / np.sqrt(_FACTORS)
-            noise = by_gene * (np.sqrt(1 - _SHARED) * noise + np.sqrt(_SHARED) * shared)
-        block += noise_sd * noise
-        if counts:
-            depth = _READS_PER_CPM * rng.lognormal(0, 0.2, (len(block), 1))
-            measured[start : start + rows] = rng.poisson(depth * np.exp2(block))
-        else:
-            block.round(4, out=block)  # a file then holds exactly the same values
-    return measured
-
-
-def _subjects(study: str, lost: np.ndarray, gene: str) -> pd.DataFrame:
-    width = len(str(len(lost)))
-    names = [f"{study}_{number:0{width}}" for number in range(1, len(lost) + 1)]
-    label = gene.replace(" ", "").replace(",", "+")
-    conditions = [f"{label}_kd{100 * share:.4g}" if share else "control" for share in lost]
-    columns = {"subject": names, "series": names, "study": study, "condition": conditions}
-    return pd.DataFrame({**columns, "knockdown": lost})
-
-
-def _outcome(lost: np.ndarray, ratio: float, rng: np.random.Generator) -> dict[str, np.ndarray]:
-    """Exponential survival, censored where a subject's follow-up ends."""
-    death = rng.exponential(_MEDIAN_SURVIVAL / np.log(2) / ratio**lost)
-    end = rng.uniform(*_FOLLOW_UP, len(lost))
-    return {"duration": np.minimum(death, end), "event": (death <= end).astype(int)}
-
-
-def _sheet(people: pd.DataFrame, time: np.ndarray, hours: np.ndarray) -> pd.DataFrame:
-    each = time.shape[1]
-    sheet = people.loc[people.index.repeat(each)]
-    sheet.insert(0, "time", time.ravel())
-    sheet.insert(5, "phase", circular.wrap(hours.ravel()))
-    names = [f"{name}_{draw}" for name in people["subject"] for draw in range(1, each + 1)]
-    return sheet.set_axis(pd.Index(names, name="sample"))

@@ -21,10 +21,9 @@ MOST_WEIGHT = 30
 _FEWEST_READS = 2  # in a typical sample; below that, the half read that is added damps a wave
 
 
-def changes(
-    courses: Sequence[GroupCurves], pair: WavePair, labels: dict[str, str], settings: Settings
-) -> dict[str, Any]:
-    """The columns of one contrast between these groups, with the ``labels`` that name it."""
+def changes(pair: WavePair, labels: dict[str, str], settings: Settings) -> dict[str, Any]:
+    """The columns of one contrast, with the ``labels`` that name it."""
+    courses = list(pair.groups.values())
     data, (silent, kept) = courses[0].design.data, _scarcity(courses)
     before, after, difference = pair.before, pair.after, pair.difference
     status = np.where(silent & (difference.status == OK), SILENT, difference.status)

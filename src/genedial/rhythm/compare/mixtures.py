@@ -1,10 +1,12 @@
 """Weighted sums of the groups' waves. A subject in several groups is its own control."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
 from genedial.rhythm.compare.contrasts import Contrast, Mixture
+from genedial.rhythm.curves import GroupCurves
 from genedial.rhythm.fit.inference import bilinear, f_tail, hotelling, mahalanobis
 from genedial.rhythm.fit.waves import OK, TOO_FEW, UNEXPRESSED, WaveFit
 
@@ -14,7 +16,8 @@ Waves = Mapping[str, WaveFit]
 class WavePair:
     """The two sides of a contrast, their difference, and the covariance of their coefficients."""
 
-    def __init__(self, waves: Waves, contrast: Contrast) -> None:
+    def __init__(self, waves: Mapping[str, GroupCurves], contrast: Contrast) -> None:
+        self.contrast, self.groups = contrast, {name: waves[name] for name in contrast.difference}
         self.before, self.after = mixed(waves, contrast.before), mixed(waves, contrast.after)
         self.difference = mixed(waves, contrast.difference)
         self.shared = _shared(waves, contrast.before, contrast.after)[:, :-1, :-1]
@@ -31,7 +34,7 @@ def mixed(waves: Waves, mixture: Mixture) -> WaveFit:
     if len(fits) == 1:
         return fits[0]
 
-    def total(field: str, power: int) -> np.ndarray:  # a constant gene is flat, with no error
+    def total(field: str, power: int) -> Any:  # a constant gene is flat, with no error
         parts = (getattr(fit, field) for fit in fits)
         return sum(map(np.multiply, weights**power, (np.where(np.isnan(p), 0, p) for p in parts)))
 

@@ -4,14 +4,12 @@ Genes move together, so a thousand of them are not a thousand witnesses. Each sa
 pulls on all of them at once, and the error of a sum over genes is the scatter of those pulls.
 """
 
-from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from genedial.rhythm.compare.contrasts import Contrast
 from genedial.rhythm.compare.mixtures import WavePair, design_df
 from genedial.rhythm.curves import GroupCurves
 from genedial.rhythm.fit.cosinor import cosinor
@@ -24,13 +22,7 @@ from genedial.stats.groups import sums_by
 FEWEST_GENES = 3
 
 
-def movement(
-    courses: Mapping[str, GroupCurves],
-    contrast: Contrast,
-    pair: WavePair,
-    members: Any,
-    settings: Settings,
-) -> Columns:
+def movement(pair: WavePair, members: Any, settings: Settings) -> Columns:
     """For each row of ``members`` (sets × genes), the change in its genes that cycle."""
     (old, old_noise), (new, new_noise) = map(_first_harmonic, (pair.before, pair.after))
     genes, weight = _cycling(old, new, old_noise, new_noise, pair.difference.df, settings.fdr)
@@ -40,9 +32,9 @@ def movement(
     was = members @ (weight * (abs(old) ** 2 - old_noise[genes]))
     now = members @ (weight * (abs(new) ** 2 - new_noise[genes]))
 
-    pulls, units, dfs = [], [], []
-    for name in contrast.difference:
-        pull, unit, freedom = _pulls(courses[name], genes, settings.period)
+    contrast, pulls, units, dfs = pair.contrast, [], [], []
+    for name, course in pair.groups.items():
+        pull, unit, freedom = _pulls(course, genes, settings)
         on_old, on_new = (pull * side.get(name, 0) for side in (contrast.before, contrast.after))
         parts = on_new * old.conj() + new * on_old.conj(), on_old * old.conj(), on_new * new.conj()
         pulls.append(np.stack([(members @ (weight * part).T).T for part in parts], axis=1))
@@ -50,8 +42,8 @@ def movement(
         dfs.append([freedom])
     unit = pd.factorize(np.concatenate(units))[0]
     on_cross, on_was, on_now = sums_by(np.concatenate(pulls), unit).swapaxes(0, 1)
-    fits = [fit for name in contrast.difference if (fit := courses[name].fit)]
-    df = design_df(fits, np.array(list(contrast.difference.values())), np.array(dfs))
+    signs = np.array(list(contrast.difference.values()))
+    df = design_df(list(pair.groups.values()), signs, np.array(dfs))
     critical, count = t_quantile(df), members @ np.ones(len(genes))
 
     on_was, on_now = 2 * on_was.real, 2 * on_now.real
@@ -104,19 +96,17 @@ def _cycling(
 
 
 def _pulls(
-    course: GroupCurves, genes: np.ndarray, period: float
+    fit: GroupCurves, genes: np.ndarray, settings: Settings
 ) -> tuple[np.ndarray, np.ndarray, float]:
     """Units × genes: each unit's pull on the first harmonic. Also their names and freedom."""
-    design, fit = course.design, course.fit
-    assert fit is not None
     if fit.subjects is not None:
         pulls, units, df = fit.pulls[genes], fit.subjects.astype(object), len(fit.subjects) - 1.0
     else:
-        count, harmonics = len(design.time), fit.coefficients.shape[1] // 2
+        design, count, harmonics = fit.design, len(fit.time), settings.harmonics
         alone = replace(design.with_values(design.values[:, genes]), subject=np.arange(count))
         spare = max(count - len(design.names), 1)  # the levels' leverage is not in the pulls
-        pulls = cosinor(alone, period, harmonics=harmonics, moderate=False, between=True).pulls
-        pulls, units = pulls * np.sqrt(count / spare), course.samples.to_numpy(object)
+        again = cosinor(alone, settings.period, harmonics=harmonics, moderate=False, between=True)
+        pulls, units = again.pulls * np.sqrt(count / spare), fit.samples.to_numpy(object)
         # Few samples lie far along any one direction, so they are worth two thirds of theirs.
         df = max(2 / 3 * (spare - 2 * harmonics - design.covariates.shape[1]), 1)
     return np.nan_to_num(pulls[..., 0] + 1j * pulls[..., 1]).T, units, df

@@ -35,8 +35,8 @@ def prepared(data: Dataset, covariates: Sequence[str], groups: Sequence[str]) ->
         return design
     # A gene needs enough reads, at the median depth, in a third of some group's samples.
     enough = design.values >= np.log2(FEWEST_READS / np.nanmedian(design.depth))
-    often = means_by(enough, codes_of(design.data, *groups)) >= 1 / 3
-    return replace(design, expressed=often.any(axis=0))
+    share = means_by(enough, codes_of(design.data, *groups)).max(axis=0)
+    return replace(design, expressed=share >= 1 / 3)
 
 
 def _from_counts(data: Dataset) -> tuple[Dataset, np.ndarray, list[str]]:

@@ -26,8 +26,8 @@ def moderated(
     logs = np.log(np.maximum(own, 1e-5 * np.median(own))) - _log_bias(own_df)
     knots, level = int(np.clip(len(logs) // _GENES_PER_KNOT, 1, _MOST_KNOTS)), level[used]
     bins = np.array_split(np.argsort(level), knots)  # the trend is a line through their means
-    means = [[part[genes].sum() / len(genes) for genes in bins] for part in (level, logs)]
-    trend = np.interp(level, *means)
+    x, y = ([part[genes].sum() / len(genes) for genes in bins] for part in (level, logs))
+    trend = np.interp(level, x, y)
     kinds, counts = np.unique(own_df, return_counts=True)
     sampling = np.average(special.polygamma(1, kinds / 2), weights=counts)
     excess = np.sum((logs - trend) ** 2) / (len(own) - knots) - sampling

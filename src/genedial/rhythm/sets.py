@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-from scipy import sparse
 
 from genedial.data import Dataset
 from genedial.errors import InputError, listing
-from genedial.genes import match, species_of
+from genedial.genes import Match, match, species_of
 from genedial.io import read_lines
 
 FEWEST_GENES = 5
@@ -39,22 +39,23 @@ def read_sets(sets: Sets) -> dict[str, list[str]]:
     return found
 
 
+def rows_of(genes: list[str], data: Dataset) -> Match:
+    """Another source's genes among the data's. Human and mouse meet through their orthologues."""
+    own = species_of(genes)
+    return match(genes, data.names, species=own, orthologues=True, available_species=data.species)
+
+
 def membership(
     sets: Mapping[str, list[str]], data: Dataset, level: np.ndarray
-) -> tuple[list[str], sparse.csr_array]:
-    """The sets that have enough tested genes, and 1 for each of their genes.
+) -> tuple[list[str], Any]:
+    """The sets that have enough tested genes, and a sparse 1 for each of their genes.
 
-    ``level`` is NaN for a row that was not tested. A gene with several rows counts once, by its
-    highest. Human sets serve mouse data through their orthologues, and the reverse.
+    ``level`` is NaN for a row that was not tested. Of a gene's rows, only the highest counts.
     """
+    from scipy import sparse
+
     wanted = list(dict.fromkeys(gene for genes in sets.values() for gene in genes))
-    found = match(
-        wanted,
-        data.names,
-        species=species_of(wanted),
-        orthologues=True,
-        available_species=data.species,
-    )
+    found = rows_of(wanted, data)
     height, row_of = np.nan_to_num(level, nan=-np.inf).tolist(), {}
     for gene, rows in zip(wanted, found.columns, strict=True):
         if rows and height[best := max(rows, key=height.__getitem__)] > -np.inf:

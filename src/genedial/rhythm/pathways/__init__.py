@@ -1,1 +1,0 @@
-"""Gene sets: which cycle, when they peak, and which move between conditions."""
