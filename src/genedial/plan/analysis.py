@@ -45,19 +45,26 @@ def plan(
         A pilot time course, and its sample sheet where it does not have one.
     samples_total
         The sizes of study to weigh, each over all groups.
-    model, tissue
-        Without a pilot: a built-in model (by default ``mouse``), and one of its tissues.
+    model
+        Without a pilot: mouse (the default), human-tissue or arabidopsis.
+    tissue
+        Without a pilot: a tissue of the model, such as liver.
     genes
         The genes to be measured, if not all.
     hours
         The first and last hour at which samples can be taken, on the pilot's or model's time axis.
-    shift, amplitude_ratio
-        Either plans a comparison of two equal groups. In the second, every rhythm peaks so many
-        hours later and is so many times as large.
+    shift
+        Plan for two equal groups, the second of which peaks this many hours later.
+    amplitude_ratio
+        Plan for two equal groups, the second with rhythms this many times as large; 0 if lost.
     amplitude
         The amplitude (half the range, in log2) for which power is stated.
-    covariates, keep_suspects, fdr
-        As in ``rhythms``.
+    covariates
+        Columns of the pilot's sheet to adjust for.
+    keep_suspects
+        Keep the pilot's samples that the quality screen names.
+    fdr
+        The false discovery rate at which genes will be counted.
     rng, jobs
         As in every job. Nothing here is random, so neither changes the result.
 

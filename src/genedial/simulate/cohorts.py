@@ -61,9 +61,10 @@ def cohort(
         The sampling times, in hours.
     genes
         How many genes, the clock's own first: by default 200, or 3,000 of a ``tissue``.
-    tissue, model
-        Give the genes the names, levels, peaks and noise of this tissue in this built-in atlas,
-        and let them vary together, as real genes do.
+    tissue
+        Give the genes the names, levels, peaks and shared noise of this tissue of an atlas.
+    model
+        That atlas: mouse, human-tissue or arabidopsis.
     knockdown
         The share of ``knockdown_gene``'s transcription that is lost, from 0 to 1, or several.
     knockdown_gene
@@ -85,10 +86,14 @@ def cohort(
         The SD of the sampling times round the planned ones, in hours.
     random_times
         Sample at uniformly random times of one cycle in place of ``times``.
-    period, shift
-        The length of the cycle, and how far every clock is ahead, in hours.
-    noise_sd, subject_sd
-        The log2 SDs of measurement noise and of each subject's own level of a gene.
+    period
+        The length of the cycle, in hours.
+    shift
+        How far every clock is ahead, in hours.
+    noise_sd
+        The log2 SD of measurement noise.
+    subject_sd
+        The log2 SD of each subject's own level of a gene.
     driven_share
         The share of the other genes that the clock drives.
     hazard_ratio
