@@ -1,5 +1,6 @@
 """Order real studies with their times hidden, and write the tables in docs/methods/order.md."""
 
+from collections import Counter
 from dataclasses import replace
 from functools import cache
 
@@ -122,23 +123,26 @@ def accuracy():
 
 
 def part_of_the_day():
-    outcomes = []
+    outcomes, counts = [], Counter()
     for name in (*SETS, "human-epidermis-wu"):
         data, model = timed(name), model_for(name)
         for _, rows in windows(name):
             part, time = untimed(data.take(rows)), data.time[rows]
             alone, cohort = (genedial.predict(part, model, cohort=c) for c in (False, True))
             result, ring = ordered(part, model), ordered(part)
-            outcomes.append(
-                {
-                    "name": name,
-                    "excess": error(cohort.phase, time) - error(alone.phase, time),
-                    "held": held(cohort.table, time),
-                    "round": bool(result and result.coverage == "round"),
-                    "ring": bool(ring),
-                }
-            )
-    return pd.DataFrame(outcomes)
+            for job, found in (("predict --cohort", cohort), ("order", result)):
+                if found:
+                    excess = error(found.phase, time) - error(alone.phase, time)
+                    outcomes.append((name, job, excess, held(found.table, time)))
+            counts.update(windows=1, ring=bool(ring))
+            counts[result.coverage if result else "declined"] += 1
+    return pd.DataFrame(outcomes, columns=["name", "job", "excess", "held"]), counts
+
+
+def with_batch(data, sd, rng):
+    """Half of the samples, at random, with an offset in every gene."""
+    batch = np.outer(rng.permutation(len(data)) % 2, rng.normal(0, sd, len(data.genes)))
+    return untimed(data.with_values(data.values + batch))
 
 
 def cycling(name, rng):
@@ -147,41 +151,50 @@ def cycling(name, rng):
     Last, the timed nulls that are found if half of the samples are of a batch that is not named.
     """
     data, model = timed(name), model_for(name)
-    truth = genedial.rhythms(data, jobs=1).table
+    truth = genedial.rhythms(untimed(data, known=range(len(data))), jobs=1).table
     found = genedial.order(untimed(data), model, rhythms=True, jobs=1).rhythms["q_value"] <= 0.05
-    columns = np.flatnonzero(rng.random(len(data.genes)) < 0.3)
-    columns = columns[~data.genes[columns].isin(data.select(model.genes).genes)]
-    null = genedial.order(untimed(shuffled(data, columns, rng)), model, rhythms=True, jobs=1)
-    p_value = null.rhythms["p_value"].iloc[columns].dropna()
+    others, p_values = ~data.genes.isin(data.select(model.genes).genes), []
+    for _ in range(1 + 4000 // len(data.genes)):  # so that a small study gives enough p-values
+        columns = np.flatnonzero((rng.random(len(data.genes)) < 0.3) & others)
+        null = genedial.order(untimed(shuffled(data, columns, rng)), model, rhythms=True, jobs=1)
+        p_values.append(null.rhythms["p_value"].iloc[columns].dropna())
+    p_value = pd.concat(p_values)
     hits, nulls = truth["q_value"].to_numpy() < 0.01, truth["p_value"].to_numpy() > 0.5
-    batch = np.outer(rng.permutation(len(data)) % 2, rng.normal(0, 0.6, len(data.genes)))
-    spoilt = untimed(data.with_values(data.values + batch))
+    spoilt = with_batch(data, 0.6, rng)
     misled = genedial.order(spoilt, model, rhythms=True, jobs=1).rhythms["q_value"] <= 0.05
     return (p_value < 0.05).mean(), found[hits].mean(), found[nulls].mean(), misled[nulls].mean()
 
 
 def controls():
-    rng, parts = np.random.default_rng(0), part_of_the_day()
-    names = [name for name in SETS if name not in ("human-cortex-chen", "human-mucosa-bjarnason")]
+    rng, (parts, counts) = np.random.default_rng(0), part_of_the_day()
+    names = [name for name in (*SETS, "human-epidermis-wu") if name != "human-cortex-chen"]
     null, recall, false, misled = np.array([cycling(name, rng) for name in names]).T
-    passed = []
+    passed, batched = [], []
     for name in SETS:
-        data = untimed(timed(name))
+        data, model = timed(name), model_for(name)
         for _ in range(6):
-            passed.append(bool(ordered(shuffled(data, slice(None), rng), model_for(name))))
-    excess, count = parts["excess"], len(parts)
+            passed.append(bool(ordered(shuffled(untimed(data), slice(None), rng), model)))
+        clean, spoilt = (ordered(d, model) for d in (untimed(data), with_batch(data, 1.5, rng)))
+        lost = error(spoilt.phase, data.time) - error(clean.phase, data.time)
+        batched.append((lost, held(spoilt.table, data.time)))
+    lost, holds = np.array(batched).T
     rows = [
         [
-            f"{count} windows of 0–9 h: error above reading each alone",
-            f"mean {excess.mean():z.2f} h; over 0.4 h in {(excess > 0.4).sum()}",
+            f"{counts['windows']} windows of 0–9 h, by `order`",
+            f"{counts['declined']} declined; {counts['round']} taken for a day, and "
+            f"{counts['ring']} with no model",
         ],
+        *(
+            [
+                f"The same, by `{job}`: error above alone; arcs that hold",
+                f"{own['excess'].mean():z.2f} h, at worst {own['excess'].max():z.2f}; "
+                f"{own['held'].mean():.0%}, at worst {own['held'].min():.0%}",
+            ]
+            for job, own in parts.groupby("job")
+        ),
         [
-            "The same: arcs that hold",
-            f"{parts['held'].mean():.0%}; under 80% in {(parts['held'] < 0.8).sum()}",
-        ],
-        [
-            "The same: taken for a day",
-            f"{parts['round'].sum()}; with no model, {parts['ring'].sum()}",
+            "An unnamed batch of SD 1.5: added error; arcs that hold",
+            f"at worst {lost.max():.2f} h; {holds.min():.0%}",
         ],
         ["Every gene shuffled: ordered", f"{sum(passed)} of {len(passed)}"],
         ["Shuffled genes with p < 0.05", f"{null.min():.1%}–{null.max():.1%}"],

@@ -8,7 +8,7 @@ import pytest
 import genedial
 from benchmarks.order import error, held, ordered, shuffled, turned_error, untimed
 from genedial import InputError, circular
-from genedial.clocks.dial.cohort import checked
+from genedial.clocks.dial.cohort import blended, checked
 from genedial.clocks.draws import PhaseEstimate
 from genedial.cycle.cohort import fit_cohort, mean_phase
 from genedial.order.cycling import cycling_genes
@@ -184,3 +184,13 @@ def test_an_atlas_sets_the_origin_where_its_tissue_agrees(cohort, model):
     for tissue, turn in (("liver", 2), (None, 0)):
         alone = PhaseEstimate(late, np.full(48, "ok"), {"tissue": np.full(48, tissue)})
         assert 24 * checked(fit, alone, 24)[1] == pytest.approx(turn)
+
+
+@pytest.mark.parametrize(("scatter", "share"), [(0.5, 0.5), (3, 0)])
+def test_a_tissues_other_genes_count_for_half_only_if_they_agree(scatter, share):
+    phase, ok = np.arange(24.0), np.full(24, "ok")
+    ahead = scatter * (-1.0) ** phase
+    found = PhaseEstimate(phase, ok, {"lower": phase - 2, "upper": phase + 2})
+    both = blended(found, PhaseEstimate(phase + ahead, ok, {"tissue": ok}), 0, 24)
+    assert circular.difference(both.phase, phase) == pytest.approx(share * ahead)
+    assert circular.difference(both.columns["upper"], both.phase) == pytest.approx(2)

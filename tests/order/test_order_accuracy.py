@@ -1,5 +1,7 @@
 """Real studies with their times hidden, and models that never saw them."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -72,3 +74,28 @@ def test_cultured_cells_are_ordered_although_alone_they_all_read_alike():
     data = bench.timed("human-enteroid-rosselot")
     result = genedial.order(bench.untimed(data), "human-tissue")
     assert bench.turned_error(result.phase, data.time) < 1.5
+
+
+def test_a_weak_clock_is_ordered_only_if_it_shows_more_than_an_arc():
+    name = "human-cortex-chen"
+    data, model = bench.timed(name), bench.model_for(name)
+    assert genedial.order(bench.untimed(data), model).coverage == "unknown"
+    night = data.take((data.time - 20) % 24 <= 8)
+    result, alone = (job(bench.untimed(night), model) for job in (genedial.order, genedial.predict))
+    assert bench.error(result.phase, night.time) <= bench.error(alone.phase, night.time) + 0.4
+
+
+def test_a_strong_batch_that_the_sheet_omits_hides_no_cycle():
+    data, model = bench.timed(MUSCLE), bench.model_for(MUSCLE)
+    result = genedial.order(bench.with_batch(data, 1.5, np.random.default_rng(0)), model)
+    assert bench.error(result.phase, data.time) < 1.4 and bench.held(result.table, data.time) > 0.8
+
+
+@pytest.mark.parametrize("known", [False, True])
+def test_knock_outs_do_not_pass_for_samples_of_one_hour(study, known):
+    data = study("mouse-liver-cry-ko")
+    out = (data.samples["condition"] == "CRY_KO").to_numpy()
+    data = data if known else replace(data, samples=data.samples.assign(time=np.nan))
+    table = genedial.order(data, "mouse").table
+    assert ((table["status"] == "ok") == ~out).all()
+    assert (table["phase"].isna() == (out & known)).all()

@@ -14,7 +14,8 @@ from genedial.clocks.model import Model
 from genedial.clocks.model_file import AnyModel, load_model
 from genedial.clocks.reading import library_faults
 from genedial.clocks.training import train
-from genedial.cycle.cohort import LEAST_SAMPLES, WIDEST_GAP, mean_phase, widest_gap
+from genedial.cycle.cohort import WIDEST_GAP, mean_phase, widest_gap
+from genedial.cycle.cohort.samples import LEAST_SAMPLES
 from genedial.data import Data, Dataset, as_dataset
 from genedial.errors import InputError
 from genedial.order.by_model import NoFitError, by_model, require_no_bunch
@@ -23,9 +24,8 @@ from genedial.order.covariates import covariate_names, design
 from genedial.order.cycling import cycling_genes, untested
 from genedial.order.hidden import hidden_factors
 from genedial.order.own_genes import filled, sharpened
-from genedial.order.placement import Placement
+from genedial.order.placement import SHEET, Placement
 from genedial.order.result import Ordering
-from genedial.order.table import table_of, with_blanks
 from genedial.parallel import Rng
 from genedial.quality import screen_libraries
 
@@ -104,13 +104,15 @@ def order(
 
     period = circular.DAY if model is None else model.period
     cohort = usable if placement.used.all() else usable.take(placement.used)
-    read = partial(_read, cohort, placement, columns[placement.used])
-    posterior, own = placement.posterior, np.empty(0, int)
+    read, own = partial(_read, *filled(cohort.values), placement), np.empty(0, int)
     if placement.coverage == "round":
         posterior, own = read(np.zeros(len(data.genes), bool))
-    phase = mean_phase(posterior)
-    table = table_of(usable, placement, posterior, len(own), period)
-    table = with_blanks(table, data.samples.index, status)
+        placement = replace(placement, posterior=posterior)
+    phase = mean_phase(placement.posterior)
+    table = placement.table(usable.time, len(own), period).set_axis(rows).reindex(range(len(data)))
+    table.insert(0, "sample", data.samples.index)
+    table = table.fillna({"genes_used": 0, "status": pd.Series(status), "draws": 1})
+    table = table.astype({"genes_used": int, "draws": int})
 
     goes_round = placement.coverage == "round" and widest_gap(phase) < WIDEST_GAP
     genes = untested(data, _TOO_LITTLE) if rhythms else None
@@ -128,7 +130,8 @@ def order(
             rng=rng,
             jobs=jobs,
         )
-    notes = [*quality.notes, *placement.notes, *adjusted, *data.notes, *blanks(table["status"])]
+    unplaced = blanks(table["status"].where(table["phase"].isna(), OK))
+    notes = [*quality.notes, *placement.notes, *adjusted, *data.notes, *unplaced]
     return Ordering(
         table=table,
         data=data,
@@ -166,10 +169,10 @@ def _place(
     known = circular.wrap(data.time[~np.isnan(data.time)] / circular.DAY, 1.0)
     if len(known) >= _LEAST_TO_TRAIN and widest_gap(known) < WIDEST_GAP:
         try:
-            own = train(data, time_reference="the sheet's times", rng=rng, jobs=1)
+            own = train(data, time_reference=SHEET, rng=rng, jobs=1)
             placement = place(own, orthologues=False)
             said = f"The model was trained on the {len(known):,} timed samples."
-            return replace(placement, notes=(*failures, said, *placement.notes))
+            return replace(placement, notes=[*failures, said, *placement.notes])
         except NoFitError as error:
             failures.append(str(error))
     try:
@@ -179,15 +182,15 @@ def _place(
     except InputError as error:
         hint = [] if model else ["A `model=` can order fewer and noisier samples."]
         raise InputError(" ".join([*failures, str(error), *hint])) from None
-    return replace(placement, notes=(*failures, *placement.notes))
+    return replace(placement, notes=[*failures, *placement.notes])
 
 
 def _read(
-    data: Dataset, placement: Placement, covariates: np.ndarray, without: np.ndarray
+    values: np.ndarray, usable: np.ndarray, placement: Placement, without: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """The posterior from all columns but those in a mask, and the cohort's own genes in it."""
-    values, candidates = filled(data.values)
-    candidates &= ~without & placement.alike
+    candidates = usable & ~without & placement.alike
     candidates[[column for columns in placement.panel for column in columns]] = False
-    logs, covariates = placement.log_likelihood(without), covariates - covariates.mean(axis=0)
+    covariates = placement.covariates - placement.covariates.mean(axis=0)
+    logs = placement.log_likelihood(without)
     return sharpened(values, candidates, logs, covariates, placement.prior)

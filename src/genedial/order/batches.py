@@ -1,6 +1,6 @@
 """Fit each batch of a cohort by itself, to see whether they can be fitted together."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -15,25 +15,25 @@ _SURELY_BUNCHED = 0.05
 _MOST_UNEQUAL = 1.8
 
 
-@dataclass(frozen=True)
-class Batches:
+class Batches(NamedTuple):
     """What the batches show.
 
     Attributes
     ----------
     values
-        The values to fit together. A batch from one part of the day is blank, since taking out
-        its mean would erase its hour, and batches of unequal amplitude are scaled alike.
-    go_round
-        Whether most of the remaining samples are in batches that go round the cycle.
-    alike
-        Whether their amplitudes were alike.
+        The values to fit together, in which batches of unequal amplitude are scaled alike.
+    aside
+        The samples that are blank there, since their batch shows only one part of the cycle:
+        taking out its mean would erase its hour.
+    go_round, alike
+        Whether most other samples are in batches that go round; and their amplitudes were alike.
     """
 
     values: np.ndarray
+    aside: np.ndarray
     go_round: bool
     alike: bool
-    notes: tuple[str, ...]
+    notes: list[str]
 
 
 def fit_batches(cycle: Cycle, values: np.ndarray, sheet: pd.DataFrame, rng: Rng) -> Batches:
@@ -56,8 +56,9 @@ def fit_batches(cycle: Cycle, values: np.ndarray, sheet: pd.DataFrame, rng: Rng)
             scale = np.nan_to_num(np.nanmean(gains) / gains, nan=1)
             values = values + centred_by(values, batch) * (scale[batch, None] - 1)
             unequal.append(str(column))
-    notes = [f"Read alone, since they show no whole cycle: {listing(names)}."] if names else []
+    why = "Read alone, since they are of one part of the day or their clock has stopped"
+    notes = [f"{why}: {listing(names)}."] if names else []
     if unequal:
         notes.append(f"The clock's amplitude differs by {listing(unequal)}, and was evened out.")
     values = np.where(aside[:, None], np.nan, values)
-    return Batches(values, 2 * go_round[~aside].sum() > (~aside).sum(), not unequal, tuple(notes))
+    return Batches(values, aside, 2 * go_round[~aside].sum() > (~aside).sum(), not unequal, notes)

@@ -9,25 +9,24 @@ import pandas as pd
 from genedial.clocks.atlas import AtlasModel
 from genedial.clocks.dial.cohort import checked
 from genedial.clocks.dial.model import DialModel
+from genedial.clocks.draws import OK, STOPPED, PhaseEstimate
 from genedial.clocks.matching import panel_of
 from genedial.clocks.model import Model
 from genedial.clocks.model_file import load_model
 from genedial.clocks.reading import estimate
-from genedial.cycle.cohort import (
-    SIGNIFICANT,
-    TOO_FEW,
-    CohortFit,
-    are_vague,
-    fit_cohort,
-    mean_phase,
-)
+from genedial.cycle.cohort import TOO_FEW, WIDEST_GAP, fit_cohort, mean_phase, widest_gap
+from genedial.cycle.cohort.fit import SIGNIFICANT
+from genedial.cycle.cohort.phases import are_vague
 from genedial.cycle.draws import Draws
 from genedial.data import Dataset
 from genedial.errors import InputError
 from genedial.order.batches import fit_batches
-from genedial.order.placement import Placement, common_shift
+from genedial.order.hidden import other_factors
+from genedial.order.placement import SHEET, Placement, common_shift
 from genedial.parallel import Rng
 
+ASIDE = "its group shows no whole cycle: read alone"
+_UNNAMED = "The phases allow for something like a batch, which the sheet does not name."
 _DOUBTFUL = 0.9
 
 
@@ -74,17 +73,22 @@ def by_model(
 
     vague = are_vague(alone.columns["lower"], alone.columns["upper"], period)
     batches = fit_batches(cycle, values, sheet, rng)
-    fitted = partial(fit_cohort, cycle, vague=vague, covariates=covariates, rng=rng)
-    together = partial(fitted, batches.values, goes_round=batches.go_round)
-    fit, shift, reference, said = together(), 0.0, model.time_reference, list(batches.notes)
-    turn = 0.0
+    together = partial(
+        fit_cohort, cycle, batches.values, vague=vague, goes_round=batches.go_round, rng=rng
+    )
+    fit, shift, turn, said = together(covariates=covariates), 0.0, 0.0, batches.notes
+    if fit and (factors := other_factors(data.values, covariates, values, cycle.curve)).size:
+        # Part of the cycle may go with them, so they count only where they bring it to light.
+        other = together(covariates=(more := np.column_stack([covariates, factors])))
+        if other and (other.coverage == "round" or other.p_value <= SIGNIFICANT < fit.p_value):
+            fit, covariates, said = other, more, [*said, _UNNAMED]
     if fit and not timed:
         fit, turn = checked(fit, alone, period, vague=vague)
     elif fit:
-        shift, _ = common_shift(mean_phase(fit.posterior), known[fit.used]) or (0.0, 0.0)
-        fit = together(known=known - shift)
+        shift, _ = common_shift(mean_phase(fit.posterior), known[fit.used])
+        fit = together(known=known - shift, covariates=covariates)
     if batches.notes and (not fit or fit.coverage == "bunched"):
-        fit = fitted(values, covariates=None)
+        fit = fit_cohort(cycle, values, rng=rng)
         fit = fit and replace(fit, coverage="bunched")
     if fit is None:
         raise NoFitError(f"The model does not fit: {TOO_FEW}. {match.describe()}")
@@ -98,19 +102,20 @@ def by_model(
         shift = turn = 0.0
         timed &= not (data.on_clock and model.time_reference == "ZT")
         alone = estimate(model, draws, clock_prior=True) if timed else alone
-    elif shift:
-        reference = "the sheet's times"
+    elif batches.aside.any():
+        alone = _set_aside(alone, batches.aside, known)
+    if (hours := abs(shift) * period) >= 0.5:
         side = "behind" if shift > 0 else "ahead of"
-        if (hours := abs(shift) * period) >= 0.5:
-            said.append(
-                f"By the model the cohort is {hours:.1f} h {side} its known times, and was turned "
-                "onto them."
-            )
+        said.append(
+            f"By the model the cohort is {hours:.1f} h {side} its known times, and was turned "
+            "onto them."
+        )
     if timed:
         said.append(
             f"The known times of {np.isfinite(known).sum():,} samples count toward their phases, "
             "which shrinks their offsets; `predict` does not use them."
         )
+    bunched = replace(fit, coverage="bunched")
     return Placement(
         coverage=fit.coverage,
         p_value=fit.p_value,
@@ -121,16 +126,19 @@ def by_model(
         used=fit.used,
         prior=fit.prior,
         posterior=fit.posterior,
+        covariates=covariates[fit.used],
         panel=[list(columns) for columns in match.columns if columns],
-        log_likelihood=lambda without: _without(fit, match.columns, without),
+        log_likelihood=lambda without: fit.refitted(
+            np.array([not without[list(columns)].any() for columns in match.columns])
+        )[1],
         alike=batches.alike,
         scatter=(core if shift else core.for_cohort(cycle)).calibration.scatter,
-        margin=0.0 if timed else fit.margin,
+        margin=0.0 if timed else np.where(batches.aside, bunched.margin, fit.margin),
         shift=shift + turn,
-        time_reference=reference,
+        time_reference=SHEET if shift else model.time_reference,
         width=fit.spread.width,
         outcome=fit.outcome(period),
-        notes=(*said, *alone.notes, *notes),
+        notes=[*said, *alone.notes, *notes],
     )
 
 
@@ -152,8 +160,15 @@ def require_no_bunch(data: Dataset, covariates: np.ndarray, rng: Rng) -> None:
             return
 
 
-def _without(
-    fit: CohortFit, columns: tuple[tuple[int, ...], ...], without: np.ndarray
-) -> np.ndarray:
-    kept = np.array([not without[list(group)].any() for group in columns])
-    return fit.refitted(kept)[1]
+def _set_aside(alone: PhaseEstimate, aside: np.ndarray, known: np.ndarray) -> PhaseEstimate:
+    """A stopped clock reads as one hour. Only times from round the day show that it is none."""
+    times, aside = known[aside & ~np.isnan(known)], aside & (alone.status == OK)
+    stopped = len(times) > 0 and widest_gap(times) < WIDEST_GAP
+    status = np.where(aside, STOPPED if stopped else ASIDE, alone.status)
+    phase, lower, upper = (
+        np.where(aside & stopped, np.nan, column)
+        for column in (alone.phase, alone.columns["lower"], alone.columns["upper"])
+    )
+    return PhaseEstimate(
+        phase, status, alone.columns | {"lower": lower, "upper": upper}, alone.notes
+    )

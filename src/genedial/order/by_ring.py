@@ -6,7 +6,7 @@ import numpy as np
 
 from genedial import circular
 from genedial.clocks.draws import PhaseEstimate, statuses
-from genedial.cycle.cohort import hour_priors
+from genedial.cycle.cohort.fit import hour_priors
 from genedial.cycle.cohort.refit import adjusted
 from genedial.cycle.grid import GRID, tempered
 from genedial.cycle.priors import Priors
@@ -14,7 +14,7 @@ from genedial.data import Dataset
 from genedial.errors import InputError
 from genedial.genes import match
 from genedial.order.own_genes import filled
-from genedial.order.placement import Placement, common_shift
+from genedial.order.placement import SHEET, Placement, common_shift
 from genedial.order.ring import components, ring_p_value, roundest
 from genedial.parallel import Rng
 
@@ -53,7 +53,7 @@ def by_ring(data: Dataset, covariates: np.ndarray, rng: Rng) -> Placement:
         points = roundest(scores)
         least = min(least, ring_p_value(scores, points, rng) / search.share)
         if least <= _SIGNIFICANT:
-            return _placed(data, search, values, points, least)
+            return _placed(data, covariates, search, values, points, least)
     raise InputError(
         f"The samples lie on no ring (p = {least:.2g}), so they cannot be ordered from the data "
         "alone: they have no strong cycle, or cover too little of it."
@@ -76,7 +76,12 @@ def _searches(data: Dataset, values: np.ndarray, usable: np.ndarray) -> list[_Se
 
 
 def _placed(
-    data: Dataset, search: _Search, values: np.ndarray, points: np.ndarray, p_value: float
+    data: Dataset,
+    covariates: np.ndarray,
+    search: _Search,
+    values: np.ndarray,
+    points: np.ndarray,
+    p_value: float,
 ) -> Placement:
     known = data.time / circular.DAY
     points, anchored = _turned(points, known)
@@ -94,7 +99,6 @@ def _placed(
     if not anchored and not np.isnan(known).all():
         notes.append("The known times are too few, or agree too little with the order, to use.")
     return Placement(
-        coverage="round",
         p_value=p_value,
         alone=PhaseEstimate(blank, statuses(len(data), {}), {"lower": blank, "upper": blank}),
         genes_used=np.full(len(data), len(search.columns)),
@@ -103,21 +107,18 @@ def _placed(
         posterior=tempered(log_likelihood(np.zeros(len(data.genes), bool)) + np.log(prior)),
         panel=[[column] for column in search.columns] if search.components == 3 else [],
         log_likelihood=log_likelihood,
-        alike=True,
+        covariates=covariates,
         scatter=Priors().time_sd,
-        margin=0.0,
-        shift=0.0,
-        time_reference="the sheet's times" if anchored else None,
-        width=0.9,
+        time_reference=SHEET if anchored else None,
         outcome=f"lies on a ring among {search.among}, and was ordered from the data alone",
-        notes=tuple(notes),
+        notes=notes,
     )
 
 
 def _turned(points: np.ndarray, known: np.ndarray) -> tuple[np.ndarray, bool]:
     """Turned and reflected onto the known times, if those show one direction clearly."""
     ways = [points @ [1, 1j], points @ [1, -1j]]
-    fits = [common_shift(np.angle(way) / (2 * np.pi), known) or (0.0, 0.0) for way in ways]
+    fits = [common_shift(np.angle(way) / (2 * np.pi), known) for way in ways]
     best = int(fits[1][1] > fits[0][1])
     anchored = fits[best][1] - fits[1 - best][1] > 0.2
     if anchored:

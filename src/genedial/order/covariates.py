@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from genedial.cycle.cohort import LEAST_SAMPLES
+from genedial.cycle.cohort.samples import LEAST_SAMPLES
 from genedial.data import Dataset
 from genedial.errors import InputError, listing
 from genedial.rhythm.design import covariate_columns

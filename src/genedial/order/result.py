@@ -9,7 +9,7 @@ import pandas as pd
 from genedial import circular
 from genedial.clocks.dial.model import DialModel
 from genedial.clocks.training import train
-from genedial.cycle.cohort import Coverage
+from genedial.cycle.cohort.fit import Coverage
 from genedial.data import Dataset
 from genedial.errors import InputError, listing
 from genedial.order.cycling import timed

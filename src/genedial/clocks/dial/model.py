@@ -8,12 +8,12 @@ import pandas as pd
 
 from genedial import circular
 from genedial.clocks.dial.calibration import adapted_parts
-from genedial.clocks.dial.cohort import checked
+from genedial.clocks.dial.cohort import blended, checked
 from genedial.clocks.dial.reference import Checkable
 from genedial.clocks.draws import MOST_BUNCHED, PhaseEstimate, statuses
 from genedial.clocks.model import Frequency, with_frequency
 from genedial.cycle.agreement import disagreement
-from genedial.cycle.cohort import TOO_FEW, WIDEST_GAP, fit_cohort, widened, widest_gap
+from genedial.cycle.cohort import TOO_FEW, WIDEST_GAP, fit_cohort, widest_gap
 from genedial.cycle.curves import Cycle
 from genedial.cycle.draws import Draws
 from genedial.cycle.fitting import TimedDraws
@@ -124,9 +124,7 @@ class DialModel(Checkable):
             turned = fit.cycle.model_copy(update={"curve": fit.cycle.advanced(np.array(-turn))})
             moved = self.for_cohort(turned)
             found = moved.estimate_from(draws, clock_prior=clock_prior)
-        ends = widened(found.columns["lower"], found.columns["upper"], fit.margin, self.period)
-        columns = alone.columns | {"lower": ends[0], "upper": ends[1]}
-        return replace(found, columns=columns, notes=alone.notes), fit.outcome(self.period)
+        return blended(found, alone, fit.margin, self.period), fit.outcome(self.period)
 
     def for_cohort(self, cycle: Cycle) -> "DialModel":
         """With a cohort's own cycle, and arcs that allow for a shift that all its samples share."""

@@ -6,7 +6,7 @@ from typing import Literal, Self
 
 import numpy as np
 
-from genedial.cycle.cohort.coherence import coherence
+from genedial.cycle.cohort.coherence import coherence, second_axis
 from genedial.cycle.cohort.phases import mean_phase, widest_gap
 from genedial.cycle.cohort.refit import adjusted, refit
 from genedial.cycle.cohort.samples import LEAST_GENES, LEAST_SAMPLES, filled, usable
@@ -20,6 +20,8 @@ TOO_FEW = f"a cohort needs {LEAST_SAMPLES} samples with {LEAST_GENES} of the mod
 SIGNIFICANT = 0.05
 _SURE = 0.9  # an invented day costs hours, and reading each sample alone little
 _CERTAIN = 0.99
+_UNLIKELY = 0.2
+_TWO_AXES = 2.5  # a z-score
 _FEW_GENES = 8
 _SMALL = 20  # fewer samples often lie on a ring by chance
 WIDEST_GAP = 8 / 24
@@ -91,7 +93,7 @@ class CohortFit:
             why = f"its genes do not vary together as a clock's do (p = {self.p_value:.2g})"
         elif _is_weak(self.spread):
             why = "its clock is too weak to show whether its samples go round the cycle"
-        elif self.spread.all_round > 0.2:
+        elif self.spread.all_round > _UNLIKELY:
             why = "it is not clear that its samples go round the cycle"
         else:
             width = self.spread.width * period
@@ -155,10 +157,10 @@ def fit_cohort(
         posterior, moved = tempered(logs + np.log(prior)), cycle.updated(genes, moved)
         if widest_gap(mean_phase(posterior)) < WIDEST_GAP:
             return replace(bunched, coverage="round", posterior=posterior, cycle=moved)
-    likely = _is_weak(spread) or spread.all_round > 0.5
-    if vague and (likely if len(raw) >= _SMALL else spread.all_round > _SURE - 0.1):
-        return bunched.in_doubt(hours)
-    return bunched
+    likely = spread.all_round > (_SURE if len(raw) < _SMALL else 0.5)
+    if len(raw) >= _SMALL and _is_weak(spread):
+        likely = spread.all_round > _UNLIKELY or second_axis(part, x) > _TWO_AXES
+    return bunched.in_doubt(hours) if vague and likely else bunched
 
 
 def hour_priors(priors: Priors, known: np.ndarray) -> np.ndarray:

@@ -22,12 +22,11 @@ def are_vague(lower: np.ndarray, upper: np.ndarray, period: float) -> bool:
     return bool(np.mean(circular.arc_length(lower, upper, period) < period * 2 / 3) < 0.5)
 
 
-def widened(
-    lower: np.ndarray, upper: np.ndarray, margin: float | np.ndarray, period: float
-) -> tuple[np.ndarray, np.ndarray]:
-    """Arcs with a margin, which is a share of the cycle, added at each end."""
-    whole = circular.arc_length(lower, upper, period) >= (1 - 2 * margin) * period
-    lower, upper = (
-        circular.wrap(end, period) for end in (lower - margin * period, upper + margin * period)
-    )
-    return np.where(whole, 0, lower), np.where(whole, period, upper)
+def arc_ends(phase: np.ndarray, half: np.ndarray, period: float) -> dict[str, np.ndarray]:
+    """The columns ``phase lower upper``, from phases and half-widths as shares of the cycle."""
+    lower, upper = (circular.wrap((phase + side * half) * period, period) for side in (-1, 1))
+    return {
+        "phase": circular.wrap(phase * period, period),
+        "lower": np.where(half >= 0.5, 0, lower),
+        "upper": np.where(half >= 0.5, period, upper),
+    }
