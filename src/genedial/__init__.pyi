@@ -18,10 +18,10 @@ from .clocks import load_model as load_model
 from .clocks import save_model as save_model
 from .clocks import train as train
 from .data import Dataset as Dataset
-from .data import as_dataset as as_dataset
 from .data import combine as combine
 from .errors import InputError as InputError
 from .health import check as check
+from .io import as_dataset as as_dataset
 from .io import read as read
 from .io.fetch import fetch as fetch
 from .prediction import predict as predict

@@ -22,7 +22,7 @@ def test_the_table_is_written_though_nobody_reads_the_notes(lab, tmp_path):
     assert phases.notna().sum() == len(genedial.read(lab / "healthy"))
 
 
-@pytest.mark.parametrize("step", ["genedial.io.reader.guess", "numpy.loadtxt"])
+@pytest.mark.parametrize("step", ["genedial.io.assembly.loading.guess", "numpy.loadtxt"])
 def test_running_out_of_memory_gives_one_message(step, lab, cli, monkeypatch, tmp_path):
     def exhausted(*args, **kwargs):
         raise MemoryError

@@ -4,7 +4,7 @@ import pytest
 from scipy import sparse
 
 import genedial
-from genedial.data import Matrix
+from genedial.data import Raw
 
 GENES = pd.Index(["Per1", "Dbp", "Arntl", "Arntl", "Actb"])
 COUNTS = np.array([[10, 0, 5, 7, 900], [0, 30, 0, 0, 400], [4, 4, 60, 0, 100]])
@@ -13,7 +13,7 @@ NAMES = pd.Index(["a", "b", "c"])
 
 def both():
     frame = pd.DataFrame(COUNTS, NAMES, GENES)
-    return [genedial.as_dataset(x) for x in (frame, Matrix(sparse.csc_array(COUNTS), NAMES, GENES))]
+    return [genedial.as_dataset(frame), Raw(sparse.csc_array(COUNTS), NAMES, GENES).to_dataset()]
 
 
 def plain(counts):

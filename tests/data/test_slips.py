@@ -1,5 +1,7 @@
 """Ordinary slips in scales, times and labels are put right, or refused by name."""
 
+import io
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -149,8 +151,64 @@ def test_delta_ct_with_no_telling_name_is_asked_about(study, cli, tmp_path):
         assert genedial.as_dataset(table).scale == "log2"
 
 
-def test_a_column_that_may_hold_the_times_is_named():
-    assert (
-        "'Hours after dawn' holds their times"
-        in with_sheet(**{"Hours after dawn": [0, 4]}).notes[0]
+@pytest.mark.parametrize("title", ["Hours after dawn", "Time post dex (h)", "collection_time"])
+def test_a_heading_of_hours_from_a_cue_gives_the_times(title):
+    assert with_sheet(**{title: [0, 4]}).time.tolist() == [0, 4]
+
+
+@pytest.mark.parametrize("title", ["Hours post mortem", "Time since meal (h)", "hours_awake"])
+def test_a_column_that_may_hold_the_times_is_named(title):
+    data = with_sheet(**{title: [0, 4]})
+    assert np.isnan(data.time).all() and f"{title!r} holds their times" in data.notes[0]
+
+
+@pytest.mark.parametrize(
+    "title", ["donor", "Participant", "patient_id", "Individual", "Subject No."]
+)
+def test_a_donor_is_a_subject(title):
+    data = with_sheet(**{title: ["a", "b", "a"]})
+    assert data.series_codes().tolist() == [0, 1, 0] and data.sheet_has("subject")
+    assert data.column(title).tolist() == ["a", "b", "a"]
+
+
+def test_a_status_or_two_kinds_of_person_name_no_subject():
+    assert not with_sheet(patient=["yes", "no", "yes"]).sheet_has("subject")
+    data = with_sheet(donor=[1, 1, 2], patient=[1, 2, 3])
+    assert not data.sheet_has("subject") and "could be donor, patient" in data.notes[0]
+
+
+def test_the_command_reads_a_donor_and_hours_after_dawn(cli, tmp_path):
+    made = genedial.simulate(subjects=2)
+    made.write(tmp_path)
+    titles = {"time": "Hours after dawn", "subject": "Donor"}
+    made.samples[list(titles)].rename(columns=titles).to_csv(sheet := tmp_path / "sheet.csv")
+    table = pd.read_table(
+        io.StringIO(cli("predict", tmp_path, "--samples", sheet, "--model", "mouse").out)
     )
+    clean = genedial.predict(tmp_path, "mouse").table
+    np.testing.assert_allclose(table[["offset", "draws"]], clean[["offset", "draws"]], atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    "dates", [["1-Mar", "7-Sep"], ["Sep-07"], ["2019-03-01"], ["43525", "43715"]]
+)
+def test_genes_that_became_dates_are_named(dates, cli, tmp_path):
+    values = pd.DataFrame(5.5, ["a", "b"], [*dates, *(f"g{i}" for i in range(9)), "7SK", "5-8S"])
+    assert f"SEPT2: {', '.join(dates)}. " in genedial.as_dataset(values).notes[0]
+    values.T.rename_axis("gene").to_csv(tmp_path / "x.csv")
+    assert dates[0] in cli("inspect", tmp_path / "x.csv").err
+
+
+def test_numbered_probes_are_no_dates():
+    values = pd.DataFrame(5.5, ["a", "b"], [str(n) for n in range(43500, 43560)])
+    assert genedial.as_dataset(values).notes == ("Scale: log2.",)
+
+
+def test_a_job_names_the_call_that_takes_a_reading_option(tmp_path):
+    values = pd.DataFrame(np.random.default_rng(0).normal(25, 1, (6, 3))).add_prefix("g")
+    sheet = pd.DataFrame({"time": range(0, 24, 4)})
+    values.set_axis(list("abcdef")).rename_axis("sample").to_csv(path := tmp_path / "x.csv")
+    for data in (values, path):
+        with pytest.raises(InputError, match=r"`genedial\.read\(data, scale=\)`"):
+            genedial.rhythms(data)
+    assert len(genedial.rhythms(genedial.read(values, scale="ct"), samples=sheet).table) == 3

@@ -8,6 +8,7 @@ import pytest
 from scipy import sparse
 
 from genedial import InputError, read
+from genedial.data.matrix import are_counts
 from genedial.io import chunks, load, pseudobulk, read_chunks
 from genedial.io.layout import blocks
 
@@ -160,3 +161,30 @@ def test_a_sheet_of_donors_describes_their_cells(saved):
     sheet = pd.DataFrame({"subject": [f"m{i}" for i in range(7)], "age": range(7)})[::-1]
     data = read(saved(annotated(COUNTS)), samples=sheet)
     assert data.samples["age"].tolist() == [i % 7 for i in range(30)]
+
+
+@pytest.mark.parametrize("form", [np.array, sparse.csr_matrix])
+@pytest.mark.parametrize("place", ["raw", "soupx", "UMIs"])
+def test_cells_counts_are_found_wherever_they_are_kept(form, place, saved):
+    counts = COUNTS * (np.random.default_rng(0).random(COUNTS.shape) < 0.4)
+    adata = annotated(form(np.log1p(counts)))
+    adata.layers["spliced"] = form(counts // 2)
+    if place == "raw":
+        adata.raw = annotated(form(counts))
+    else:
+        adata.layers[place] = form(counts)
+    for data in (read(adata), read(saved(adata))):
+        np.testing.assert_array_equal(sparse.csr_matrix(data.counts).toarray(), counts)
+    assert read(adata, layer="X").counts is None
+
+
+def test_counts_less_their_ambient_rna_are_counts_but_normalised_ones_are_not():
+    rng = np.random.default_rng(0)
+    counts = rng.poisson(np.geomspace(0.01, 8, 900) * rng.lognormal(0, 0.4, (60, 1)) / 4)
+    counts[:, -1] = 40
+    cleaned = counts * rng.uniform(0.8, 1, counts.shape)
+    data = read(anndata.AnnData(sparse.csr_matrix(cleaned)))
+    np.testing.assert_array_equal(data.counts.toarray(), cleaned)
+    relative = counts / counts.sum(axis=1, keepdims=True)
+    for values in (relative * np.median(counts.sum(axis=1)), np.log1p(1e4 * relative)):
+        assert not are_counts(sparse.csr_matrix(values))

@@ -10,7 +10,7 @@ from cyclopts import Parameter
 
 from genedial.data import Dataset, Scale
 from genedial.errors import InputError
-from genedial.io import FORMATS, Options, read, read_chunks, read_genes
+from genedial.io import FORMATS, read, read_chunks, read_genes
 
 
 def commas(text: str | None) -> list[str]:
@@ -85,7 +85,7 @@ class Input:
 
     def options(self) -> dict[str, Any]:
         """The keywords for ``genedial.read``."""
-        given = {option.name: getattr(self, option.name) for option in fields(Options)}
+        given = {option.name: getattr(self, option.name) for option in fields(self)}
         lists = {"pseudobulk": commas(self.pseudobulk), "exclude": commas(self.exclude)}
         chosen = {"where": conditions(self.where), "genes": genes_or_file(self.genes)}
         return given | lists | chosen | {"housekeepers": genes_or_file(self.housekeepers)}

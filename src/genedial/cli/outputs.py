@@ -4,7 +4,7 @@ import json
 import math
 import os
 import sys
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
@@ -54,47 +54,29 @@ class Output:
         inputs: Iterable[Path],
         seed: int | None = None,
         extra: Mapping[Path | None, pd.DataFrame | bytes] | None = None,
+        content: bytes | None = None,
         **page_options: Any,
     ) -> None:
-        """``send`` a result: its table, its notes and answer, its summary and its page."""
-        self.send(
-            result.table,
-            summary=result.summary() if self.summary else {},
-            page=lambda: page_of(result, **page_options),
-            notes=[*result.notes, *result.describe()],
-            inputs=[*inputs, *getattr(getattr(result, "data", None), "files", ())],
-            seed=seed,
-            extra=extra,
-        )
+        """Print a result's notes and answer, then write everything that was asked for, or nothing.
 
-    def send(
-        self,
-        result: pd.DataFrame | bytes,
-        *,
-        summary: Mapping[str, Any],
-        page: "Callable[[], Page]",
-        notes: Sequence[str],
-        inputs: Iterable[Path],
-        seed: int | None = None,
-        extra: Mapping[Path | None, pd.DataFrame | bytes] | None = None,
-    ) -> None:
-        """Print the notes, then write everything that was asked for, or nothing.
-
-        ``page`` is called only for a report or figures, so that other runs never load
-        matplotlib. ``extra`` holds further tables by the file, if any, that the user named.
+        ``content`` takes the place of its table. ``extra`` holds further tables by the file, if
+        any, that the user named. Only a report or figures load matplotlib.
         """
-        say(*notes)
-        inputs = list(dict.fromkeys(inputs))
-        wanted = [*(extra or {}).items(), (self.out, result)]
-        files = [(to, _as_bytes(content, to.name)) for to, content in wanted if to]
+        say(*(notes := [*result.notes, *result.describe()]))
+        inputs = [*dict.fromkeys([*inputs, *getattr(getattr(result, "data", None), "files", ())])]
+        main = result.table if content is None else content
+        wanted = [*(extra or {}).items(), (self.out, main)]
+        files = [(to, _as_bytes(table, to.name)) for to, table in wanted if to]
         if self.summary:
-            files.append((self.summary, (json.dumps(_plain(summary), indent=2) + "\n").encode()))
+            scalars = json.dumps(_plain(result.summary()), indent=2)
+            files.append((self.summary, f"{scalars}\n".encode()))
         if self.report or self.figures:
-            files += self._render(page(), notes, command_line() | provenance(inputs, seed))
+            facts = command_line() | provenance(inputs, seed)
+            files += self._render(page_of(result, **page_options), notes, facts)
         protect(files, inputs)
         write_files(dict(files))
         if not self.out:
-            sys.stdout.buffer.write(_as_bytes(result, ""))
+            sys.stdout.buffer.write(_as_bytes(main, ""))
             sys.stdout.flush()
 
     def _render(

@@ -6,7 +6,6 @@ from typing import Annotated, Any
 from cyclopts import Parameter
 
 import genedial
-from genedial import report
 from genedial.cli.command import command
 from genedial.cli.inputs import Input
 from genedial.cli.outputs import Output
@@ -39,11 +38,9 @@ def train(
     """
     clock_type(options["method"]).expect(chosen := settings_of(settings))
     model = genedial.train(input.load_all(data), base=base, **options, **chosen)
-    output.send(
-        model_bytes(model),
-        summary=model.summary(),
-        page=lambda: report.page_of(model),
-        notes=[*model.notes, *model.describe()],
+    output.deliver(
+        model,
+        content=model_bytes(model),
         inputs=input.files(*data, *([model_path(base)] if base else [])),
         seed=options["rng"],
         extra={panel: model.to_frame()},

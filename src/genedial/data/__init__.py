@@ -1,8 +1,14 @@
 """Expression values with their sample sheet, and the gate that every input passes through."""
 
 from genedial.data.dataset import Dataset
-from genedial.data.gate import Data, Matrix, as_dataset
+from genedial.data.gate import Data, Raw
 from genedial.data.scale import Scale
 from genedial.data.studies import combine
 
-__all__ = ["Data", "Dataset", "Matrix", "Scale", "as_dataset", "combine"]
+__all__ = ["Data", "Dataset", "Raw", "Scale", "combine"]
+
+
+def __getattr__(name: str) -> object:  # until every job takes it from genedial.io
+    if name == "as_dataset":
+        return __import__("genedial.io").io.as_dataset
+    raise AttributeError(name)

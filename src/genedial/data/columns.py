@@ -1,7 +1,9 @@
 """The columns of a table that a person typed: finding them, tidying them and filtering by them."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from typing import Any
 from unicodedata import normalize
 
 import numpy as np
@@ -9,26 +11,25 @@ import pandas as pd
 
 from genedial.errors import InputError, listing
 
+Table = pd.DataFrame | Mapping[str, Any]
 _MOST_LABELS = 50_000  # a column with more holds identifiers that no person typed
 
 
-def spelling(table: pd.DataFrame, name: str) -> str | None:
+def spelling(table: Table, name: str) -> str | None:
     """The table's own spelling of a column's name, in any letter case; None if it has none."""
-    if name in table.columns:
+    if name in table:
         return name
     key = str(name).strip().casefold()
-    found = [column for column in table.columns if str(column).strip().casefold() == key]
+    found = [column for column in table if str(column).strip().casefold() == key]
     if len(found) > 1:
         raise InputError(f"More than one column could be {name!r}: {listing(found)}.")
     return found[0] if found else None
 
 
-def find_column(table: pd.DataFrame, name: str) -> str:
+def find_column(table: Table, name: str) -> str:
     """``spelling``, for a column that must be there."""
     if (found := spelling(table, name)) is None:
-        raise InputError(
-            f"There is no column {name!r}; the columns are {listing(table.columns, 15)}."
-        )
+        raise InputError(f"There is no column {name!r}; the columns are {listing(table, 15)}.")
     return found
 
 
@@ -37,13 +38,11 @@ def as_list(names: Iterable[str] | None) -> list[str]:
     return [names] if isinstance(names, str) else [] if names is None else list(names)
 
 
-def as_text(cells: pd.Series | pd.Index) -> np.ndarray:
+def as_text(cells: pd.Series | pd.Index | np.ndarray) -> np.ndarray:
     """Cells as text without stray spaces, and None where blank.
 
     A blank makes pandas read whole numbers as floats, so 7.0 is written 7.
     """
-    if cells.dtype.kind in "iu" and not cells.hasnans:
-        return np.array(list(map(str, cells.tolist())), object)
     listed = cells.tolist()
     with suppress(TypeError):  # a column that is all text needs no test of each cell
         return np.array([text or None for text in map(str.strip, listed)], object)
@@ -55,15 +54,13 @@ def _written(cell: object) -> str | None:
         return cell.strip() or None
     if isinstance(cell, float):
         return None if cell != cell else str(cell).removesuffix(".0")
-    return None if pd.isna(cell) is True else str(cell)
+    return str(cell) if isinstance(cell, int) or pd.isna(cell) is not True else None
 
 
-def tidied(column: pd.Series) -> pd.Series:
-    """A column whose text has no stray spaces, and whose blank cells are missing."""
-    if column.dtype.kind != "O":
-        return column
-    cells = [(c.strip() or np.nan) if isinstance(c, str) else c for c in column.tolist()]
-    return pd.Series(cells, column.index, name=column.name)
+def codes(labels: np.ndarray, within: np.ndarray) -> np.ndarray:
+    """Number the distinct pairs of a label and what it is within, as they first appear."""
+    outer, distinct = pd.factorize(within)
+    return pd.factorize(pd.factorize(labels)[0] * (len(distinct) + 1) + outer)[0]
 
 
 def loose(text: str) -> str:
@@ -71,18 +68,16 @@ def loose(text: str) -> str:
     return normalize("NFKC", text).casefold().removesuffix(".")
 
 
-def respellings(column: pd.Series) -> dict[str, str]:
+def respellings(cells: Iterable[object]) -> dict[str, str]:
     """For labels typed in several ways, such as ``WT`` and ``wt``: each one's commonest form.
 
     Labels of one letter, such as the genotypes ``AA``, ``Aa`` and ``aa``, stay apart.
     """
-    if column.dtype.kind != "O" or len(counts := column.value_counts()) > _MOST_LABELS:
-        return {}
+    counts = Counter(cell for cell in cells if isinstance(cell, str))
     commonest: dict[str, str] = {}
     found = {}
-    for label in (cell for cell in counts.index if isinstance(cell, str)):
-        key = loose(label)
-        if len(set(key)) > 1 and commonest.setdefault(key, label) != label:
+    for label, _ in counts.most_common() if len(counts) <= _MOST_LABELS else ():
+        if commonest.setdefault(key := loose(label), label) != label and len(set(key)) > 1:
             found[label] = commonest[key]
     return found
 

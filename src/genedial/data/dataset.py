@@ -1,22 +1,23 @@
 """The Dataset: a samples × genes matrix and its sample sheet."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
 
-from genedial.data import annotated, columns, matrix
-from genedial.data.times import parse_times
-from genedial.data.units import DAY_IN, require_hours, unit_name
-from genedial.errors import InputError, listing
+from genedial.data import matrix
+from genedial.data.columns import as_list
+from genedial.data.sheet import Sheet
+from genedial.errors import InputError
 from genedial.genes import Match, match, same_gene, species_of
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Dataset:
+class Dataset(Sheet):
     """Expression values, ready for analysis. Make one with ``read`` or ``as_dataset``.
 
     Attributes
@@ -25,27 +26,14 @@ class Dataset:
         Samples × genes, read-only, in log2 unless the scale was ``none``. NaN is missing.
     genes
         The genes as the input spelled them. Several may measure the same gene.
-    samples
-        The sample sheet, indexed by sample. It always has ``time`` (NaN where unknown),
-        ``subject``, ``series`` and ``study``.
+    samples, notes
+        The completed sample sheet, and what was assumed on the way in; see ``Sheet``.
     scale
         The scale that the values came on.
     species
-        ``human`` or ``mouse``, where the input or the user said so.
-    notes
-        What was understood or assumed on the way in, as sentences for the user.
+        ``human``, ``mouse`` or ``arabidopsis``, where the input or the user said so.
     symbols
         A gene's name for each column, where a probe map or an annotation gave them.
-    defaulted
-        Which of ``time``, ``subject``, ``series`` and ``study`` the sheet did not give.
-    in_hours
-        Whether the sheet spelled the unit of its times, as in ``30 min``; they are then in hours.
-    on_clock
-        Whether its times were written as times of day, such as 08:30, and so are not ZT.
-    time_column, time_unit
-        The sheet's own name for its times, and any unit that this name or the cells spell.
-    zeitgeber
-        ``ZT`` or ``CT``, if the sheet wrote its times so.
     counts
         The raw counts, samples × genes, if that is what came; sparse if they came sparse.
     sparse
@@ -60,22 +48,14 @@ class Dataset:
 
     values: np.ndarray
     genes: pd.Index
-    samples: pd.DataFrame
     scale: str = "log2"
     species: str | None = None
-    notes: tuple[str, ...] = ()
     symbols: pd.Index | None = None
-    defaulted: frozenset[str] = frozenset()
-    in_hours: bool = False
-    on_clock: bool = False
-    time_column: str = "time"
-    time_unit: str | None = None
-    zeitgeber: str | None = None
     counts: Any = None
     library_sizes: Any = None
     housekeepers: tuple[str, ...] = ()
     files: tuple[Path, ...] = ()
-    _unselected: "Dataset | None" = None
+    _unselected: "tuple[Dataset, np.ndarray] | None" = None  # and these samples' rows in it
     sparse: ClassVar[bool] = False
 
     def __post_init__(self) -> None:
@@ -83,11 +63,17 @@ class Dataset:
         view.flags.writeable = False
         object.__setattr__(self, "values", view)
 
-    def __len__(self) -> int:
-        return len(self.samples)
-
     def __repr__(self) -> str:
         return f"Dataset({len(self):,} samples × {len(self.genes):,} genes, from {self.scale})"
+
+    def __getitem__(self, rows: Any) -> Self:
+        """``take``, by which scikit-learn splits its folds."""
+        return self.take(np.atleast_1d(np.arange(len(self))[rows]))
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """How many samples and genes there are."""
+        return len(self), len(self.genes)
 
     def to_frame(self) -> pd.DataFrame:
         """A copy of the values, samples × genes."""
@@ -95,17 +81,19 @@ class Dataset:
 
     def to_anndata(self) -> Any:
         """A copy as an AnnData with the sheet as ``obs``, marked so as not to be logged again."""
-        return annotated.to_anndata(self)
-
-    @property
-    def own_sheet(self) -> pd.DataFrame:
-        """The sheet without the columns that are only our defaults."""
-        return self.samples.drop(columns=list(self.defaulted))
-
-    @property
-    def time(self) -> np.ndarray:
-        """When each sample was taken; NaN where unknown."""
-        return self.samples["time"].to_numpy(float)
+        try:
+            from anndata import AnnData
+        except ImportError:
+            raise InputError("AnnData needs genedial's `anndata` extra.") from None
+        obs = self.own_sheet.set_axis(self.samples.index.astype(object))
+        for name in obs.columns[[kind.kind == "O" for kind in obs.dtypes]]:
+            obs[name] = obs[name].map(str, na_action="ignore").astype("category")  # as HDF5 needs
+        var = pd.DataFrame(index=self.genes.astype(object))
+        if self.symbols is not None:
+            var["symbol"] = self.symbols.to_numpy(object)
+        layers = {} if self.counts is None else {"counts": self.counts.copy()}
+        mark = {"scale": "none" if self.scale == "none" else "log2", "species": self.species or ""}
+        return AnnData(self.values.copy(), obs=obs, var=var, layers=layers, uns={"genedial": mark})
 
     @property
     def names(self) -> pd.Index:
@@ -115,49 +103,15 @@ class Dataset:
     @property
     def whole(self) -> "Dataset":
         """These samples with all genes of the input, before ``select``: for sizes and quality."""
-        return self if self._unselected is None else self._unselected.with_sheet_of(self)
+        return self._restored or self
 
-    @property
-    def time_facts(self) -> dict[str, Any]:
-        """The fields that say how the times were written."""
-        names = ("in_hours", "on_clock", "time_column", "time_unit", "zeitgeber")
-        return {name: getattr(self, name) for name in names}
-
-    def with_sheet_of(self, other: "Dataset") -> Self:
-        """The same values, with the sheet that another Dataset has for these samples."""
-        return replace(self, samples=other.samples, defaulted=other.defaulted, **other.time_facts)
-
-    def sheet_has(self, name: str) -> bool:
-        """Whether the user's sheet has this column, rather than nothing or our default."""
-        found = columns.spelling(self.samples, name)
-        return found is not None and found not in self.defaulted
-
-    def column(self, name: str) -> pd.Series:
-        """A column of the sample sheet, in any letter case."""
-        return self.samples[columns.find_column(self.samples, name)]
-
-    def hours(self, name: str) -> np.ndarray:
-        """A column of the sample sheet, read as times; NaN where blank."""
-        return parse_times(self.column(name))
-
-    def timed_in(self, unit: str) -> Self:
-        """With times in this unit. Bare numbers are taken to be in it already."""
-        if not self.in_hours:
-            return self
-        name = unit_name(unit) if unit_name(unit) in DAY_IN else "hours"
-        time = (self.time * DAY_IN[name] / 24).round(9)
-        notes = self.notes if name == "hours" else (*self.notes, f"Times are given in {name}.")
-        samples = self.samples.assign(time=time)
-        return replace(self, samples=samples, notes=notes, in_hours=False, time_unit=name)
-
-    def require_hours(self) -> None:
-        """Refuse bare times that look like minutes, days or another unit than hours."""
-        if not self.in_hours:
-            require_hours(self.time, self.time_unit)
-
-    def series_codes(self) -> np.ndarray:
-        """An integer per sample, 0, 1, …, shared by the samples of one series of one study."""
-        return self.samples.groupby(["study", "series"], sort=False).ngroup().to_numpy()
+    @cached_property
+    def _restored(self) -> "Dataset | None":
+        if self._unselected is None:
+            return None
+        whole, rows = self._unselected
+        same = np.array_equal(rows, np.arange(len(whole)))
+        return replace(whole if same else whole.take(rows), **self.sheet_fields)
 
     def find_species(self) -> str | None:
         """The stated species, else the one that the gene identifiers show, else None."""
@@ -165,43 +119,21 @@ class Dataset:
 
     def take(self, rows: np.ndarray) -> Self:
         """The samples that a mask or an array of positions picks."""
-        return self._cut(
-            rows,
-            samples=self.samples.iloc[rows],
-            library_sizes=None if self.library_sizes is None else self.library_sizes[rows],
-            _unselected=None if self._unselected is None else self._unselected.take(rows),
-        )
+        rows = np.arange(len(self))[rows]
+        sizes = None if self.library_sizes is None else self.library_sizes[rows]
+        whole = self._unselected and (self._unselected[0], self._unselected[1][rows])
+        sheet = self.samples.take(rows)
+        return self._cut(rows, 0, samples=sheet, library_sizes=sizes, _unselected=whole)
 
     def keep(self, columns: np.ndarray) -> Self:
         """The genes that a mask or an array of positions picks."""
+        columns = np.arange(len(self.genes))[columns]
         symbols = None if self.symbols is None else self.symbols[columns]
-        return self._cut(np.s_[:, columns], genes=self.genes[columns], symbols=symbols)
+        return self._cut(columns, 1, genes=self.genes[columns], symbols=symbols)
 
     def with_values(self, values: np.ndarray) -> "Dataset":
         """The same samples and genes with other log2 values, which no counts lie behind."""
         return replace(self, values=values, counts=None, library_sizes=None, _unselected=None)
-
-    def has(self, column: str, allowed: object) -> np.ndarray:
-        """Which samples have this value, or one of these values, in a column of the sheet."""
-        return columns.has(self.samples, column, allowed)
-
-    def where(self, conditions: Mapping[str, object] | None = None, /, **more: object) -> Self:
-        """The samples that meet every condition, as in ``where(condition=["WT", "KO"])``.
-
-        A column's name that ends in ``!`` asks for any other value: ``where({"tissue!": "fat"})``.
-        """
-        conditions = {**(conditions or {}), **more}
-        return self.take(columns.meeting(self.samples, conditions)) if conditions else self
-
-    def exclude(self, names: Iterable[str] | None) -> Self:
-        """Without these samples."""
-        if not (names := columns.as_list(names)):
-            return self
-        named = columns.has(self.samples.index.to_frame(name="sample"), "sample", names)
-        if named.all():
-            raise InputError("`exclude=` leaves no sample.")
-        note = f"Left out as asked: {listing(self.samples.index[named])}."
-        return replace(self.take(~named), notes=(note, *self.notes))
 
     def select(self, genes: Iterable[str]) -> Self:
         """Only the rows of the input that measure these genes, under their own names."""
@@ -213,7 +145,7 @@ class Dataset:
             self.keep(np.array(kept)),
             species=self.find_species(),
             notes=(found.describe(), *self.notes),
-            _unselected=self.whole,
+            _unselected=self._unselected or (self, np.arange(len(self))),
         )
 
     def panel(
@@ -257,15 +189,15 @@ class Dataset:
     def _columns(self, columns: Any) -> np.ndarray:
         return self.values[:, columns]
 
-    def _cut(self, part: Any, **changes: Any) -> Self:
-        counts = None if self.counts is None else self.counts[part]
-        return replace(self, values=self.values[part], counts=counts, **changes)
+    def _cut(self, kept: np.ndarray, axis: int, **changes: Any) -> Self:
+        counts = None if self.counts is None else matrix.taken(self.counts, kept, axis)
+        return replace(self, values=matrix.taken(self.values, kept, axis), counts=counts, **changes)
 
     def _match(
         self, genes: Iterable[str], species: str | None = None, orthologues: bool = False
     ) -> Match:
         how: dict[str, Any] = {"species": species, "orthologues": orthologues}
-        found = match(columns.as_list(genes), self.names, available_species=self.species, **how)
+        found = match(as_list(genes), self.names, available_species=self.species, **how)
         if self.symbols is None or found.obstacle or not found.missing:
             return found
         return found.completed_by_name(self.genes)  # a model may ask for the probes themselves

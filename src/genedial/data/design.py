@@ -1,94 +1,92 @@
 """Who each sample came from, which time course it belongs to, and when in it it was taken."""
 
-import re
+from collections.abc import Mapping
 from contextlib import suppress
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from genedial.data.cells import is_missing
-from genedial.data.columns import as_text
+from genedial.data.columns import as_text, codes
 from genedial.data.times import SERIAL_ZERO, Times, read_times
+from genedial.data.titles import named
 from genedial.errors import InputError, listing
 
 VISIT_GAP = 3  # days
 # Samples that differ in one of these columns have different clocks, whoever they came from.
-_OWN_CLOCK = re.compile(r"(tissue|organ|(brain )?region|cell ?(type|line)|genotype|strain)( type)?")
+_OWN_CLOCK = "(tissue|organ|(brain)?region|cell(type|line)|genotype|strain)(type)?"
 # A sheet that does not name its series may number its subjects afresh within each of these.
-_ARM = re.compile(r"sex|treatment|diet")
+_ARM = "sex|treatment|diet"
 
 
-def fill(table: pd.DataFrame, times: Times, given: set[str], study: str, notes: list[str]) -> None:
-    """Write ``time``, ``subject``, ``series`` and ``study`` into a sheet indexed by sample."""
-    names = table.index.to_numpy(object)
-    studies = as_text(table["study"]) if "study" in given else np.full(len(table), None)
-    studies[pd.isna(studies)] = study
-    subject = _labels(table["subject"], notes) if "subject" in given else names
+def standard_columns(
+    table: Mapping[str, Any], names: pd.Index, times: Times, given: set[str], notes: list[str]
+) -> dict[str, np.ndarray]:
+    """``time``, ``subject`` and ``series`` for a sheet that has its ``study``; and any dates."""
+    samples, studies = names.to_numpy(object), table["study"]
+    subject = _labels(table, "subject", samples, notes) if "subject" in given else samples
     splits = "subject" in given and "series" not in given
-    day = _days(table, times, splits, notes)
+    day = _days(table, names, times, splits, notes)
+    series = samples
     if "series" in given:
-        series = _apart(_labels(table["series"], notes), table, [_OWN_CLOCK], notes)
+        series = _apart(_labels(table, "series", samples, notes), table, _OWN_CLOCK, notes)
+        if "subject" in given:
+            _note_shared(series, subject, studies, notes)
     elif splits:
         series = _within(subject, table["condition"]) if "condition" in table else subject
-        series = _apart(series, table, [_OWN_CLOCK, _ARM], notes)
-        series = _visits(series, studies, day, names, notes)
-    else:
-        series = names
-    table["time"] = _elapsed(times, day, series, studies)
-    if times.on_clock.any() and np.isnan(day).all():
+        series = _apart(series, table, f"{_OWN_CLOCK}|{_ARM}", notes)
+        series = _visits(series, studies, day, samples, notes)
+    made = {"time": _elapsed(times, day, series, studies), "subject": subject, "series": series}
+    if not np.isnan(day).all():
+        if "date" not in table:  # the times no longer show their dates
+            dates = np.datetime64("0000-12-31") + day.astype("timedelta64[D]")
+            made["date"] = np.where(np.isnan(day), None, dates.astype(str))
+    elif times.on_clock.any():
         course = series if given & {"subject", "series"} else table.get("condition", studies)
-        table["time"] = _past_midnight(times, _codes(np.asarray(course), studies), notes)
-    table["subject"], table["series"], table["study"] = subject, series, studies
-    if "date" not in table and not np.isnan(day).all():  # the times no longer show their dates
-        dates = np.datetime64("0000-12-31") + day.astype("timedelta64[D]")
-        table["date"] = np.where(np.isnan(day), None, dates.astype(str))
-    if {"subject", "series"} <= given:
-        _note_shared_series(table, notes)
+        made["time"] = _past_midnight(times, codes(np.asarray(course), studies), notes)
+    return made
 
 
-def _labels(column: pd.Series, notes: list[str]) -> np.ndarray:
+def _labels(table: Mapping[str, Any], name: str, samples: np.ndarray, notes: list[str]) -> Any:
     """A column's labels. A sample without one gets its own, and so is pooled with no other."""
-    labels = as_text(column)
-    codes, distinct = pd.factorize(labels)
-    blank = np.array([*map(is_missing, distinct), True])[codes]
-    if blank.any():
-        labels[blank] = [f"{sample} (no {column.name})" for sample in column.index[blank]]
-        notes.append(
-            f"For lack of a {column.name}, these stand alone: {listing(column.index[blank])}."
-        )
+    labels = as_text(table[name])
+    kinds, distinct = pd.factorize(labels)
+    if (blank := np.array([*map(is_missing, distinct), True])[kinds]).any():
+        labels[blank] = [f"{sample} (no {name})" for sample in samples[blank]]
+        notes.append(f"For lack of a {name}, these stand alone: {listing(samples[blank])}.")
     return labels
 
 
-def _apart(
-    series: np.ndarray, table: pd.DataFrame, kinds: list[re.Pattern[str]], notes: list[str]
-) -> np.ndarray:
-    """Split the series whose samples differ in a column of one of these kinds."""
-    for name, column in table.items():
-        if not any(
-            kind.fullmatch(re.sub(r"[_.-]|:ch1$", " ", name.lower()).strip()) for kind in kinds
-        ):
-            continue
-        codes = pd.factorize(series)[0]
-        mixed = (pd.Series(as_text(column)).groupby(codes).nunique().to_numpy() > 1)[codes]
-        if mixed.any():
+def _mixed(group: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """Which rows are in a group, 0, 1, …, that has several labels. Blanks do not count."""
+    kinds = pd.factorize(labels)[0]
+    one = np.full(group.max() + 1, -1)
+    np.maximum.at(one, group, kinds)
+    return np.isin(group, group[(kinds >= 0) & (kinds != one[group])])
+
+
+def _apart(series: np.ndarray, table: Mapping[str, Any], kinds: str, notes: list[str]) -> Any:
+    """Split the series whose samples differ in a column of these kinds."""
+    for name in (name for name in table if named(name, f"({kinds})(ch1)?")):
+        if (mixed := _mixed(pd.factorize(series)[0], as_text(table[name]))).any():
             notes.append(f"Samples that differ in {name} count as separate series.")
-            series = np.where(mixed, _within(series, column), series)
+            series = np.where(mixed, _within(series, table[name]), series)
     return series
 
 
-def _within(subject: np.ndarray, column: pd.Series) -> np.ndarray:
-    states = as_text(column)
-    codes = _codes(subject, np.where(pd.isna(states), "", states))
-    first = np.unique(codes, return_index=True)[1]
-    pairs = zip(subject[first], states[first], strict=True)
-    return np.array([f"{who} {state}" if state else who for who, state in pairs], object)[codes]
+def _within(subject: np.ndarray, column: Any) -> np.ndarray:
+    pairs = zip(subject, as_text(column), strict=True)
+    return np.array([f"{who} {state}" if state else who for who, state in pairs], object)
 
 
-def _days(table: pd.DataFrame, times: Times, splits: bool, notes: list[str]) -> np.ndarray:
+def _days(
+    table: Mapping[str, Any], names: pd.Index, times: Times, splits: bool, notes: list[str]
+) -> np.ndarray:
     """Each sample's date, from its time or else from the ``date`` column."""
     if "date" not in table or not np.isnan(times.day).all():
         return times.day
-    column = pd.Series(as_text(table["date"]), table.index, name="date")
+    column = pd.Series(as_text(table["date"]), names, name="date")
     if column.dropna().str.fullmatch(r"[3-6]\d{4}").all():  # a spreadsheet's day numbers
         return column.astype(float).to_numpy() + SERIAL_ZERO
     if not splits:  # the dates then settle nothing that is worth stopping for
@@ -104,19 +102,13 @@ def _days(table: pd.DataFrame, times: Times, splits: bool, notes: list[str]) -> 
     return day
 
 
-def _codes(labels: np.ndarray, within: np.ndarray) -> np.ndarray:
-    """Number the distinct pairs of a label and what it is within."""
-    outer, distinct = pd.factorize(within)
-    return pd.factorize(pd.factorize(labels)[0] * len(distinct) + outer)[0]
-
-
 def _visits(
     series: np.ndarray, studies: np.ndarray, day: np.ndarray, names: np.ndarray, notes: list[str]
 ) -> np.ndarray:
     """Split each series wherever more than ``VISIT_GAP`` days pass between its draws."""
     if np.isnan(day).all():
         return series
-    draws = pd.DataFrame({"code": _codes(series, studies), "day": day}).sort_values("day")
+    draws = pd.DataFrame({"code": codes(series, studies), "day": day}).sort_values("day")
     draws["new"] = draws.groupby("code")["day"].diff() > VISIT_GAP
     starts = draws.groupby("code")["new"]
     visit = starts.cumsum().sort_index().to_numpy() + 1
@@ -141,10 +133,10 @@ def _elapsed(times: Times, day: np.ndarray, series: np.ndarray, studies: np.ndar
     day = np.where(times.on_clock | ~np.isnan(times.day), day, np.nan)
     if np.isnan(day).all():
         return times.hours
-    codes = _codes(series, studies)
-    if codes.max() + 1 == len(codes):  # every sample is alone, so the study is the time course
-        codes = pd.factorize(studies)[0]
-    first = pd.Series(day).groupby(codes).transform("min").to_numpy()
+    course = codes(series, studies)
+    if course.max() + 1 == len(course):  # every sample is alone, so the study is the time course
+        course = pd.factorize(studies)[0]
+    first = pd.Series(day).groupby(course).transform("min").to_numpy()
     return times.hours + 24 * np.nan_to_num(day - first)
 
 
@@ -173,13 +165,11 @@ def _start(hours: np.ndarray) -> float:
     return ordered[pauses.argmax()] if long else 0
 
 
-def _note_shared_series(table: pd.DataFrame, notes: list[str]) -> None:
-    codes = _codes(table["series"].to_numpy(), table["study"].to_numpy())
-    subject = pd.factorize(table["subject"])[0]
-    one = np.empty(codes.max() + 1, subject.dtype)
-    one[codes] = subject
-    if (mixed := one[codes] != subject).any():
+def _note_shared(
+    series: np.ndarray, subject: np.ndarray, studies: np.ndarray, notes: list[str]
+) -> None:
+    if (mixed := _mixed(codes(series, studies), subject)).any():
         notes.append(
-            f"A series is one time course, but {listing(table['series'][mixed].unique(), 3)} "
+            f"A series is one time course, but {listing(pd.unique(series[mixed]), 3)} "
             "spans several subjects, whose samples may be pooled."
         )

@@ -1,22 +1,16 @@
-"""The samples × genes matrix: checking it, and working on it without copying it."""
+"""The samples × genes matrix: working on it without copying it."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from itertools import chain
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from genedial.data import cells
 from genedial.errors import InputError
 from genedial.stats.groups import means_by, sums_by
 
 MOST_DENSE = 500_000_000  # values: 4 GB
-_ONLY_VALUES = (
-    "The table may hold only expression values: sample names belong in its index, and other "
-    "facts in the sample sheet."
-)
+_LOG_OF_CELLS = 15  # no log of a cell's counts is this high
 _BLOCK, _TILE = 2**20, 2**15  # cells
 
 
@@ -36,26 +30,29 @@ def tiles(values: np.ndarray) -> Iterator[tuple[slice, slice]]:
         yield (whole, part) if by_gene else (part, whole)
 
 
-def numbers(frame: pd.DataFrame, copy: bool = True) -> np.ndarray:
-    """A table's cells as floats that can be written to. Text that is not a number is refused."""
-    if all(isinstance(kind, np.dtype) and kind.kind in "fiu" for kind in set(frame.dtypes)):
-        values = frame.to_numpy(np.float64, copy=copy)
-        with suppress(ValueError):  # pandas 3 locks its views; Arrow's memory stays locked
-            values.flags.writeable = True
-        return np.require(values, requirements="W")
-    values = np.empty(frame.shape, order="F")
-    for position, (_, column) in enumerate(frame.items()):
-        values[:, position] = cells.numbers(column, advice=_ONLY_VALUES)
-    return values
+def taken(matrix: Any, kept: np.ndarray, axis: int) -> Any:
+    """Some rows (``axis`` 0) or columns, copied in the order in which they lie in memory."""
+    if axis:
+        return matrix[:, kept]
+    by_gene = isinstance(matrix, np.ndarray) and matrix.flags.f_contiguous
+    return matrix.T.take(kept, 1).T if by_gene else matrix[kept]
 
 
-def is_sparse_counts(matrix: Any) -> bool:
-    """Whether this is a sparse matrix of whole numbers, none of them negative."""
-    if not hasattr(matrix, "nnz") or not matrix.nnz:
-        return False
-    stored = matrix.tocsr().data if matrix.format not in ("csr", "csc") else matrix.data
+def are_counts(matrix: Any) -> bool:
+    """Whether values are whole numbers from zero up, or cells' counts less their ambient RNA."""
+    sparse = hasattr(matrix, "nnz")
+    stored = (matrix := matrix.tocsr()).data if sparse else np.ravel(matrix)
     parts = (stored[start : start + _BLOCK] for start in range(0, len(stored), _BLOCK))
-    return all((np.abs(np.floor(part)) == part).all() and np.isfinite(part).all() for part in parts)
+    if all((np.abs(np.floor(part)) == part).all() and np.isfinite(part).all() for part in parts):
+        return len(stored) > 0
+    if not (sparse and stored.min() >= 0 and _LOG_OF_CELLS < stored.max() < np.inf):
+        return False
+    # Most of a cell's counts are 1. SoupX and its like take a little from each, gene by gene,
+    # whereas normalising turns them all into one other number.
+    rows = [row for row in np.split(stored, matrix.indptr[1:101])[:-1] if len(row)]
+    ones = [np.mean((row > 0.5) & (row <= 1)) for row in rows]
+    scaled = [np.mean(row == row.min()) > 0.3 and row.min() != 1 for row in rows]
+    return bool(rows and np.mean(ones) > 0.3 and np.mean(scaled) < 0.5)
 
 
 def dense(matrix: Any) -> np.ndarray:
@@ -69,22 +66,6 @@ def dense(matrix: Any) -> np.ndarray:
             "for a dense matrix. Sum single cells by sample first, or take fewer genes."
         )
     return matrix.astype(np.float64, copy=False).toarray()
-
-
-def check(values: np.ndarray, samples: pd.Index, genes: pd.Index) -> np.ndarray:
-    """Refuse a matrix that is empty or infinite. Returns a mask of the samples with no values."""
-    if not values.size:
-        raise InputError(f"The data are empty: {len(samples)} samples × {len(genes)} genes.")
-    low, high = np.fmin.reduce(values, axis=1), np.fmax.reduce(values, axis=1)
-    if (infinite := np.flatnonzero(np.isinf(low) | np.isinf(high))).size:
-        row = infinite[0]
-        raise InputError(
-            f"{genes[np.isinf(values[row]).argmax()]} is infinite in {samples[row]}. If that is "
-            "the log of zero, give the values before the log, or leave such cells blank."
-        )
-    if np.isnan(high).all():
-        raise InputError("The data hold no values: every cell is blank.")
-    return np.isnan(high)
 
 
 def runs(groups: Sequence[Sequence[int]]) -> tuple[np.ndarray, np.ndarray]:

@@ -1,172 +1,121 @@
-"""The sample sheet: finding each sample's row in it, and filling in the standard columns."""
+"""A completed sample sheet: what is known of each sample, and choosing samples by it."""
 
-import re
-from typing import Any
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, fields, replace
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
-from genedial.data import design
-from genedial.data.columns import as_text, find_column, respellings, spelling, tidied
-from genedial.data.times import Times, read_times, refuse_unread
-from genedial.data.units import named_unit, spelled_unit
+from genedial.data import columns
+from genedial.data.times import parse_times
+from genedial.data.units import DAY_IN, require_hours, unit_name
 from genedial.errors import InputError, listing
 
-STANDARD = ("time", "subject", "series", "study")
-_MAYBE_TIMES = re.compile(r"(?<![a-z])(time|hours?(?![a-z])|zt(?![a-z]))", re.IGNORECASE)
-_HOURS = re.compile(r"zt|hours?|(zeitgeber|circadian|clock)[ _.]?time|time[ _.]?of[ _.]?day", re.I)
 
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Sheet:
+    """The samples of a Dataset, without their values.
 
-def complete(
-    sheet: pd.DataFrame | None, names: pd.Index, *, time_column: str | None, study: str
-) -> tuple[dict[str, Any], list[str]]:
-    """A Dataset's fields about these samples, with the standard columns filled in; and notes."""
-    notes: list[str] = []
-    table = pd.DataFrame(index=names) if sheet is None else _rows(_headed(sheet), names, notes)
-    _respell(table, notes)
-    name = find_column(table, time_column) if time_column else _time_column(table, notes)
-    times = _times(table, name, bool(time_column), notes)
-    unit = spelled_unit(table[name]) if times.in_hours else named_unit(name)
-    zeitgeber = _zeitgeber([name, *table[name][:100]]) if name in table else None
-    given = {name for name in STANDARD if name in table and table[name].notna().any()}
-    given = given - {"time"} if np.isnan(times.hours).all() else given | {"time"}
-    design.fill(table, times, given, study, notes)
-    about = {"samples": table, "defaulted": frozenset(STANDARD) - given, "zeitgeber": zeitgeber}
-    clock = {"in_hours": times.in_hours, "on_clock": bool(times.on_clock.any())}
-    return {**about, **clock, "time_column": name, "time_unit": unit}, notes
+    Attributes
+    ----------
+    samples
+        The sample sheet, indexed by sample. It always has ``time`` (NaN where unknown),
+        ``subject``, ``series`` and ``study``.
+    defaulted
+        Which of those four the user's sheet did not give.
+    notes
+        What was understood or assumed on the way in, as sentences for the user.
+    in_hours
+        Whether the sheet spelled the unit of its times, as in ``30 min``; they are then in hours.
+    on_clock
+        Whether its times were written as times of day, such as 08:30, and so are not ZT.
+    time_column, time_unit
+        The sheet's own name for its times, and any unit that this name or the cells spell.
+    zeitgeber
+        ``ZT`` or ``CT``, if the sheet wrote its times so.
+    """
 
+    samples: pd.DataFrame
+    defaulted: frozenset[str] = frozenset()
+    notes: tuple[str, ...] = ()
+    in_hours: bool = False
+    on_clock: bool = False
+    time_column: str = "time"
+    time_unit: str | None = None
+    zeitgeber: str | None = None
 
-def mentions(sheet: pd.DataFrame, name: str) -> bool:
-    """Whether a name is in the sheet's index or first column, or in its ``sample`` column."""
-    places = [sheet.index, sheet.iloc[:, 0], sheet.get(spelling(sheet, "sample"))]
-    return any(np.any(cells == name) for cells in places)
+    def __len__(self) -> int:
+        return len(self.samples)
 
+    @property
+    def sheet_fields(self) -> dict[str, Any]:
+        """The fields that describe the samples, to put with other values; not the notes."""
+        return {f.name: getattr(self, f.name) for f in fields(Sheet) if f.name != "notes"}
 
-def _headed(sheet: pd.DataFrame) -> pd.DataFrame:
-    """The sheet with the headers that mean something to us in lower case."""
-    if not isinstance(sheet, pd.DataFrame):
-        raise InputError(f"The sample sheet must be a DataFrame, not {type(sheet).__name__}.")
-    sheet = sheet.copy(deep=False)
-    sheet.columns = pd.Index([str(name).strip() for name in sheet.columns])
-    if sheet.columns.has_duplicates:
-        twice = sheet.columns[sheet.columns.duplicated()].unique()
-        raise InputError(f"The sample sheet has more than one column named {listing(twice)}.")
-    ours = {spelling(sheet, name): name for name in ("sample", "condition", "date", *STANDARD)}
-    sheet.columns = pd.Index([ours.get(name, name) for name in sheet.columns])
-    return sheet
+    @property
+    def own_sheet(self) -> pd.DataFrame:
+        """The sheet without the columns that are only our defaults."""
+        return self.samples.drop(columns=list(self.defaulted))
 
+    @property
+    def time(self) -> np.ndarray:
+        """When each sample was taken; NaN where unknown."""
+        return self.samples["time"].to_numpy(float)
 
-def _rows(sheet: pd.DataFrame, names: pd.Index, notes: list[str]) -> pd.DataFrame:
-    """Each sample's row, found by name."""
-    key, listed = _sample_names(sheet, names)
-    if key not in (None, "sample"):
-        notes.append(f"Samples were matched to the sheet by its column {key!r}.")
-    if not listed.equals(names):
-        used = listed.isin(names)
-        sheet, listed = sheet[used], listed[used]
-        if listed.has_duplicates:
-            twice = listed[listed.duplicated()].unique()
-            raise InputError(f"The sample sheet lists {listing(twice)} more than once.")
-        sheet = sheet.iloc[listed.get_indexer(names)]
-    # A single cell's obs has a `sample` column too, for the sample that the cell came from.
-    columns = {
-        "sample_label" if name == "sample" else name: tidied(column).array
-        for name, column in sheet.items()
-        if not name == key == "sample"
-    }
-    return pd.DataFrame(columns, index=names)
+    def sheet_has(self, name: str) -> bool:
+        """Whether the user's sheet has this column, rather than nothing or our default."""
+        found = columns.spelling(self.samples, name)
+        return found is not None and found not in self.defaulted
 
+    def column(self, name: str) -> pd.Series:
+        """A column of the sample sheet, in any letter case."""
+        return self.samples[columns.find_column(self.samples, name)]
 
-def _respell(table: pd.DataFrame, notes: list[str]) -> None:
-    """A slip of the shift key must not split a group or a time course."""
-    for name, column in table.items():
-        if forms := respellings(column):
-            table[name] = column.replace(forms)
-            changes = listing(f"{typed!r} as {usual!r}" for typed, usual in forms.items())
-            notes.append(f"In the column {name}, read {changes}.")
+    def hours(self, name: str) -> np.ndarray:
+        """A column of the sample sheet, read as times; NaN where blank."""
+        return parse_times(self.column(name))
 
+    def timed_in(self, unit: str) -> Self:
+        """With times in this unit. Bare numbers are taken to be in it already."""
+        if not self.in_hours:
+            return self
+        name = unit_name(unit) if unit_name(unit) in DAY_IN else "hours"
+        samples = self.samples.assign(time=(self.time * DAY_IN[name] / 24).round(9))
+        notes = self.notes if name == "hours" else (*self.notes, f"Times are given in {name}.")
+        return replace(self, samples=samples, notes=notes, in_hours=False, time_unit=name)
 
-def _sample_names(sheet: pd.DataFrame, names: pd.Index) -> tuple[str | None, pd.Index]:
-    """The column that names the samples (None for the index), and the names in it."""
-    keys = [
-        *(["sample"] if "sample" in sheet else []),
-        None,
-        *sheet.columns.drop("sample", "ignore"),
-    ]
-    tried = []
-    for key in keys:
-        listed = pd.Index(as_text(sheet.index if key is None else sheet[key]), names.dtype)
-        found = np.ones(1, bool) if listed.equals(names) else names.isin(listed)
-        # Row numbers are no names: they would pair samples 0, 1, 2 with rows in any order.
-        numbered = key is None and isinstance(sheet.index, pd.RangeIndex)
-        if found.all() and not (numbered and len(listed) != len(names)):
-            return key, listed
-        if not numbered:
-            tried.append((found, listed))
-        if key == "sample" and found.any():
-            break
-    folded = {name.casefold(): name for name in names}
-    for key in keys if len(folded) == len(names) else ():
-        cells = as_text(sheet.index if key is None else sheet[key])
-        listed = pd.Index([cell and folded.get(cell.casefold()) for cell in cells], names.dtype)
-        if names.isin(listed).all() and not names.str.isdigit().all():
-            return key, listed
-    found, listed = max(tried, key=lambda pair: pair[0].sum(), default=(names.isin([]), names[:0]))
-    hint = "" if found.any() else f" It lists {listing(listed.dropna(), 3) or 'no samples'}."
-    raise InputError(f"The sample sheet has no row for {listing(names[~found])}.{hint}")
+    def require_hours(self) -> None:
+        """Refuse bare times that look like minutes, days or another unit than hours."""
+        if not self.in_hours:
+            require_hours(self.time, self.time_unit)
 
+    def series_codes(self) -> np.ndarray:
+        """An integer per sample, 0, 1, …, shared by the samples of one series of one study."""
+        return columns.codes(self.samples["series"].to_numpy(), self.samples["study"].to_numpy())
 
-def _time_column(table: pd.DataFrame, notes: list[str]) -> str:
-    """``time``, or else the one column whose header can mean nothing else, as ``Time (h)``."""
-    likely = [
-        name
-        for name, cells in table.items()
-        if _HOURS.fullmatch(name)
-        or (re.match(r"time[^a-z]+[a-z]+\W*$", name, re.I) and named_unit(name))
-        # Bare numbers may only count the time points, or be a qPCR's cycles.
-        or (re.fullmatch(r"time[ _.]?point|ct", name, re.I) and _are_spelled(cells))
-    ]
-    if "time" in table:
-        return "time"
-    if len(likely) != 1:
-        if maybe := [repr(name) for name in table.columns if _MAYBE_TIMES.search(name)]:
-            notes.append(
-                f"The samples count as untimed. If {listing(maybe, 3)} holds their times, name it "
-                "with `time_column=`."
-            )
-        return "time"
-    notes.append(f"The times are those of the column {likely[0]!r}.")
-    return likely[0]
+    def take(self, rows: np.ndarray) -> Self:
+        """The samples that a mask or an array of positions picks."""
+        return replace(self, samples=self.samples.iloc[rows])
 
+    def has(self, column: str, allowed: object) -> np.ndarray:
+        """Which samples have this value, or one of these values, in a column of the sheet."""
+        return columns.has(self.samples, column, allowed)
 
-def _are_spelled(cells: pd.Series) -> bool:
-    times = read_times(cells)
-    return times.in_hours and not times.unread.any()
+    def where(self, conditions: Mapping[str, object] | None = None, /, **more: object) -> Self:
+        """The samples that meet every condition, as in ``where(condition=["WT", "KO"])``.
 
+        A column's name that ends in ``!`` asks for any other value: ``where({"tissue!": "fat"})``.
+        """
+        conditions = {**(conditions or {}), **more}
+        return self.take(columns.meeting(self.samples, conditions)) if conditions else self
 
-def _zeitgeber(cells: list[object]) -> str | None:
-    found = re.search(r"(?<![a-z])[zc]t(?![a-z])", " ".join(map(str, cells)), re.IGNORECASE)
-    return found[0].upper() if found else None
-
-
-def _times(table: pd.DataFrame, name: str, asked: bool, notes: list[str]) -> Times:
-    """Read the times, and set aside a ``time`` column that does not hold them."""
-    column = table[name] if name in table else pd.Series(np.full(len(table), np.nan))
-    times = read_times(column)
-    # A column of words such as "before" and "after" should not stop work that needs no times.
-    labels = not asked and times.unread.any() and np.isnan(times.hours).all()
-    if labels:
-        example = str(column[times.unread].iloc[0])
-        notes.append(
-            f"The time column holds labels such as {example!r}, not times, so the samples count "
-            "as untimed. Name a column of times with `time_column=`."
-        )
-    else:
-        refuse_unread(column, times)
-        if np.isnan(times.hours).all() and not np.isnan(times.day).all():
-            notes.append(
-                "The times are dates with no time of day, so the samples count as untimed."
-            )
-    if "time" in table and (labels or name != "time"):
-        table["time_label"] = table["time"]
-    return times
+    def exclude(self, names: Iterable[str] | None) -> Self:
+        """Without these samples."""
+        if not (names := columns.as_list(names)):
+            return self
+        named = columns.has(self.samples.index.to_frame(name="sample"), "sample", names)
+        if named.all():
+            raise InputError("`exclude=` leaves no sample.")
+        note = f"Left out as asked: {listing(self.samples.index[named])}."
+        return replace(self.take(~named), notes=(note, *self.notes))

@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 
 from genedial.data.dataset import Dataset
-from genedial.data.matrix import dense
+from genedial.data.matrix import dense, taken
 from genedial.data.scale import log_counts
 
 
@@ -36,5 +36,5 @@ class SparseDataset(Dataset):
         log_counts(values, self.library_sizes)
         return values
 
-    def _cut(self, part: Any, **changes: Any) -> Self:
-        return replace(self, counts=self.counts[part], **changes)
+    def _cut(self, kept: np.ndarray, axis: int, **changes: Any) -> Self:
+        return replace(self, counts=taken(self.counts, kept, axis), **changes)

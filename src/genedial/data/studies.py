@@ -57,7 +57,7 @@ def combine(parts: Sequence[Dataset]) -> Dataset:
     return Dataset(
         values,
         genes,
-        samples,
+        samples=samples,
         scale=scales.pop() if len(scales) == 1 else "log2",
         species=species,
         notes=tuple(dict.fromkeys(notes)),

@@ -19,11 +19,12 @@ def unit_name(unit: str) -> str:
 
 
 def named_unit(text: str) -> str | None:
-    """The unit that a header or a cell ends in, as ``time_min`` and ``3 d`` do."""
+    """The unit that a header or a cell ends or starts in, as ``time_min`` and ``3 d`` do."""
     words = re.findall(r"[^\W\d_]+", text.lower())
     if words and words[-1] in ("zt", "ct"):
         return "hours"
-    return unit if words and (unit := unit_name(words[-1])) in DAY_IN else None
+    units = [*map(unit_name, words[-1:]), *words[:1]]
+    return next((unit for unit in units if unit in DAY_IN), None)
 
 
 def spelled_unit(column: pd.Series) -> str:

@@ -2,5 +2,15 @@
 
 from genedial.genes.catalogue import gene_share, species_of
 from genedial.genes.matching import Match, check_species, match, same_gene, symbols_of
+from genedial.genes.reading import dates_among
 
-__all__ = ["Match", "check_species", "gene_share", "match", "same_gene", "species_of", "symbols_of"]
+__all__ = [
+    "Match",
+    "check_species",
+    "dates_among",
+    "gene_share",
+    "match",
+    "same_gene",
+    "species_of",
+    "symbols_of",
+]

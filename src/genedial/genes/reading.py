@@ -73,6 +73,19 @@ def read(names: Sequence[str], species: str, *, borrow: bool) -> Reading:
     return Reading(gene, kind)
 
 
+def dates_among(names: Sequence[str]) -> list[str]:
+    """The names that a spreadsheet has made of symbols: dates, or their serial numbers."""
+    likely = re.findall(
+        r"\n([\d]{1,4}[-. ].*|\w{3}-0\d|[34]\d{4}(?=\n))", "\n".join(["", *names, ""])
+    )
+    serials = [name for name in likely if name.isdigit()]
+    if len(serials) > min(40, len(names) / 4):  # they are the numbers of genes or probes
+        return []
+    dates = {name: str(np.datetime64("1899-12-30") + int(name)) for name in serials}
+    found = [name for name in likely if _dated(dates.get(name, name), "human")]
+    return found if 2 * len(dates.keys() & found) >= len(dates) else []
+
+
 def stem(name: str) -> str:
     """A symbol without the number that marks it as a repeat."""
     found = _SUFFIXED.fullmatch(name)

@@ -7,12 +7,13 @@ and ``reader`` passes the result through the gate of ``data``.
 from pkgutil import resolve_name
 from typing import Any
 
+from genedial.data import Raw
+from genedial.io.assembly.loading import load
 from genedial.io.chunks import Chunks, read_chunks
 from genedial.io.formats import FORMATS
 from genedial.io.guard import protect
-from genedial.io.layout.annotated import pseudobulk
-from genedial.io.layout.raw import Options, Raw
-from genedial.io.reader import load, read
+from genedial.io.layout.options import Options
+from genedial.io.reader import as_dataset, pseudobulk, read
 from genedial.io.table.lists import read_genes, read_lines, read_table
 from genedial.io.write.files import write_files
 from genedial.io.write.folder import write_folder
@@ -23,6 +24,7 @@ __all__ = [
     "Chunks",
     "Options",
     "Raw",
+    "as_dataset",
     "load",
     "protect",
     "pseudobulk",

@@ -4,24 +4,29 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
+import pandas as pd
 
-from genedial.data import Dataset
-from genedial.data.scale import resolve
+from genedial.data import Dataset, Raw
+from genedial.data.matrix import dense
+from genedial.data.recognition import resolve
+from genedial.data.sheet import Sheet
+from genedial.io.assembly.loading import settled
 from genedial.io.assembly.maps import with_map
 from genedial.io.assembly.sheets import with_sheet
-from genedial.io.formats import h5ad, tenx
+from genedial.io.formats import guess, h5ad
 from genedial.io.layout.annotated import Annotated
-from genedial.io.layout.raw import Options, Raw
-from genedial.io.reader import read, settled, with_genes
+from genedial.io.layout.options import Options
+from genedial.io.reader import chosen, read
 from genedial.io.source.file import Source
 
 PIECE = 20_000_000
 POSITION = "file_order"
 MOST_DRAWS = 1000  # a longer series of sparse counts is a population of cells, not a time course
 Pass = Callable[[], Iterator[Dataset]]
+Samples = TypeVar("Samples", bound=Sheet)
 
 
 class Chunks(Iterator[Dataset]):
@@ -80,50 +85,46 @@ def read_chunks(
     def plan() -> Pass:
         """Read what every pass needs: the sheet of a large file, or the whole of a small one."""
         file = Path(path).expanduser()
-        if not (large := _large(file, size, Options(**options))):
-            whole = _numbered(read(file, exclude=exclude, **options))
-            data = with_genes(whole.where(where), genes)
+        if not (large := _large(file, size, how := Options(**options))):
+            data = chosen([_numbered(read(file, exclude=exclude, **options))], where, None, genes)
             return lambda: iter([data])
-        obs, layer, how, outline = large
-        chosen = _numbered(outline).exclude(exclude).where(where)
+        (layer, obs), (how, named) = large, settled(how, file)
+        bare = with_sheet(how.applied_to(Raw(None, obs.index, [], obs, study=file.name)), how)
+        sheet = _numbered(bare.sheet()).exclude(exclude).where(where)
+        sheet = replace(sheet, notes=(*sheet.notes, *bare.notes))
 
         def stream() -> Iterator[Dataset]:
-            with h5ad.opened(Source.at(file), obs) as cells:
-                yield from (with_genes(p, genes) for p in _pieces(cells, layer, size, how, chosen))
+            with h5ad.opened(Source.at(file), obs[[]]) as cells:
+                for piece in _pieces(cells, layer, size, how, sheet):
+                    yield chosen([replace(piece, files=(file, *named))], None, None, genes)
 
         return stream
 
     return Chunks(plan)
 
 
-def _large(path: Path, size: int, how: Options) -> tuple[Any, str, Options, Dataset] | None:
-    """If this is an .h5ad of several pieces: its cells' names, layer, options and sheet."""
-    if not path.is_file() or how.pseudobulk:
-        return None
-    if not h5ad.recognise(source := Source.at(path)) or tenx.recognise(source):
+def _large(path: Path, size: int, how: Options) -> tuple[str, pd.DataFrame] | None:
+    """The layer to read, and ``obs``, if this is an .h5ad of several pieces."""
+    if not path.is_file() or how.pseudobulk or guess(source := Source.at(path)) != "h5ad":
         return None
     with h5ad.opened(source) as cells:
         layer = cells.choose(how.layer, how.scale)
-        if len(cells.obs) * cells.row_size(layer) <= size:
-            return None
-    how, named = settled(path, how)
-    obs = cells.obs.set_axis(cells.obs.index.astype(str))
-    raw = Raw(np.empty((len(obs), 0)), obs.index, [], obs, files=(path, *named), study=path.name)
-    return cells.obs[[]], layer, how, with_sheet(raw.told(how), how).outline()
+        obs = cells.obs.set_axis(cells.obs.index.astype(str))
+        return (layer, obs) if len(obs) * cells.row_size(layer) > size else None
 
 
-def _numbered(data: Dataset) -> Dataset:
+def _numbered(data: Samples) -> Samples:
     return replace(data, samples=data.samples.assign(**{POSITION: np.arange(len(data))}))
 
 
 def _pieces(
-    cells: Annotated, layer: str, size: int, options: Options, outline: Dataset
+    cells: Annotated, layer: str, size: int, options: Options, outline: Sheet
 ) -> Iterator[Dataset]:
     """``outline`` is the whole file's sheet: series, visits and elapsed times depend on it all."""
 
     def raws(pieces: list[np.ndarray]) -> Iterator[Raw]:
         for raw in cells.read(layer, pieces, options.scale):
-            mapped = with_map(raw.told(options), options.gene_map)
+            mapped = with_map(options.applied_to(raw), options.gene_map)
             yield replace(mapped, samples=None, time_column=None)
 
     series, scale = outline.series_codes(), options.scale
@@ -135,13 +136,14 @@ def _pieces(
     else:
         most = max(1, size // width)
         spread = next(raws([np.unique(np.linspace(0, len(cells.obs) - 1, most).astype(int))]))
-        scale = resolve(spread.values.to_numpy(), spread.scale)
+        scale = resolve(dense(spread.matrix), spread.scale)
         del spread
-    chosen, position = list(_by_series(series, most)), outline.samples[POSITION].to_numpy()
-    for rows, raw in zip(chosen, raws([position[rows] for rows in chosen]), strict=True):
+    parts, position = list(_by_series(series, most)), outline.samples[POSITION].to_numpy()
+    for rows, raw in zip(parts, raws([position[rows] for rows in parts]), strict=True):
         piece = replace(raw, scale=scale).to_dataset(copy=False)
-        notes = (*outline.notes, *piece.notes)
-        yield replace(piece.with_sheet_of(outline.take(rows)), notes=notes, files=outline.files)
+        yield replace(
+            piece, notes=(*outline.notes, *piece.notes), **outline.take(rows).sheet_fields
+        )
 
 
 def _by_series(series: np.ndarray, most: int) -> Iterator[np.ndarray]:

@@ -8,17 +8,17 @@ from pathlib import Path
 
 import pandas as pd
 
+from genedial.data import Raw
 from genedial.errors import InputError, listing
 from genedial.genes import species_of
 from genedial.io.assembly.folder import member
+from genedial.io.assembly.loading import load
 from genedial.io.assembly.maps import with_map
 from genedial.io.formats import geo_facts
 from genedial.io.formats.geo_matrix import sample_sheet
 from genedial.io.geo.download import Absent
 from genedial.io.geo.server import Server
-from genedial.io.layout.raw import Raw
 from genedial.io.layout.symbols import known_share
-from genedial.io.reader import load
 from genedial.io.source.file import Source
 from genedial.io.table.lists import read_table
 from genedial.io.write.folder import write_folder

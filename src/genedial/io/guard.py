@@ -6,11 +6,11 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
+from genedial.data.titles import DESIGN, LABEL, named
 from genedial.errors import InputError
 from genedial.io.source.file import Source
 from genedial.io.source.workbook import worksheet
 from genedial.io.table.text import TextTable
-from genedial.io.table.titles import DESIGN, LABEL, named
 from genedial.io.table.typed import is_parquet, parquet_table
 from genedial.io.write.files import is_stream, real_path
 from genedial.io.write.folder import FACTS, TABLES

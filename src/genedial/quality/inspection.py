@@ -18,7 +18,7 @@ from genedial.data.columns import as_list
 from genedial.errors import InputError, listing
 from genedial.genes import gene_share, match
 from genedial.io import Raw, load, write_folder
-from genedial.io.reader import with_genes
+from genedial.io.reader import chosen as with_choices
 from genedial.quality.result import Quality
 from genedial.quality.screening import screen, screen_libraries
 from genedial.result import Result
@@ -161,7 +161,7 @@ def inspect(
         unwanted = [n for n in unwanted if n not in raw.left_out or n in whole.samples.index]
     else:
         whole = as_dataset(data, **options)
-    chosen = with_genes(whole.exclude(unwanted).where(where), genes)
+    chosen = with_choices([whole], where, unwanted, genes)
     if raw and len(chosen) < len(whole):
         raw = raw.take(whole.samples.index.isin(chosen.samples.index))
     units = _unit_warning(chosen)

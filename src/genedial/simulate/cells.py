@@ -3,7 +3,7 @@
 import gzip
 import io
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,8 +12,7 @@ import pandas as pd
 
 from genedial import circular
 from genedial.clocks.model_file import AnyModel, load_model
-from genedial.data import Dataset, as_dataset
-from genedial.data.gate import Matrix
+from genedial.data import Dataset, Raw
 from genedial.errors import InputError
 from genedial.io import table_bytes, write_files
 from genedial.parallel import Rng
@@ -35,8 +34,8 @@ class SimulatedCells:
 
     def to_dataset(self) -> Dataset:
         """The cells, as ``genedial.read`` would give them."""
-        cells = Matrix(self.counts, self.samples.index, self.genes, "counts", self.samples)
-        return as_dataset(cells, species=self.species, study="simulated")
+        cells = Raw(self.counts, self.samples.index, self.genes, self.samples, "counts")
+        return replace(cells, species=self.species, study="simulated").to_dataset()
 
     def write(self, folder: str | Path) -> None:
         """Write a 10x folder, with the sheet as ``samples.tsv``. It must hold nothing else."""

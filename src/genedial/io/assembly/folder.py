@@ -6,11 +6,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, get_args
 
-from genedial.data import Scale
+from genedial.data import Raw, Scale
 from genedial.errors import InputError, listing
 from genedial.io.assembly.stacking import library_of
 from genedial.io.formats import guess
-from genedial.io.layout.raw import Raw
 from genedial.io.source.file import Source
 from genedial.io.write.folder import FACTS, TABLES
 

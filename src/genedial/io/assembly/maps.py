@@ -10,16 +10,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from genedial.data.scale import detect
+from genedial.data import Raw
+from genedial.data.recognition import resolve
+from genedial.data.titles import find
 from genedial.errors import InputError, listing
 from genedial.io.geo.download import Absent
 from genedial.io.geo.server import Server
-from genedial.io.layout.raw import Raw
 from genedial.io.layout.symbols import are_probes, summed, symbol_in, symbols_among
 from genedial.io.source.file import Source
 from genedial.io.source.workbook import worksheet
 from genedial.io.table.text import TextTable
-from genedial.io.table.titles import find
 from genedial.io.table.typed import as_strings, with_names
 
 _TRANSCRIPT = re.compile(r"ENS[A-Z]*T\d{11}")
@@ -32,18 +32,18 @@ _PROBES = (
 
 def with_map(raw: Raw, gene_map: Any) -> Raw:
     """``raw`` with the genes that a map gives its probes; transcripts are summed to genes."""
-    ids = raw.genes.tolist()
     if gene_map is None:
-        unnamed = raw.symbols is None and raw.format != "geo-matrix" and are_probes(ids)
-        return raw.noting(_PROBES) if unnamed else raw
+        unnamed = raw.symbols is None and raw.format not in ("geo-matrix", "memory")
+        return raw.noting(_PROBES) if unnamed and are_probes(raw.genes) else raw
+    ids = list(map(str, raw.genes))
     name = gene_map if isinstance(gene_map, str | Path) else "`gene_map=`"
     genes = _genes(_columns(gene_map), ids, name)
     raw = raw.noting(f"{name} gives a gene for {sum(map(bool, genes)):,} of {len(ids):,} rows.")
     if raw.transcripts or all(_TRANSCRIPT.match(name) for name in ids[:100]):
-        scale = detect(raw.values.to_numpy()) if raw.scale == "auto" else raw.scale
+        scale = resolve(raw.values.to_numpy(), "auto") if raw.scale == "auto" else raw.scale
         if scale in ("counts", "linear"):
             return summed(replace(raw, scale=scale), genes)
-    before = raw.symbols or [""] * len(ids)
+    before = [""] * len(ids) if raw.symbols is None else raw.symbols
     return replace(raw, symbols=[new or old for new, old in zip(genes, before, strict=True)])
 
 
@@ -83,7 +83,7 @@ def _genes(columns: list[list[str]], ids: list[str], source: object) -> list[str
     others = [(cells[0], cells) for i, cells in enumerate(columns) if i != position]
     if not others:
         raise InputError(f"{source} needs two columns: the probe or transcript, and its gene.")
-    found = symbols_among([], others)
+    found = symbols_among([], dict(others))
     fallback = dict(others)[find(dict(others), "gene(id)?|ensembl.*", ".*") or ""]
     genes: dict[str, dict[str, None]] = {}
     for key, cell in zip(

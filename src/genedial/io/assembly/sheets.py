@@ -5,14 +5,15 @@ from pathlib import Path
 
 import pandas as pd
 
+from genedial.data import Raw
 from genedial.data.columns import as_text
-from genedial.errors import listing
+from genedial.data.titles import SAMPLE, SUBJECT, TIME, find, named
+from genedial.errors import InputError, listing
 from genedial.io.formats import geo_matrix
 from genedial.io.layout.names import design, has_time
-from genedial.io.layout.raw import Options, Raw
+from genedial.io.layout.options import Options
 from genedial.io.source.file import Source
 from genedial.io.table.lists import read_table
-from genedial.io.table.titles import SAMPLE, SUBJECT, TIME, find, named
 from genedial.io.table.typed import as_strings
 
 
@@ -25,22 +26,31 @@ def read_sheet(path: str | Path) -> pd.DataFrame:
 
 def with_sheet(raw: Raw, options: Options) -> Raw:
     """``raw`` with one sheet. The user's columns win over the file's, and those over the names."""
+    given = options.samples
+    if given is not None and not isinstance(given, pd.DataFrame):
+        raise InputError(f"The sample sheet must be a DataFrame, not {type(given).__name__}.")
+    if raw.format != "memory":  # a DataFrame's rows may be merely numbered
+        raw = _with_times(raw, given, options)
+    return raw if given is None else replace(raw, samples=_joined(given, raw.samples, raw.names))
+
+
+def _with_times(raw: Raw, given: pd.DataFrame | None, options: Options) -> Raw:
+    """``raw`` with the times that its samples' names spell, if no sheet gives any."""
     names = raw.names.tolist()
-    given = options.samples if isinstance(options.samples, pd.DataFrame) else None
     sheets = [sheet for sheet in (given, raw.samples) if sheet is not None and len(sheet.columns)]
     timed = options.time_column or any(find(map(str, sheet.columns), TIME) for sheet in sheets)
     # Beside a sheet, only ZT or CT in a name is enough to make it a time.
     telling = not sheets or has_time(names[0]) or raw.names.has_duplicates
-    spelled = design(names) if telling else None
-    if spelled is not None:
-        raw = raw.renamed(spelled.index)
-        if not timed:
-            raw = _with_design(raw, spelled[["time"]] if sheets else spelled)
-    elif not timed:
-        raw = _with_labelled_times(raw)
-    if given is None:
+    if not telling or (spelled := design(names)) is None:
+        return raw if timed else _with_labelled_times(raw)
+    raw = raw.renamed(spelled.index)
+    if timed:
         return raw
-    return replace(raw, samples=_joined(given, raw.samples, raw.names))
+    note = f"Times are read from the samples' names: {listing(spelled['time'].unique())}."
+    if "condition" in (spelled := spelled[["time"]] if sheets else spelled):
+        note += f" The rest is the condition: {listing(spelled['condition'].unique())}."
+    sheet = spelled if raw.samples is None else raw.samples.assign(time=spelled["time"].to_numpy())
+    return replace(raw, samples=sheet).noting(note)
 
 
 def _with_labelled_times(raw: Raw) -> Raw:
@@ -62,14 +72,6 @@ def _with_labelled_times(raw: Raw) -> Raw:
     return raw
 
 
-def _with_design(raw: Raw, spelled: pd.DataFrame) -> Raw:
-    sheet = spelled if raw.samples is None else raw.samples.assign(time=spelled["time"].to_numpy())
-    note = f"Times are read from the samples' names: {listing(spelled['time'].unique())}."
-    if "condition" in spelled:
-        note += f" The rest is the condition: {listing(spelled['condition'].unique())}."
-    return replace(raw, samples=sheet).noting(note)
-
-
 def _joined(given: pd.DataFrame, own: pd.DataFrame | None, names: pd.Index) -> pd.DataFrame:
     """``given`` with the other columns of ``own``. The gate reports samples that it lacks."""
     if own is None or own.index.has_duplicates:
@@ -77,7 +79,7 @@ def _joined(given: pd.DataFrame, own: pd.DataFrame | None, names: pd.Index) -> p
     columns = sorted(given.items(), key=lambda column: str(column[0]).lower() != "sample")
     keys = [pd.Index(as_text(cells)) for cells in [*(cells for _, cells in columns), given.index]]
     taken = {str(title).lower() for title in given.columns}
-    rest = own[[title for title in own.columns if title.lower() not in taken]]
+    rest = own[[title for title in own.columns if str(title).lower() not in taken]]
     for key in keys:
         if names.isin(key).all():
             return pd.concat([given, rest.reindex(key).set_axis(given.index)], axis=1)

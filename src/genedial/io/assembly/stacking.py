@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from genedial.data import Raw
 from genedial.errors import InputError, listing
-from genedial.io.layout.raw import Raw
 from genedial.io.layout.wells import concordant
 from genedial.io.source.file import Source
 from genedial.io.source.limits import check
@@ -19,11 +19,11 @@ _GENERIC = re.compile(r"[._-]?((raw|filtered)_\w+_bc_)?matri(x|ces)(_h5)?(\.mtx|
 
 def stack(raws: Sequence[Raw], folder: Path) -> Raw:
     """The samples of several files as one table. A sample may be spread over qPCR plates."""
-    first = raws[0]
+    first = replace(raws[0], study=folder.resolve().name)
     if first.format not in ("qpcr", "nanostring"):
         _require_same_genes(raws)
     if first.format == "10x":
-        return first if len(raws) == 1 else _libraries(raws, folder)
+        return first if len(raws) == 1 else _libraries([first, *raws[1:]], folder)
     check("values", sum(len(raw.names) for raw in raws) * len(first.genes), folder)
     if first.format != "qpcr":
         raws = _told_apart(raws)

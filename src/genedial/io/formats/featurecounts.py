@@ -4,9 +4,10 @@ import re
 from dataclasses import replace
 from itertools import islice
 
+from genedial.data import Raw
 from genedial.errors import InputError
 from genedial.io.formats import table
-from genedial.io.layout.raw import Options, Raw
+from genedial.io.layout.options import Options
 from genedial.io.source.file import Source
 
 _COLUMNS = {"geneid", "chr", "start", "end", "strand", "length"}

@@ -5,8 +5,9 @@ from itertools import dropwhile
 
 import pandas as pd
 
+from genedial.data import Raw
 from genedial.errors import InputError
-from genedial.io.layout.raw import Options, Raw
+from genedial.io.layout.options import Options
 from genedial.io.layout.symbols import with_symbols
 from genedial.io.source.file import Source
 from genedial.io.source.limits import check
@@ -40,4 +41,4 @@ def load(source: Source, options: Options) -> Raw:
         )
     sheet = pd.DataFrame({row[0]: row[len(text) :] for row in described}, index=matrix.names)
     raw = Raw(matrix.values.T, matrix.names, matrix.labels[0], sheet if facts else None)
-    return with_symbols(raw, [(grid.header[i], matrix.labels[i]) for i in text[1:]])
+    return with_symbols(raw, {grid.header[i]: matrix.labels[i] for i in text[1:]})

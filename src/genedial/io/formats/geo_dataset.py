@@ -5,13 +5,14 @@ from collections.abc import Iterable
 
 import pandas as pd
 
+from genedial.data import Raw
+from genedial.data.titles import find
 from genedial.errors import InputError
 from genedial.io.formats import geo_facts
-from genedial.io.layout.raw import Options, Raw
+from genedial.io.layout.options import Options
 from genedial.io.source.file import Source
 from genedial.io.table.matrix import read_matrix
 from genedial.io.table.text import TextTable
-from genedial.io.table.titles import find
 
 _OUR_NAMES = {"individual": "subject", "genotype/variation": "genotype"}
 _FACTS = {"!dataset_platform": "platform", "!dataset_sample_organism": "organism"}

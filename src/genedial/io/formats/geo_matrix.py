@@ -6,9 +6,10 @@ from dataclasses import replace
 
 import pandas as pd
 
+from genedial.data import Raw
 from genedial.errors import InputError
 from genedial.io.formats import geo_facts
-from genedial.io.layout.raw import Options, Raw
+from genedial.io.layout.options import Options
 from genedial.io.layout.symbols import known_share
 from genedial.io.source.file import Source
 from genedial.io.table.matrix import read_matrix

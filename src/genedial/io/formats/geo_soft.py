@@ -5,15 +5,16 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
+from genedial.data import Raw
+from genedial.data.titles import find
 from genedial.errors import InputError, listing
 from genedial.io.formats import geo_facts
-from genedial.io.layout.raw import Options, Raw
+from genedial.io.layout.options import Options
 from genedial.io.layout.symbols import symbols_among
 from genedial.io.source.file import Source
 from genedial.io.source.limits import check
 from genedial.io.table.matrix import read_matrix
 from genedial.io.table.text import TextTable
-from genedial.io.table.titles import find
 
 
 @dataclass
@@ -97,5 +98,5 @@ def _values(grid: TextTable, options: Options) -> pd.Series:
 def _genes(grid: TextTable) -> pd.Series:
     columns = [(str(title), cells.tolist()) for title, cells in grid.frame().items()]
     ids = columns[0][1]
-    found = symbols_among(ids, columns[1:])
+    found = symbols_among(ids, dict(columns[1:]))
     return pd.Series(found[1] if found else "", ids, dtype=object)

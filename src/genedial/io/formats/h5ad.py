@@ -6,9 +6,11 @@ from contextlib import contextmanager
 import numpy as np
 import pandas as pd
 
+from genedial.data import Raw
 from genedial.errors import InputError
 from genedial.io.layout.annotated import Annotated
-from genedial.io.layout.raw import Options, Raw
+from genedial.io.layout.options import Options
+from genedial.io.layout.pseudobulk import summed
 from genedial.io.source.file import Source, library_errors
 
 
@@ -18,10 +20,15 @@ def recognise(source: Source) -> bool:
 
 def load(source: Source, options: Options) -> Raw:
     with opened(source) as cells:
-        if options.pseudobulk:
-            return cells.pseudobulk(options.pseudobulk, options.layer)
-        layer, rows = cells.choose(options.layer, options.scale), np.arange(len(cells.obs))
-        return next(cells.read(layer, [rows], options.scale))
+        return from_annotated(cells, options)
+
+
+def from_annotated(cells: Annotated, options: Options) -> Raw:
+    """All rows of the chosen matrix, or their sums, which need no room for the whole."""
+    if options.pseudobulk:
+        return summed(cells, options.pseudobulk, options.layer)
+    layer = cells.choose(options.layer, options.scale)
+    return next(cells.read(layer, [np.arange(len(cells.obs))], options.scale))
 
 
 @contextmanager

@@ -4,14 +4,15 @@ import re
 from dataclasses import replace
 from itertools import chain
 
+from genedial.data import Raw
+from genedial.data.titles import LABEL, named
 from genedial.errors import InputError
-from genedial.io.layout.raw import Options, Raw
+from genedial.io.layout.options import Options
 from genedial.io.layout.symbols import known_share
 from genedial.io.layout.wide import Layout, arrange
 from genedial.io.source.file import Source
 from genedial.io.table.matrix import read_matrix
 from genedial.io.table.text import TextTable
-from genedial.io.table.titles import LABEL, named
 
 _ROW = re.compile(
     r"""(?P<gene>[^\t,;]+) (?P<separator>[\t,;]) (?P<symbol>("?[A-Za-z][^\t,;]*)? (?P=separator))?

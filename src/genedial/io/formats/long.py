@@ -1,7 +1,8 @@
 """A long table: sample, gene, value."""
 
+from genedial.data import Raw
 from genedial.io.layout.long import from_long, is_long
-from genedial.io.layout.raw import Options, Raw
+from genedial.io.layout.options import Options
 from genedial.io.layout.units import with_ambiguity
 from genedial.io.source.file import Source
 from genedial.io.table.text import TextTable, has_header

@@ -4,9 +4,10 @@ import re
 
 import pandas as pd
 
+from genedial.data import Raw
 from genedial.errors import InputError, listing
 from genedial.io.layout.long import pivot
-from genedial.io.layout.raw import Options, Raw
+from genedial.io.layout.options import Options
 from genedial.io.source.file import Source
 from genedial.io.table.numbers import parse_column
 from genedial.io.table.text import cut

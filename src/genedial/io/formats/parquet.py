@@ -1,7 +1,8 @@
 """Parquet."""
 
+from genedial.data import Raw
 from genedial.io.layout.frames import from_frame
-from genedial.io.layout.raw import Options, Raw
+from genedial.io.layout.options import Options
 from genedial.io.source.file import Source
 from genedial.io.table.typed import is_parquet, parquet_table
 

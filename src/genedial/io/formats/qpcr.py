@@ -8,16 +8,17 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from genedial.data import Raw
 from genedial.data.columns import loose, respellings
+from genedial.data.titles import DESIGN, GENE, SAMPLE, VALUE, WELL, find, named
 from genedial.errors import InputError, listing
 from genedial.io.layout.long import pivot
-from genedial.io.layout.raw import Options, Raw
+from genedial.io.layout.options import Options
 from genedial.io.layout.wells import concordant
 from genedial.io.source.file import Source
 from genedial.io.source.workbook import worksheet
 from genedial.io.table.numbers import parse_column
 from genedial.io.table.text import TextTable, has_header
-from genedial.io.table.titles import DESIGN, GENE, SAMPLE, VALUE, WELL, find, named
 
 CT = "(cq|ct|cp|crt|cт)(value)?"
 DYE = "fluor(ophore)?|dye|reporter"

@@ -5,15 +5,15 @@ from dataclasses import replace
 
 import pandas as pd
 
-from genedial.data import Scale
+from genedial.data import Raw, Scale
+from genedial.data.titles import ANNOTATION, GENE, MEASURES, find, named
 from genedial.errors import InputError, listing
-from genedial.io.layout.raw import Options, Raw
+from genedial.io.layout.options import Options
 from genedial.io.layout.symbols import summed
 from genedial.io.layout.wide import Layout, arrange
 from genedial.io.source.file import Source
 from genedial.io.table.matrix import read_matrix
 from genedial.io.table.text import TextTable, has_header
-from genedial.io.table.titles import ANNOTATION, GENE, MEASURES, find, named
 
 _NAME = ("name|targetid|trackingid", "transcriptid", GENE)
 _MEASURE = "|".join(MEASURES.values())

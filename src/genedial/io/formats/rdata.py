@@ -1,8 +1,9 @@
 """R's own files, .rds and .rda, that hold a matrix or a data frame."""
 
+from genedial.data import Raw
 from genedial.errors import InputError, listing
 from genedial.io.layout.frames import from_frame
-from genedial.io.layout.raw import Options, Raw
+from genedial.io.layout.options import Options
 from genedial.io.source.file import Source
 from genedial.io.source.workbook import SAMPLE_SHEET
 from genedial.io.table.typed import is_rdata, r_tables

@@ -5,10 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from genedial.data import Raw
 from genedial.errors import InputError, listing
 from genedial.io.formats.htseq import counts_under
 from genedial.io.formats.quant import sample_of
-from genedial.io.layout.raw import Options, Raw
+from genedial.io.layout.options import Options
 from genedial.io.source.file import Source
 
 STRANDS = ["unstranded", "forward", "reverse"]

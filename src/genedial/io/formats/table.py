@@ -4,15 +4,16 @@ from dataclasses import replace
 
 import pandas as pd
 
+from genedial.data import Raw
 from genedial.data.cells import is_number, is_text
+from genedial.data.titles import DESIGN, named
 from genedial.errors import listing
-from genedial.io.layout.raw import Options, Raw
+from genedial.io.layout.options import Options
 from genedial.io.layout.units import with_ambiguity, with_units
 from genedial.io.layout.wide import arrange, plan
 from genedial.io.source.file import Source
 from genedial.io.table.matrix import read_matrix
 from genedial.io.table.text import TextTable
-from genedial.io.table.titles import DESIGN, named
 
 
 def recognise(source: Source) -> bool:

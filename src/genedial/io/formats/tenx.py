@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from genedial.data import Raw
 from genedial.errors import InputError
-from genedial.io.layout.raw import Options, Raw
+from genedial.io.layout.options import Options
 from genedial.io.source.file import Source, library_errors
 from genedial.io.source.limits import check
 

@@ -1,23 +1,23 @@
-"""An AnnData, in memory or on disk: its rows as they are, or summed by group."""
+"""An AnnData, in memory or on disk: which of its matrices to read, and on what scale."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import re
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
-from genedial.data import Dataset, Scale
-from genedial.data.annotated import log_base, rebase, record_of
-from genedial.data.columns import as_list, find_column
-from genedial.data.matrix import dense
+from genedial.data import Raw, Scale
+from genedial.data.matrix import are_counts, dense
 from genedial.errors import InputError, listing
 from genedial.io.layout.blocks import blocks, is_sparse, pieces_of, stored
-from genedial.io.layout.raw import Raw
 from genedial.io.layout.symbols import with_symbols
 from genedial.io.source.limits import check
 from genedial.io.table.typed import as_strings
-from genedial.stats.groups import sums_by
+
+_COUNTS = re.compile(r"(raw[_.]?|umi[_.]?)?counts?|umis?", re.IGNORECASE)
+_PARTIAL = re.compile(r"(un)?spliced|ambiguous|nascent|mature", re.IGNORECASE)  # of RNA velocity
 
 
 @dataclass(frozen=True)
@@ -29,22 +29,42 @@ class Annotated:
     matrices: Mapping[str, tuple[Any, pd.DataFrame]]
     uns: Mapping[str, Any]
 
+    @classmethod
+    def of(cls, adata: Any) -> Self:
+        """From an AnnData object."""
+        layers = {"X": adata.X, **{name: adata.layers[name] for name in adata.layers if name}}
+        matrices = {name: (m, adata.var) for name, m in layers.items() if m is not None}
+        if adata.raw is not None:
+            matrices["raw"] = adata.raw.X, adata.raw.var
+        return cls("the AnnData", adata.obs, matrices, adata.uns)
+
     def choose(self, layer: str | None, scale: Scale = "auto") -> str:
-        """The matrix asked for; else X, or the sparse counts beside a normalised X."""
-        if layer is None and self.matrices:
-            first, free = next(iter(self.matrices)), scale in ("auto", "counts")
-            beside = free and not record_of(self) and "counts" in self.matrices
-            better = beside and self.stays_sparse("counts") and not self.stays_sparse(first)
-            return "counts" if better else first
-        if layer is None or layer not in self.matrices:
+        """The matrix asked for; else X or, if that is cells' normalised values, their counts."""
+        if 0 in (len(self.obs), len(self.matrices)):
+            raise InputError(f"{self.name} holds no values.")
+        if layer is not None and layer not in self.matrices:
             raise InputError(
                 f"{self.name} has no layer {layer!r}; it has {listing(self.matrices)}."
             )
-        return layer
+        free = layer is None and scale in ("auto", "counts") and "genedial" not in self.uns
+        if free and len(self.matrices) > 1 and (counts := self.counts()):
+            first = self._first(counts)
+            if (
+                is_sparse(first) or np.mean(first == 0) > 0.5
+            ):  # a bulk X may be corrected on purpose
+                return counts
+        return layer or next(iter(self.matrices))
+
+    def counts(self) -> str | None:
+        """The matrix that holds counts: X, else one that is called so, else ``raw``, else any."""
+        names = [name for name in self.matrices if not _PARTIAL.fullmatch(name)]
+        names.sort(key=lambda name: (name != "X", not _COUNTS.fullmatch(name), name != "raw"))
+        firsts = ((name, self._first(name)) for name in names)
+        return next((name for name, first in firsts if are_counts(first) and first.max() > 1), None)
 
     def stays_sparse(self, layer: str) -> bool:
         """Whether a matrix is sparse counts."""
-        return is_sparse(self.matrices[layer][0]) and self._holds_counts(layer)
+        return is_sparse(self.matrices[layer][0]) and are_counts(self._first(layer))
 
     def row_size(self, layer: str) -> float:
         """How many values a row takes in memory."""
@@ -54,123 +74,30 @@ class Annotated:
     def read(self, layer: str, pieces: Sequence[np.ndarray], scale: Scale) -> Iterator[Raw]:
         """The rows of each piece, which are in ascending order. ``scale`` is what the user said."""
         check("values", max(map(len, pieces)) * self.row_size(layer), self.name)
-        record = record_of(self) if layer == "X" and scale == "auto" else {}
-        marked = scale == "auto" and not record and log_base(self)
-        logged = rebase(self._sample(layer).astype(float), self) if marked else ()
-        sparse = self.stays_sparse(layer)
+        mark = self.uns.get("genedial", {})  # left by ``to_anndata``
+        found, notes, factor = mark.get("scale", "auto") if layer == "X" else "auto", [], 1.0
+        # scanpy's mark stays whichever layer is read, and when counts are put back in X.
+        marked = scale == found == "auto" and "log1p" in self.uns
+        if marked and not are_counts(first := self._first(layer)) and np.nanmax(dense(first)) < 25:
+            found, factor = "log2", np.log2(self.uns["log1p"].get("base") or np.e)
+            notes.append("scanpy's log1p was rescaled to base 2.")
+        if layer != "X":
+            notes.append(f"The values are those of the layer {layer!r}.")
         for rows, values in zip(pieces, pieces_of(self.matrices[layer][0], pieces), strict=True):
-            values = dense(values) if is_sparse(values) and not sparse else values
-            if logged:
-                values *= np.log2(log_base(self) or 2)
-            raw = self._raw(layer, values, self.obs.iloc[rows]).noting(*logged)
-            if layer == "counts":
-                raw = raw.noting("The values are those of the layer 'counts'.")
-            found = record.get("scale", "log2" if logged else "auto")
-            yield replace(raw, scale=found, species=record.get("species") or None)
+            values = values if factor == 1 else dense(values) * factor
+            raw = self.raw(layer, values, self.obs.iloc[rows]).noting(*notes)
+            yield replace(raw, scale=found, species=mark.get("species") or None)
 
-    def pseudobulk(self, by: str | Iterable[str], layer: str | None) -> Raw:
-        """The counts of each group of cells, summed. A sparse matrix stays sparse."""
-        titles = [find_column(self.obs, title) for title in as_list(by)]
-        keys = self.obs[titles].apply(as_strings)
-        rows = np.flatnonzero((keys != "").all(axis=1))
-        if not (titles and len(rows)):
-            raise InputError(f"No cell of {self.name} has a value for {listing(titles)}.")
-        groups = keys.iloc[rows].groupby(titles, sort=False).ngroup().to_numpy()
-        names = keys.to_numpy()[rows[np.unique(groups, return_index=True)[1]]]
-        layer = self._counts() if layer is None else self.choose(layer)
+    def raw(self, layer: str, values: Any, obs: pd.DataFrame) -> Raw:
+        """Values of a matrix's genes, with their names and symbols."""
+        var, obs = self.matrices[layer][1], obs.set_axis(obs.index.astype(str))
+        raw = Raw(values, obs.index, var.index, obs, genes_in="columns")
+        words = {t: as_strings(cells) for t, cells in var.items() if cells.dtype.kind == "O"}
+        if "genedial" in self.uns:
+            return replace(raw, symbols=words.get("symbol"))
+        return with_symbols(raw, words)
+
+    def _first(self, layer: str) -> Any:
+        """A part of a matrix's first rows."""
         matrix = self.matrices[layer][0]
-        check("values", len(names) * matrix.shape[1], self.name)
-        sums = np.zeros((len(names), matrix.shape[1]))
-        for down, across, block in blocks(matrix, rows):
-            present, member = np.unique(groups[down], return_inverse=True)
-            sums[present, across] += _summed(block, member)
-        grouped = self.obs.iloc[rows].groupby(groups)
-        sheet = grouped.first().loc[:, (grouped.nunique(dropna=False) == 1).all()]
-        sheet = sheet.assign(cells=np.bincount(groups)).set_axis(["_".join(n) for n in names])
-        raw = replace(self._raw(layer, sums, sheet), scale="counts").noting(
-            f"Summed the counts ({layer}) of {len(rows):,} cells into {len(names):,} samples by "
-            f"{listing(titles)}; the smallest has {sheet['cells'].min():,} cells."
-        )
-        unplaced = len(self.obs) - len(rows)
-        return raw.noting(f"Left out {unplaced:,} cells with a blank there.") if unplaced else raw
-
-    def _counts(self) -> str:
-        """The matrix that holds counts. A sum of logged or scaled values would mean nothing."""
-        for layer in filter(self.matrices.__contains__, ("counts", "X", "raw")):
-            if self._holds_counts(layer):
-                return layer
-        raise InputError(
-            f"Pseudobulk sums counts, and {self.name} has none in X, raw or a layer `counts`. "
-            f"If one of {listing(self.matrices)} holds unlogged values, name it with `layer=`."
-        )
-
-    def _holds_counts(self, layer: str) -> bool:
-        values = self._sample(layer)
-        return bool((np.abs(np.floor(values)) == values).all())
-
-    def _sample(self, layer: str) -> np.ndarray:
-        """The first values of a matrix, less any zeros that it does not store."""
-        matrix = self.matrices[layer][0]
-        block = next(blocks(matrix, np.arange(min(200, matrix.shape[0]))))[2]
-        return block.data if is_sparse(block) else np.ravel(block)
-
-    def _raw(self, layer: str, values: Any, obs: pd.DataFrame) -> Raw:
-        var = self.matrices[layer][1]
-        obs = obs.set_axis(obs.index.astype(str))
-        raw = Raw(values, obs.index, var.index.astype(str), obs, genes_in="columns")
-        words = [title for title in var if var[title].dtype.kind == "O"]
-        return with_symbols(raw, [(title, as_strings(var[title]).tolist()) for title in words])
-
-
-def _summed(block: Any, group: np.ndarray) -> np.ndarray:
-    """The sum of each group's rows of a dense or sparse block."""
-    if not is_sparse(block):
-        return sums_by(np.asarray(block, float), group)
-    from scipy.sparse import coo_array
-
-    block = block.tocsr()
-    rows = np.repeat(group.astype(block.indices.dtype), np.diff(block.indptr))
-    shape = (group.max() + 1, block.shape[1])
-    # Making it dense adds up the entries that share a place.
-    return coo_array((block.data.astype(float), (rows, block.indices)), shape).toarray()
-
-
-def summed_cells(raw: Raw, by: str | Iterable[str]) -> Raw:
-    """The counts of any file of cells, summed by columns of its sheet."""
-    obs, var = raw.outline().own_sheet, pd.DataFrame(index=raw.genes)
-    sums = Annotated(raw.study, obs, {"X": (raw.matrix, var)}, {}).pseudobulk(by, None)
-    raw = replace(raw, matrix=sums.matrix, names=sums.names, samples=sums.samples)
-    return replace(raw, scale="counts", time_column=None).noting(*sums.notes)
-
-
-def pseudobulk(adata: Any, by: str | Iterable[str], *, layer: str | None = None) -> Dataset:
-    """Sum single cells' counts by group, without making a sparse matrix dense.
-
-    Parameters
-    ----------
-    adata
-        An AnnData, which is not changed.
-    by
-        Columns of ``obs``. Cells that share their values make one sample. Its sheet has
-        ``cells``, and every column of ``obs`` that is the same within each group.
-    layer
-        A layer, ``X`` or ``raw``. By default, the first of ``counts``, X and raw that holds counts.
-
-    Returns
-    -------
-    Dataset
-
-    Examples
-    --------
-    >>> cells = genedial.simulate(subjects=4, counts=True).to_dataset().to_anndata()
-    >>> len(genedial.io.pseudobulk(cells, "subject"))
-    4
-    """
-    matrices = {name: (adata.layers[name], adata.var) for name in adata.layers if name}
-    if adata.X is not None:
-        matrices["X"] = adata.X, adata.var
-    if adata.raw is not None:
-        matrices["raw"] = adata.raw.X, adata.raw.var
-    return (
-        Annotated("the AnnData", adata.obs, matrices, adata.uns).pseudobulk(by, layer).to_dataset()
-    )
+        return next(blocks(matrix, np.arange(min(200, matrix.shape[0]))))[2]

@@ -54,7 +54,7 @@ def _run(matrix: Any, start: int, stop: int) -> Any:
 
 
 def pieces_of(matrix: Any, pieces: Sequence[np.ndarray]) -> Iterator[Any]:
-    """``matrix[rows]`` for each piece's rows: floats or, if the matrix is sparse, CSR."""
+    """``matrix[rows]`` for each piece's rows: dense or sparse, as the matrix is."""
     if not _by_columns(matrix):
         yield from (_rows(matrix, rows) for rows in pieces)
         return
@@ -67,11 +67,14 @@ def pieces_of(matrix: Any, pieces: Sequence[np.ndarray]) -> Iterator[Any]:
 
 
 def _rows(matrix: Any, rows: np.ndarray) -> Any:
+    if len(rows) == matrix.shape[0] and (isinstance(matrix, np.ndarray) or hasattr(matrix, "nnz")):
+        return matrix.tocsr() if is_sparse(matrix) else matrix
     if is_sparse(matrix):
         from scipy.sparse import hstack, vstack
 
         join = hstack if _by_columns(matrix) else vstack
-        return join([block for _, _, block in blocks(matrix, rows)]).tocsr()
+        first, *rest = [block for _, _, block in blocks(matrix, rows)]
+        return (join([first, *rest]) if rest else first).tocsr()
     values = np.empty((len(rows), matrix.shape[1]))
     for down, _, block in blocks(matrix, rows):
         values[down] = block

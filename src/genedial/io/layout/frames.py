@@ -3,9 +3,10 @@
 import numpy as np
 import pandas as pd
 
+from genedial.data import Raw
 from genedial.errors import InputError
 from genedial.io.layout.long import from_long, is_long
-from genedial.io.layout.raw import Options, Raw
+from genedial.io.layout.options import Options
 from genedial.io.layout.wide import arrange, plan
 from genedial.io.source.limits import check
 from genedial.io.table.matrix import Parsed

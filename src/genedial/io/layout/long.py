@@ -5,14 +5,15 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from genedial.data import Raw
 from genedial.data.columns import respellings
+from genedial.data.titles import DESIGN, GENE, SAMPLE, TIME, VALUE, find, named
 from genedial.errors import InputError, listing
-from genedial.io.layout.raw import Options, Raw
+from genedial.io.layout.options import Options
 from genedial.io.layout.symbols import with_symbols
 from genedial.io.layout.units import with_ambiguity, with_units
 from genedial.io.source.limits import check
 from genedial.io.table.numbers import parse_column
-from genedial.io.table.titles import DESIGN, GENE, SAMPLE, TIME, VALUE, find, named
 from genedial.io.table.typed import as_strings
 
 
@@ -61,7 +62,7 @@ def from_long(table: pd.DataFrame, options: Options, name: object) -> Raw:
     rest = table.drop(columns=[gene, *([sample] if sample else [])])
     raw = pivot(samples, table[gene], values, rest, name)
     annotation = rest[~table[gene].duplicated()]
-    about_genes = [(t, annotation[t].tolist()) for t in annotation if named(t, GENE)]
+    about_genes = {title: cells for title, cells in annotation.items() if named(title, GENE)}
     return with_ambiguity(with_units(with_symbols(raw, about_genes), [value]), [value])
 
 

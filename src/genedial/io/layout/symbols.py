@@ -1,16 +1,16 @@
 """Which of a file's names and annotation columns are genes."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import islice
 
 import numpy as np
 
+from genedial.data import Raw
 from genedial.data.cells import is_missing
+from genedial.data.titles import ENTREZ, SYMBOL, find, named
 from genedial.genes import gene_share
-from genedial.io.layout.raw import Raw
-from genedial.io.table.titles import ENTREZ, SYMBOL, find, named
 
 _ARRAY = re.compile(r".*_(at|st)|ILMN_\d+|A_\d+_P\d+|TC\w+\.(hg|mm)\.\d", re.IGNORECASE)
 _PROBE = re.compile(rf"{_ARRAY.pattern}|ENS[A-Z]*\d{{11}}.*|[NX][MR]_\d+.*", re.IGNORECASE)
@@ -18,6 +18,7 @@ _SAMPLE_TOO = re.compile(r"[A-Za-z]?\d*[A-Za-z]?|([CZ]T|WT|KO)\d+")  # C3 is als
 _SYMBOL_AND_PROBE = re.compile(r"([A-Za-z][^_]*)_\d+(_[a-z])?_at")  # Per1_1449851_at
 _ID_AND_SYMBOL = re.compile(r"ENS[A-Z]*G[\d.]+[_|](?!PAR_Y)(.+)")  # as RSEM may write them
 _NESTED = re.compile(r"MIR\d|LOC\d|SNOR[AD]", re.IGNORECASE)  # small genes that lie inside others
+Columns = Mapping[str, Iterable[str]]
 
 
 def are_probes(names: Sequence[str]) -> bool:
@@ -35,11 +36,9 @@ def known_share(names: Sequence[str], *, probes: bool = False) -> float:
     return known / max(1, len(names))
 
 
-def symbols_among(
-    ids: Sequence[str], columns: Iterable[tuple[str, list[str]]]
-) -> tuple[str, list[str]] | None:
+def symbols_among(ids: Sequence[str], columns: Columns) -> tuple[str, list[str]] | None:
     """The annotation column, as (name, cells), that names genes better than the ids do."""
-    table = {name: [symbol_in(cell) for cell in cells] for name, cells in columns}
+    table = {name: list(map(symbol_in, cells)) for name, cells in columns.items()}
     table = {name: cells for name, cells in table.items() if _are_words(cells)}
     if not table:
         return None
@@ -54,13 +53,13 @@ def symbols_among(
     return (chosen, table[chosen]) if chosen is not None else None
 
 
-def with_symbols(raw: Raw, columns: Iterable[tuple[str, list[str]]]) -> Raw:
+def with_symbols(raw: Raw, columns: Columns) -> Raw:
     """``raw`` with the symbols that one of its annotation columns holds, if any does."""
     ids = raw.genes.tolist()
     for joined in (_SYMBOL_AND_PROBE, _ID_AND_SYMBOL):
-        if ids and joined.fullmatch(ids[0]):
+        if ids and joined.fullmatch(str(ids[0])):
             stems = [found[1] if (found := joined.fullmatch(name)) else "" for name in ids]
-            columns = [*columns, ("symbols in the names", stems)]
+            columns = {**columns, "symbols in the names": stems}
     best = symbols_among(ids, columns)
     if best is None:
         return raw

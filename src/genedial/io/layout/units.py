@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable
 from dataclasses import replace
 
-from genedial.data.scale import DELTA_CT, Scale
-from genedial.io.layout.raw import Raw
+from genedial.data import Raw, Scale
+from genedial.data.direction import DELTA_CT
 
 _DELTA = r"(?:(?:[δΔ∆△]|delta[ _.-]?){1,2} ?|d{1,2})c[tтqp]"
 _HEADING = rf"(?:{_DELTA}|(?:d[ _.]?){{1,2}}(?-i:[Cc][tqp]))"  # DD_CT is darkness and time

@@ -6,14 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from genedial.data import Raw
 from genedial.data.cells import is_number, is_text
-from genedial.errors import InputError, listing
-from genedial.io.layout.names import has_time
-from genedial.io.layout.raw import Options, Raw
-from genedial.io.layout.symbols import known_share, with_symbols
-from genedial.io.layout.units import with_units
-from genedial.io.table.matrix import Parsed
-from genedial.io.table.titles import (
+from genedial.data.titles import (
     ANNOTATION,
     DESIGN,
     GENE,
@@ -24,6 +19,12 @@ from genedial.io.table.titles import (
     find,
     named,
 )
+from genedial.errors import InputError, listing
+from genedial.io.layout.names import has_time
+from genedial.io.layout.options import Options
+from genedial.io.layout.symbols import known_share, with_symbols
+from genedial.io.layout.units import with_units
+from genedial.io.table.matrix import Parsed
 
 # Totals that people add below a table, and the tallies of htseq-count and STAR.
 _SUMMARY = re.compile(
@@ -121,7 +122,7 @@ def arrange(matrix: Parsed, layout: Layout, name: object) -> Raw:
         raw = Raw(values.T, samples, names, notes=tuple(notes))
         if others and list(others) != ["symbol"]:
             raw = raw.noting(f"Read as annotation, not as samples: {listing(others, 12)}.")
-        return with_units(with_symbols(raw, others.items()), corner)
+        return with_units(with_symbols(raw, others), corner)
     raw = _by_sample(Raw(values, names, matrix.names, genes_in="columns"), others, corner[0])
     return with_units(raw, corner).noting(*notes)
 

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from genedial.data.cells import is_number, is_text
-from genedial.io.table.titles import DESIGN, GENE, LABEL, SAMPLE, named
+from genedial.data.titles import DESIGN, GENE, LABEL, SAMPLE, named
 
 
 def trimmed(cells: list[str]) -> list[str]:

@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 
 from genedial.data.columns import as_list
+from genedial.data.titles import GENE, SAMPLE, SYMBOL, find
 from genedial.errors import InputError, listing
 from genedial.io.source.file import Source
 from genedial.io.source.workbook import SAMPLE_SHEET, worksheet
 from genedial.io.table.text import TextTable
-from genedial.io.table.titles import GENE, SAMPLE, SYMBOL, find
 from genedial.io.table.typed import as_strings, is_parquet, is_rdata, parquet_table, r_tables
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import cache, lru_cache
 
 _ID = "(ids?|names?)?"
 SAMPLE = f"(sample|specimen|array|library|run){_ID}|barcode|geoaccession"
@@ -15,7 +16,8 @@ GENE = (
 )
 LABEL = f"{GENE}|{SAMPLE}|ids?|names?|rownames?|index|x|unnamed0|cycid|"
 TIME = "time(point|ofday)?(h|hr|hours)?|hours?|zt|ct|zeitgebertime|clocktime"
-SUBJECT = f"(subject|patient|participant|donor|individual|animal|mouse){_ID}"
+PERSON = f"(subj(ect)?|patient|participant|donor|individual|volunteer|person)({_ID}|no|number|code)"
+SUBJECT = f"{PERSON}|(animal|mouse){_ID}"
 DESIGN = (
     f"{TIME}|{SUBJECT}|series|study"
     "|condition|group|treatment|genotype|tissue|batch|rep(licate)?|day|date|visit|age|sex|bmi"
@@ -48,11 +50,18 @@ WELL = "well(position)?|pos(ition)?"
 
 def named(name: str, pattern: str) -> bool:
     """Whether a name fits a pattern, whatever its letter case, spaces and punctuation."""
-    letters = re.sub(r"[\W_]", "", name.lower().replace("∆", "δ").replace("△", "δ"))
-    return re.fullmatch(pattern, letters) is not None
+    return _compiled(pattern).fullmatch(_letters(name)) is not None
 
 
 def find(names: Iterable[str], *patterns: str) -> str | None:
     """The first name that fits the first pattern that any name fits."""
     names = list(names)
     return next((name for pattern in patterns for name in names if named(name, pattern)), None)
+
+
+_compiled = cache(re.compile)
+
+
+@lru_cache(4096)
+def _letters(name: str) -> str:
+    return re.sub(r"[\W_]", "", name.lower().replace("∆", "δ").replace("△", "δ"))
