@@ -12,6 +12,8 @@ from benchmarks.manual import markdown, publish
 from benchmarks.studies import knocked_out, study
 from genedial import circular
 from genedial.quality import screen
+from genedial.stats.fdr import q_values
+from genedial.stats.groups import centred_by
 
 TRIALS = 5
 NO_DAY = ("yeast-spellman", "neural-human-mouse")
@@ -56,22 +58,40 @@ def a_pair(allowed, rng):
     return tuple(rng.choice(pairs)) if len(pairs) else None
 
 
-def time_trials(name, data, rng):
+def hits(data, kept=slice(None)):
+    """How many genes a plain cosinor finds at q < 0.05, with a level for each series."""
+    series = pd.factorize(data.series_codes()[kept])[0]
+    values = np.nan_to_num(centred_by(data.values[kept, ::3], series))
+    basis = np.linalg.qr(centred_by(circular.to_unit(data.time[kept]), series))[0]
+    explained = ((basis.T @ values) ** 2).sum(axis=0) / ((values**2).sum(axis=0) + 1e-9)
+    freedom = len(series) - series.max() - 3
+    return (q_values((1 - explained).clip(0, 1) ** (freedom / 2)) < 0.05).sum()
+
+
+def time_trials(name, data, rng, unseen):
     """For each trial: its row of the table, and whether each sample that it counts was named."""
     who = "people" if name.startswith("human") else name.split("-")[0]
     who = {"mouse": "mice", "baboon": "baboons", "arabidopsis": "plants"}.get(who, who)
     who = "cultures" if name in ("human-u2os-hoffmann", "human-enteroid-rosselot") else who
-    clean, series = ~screen(data).suspect, data.series_codes()
+    clean, series, found = ~screen(data).suspect, data.series_codes(), hits(data)
     together = (series[:, None] == series) & clean[:, None] & clean
     gaps = circular.distance(data.time[:, None], data.time)
     for _ in range(TRIALS):
         for row, allowed in {f"8–12 h, {who}": gaps >= 8, "4 h": gaps == 4}.items():
             if pair := a_pair(allowed & together, rng):
-                named = screen(swapped(data, ["time"], pair)).suspect
+                named = screen(wrong := swapped(data, ["time"], pair)).suspect
                 yield f"Times swapped by {row}", named[list(pair)]
                 yield "Bystanders of a swap", np.delete(named & clean, pair)
+                if found >= 10 and hits(wrong) < 0.8 * found:
+                    size = "4 h" if row == "4 h" else "8–12 h"
+                    yield f"Harmful swaps of {size}{', held out' * unseen}", named[list(pair)]
+                    if who in ("people", "baboons") and row != "4 h":
+                        yield f"Harmful swaps of {size}, {who} only", named[list(pair)]
         permuted = relabelled(data, time=rng.permutation(data.time))
-        yield "Times permuted", screen(permuted).table["status"] == "wrong time"
+        named = screen(permuted).status == "wrong time"
+        yield "Times permuted", named
+        yield "Permuted runs with a hit, unscreened", [any_hit := hits(permuted) > 0]
+        yield "Permuted runs with a hit", [hits(permuted, ~named) > 0 if named.any() else any_hit]
         row, values = rng.choice(np.flatnonzero(clean)), data.values.copy()
         values[row] += rng.normal(size=values.shape[1]) * 4 * values.std(axis=0)
         yield "Noise of 4 SD added", screen(data.with_values(values)).suspect[[row]]
@@ -109,10 +129,11 @@ def trials(rng):
         quality = screen(data, period=None if name in NO_DAY else circular.DAY)
         print(name, *quality.notes[1:])
         yield "As published", quality.suspect
-        for course in courses(name, data):
+        for place, course in enumerate(courses(name, data)):
             if "atlas" in name:
                 yield "As published, atlases by tissue", screen(course).suspect
-            yield from time_trials(name, course, rng)
+            unseen = "moller" in name or (name.startswith("mouse-atlas") and place % 3 > 0)
+            yield from time_trials(name, course, rng, unseen)
         if name in TWO_GROUPS:
             yield from group_trials(data, rng)
         if name in COUNTS:

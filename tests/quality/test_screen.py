@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from genedial import InputError, as_dataset, circular
-from genedial.quality import projection, screen, screen_libraries
+from genedial.quality import projection, screen, screen_libraries, unlike_the_rest
 
 
 def named(quality):
@@ -125,19 +125,58 @@ def test_a_small_group_among_thousands_has_neighbours():
     assert np.flatnonzero(screen(pd.DataFrame(values).add_prefix("g")).suspect).tolist() == [10]
 
 
-def test_leaving_out_by_downdate_is_the_same_as_refitting(monkeypatch):
-    monkeypatch.setattr(projection, "_LEAST_GAIN", 100)  # a gain that is the same in every fit
+@pytest.fixture
+def regression():
     rng = np.random.default_rng(0)
-    labels, block = circular.to_unit(rng.uniform(0, 24, 40)), np.arange(40) % 2
-    values = labels @ rng.normal(size=(2, 300)) + rng.normal(size=(40, 300)) + block[:, None]
-    everyone = np.ones(40, bool)
+    labels, block = circular.to_unit(rng.uniform(0, 24, 16)), np.arange(16) % 2
+    values = labels @ rng.normal(size=(2, 300)) + 2 * rng.normal(size=(16, 300)) + block[:, None]
+    return projection.Projection(values[:, 5:], values[:, :5], block), labels, block
 
-    def centred(taught):
-        centre = np.array([labels[taught & (block == code)].mean(axis=0) for code in block])
-        return 100 * (projection.project(values, labels, block, taught) - centre) + centre
 
-    refitted = [centred(np.arange(40) != row)[row] for row in range(40)]
-    np.testing.assert_allclose(centred(everyone), refitted, atol=0.01)
+@pytest.mark.parametrize("aside", [[], [3, 8]])
+def test_leaving_out_by_downdate_is_the_same_as_refitting(regression, monkeypatch, aside):
+    monkeypatch.setattr(projection, "_LEAST_GAIN", 100)  # a gain that is the same in every fit
+    fit, labels, block = regression
+
+    def refitted(row):
+        taught = np.delete(np.arange(16), [row, *aside])
+        levels = 1e7 * (block[taught, None] == block[taught])
+        covariance = (np.eye(16) + fit.kernel)[np.ix_(taught, taught)] + levels
+        return fit.kernel[row, taught] @ np.linalg.solve(covariance, labels[taught])
+
+    centre = np.array([labels[block == code].mean(axis=0) for code in block])
+    placed = 100 * (fit.place(labels, aside) - centre)
+    np.testing.assert_allclose(placed, [refitted(row) for row in range(16)], atol=0.001)
+
+
+def test_every_exchange_at_once_is_the_same_as_each_in_turn(regression):
+    fit, labels, _ = regression
+    gained, before = projection.exchanged(fit.precision, labels), labels.T @ fit.precision @ labels
+    for pair in np.argwhere(gained < np.inf):
+        swapped = labels.copy()
+        swapped[pair] = labels[pair[::-1]]
+        after = swapped.T @ fit.precision @ swapped
+        assert gained[tuple(pair)] == pytest.approx(np.trace(after - before), abs=1e-4)
+
+
+def test_single_cells_are_judged_by_depth_alone(course):
+    counts, sheet = course()
+    sheet.loc["s0", "time"] = 12
+    counts = counts.reindex(columns=[f"g{gene}" for gene in range(2000)], fill_value=0)
+    assert named(screen(counts, samples=sheet)) == {"s0": "wrong time"}
+    thin = pd.DataFrame(
+        np.random.default_rng(0).binomial(counts, 0.1), counts.index, counts.columns
+    )
+    assert not named(screen(thin, samples=sheet))
+
+
+def test_an_outlier_is_named_for_the_jobs_that_keep_it(course):
+    values = np.log2(course()[0] + 1)
+    assert unlike_the_rest(screen_libraries(values))[1] == ()
+    values.loc["s5"] += np.random.default_rng(0).normal(0, 2, 600)
+    odd, (note,) = unlike_the_rest(screen_libraries(values))
+    assert np.flatnonzero(odd).tolist() == [5] and "s5" in note
+    assert not unlike_the_rest(screen_libraries(values.iloc[:, :20]))[0].any()
 
 
 @pytest.mark.filterwarnings("error")

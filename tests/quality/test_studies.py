@@ -47,6 +47,19 @@ def test_both_halves_of_a_swap_are_named(study, shared, sheet, pair, status):
     assert named(screen(study(KIDNEY), samples=sheet)) == dict.fromkeys(pair, status)
 
 
+@pytest.mark.parametrize(
+    ("name", "series", "times"),
+    [("baboon-atlas-mure", "heart", (4, 16)), ("human-enteroid-rosselot", None, (26, 38))],
+)
+def test_a_swap_among_twelve_unreplicated_samples_is_named(study, name, series, times):
+    data = study(name).where(series and {"series": series})
+    assert not named(screen(data))
+    sheet = data.samples.replace({"time": dict(zip(times, times[::-1], strict=True))})
+    pair = sheet.index[sheet["time"].isin(times)]
+    assert len(pair) == 2
+    assert named(screen(with_sheet(data, sheet))) == dict.fromkeys(pair, "wrong time")
+
+
 def test_two_parts_of_the_gut_changed_places_in_a_published_atlas(study):
     pair = ["Duodenum_ZT4_2", "Ileum_ZT4_2"]
     assert named(screen(study("mouse-atlas-deota"))) == dict.fromkeys(pair, "wrong group")

@@ -3,7 +3,13 @@
 import numpy as np
 
 from genedial.data import Dataset
+from genedial.genes import match
 
+_CLOCK_GENES = (
+    *("BMAL1", "NPAS2", "CLOCK", "NR1D1", "NR1D2", "PER1", "PER2", "PER3", "CRY1", "CRY2"),
+    *("DBP", "TEF", "HLF", "CIART", "NFIL3", "RORC", "BHLHE40", "BHLHE41"),
+)
+_PLANT_CLOCK = ("CCA1", "LHY", "RVE8", "PRR9", "PRR7", "PRR5", "TOC1", "GI", "ELF4", "LUX")
 _SMALL_PANEL = 2000  # genes; whoever chose so few chose expressed ones
 _POLLED_SAMPLES = 100
 _POLLED_GENES = 500
@@ -30,6 +36,15 @@ def expressed(data: Dataset, rows: np.ndarray, most: int | None = None) -> np.nd
     if data.scale == "counts" and usable.sum() >= 100:  # one abundant gene moves every other's CPM
         values -= median(thinned(values, _POLLED_GENES).T)[:, None]
     return values
+
+
+def clock_genes(data: Dataset) -> np.ndarray:
+    """Samples × the clock genes of animals or of plants, likewise centred and filled."""
+    wanted = _PLANT_CLOCK if data.find_species() == "arabidopsis" else _CLOCK_GENES
+    found = match(wanted, data.names, available_species=data.species).columns
+    values = data.values[:, [columns[0] for columns in found if columns]]
+    level = np.nansum(values, axis=0) / np.maximum((~np.isnan(values)).sum(axis=0), 1)
+    return np.nan_to_num(values - level).astype(np.float32)
 
 
 def thinned(values: np.ndarray, most: int) -> np.ndarray:

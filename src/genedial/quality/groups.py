@@ -5,8 +5,7 @@ import numpy as np
 from genedial.quality.expressed import median, thinned
 from genedial.quality.labels import Labels, sizes
 from genedial.quality.libraries import Findings
-from genedial.quality.mislabels import mislabelled
-from genedial.quality.outliers import FEWEST_GENES
+from genedial.quality.mislabels import Witnesses, mislabelled
 from genedial.stats.groups import sums_by
 
 _SMALLEST = 3  # samples in a group
@@ -17,7 +16,7 @@ _GENES = 500
 
 
 def wrong_groups(
-    values: np.ndarray, rows: np.ndarray, labels: Labels, *, alike: bool = False
+    witnesses: Witnesses, rows: np.ndarray, labels: Labels, *, alike: bool = False
 ) -> Findings:
     """The samples that lie among another group, where the rest of both groups lie apart.
 
@@ -26,28 +25,26 @@ def wrong_groups(
     rows = rows[(labels.words[rows] != "").all(axis=1) & (sizes(labels.codes[rows]) >= _SMALLEST)]
     codes, group = np.unique(labels.codes[rows], return_inverse=True)
     found = Findings()
-    if len(codes) < 2 or values.shape[1] < FEWEST_GENES:
+    if len(codes) < 2:
         return found
-    for first, second in _pairs(values[rows], group, alike or len(codes) > _FEW_GROUPS):
-        both = rows[(group == first) | (group == second)]
+    for first, second in _pairs(witnesses.values[rows], group, alike or len(codes) > _FEW_GROUPS):
+        both = rows[((group == first) | (group == second)) & ~np.isin(rows, list(found))]
         side = (labels.codes[both] == codes[second]).astype(int)
-        for row in np.flatnonzero(_crossed(values[both], both, side, labels)):
+        for row in np.flatnonzero(_crossed(witnesses, both, side, labels)):
             own, other = labels.contrast(both[row], both[side != side[row]][0])
-            found.setdefault(
-                both[row], ("wrong group", f"is labelled {own} but looks like {other}")
-            )
+            found[both[row]] = "wrong group", f"is labelled {own} but looks like {other}"
     return found
 
 
-def _crossed(values: np.ndarray, rows: np.ndarray, side: np.ndarray, labels: Labels) -> np.ndarray:
+def _crossed(
+    witnesses: Witnesses, rows: np.ndarray, side: np.ndarray, labels: Labels
+) -> np.ndarray:
     """Which samples of two groups lie with the other."""
-    other = 1.0 - side[:, None]
 
-    def best_label(place: np.ndarray) -> np.ndarray:
-        return np.where(np.abs(place - other) < 0.4, other, np.nan)
+    def best_label(place: np.ndarray, own: np.ndarray) -> np.ndarray:
+        return np.where(np.abs(place - (1 - own)) < 0.25, 1 - own, own)
 
-    sheet = {name: codes[rows] for name, codes in labels.sheet.items()}
-    wrong = mislabelled(values, 1 - other, best_label, sheet, block=0 * side, kind=side)[1]
+    wrong = mislabelled(witnesses, rows, 1.0 * side[:, None], 0 * side, best_label)[1]
     if len(np.unique(side[wrong])) == 1:
         # A treated series may start as its controls do. With no replicate to confirm that, only
         # a sample that crossed the other way shows a slip.

@@ -17,6 +17,7 @@ _FEWEST_DETECTED = 2000  # of a transcriptome
 _ENOUGH_READS = 20  # per gene, however much deeper the other libraries are
 _SHALLOW = 0.05  # of a good library's reads
 _MOST_READS_OF_A_CELL = 100_000
+_MOST_SPARSE = 1000  # samples; more are cells however deep, and too many to make dense
 _POLLED, _GLANCED = 2000, 400  # genes
 
 
@@ -34,6 +35,8 @@ def genes_detected(data: Dataset) -> np.ndarray:
 
 def are_cells(data: Dataset) -> bool:
     """Whether the samples are single cells or spots: thinly counted, with most genes unseen."""
+    if data.sparse and len(data) > _MOST_SPARSE:
+        return True
     if data.counts is None or np.median(data.library_sizes) > _MOST_READS_OF_A_CELL:
         return False
     return bool(np.median(genes_detected(data)) < len(data.genes) / 2)

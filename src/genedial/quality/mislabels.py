@@ -1,135 +1,138 @@
 """Samples that fit another label far better than their own, where the rest fit theirs."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
-from genedial.quality.expressed import thinned
+from genedial.quality.labels import sizes
 from genedial.quality.outliers import neighbours
-from genedial.quality.projection import project
+from genedial.quality.projection import Projection, apart, exchanged, moved
 
-# Twice the log likelihood ratio that names a sample alone, and each of two that changed places.
-_ALONE, _IN_A_SWAP = 16, 10
-_ASIDE = 6  # times the median squared error, for being set aside and read again
-_SMALL = 0.25  # a squared distance: halfway to the other group, or 2 hours of 24
-_ROUNDS = 4
-_GENES = 1000
+# Log odds, after allowing for the number of changes tried:
+_SWAP = 1  # of two labels exchanged, against those given
+_ALONE = 4  # of one label moved, which biology mimics more often
+_CLEAR = 3  # of the mended labels, against labels that mean nothing
+_HIDDEN = -3  # of a slip that a second one may be hiding
+_NEAR = 0.6  # a squared distance: 3 hours of 24, by which healthy animals differ
+_MOST_TOGETHER = 128  # samples
+
+
+@dataclass(frozen=True)
+class Witnesses:
+    """Every sample's expressed genes, its clock genes, and its cells of the sheet as codes."""
+
+    values: np.ndarray
+    clock: np.ndarray
+    sheet: dict[str, np.ndarray]
 
 
 def mislabelled(
-    values: np.ndarray,
+    witnesses: Witnesses,
+    rows: np.ndarray,
     labels: np.ndarray,
-    best_label: Callable[[np.ndarray], np.ndarray],
-    sheet: dict,
-    *,
     block: np.ndarray,
-    kind: np.ndarray,
+    best_label: Callable[[np.ndarray, np.ndarray], np.ndarray],
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Each sample's place among the labels, and whether its own label is wrong.
+    """The place among the ``labels`` of each sample at ``rows``, and whether its own is wrong.
 
-    ``best_label`` gives the label that each place is at, or NaN if it is at none or near its own.
-    Each ``block`` has its own levels of the genes. Samples of different ``kind`` may scatter
-    differently, as tumours and normal tissue do.
+    Given places and labels, ``best_label`` gives the other label that each sample is at, if any,
+    and otherwise its own. Each ``block`` has its own levels of the genes.
     """
-    count, dimensions = labels.shape
-    first, place = _placed(values, labels, block)
-    error, best = _squared(place - labels), best_label(place)
-    gained = error - _squared(place - best)
-    # An error that appears only once others are set aside comes of the gap that they leave.
-    gained[_squared(first - labels) < error / 4] = np.nan
-    candidates = [row for row in np.argsort(-error)[: _most(count)] if gained[row] > 0]
-    far = _squared(best - labels) > dimensions**2 / 2  # biology alone often makes up to 6 h of 24
-    paired = np.clip(2 + 2 * np.log(count), _IN_A_SWAP, _ALONE)  # among many, chance makes pairs
-
-    wrong = np.zeros(count, bool)
-    # As in Rosner's test for outliers, the most that stand out together from all the rest.
-    for named in range(len(candidates), 0, -1):
-        rows, rest = np.array(candidates[:named]), ~np.isnan(error)
-        rest[rows] = False
-        if rest.sum() < 3:
+    place, wrong = np.full(labels.shape, np.nan), np.zeros(len(rows), bool)
+    for part in _parts(labels, block):
+        some, given = rows[part], labels[part]
+        fit = Projection(witnesses.values[some], witnesses.clock[some], block[part])
+        if fit.freedom < 5 or (np.abs(fit.centring @ given).max(axis=1) > 1e-6).sum() < 5:
             continue
-        by_kind = np.bincount(kind, np.where(rest, error, 0)) / np.bincount(kind, rest).clip(1)
-        scatter = np.maximum(by_kind[kind[rows]], error[rest].mean()) + 1e-9
-        evidence = rest.sum() * dimensions * np.log1p(gained[rows] / scatter / rest.sum())
-        if (evidence > paired).all():
-            sure = (far[rows] & (evidence > _ALONE)) | _exchanged(place[rows], labels[rows])
-            if sure.any():
-                wrong[rows[sure]] = ~_shared(rows[sure], error, values, sheet, labels, kind)
-                break
+        slips, mended = _slips(fit, given, best_label)
+        aside = [row for slip in slips for row in slip]
+        place[part] = fit.place(mended, aside)
+        error = _squared(place[part] - given)
+        # Each must lie at its new label, and further from its own than chance puts the worst.
+        by_chance = 2 * np.log(len(part)) / labels.shape[1] * np.delete(error, aside).mean()
+        far = (error > by_chance) & (error > 2 * _squared(place[part] - mended))
+        for slip in slips:
+            # A block with many wrong labels is no guide to which.
+            peers = block[part] == block[part[slip[0]]]
+            wrong[part[slip]] = (
+                peers[aside].sum() <= max(2, peers.sum() / 3)
+                and far[slip].all()
+                and not any(_shared(row, slip, error, given, witnesses, some) for row in slip)
+            )
     return place, wrong
 
 
-def _placed(
-    values: np.ndarray, labels: np.ndarray, block: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Each sample's place as taught by all the others, and by those that are not in doubt."""
-    aside, places = np.zeros(len(values), bool), dict[bytes, np.ndarray]()
-    while aside.tobytes() not in places and len(places) < _ROUNDS:
-        place = places[aside.tobytes()] = project(values, labels, block, ~aside)
-        error = _squared(place - labels)
-        if np.isnan(error).all():
+def _parts(labels: np.ndarray, block: np.ndarray) -> Iterator[np.ndarray]:
+    """A large study in parts, so that the work grows only as it does. Small blocks stay whole."""
+    count = -(-len(block) // _MOST_TOGETHER)
+    turn = np.argsort(np.lexsort((*labels.T, block)))
+    part = np.where(sizes(block) > _MOST_TOGETHER / 2, turn, block) % count
+    for code in range(count):
+        rows = np.flatnonzero(part == code)
+        if len(rows) and len(rows := rows[sizes(block[rows]) > 1]):
+            yield rows
+
+
+def _slips(fit: Projection, labels: np.ndarray, best_label: Callable) -> tuple[list, np.ndarray]:
+    """The likeliest few slips behind these labels: each is one sample, or two exchanged.
+
+    The labels are returned too, mended.
+    """
+    slips, count, sure = list[list[int]](), len(labels), ([], labels)
+    # Samples of one block, which are handled together, make half of all swaps.
+    together = fit.centring < 0
+    within, across = together.sum(), count * (count - 1) - together.sum()
+    pair_choices = np.where(together, np.log(within if across else within / 2), np.log(across or 1))
+    odds = tried = 0.0
+    for _ in range(max(1, count // 10)):
+        to, pairs = best_label(fit.place(labels), labels), fit.evidence(labels, exchanged)
+        alone, as_given = fit.evidence(labels, partial(moved, to=to)), pairs[0, 0]
+        pairs = np.where(apart(labels @ labels.T) > _NEAR, pairs - pair_choices, -np.inf)
+        if pairs.max() > alone.max() - np.log(count):
+            slip = list(divmod(int(pairs.argmax()), count))
+            choices, cost, new = pair_choices[slip[0], slip[1]], _SWAP, labels[slip[::-1]]
+            evidence = pairs.max()
+        else:
+            slip = [int(alone.argmax())]
+            choices, cost, new = np.log(count), _ALONE, to[slip]
+            evidence = alone.max() - choices
+        odds += evidence - as_given - cost
+        if odds < _HIDDEN or any(row in earlier for earlier in slips for row in slip):
             break
-        rank = np.argsort(np.argsort(-error))
-        limit = max(_ASIDE * np.nanmedian(error) / labels.shape[1], _SMALL)
-        aside = (rank < _most(len(values))) & (error > limit)
-        if len(places) == 1:
-            # In a small study a swap hides itself: it blurs every sample, and above all the
-            # replicates of the two.
-            aside |= (rank < min(len(values) // 3, 4)) & (error > _SMALL * labels.shape[1] ** 2)
-        # A swap blurs its whole block, which must keep enough samples to give its own levels.
-        order, sizes = np.lexsort((-error, block)), np.bincount(block)
-        first = (np.cumsum(sizes) - sizes)[block]
-        worst = np.argsort(order) - first < sizes[block] // 3
-        aside &= worst | (error > error[order][first] / 4)
-    return next(iter(places.values())), places.get(aside.tobytes(), place)
+        slips.append(slip)
+        labels = labels.copy()
+        labels[slip] = new
+        if odds > 0 and evidence - tried > _CLEAR:
+            sure, odds = (slips.copy(), labels), 0
+        tried += choices
+    return sure
+
+
+def _shared(
+    row: int,
+    slip: list[int],
+    error: np.ndarray,
+    labels: np.ndarray,
+    witnesses: Witnesses,
+    rows: np.ndarray,
+) -> bool:
+    """Whether most of some set of samples like this one, outside its slip, are off too.
+
+    That is biology: a night worker, a knock-out, the hour before a treatment.
+    """
+    values, others = witnesses.values[rows], ~np.isin(np.arange(len(rows)), slip)
+    nearest = neighbours(values[[row]], values, ~others[None])[:, 0]
+    likes, same_label = [nearest], _squared(labels - labels[row]) < 1e-9
+    if labels.shape[1] == 2 and same_label[nearest[0]]:
+        likes.append(nearest[:1])  # a twin from the same hour
+    for name, codes in witnesses.sheet.items():
+        level = (codes[rows] == codes[rows[row]]) & (codes[rows] >= 0) & others
+        fewest = 1 if name == "time" else 2
+        likes += [alike for alike in (level, level & same_label) if alike.sum() >= fewest]
+    return any((error[alike] > error[row] / 4).mean() > 0.5 for alike in likes)
 
 
 def _squared(differences: np.ndarray) -> np.ndarray:
     return (differences**2).sum(axis=-1)
-
-
-def _most(count: int) -> int:
-    """How many labels may be wrong before the study is no guide to which."""
-    return max(2, count // 5)
-
-
-def _exchanged(place: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """Which samples lie at the label of another, which lies at theirs."""
-    distance = _squared(place[:, None] - labels)
-    nearer = distance < np.diag(distance)[:, None] / 4
-    return (nearer & nearer.T).any(axis=1)
-
-
-def _shared(
-    rows: np.ndarray,
-    error: np.ndarray,
-    values: np.ndarray,
-    sheet: dict,
-    labels: np.ndarray,
-    kind: np.ndarray,
-) -> np.ndarray:
-    """For each row, whether most of some set of samples like it are off too.
-
-    That is biology and no slip: a night worker, a knock-out, the hour before a treatment.
-    """
-    known = ~np.isnan(error)
-    values = thinned(values, _GENES)
-    near = neighbours(values[rows], values, (rows[:, None] == np.arange(len(values))) | ~known).T
-
-    def likes(row: int, nearest: np.ndarray) -> Iterator[np.ndarray]:
-        yield nearest
-        if labels.shape[1] == 2 and np.allclose(labels[nearest[0]], labels[row]):
-            yield nearest[:1]  # a twin from the same hour
-        for name, codes in sheet.items():
-            level = known & (codes == codes[row]) & (codes >= 0)
-            level[row] = False
-            for alike in (level, level & (kind == kind[row])):
-                if alike.sum() >= (1 if name == "time" else 2):
-                    yield alike
-
-    return np.array(
-        [
-            any((error[alike] > error[row] / 4).mean() > 0.5 for alike in likes(row, nearest))
-            for row, nearest in zip(rows, near, strict=True)
-        ]
-    )

@@ -85,9 +85,11 @@ def _ratio(gaps: np.ndarray, usual: np.ndarray, near: np.ndarray) -> np.ndarray:
 
 def _rare_kind(labels: Labels, rows: np.ndarray, row: int, nearest: int) -> bool:
     """Whether the sheet says that this sample is of a kind too rare to have neighbours."""
-    peers = sizes(labels.codes[rows])
-    return peers[row] < 3 <= median(peers) or any(
-        sizes(codes)[row] == 2 and codes[nearest] == codes[row]
-        for codes in (codes[rows] for name, codes in labels.sheet.items() if name != "time")
-        if codes.min() >= 0 and len(set(codes)) < len(codes) / 4 + 1
-    )
+    if (peers := sizes(labels.codes[rows]))[row] < 3 <= median(peers):
+        return True
+    for name, cells in labels.sheet.items():
+        codes, peers = cells[rows], sizes(cells[rows])
+        usually_more = median(peers) >= 3 if name == "time" else len(set(codes)) < len(rows) / 4 + 1
+        if peers[row] == 2 and codes[nearest] == codes[row] and codes.min() >= 0 and usually_more:
+            return True
+    return False

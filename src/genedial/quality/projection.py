@@ -1,74 +1,84 @@
-"""Read each sample's label from its genes, as the other samples teach it.
+"""How well the genes foretell a labelling of the samples, from one Gram matrix.
 
-A label is a point: (cos, sin) for a time, 0 or 1 for one of two groups. Genes are regressed on the
-labels, and a sample is placed by weighted least squares on the genes that follow them best. Both
-the regression and the choice of genes leave that sample out, by the rank-one downdate.
+A label is a point: (cos, sin) for a time, 0 or 1 for one of two groups. Labels are regressed on the
+genes by ridge regression, seen as a Gaussian process. No gene is chosen by the labels, so every
+labelling is judged on the same terms, and genes that move together count once.
 """
+
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from genedial.stats.groups import sums_by
+from genedial.quality.expressed import median
 
-_GENES = 100  # that place a sample
-_CELLS = 12_000  # the fewer the samples, the more one of them sways which genes look best
-_FEWEST_CANDIDATES = 150
+_RIDGE = 0.3
+_CLOCK_WEIGHT = 0.25  # of each clock gene, against all other genes together
 _LEAST_GAIN = 0.4
-_RIDGE = 1e-4
 
 
-def project(
-    values: np.ndarray, labels: np.ndarray, block: np.ndarray, taught: np.ndarray
-) -> np.ndarray:
-    """Where each sample falls among the labels (samples × 1 or 2); NaN where genes do not tell.
+class Projection:
+    """The regression on the samples' expressed genes and, with more weight, their clock genes.
 
-    Each ``block`` has its own level of every gene. Only the ``taught`` samples are learned from.
+    Each ``block`` of samples has its own level of every gene.
     """
-    dimensions = labels.shape[1]
-    sizes = np.maximum(np.bincount(block, taught), 1)
-    centre = (sums_by(labels * taught[:, None], block) / sizes[:, None])[block]
-    terms = labels - centre
-    inverse = np.linalg.inv(terms[taught].T @ terms[taught] + _RIDGE * np.eye(dimensions))
-    freedom = taught.sum() - len(sizes) - dimensions
-    if freedom < 3:
-        return np.full(labels.shape, np.nan)
 
-    known = values if taught.all() else values * taught[:, None]
-    levels = sums_by(known, block) / sizes[:, None]
-    products = (terms.T.astype(np.float32) @ known).astype(float)
-    slopes = inverse @ products
-    explained = (slopes * products).sum(axis=0)
-    unexplained = np.maximum(np.einsum("ij,ij->j", known, known) - sizes @ levels**2 - explained, 0)
-    prior = 2 * np.median(unexplained[:: 1 + len(unexplained) // 1000]) / freedom + 1e-9
-    most = max(_FEWEST_CANDIDATES, _CELLS // len(values))
-    promise = explained / (unexplained + prior)
-    genes = np.argpartition(-promise, min(most, len(explained)) - 1)[:most]
+    def __init__(self, values: np.ndarray, clock: np.ndarray, block: np.ndarray) -> None:
+        identity, same = np.eye(len(block)), block[:, None] == block
+        self.centring = identity - same / same.sum(axis=1)
+        self.freedom = np.trace(self.centring)
+        broad, clocks = (gram(self.centring.astype(np.float32) @ part) for part in (values, clock))
+        # Squaring favours what many genes share over the noise of each.
+        self.kernel = (broad @ broad + _CLOCK_WEIGHT * clock.shape[1] * clocks) / _RIDGE
+        self.precision = np.linalg.inv(identity + self.kernel) @ self.centring
+        self._log_volume = np.linalg.slogdet(identity + self.kernel)[1]
 
-    centred, slopes = values[:, genes] - levels[:, genes][block], slopes[:, genes]
-    residuals = centred - terms @ slopes
-    pull = terms @ inverse * taught[:, None]
-    leverage = taught / sizes[block] + (pull * terms).sum(axis=1)
-    missed = residuals / np.maximum(1 - leverage, 1e-6)[:, None]
-    own = residuals * missed * taught[:, None]
-    variance = (np.maximum(unexplained[genes] - own, 0) + prior) / (freedom + 2 - taught[:, None])
-    slopes_without = slopes - pull[:, :, None] * missed[:, None, :]
-    share = taught * sizes[block] / np.maximum(sizes[block] - 1, 1)
-    strength = (explained[genes] + own - share[:, None] * centred**2) / variance
+    def place(self, labels: np.ndarray, aside: Sequence[int] = ()) -> np.ndarray:
+        """Where each sample falls among the labels, as taught by all others not set ``aside``."""
+        precision, taught = self.precision, np.ones(len(labels), bool)
+        if aside := list(aside):
+            pull = np.linalg.pinv(precision[np.ix_(aside, aside)]) @ precision[aside]
+            precision, taught[aside] = precision - precision[:, aside] @ pull, False
+        weights, centred = precision @ labels, self.centring @ labels
+        own = taught * (self.kernel * precision).sum(axis=1) / precision.diagonal().clip(1e-9)
+        foretold = self.kernel @ weights - own[:, None] * weights
+        # A regression draws every sample towards the mean.
+        gain = np.vdot(foretold[taught], centred[taught]) / ((centred[taught] ** 2).sum() + 1e-9)
+        return labels - centred + foretold / max(gain, _LEAST_GAIN)
 
-    weighted = slopes_without * (_soft_choice(strength, dimensions) / variance)[:, None, :]
-    information = weighted @ slopes_without.transpose(0, 2, 1)
-    ridge = _RIDGE * np.trace(information, axis1=1, axis2=2) + 1e-12
-    information += ridge[:, None, None] * np.eye(dimensions)
-    placed = terms + np.linalg.solve(information, weighted @ missed[:, :, None])[..., 0]
-    placed[(leverage > 0.95) | (ridge < 1e-9) | (sizes[block] < 2)] = np.nan
+    def evidence(self, labels: np.ndarray, change: Callable[..., np.ndarray]) -> np.ndarray:
+        """The log likelihood ratio of each changed labelling, against labels that mean nothing.
 
-    # Genes chosen for their slopes have smaller ones in a new sample, which draws it to the centre.
-    gain = np.nansum((placed * terms)[taught]) / max((terms[taught] ** 2).sum(), 1e-9)
-    return centre + placed / max(gain, _LEAST_GAIN)
+        Where they do mean nothing the ratio averages 1, however the genes are correlated.
+        """
+        unexplained, total = (
+            np.maximum(float(np.vdot(labels, form @ labels)) + change(form, labels), 1e-9)
+            for form in (self.precision, self.centring)
+        )
+        scatter = labels.T @ self.centring @ labels
+        dimensions = np.trace(scatter) ** 2 / (scatter**2).sum()  # two times of day make but one
+        return dimensions / 2 * (self.freedom * np.log(total / unexplained) - self._log_volume)
 
 
-def _soft_choice(strength: np.ndarray, chance: float) -> np.ndarray:
-    """Weights that rise from 0 at the last gene chosen, or at what chance gives, towards 1."""
-    cut = np.full((len(strength), 1), float(chance))
-    if strength.shape[1] > _GENES:
-        cut = np.maximum(cut, np.partition(strength, -_GENES, axis=1)[:, [-_GENES]])
-    return 1 - cut / np.maximum(strength, cut)
+def exchanged(form: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """What a quadratic form of the labels gains if two change places, for every pair at once."""
+    form, labels = form.astype(np.float32), labels.astype(np.float32)
+    return apart(form) * apart(labels @ labels.T) - 2 * apart(form @ labels @ labels.T)
+
+
+def moved(form: np.ndarray, labels: np.ndarray, to: np.ndarray) -> np.ndarray:
+    """What it gains if one label moves, for each sample in turn."""
+    step = to - labels
+    return (step * (2 * form @ labels + np.diag(form)[:, None] * step)).sum(axis=1)
+
+
+def apart(products: np.ndarray) -> np.ndarray:
+    """The squared distances between points with these inner products."""
+    return np.diag(products)[:, None] + np.diag(products) - products - products.T
+
+
+def gram(centred: np.ndarray) -> np.ndarray:
+    """The samples' inner products, 1 on average with themselves. Quiet genes count for less."""
+    variance = np.einsum("ij,ij->j", centred, centred)
+    scaled = centred / np.sqrt(variance + (median(variance) if variance.size else 0) + 1e-6)
+    products = scaled @ scaled.T
+    return products * len(products) / max(np.trace(products), 1e-3)

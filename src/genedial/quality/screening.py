@@ -7,9 +7,10 @@ from genedial import circular
 from genedial.data import Data, as_dataset
 from genedial.errors import listing
 from genedial.quality import libraries, outliers
-from genedial.quality.expressed import expressed
+from genedial.quality.expressed import clock_genes, expressed
 from genedial.quality.groups import wrong_groups
 from genedial.quality.labels import Groups, Labels, group_labels
+from genedial.quality.mislabels import Witnesses
 from genedial.quality.result import Quality
 from genedial.quality.times import wrong_times
 
@@ -111,21 +112,24 @@ def screen(
     def passed() -> np.ndarray:  # each step sees only the samples that those before it passed
         return np.delete(np.arange(len(data)), list(found))
 
-    if len(rows := passed()) >= outliers.FEWEST_SAMPLES and not libraries.are_cells(data.whole):
-        some = expressed(data.whole, rows, max(outliers.GENES, _CELLS // len(rows)))
+    if len(rows := passed()) < outliers.FEWEST_SAMPLES or libraries.are_cells(data.whole):
+        return Quality(data, found, keep_suspects, period, labels, isolation, read_time)
+    some = expressed(data.whole, rows, max(outliers.GENES, _CELLS // len(rows)))
+    if some.shape[1] >= outliers.FEWEST_GENES:
         values = np.zeros((len(data), some.shape[1]), np.float32)
         values[rows] = some
+        witnesses = Witnesses(values, clock_genes(data.whole), labels.sheet)
         isolation[rows], named = outliers.find(some, rows, labels)
         found |= named
-        found |= wrong_groups(values, passed(), labels)
+        found |= wrong_groups(witnesses, passed(), labels)
         if data.sheet_has("subject") and (labels.sheet["subject"] != labels.codes).any():
             subjects = Labels.of(data, [data.samples["subject"]])
-            found |= wrong_groups(values, passed(), subjects, alike=True)
+            found |= wrong_groups(witnesses, passed(), subjects, alike=True)
         for part in outliers.large_parts(passed(), labels):
             within, named = outliers.find(values[part], part, labels)
             isolation[part] = np.fmax(isolation[part], within)
             found |= named
         if period is not None:
-            read_time, named = wrong_times(values, passed(), labels, period)
+            read_time, named = wrong_times(witnesses, passed(), labels, period)
             found |= named
     return Quality(data, found, keep_suspects, period, labels, isolation, read_time)
