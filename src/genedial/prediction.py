@@ -11,11 +11,12 @@ from genedial.cells.recognise import are_cells, are_normalised_cells
 from genedial.cells.result import CellPhases
 from genedial.clocks.model_file import AnyModel, load_model
 from genedial.clocks.result import Prediction
-from genedial.data import Data, Dataset, as_dataset
+from genedial.data import Data, Dataset
 from genedial.errors import InputError
+from genedial.io import as_dataset
 from genedial.io.chunks import Chunks
 
-_POOL_THEM = "`pseudobulk=COLUMNS` adds cells up into samples as the file is read."
+_POOL_THEM = "`genedial.read(data, pseudobulk=COLUMNS)` adds cells up into samples."
 _AS_BULK = (
     "These look like single cells, which this model reads as if each were a bulk sample: expect "
     f"little better than chance. A built-in model reads their counts, or {_POOL_THEM}"
@@ -85,7 +86,7 @@ def predict(
     if are_normalised_cells(first, model):
         raise InputError(
             "These look like single cells that have been normalised, and a cell's phase needs raw "
-            "counts. Put those in X or a layer called counts, or read the file with `layer=`."
+            "counts. Put those in X, or name their layer with `genedial.read(data, layer=)`."
         )
     cells = are_cells(first, model)
     if by and not cells:

@@ -67,6 +67,7 @@ class PoolLabels:
         donor, occasion, source = found(_DONOR)[:1] or library, found(_OCCASION), found(_SOURCE)
         occasion += [] if donor else found(["batch"])  # it may hold several donors, so is none
         suspension = [*source, *donor, *library, *occasion]
+        suspension += [name for name in found(_DONOR) if name in asked]
         kind = [*source, *found(_TYPE)[:1], *(name for name in asked if name not in suspension)]
         clusters = find_clusters(counts_of(data)) if kind == source else None
         kind += [FOUND_TYPE] if clusters else []
@@ -89,7 +90,7 @@ class PoolLabels:
         if len(self._codes) > MOST_POOLS:
             raise InputError(
                 f"The columns {listing(self.columns)} split the cells into more than "
-                f"{MOST_POOLS:,} groups. Take some of the cells at a time, with `where=`."
+                f"{MOST_POOLS:,} groups. Take some at a time, with `genedial.read(data, where=)`."
             )
         return pools[local]
 

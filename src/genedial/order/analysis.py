@@ -16,8 +16,9 @@ from genedial.clocks.reading import library_faults
 from genedial.clocks.training import train
 from genedial.cycle.cohort import WIDEST_GAP, mean_phase, widest_gap
 from genedial.cycle.cohort.samples import LEAST_SAMPLES
-from genedial.data import Data, Dataset, as_dataset
+from genedial.data import Data, Dataset
 from genedial.errors import InputError
+from genedial.io import as_dataset
 from genedial.order.by_model import NoFitError, by_model, require_no_bunch
 from genedial.order.by_ring import by_ring
 from genedial.order.covariates import covariate_names, design
