@@ -4,14 +4,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib import ticker
 from matplotlib.axes import Axes
-from matplotlib.ticker import (
-    FuncFormatter,
-    LogLocator,
-    MaxNLocator,
-    NullFormatter,
-    PercentFormatter,
-)
 
 from genedial.errors import InputError
 from genedial.plot import style
@@ -28,7 +22,7 @@ def kaplan_meier(result: Survival, ax: Axes | None = None) -> Axes:
     """Each class's survival curve with its 95% band, above the numbers at risk."""
     ax = style.axes(ax, size=(6.0, 4.3 + 0.2 * len(result.curves)))
     end = result.patients["duration"].max() or 1
-    ticks = np.asarray(MaxNLocator(6, steps=[1, 2, 2.5, 5, 10]).tick_values(0, end))
+    ticks = np.asarray(ticker.MaxNLocator(6, steps=[1, 2, 2.5, 5, 10]).tick_values(0, end))
     ticks = ticks[ticks <= end]
     _below(ax, 0, 0, "Number at risk", offset=-14, ha="left", weight="bold")
     for index, (name, curve) in enumerate(result.curves.items()):
@@ -40,7 +34,7 @@ def kaplan_meier(result: Survival, ax: Axes | None = None) -> Axes:
         ax.axvline(time, color=style.GREY, linewidth=0.7, linestyle=":")
     ax.set(xticks=ticks, xlim=(0, end * 1.02), ylim=(0, 1.02), ylabel="Survival")
     ax.set_xlabel(f"Follow-up ({style.label(result.duration)})")
-    ax.yaxis.set_major_formatter(PercentFormatter(1))
+    ax.yaxis.set_major_formatter(ticker.PercentFormatter(1))
     ax.legend(title=style.label(result.score), frameon=False, fontsize=9, alignment="left")
     if len(result.log_rank):
         test = result.log_rank.iloc[0]
@@ -121,17 +115,15 @@ def _beside(ax: Axes, y: int, side: int, text: str, **look: Any) -> None:
 
 def _plain_log_ticks(ax: Axes) -> None:
     low, high = ax.get_xlim()
-    ax.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if high / low < 150 else (1,)))
-    ax.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.10g}"))
-    ax.xaxis.set_minor_formatter(NullFormatter())
+    ax.xaxis.set_major_locator(ticker.LogLocator(subs=(1, 2, 5) if high / low < 150 else (1,)))
+    ax.xaxis.set_major_formatter(ticker.FuncFormatter(lambda value, _: f"{value:,.10g}"))
+    ax.xaxis.set_minor_formatter(ticker.NullFormatter())
 
 
 def power_rows(result: Survival) -> pd.DataFrame:
     """The rows that ``power`` draws: each group's first term of the fullest model."""
     rows = _score_rows(result).dropna(subset="patients_needed")
-    if rows.empty:
-        return rows
-    return rows[rows["model"] == rows["model"].iloc[-1]].drop_duplicates("group")
+    return rows[rows["model"].isin(rows["model"].tail(1))].drop_duplicates("group")
 
 
 def power(result: Survival, ax: Axes | None = None) -> Axes:
@@ -146,7 +138,7 @@ def power(result: Survival, ax: Axes | None = None) -> Axes:
     ax.axhline(models.POWER, color=style.GREY, linewidth=0.7, zorder=0)
     ax.set(xscale="log", xlim=growth[[0, -1]], ylim=(0, 1.02), ylabel="Power at p < 0.05")
     ax.set_xlabel("Cohort size, as a multiple of this one")
-    ax.yaxis.set_major_formatter(PercentFormatter(1))
+    ax.yaxis.set_major_formatter(ticker.PercentFormatter(1))
     _plain_log_ticks(ax)
     if len(rows):
         ax.set_title(f"{_term(rows.iloc[0])} ({rows['model'].iloc[0]})", size=10)
@@ -168,5 +160,5 @@ def response(result: Survival, ax: Axes | None = None) -> Axes:
     ax.set_xticks(places, [f"{name}\n{hits:,} of {n:,}" for name, hits, n in counts])
     ax.set_xlabel(f"Class of {style.label(result.score)}")
     ax.set_ylabel(f"Responded ({style.label(result.response.name)})")
-    ax.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    ax.yaxis.set_major_formatter(ticker.PercentFormatter(1, decimals=0))
     return ax

@@ -7,12 +7,13 @@ import numpy as np
 import pandas as pd
 
 from genedial.data.cells import MARKS
+from genedial.data.columns import meeting
 from genedial.errors import InputError, listing
 from genedial.parallel import Rng
 from genedial.result import Result
 from genedial.survival import fields, models
 from genedial.survival.classes import classify, log_rank_tests
-from genedial.survival.cohort import Patients, Records, Repeats, gather
+from genedial.survival.cohort import Patients, Repeats
 from genedial.survival.curves import kaplan_meier
 from genedial.survival.response import associate
 from genedial.survival.result import Survival
@@ -52,14 +53,22 @@ def analyse(
     table
         A row per sample, named in a ``sample`` column or the index. Cells may be text. The
         result of ``check`` serves as it is.
-    duration, event, score
-        The columns of follow-up time (in any unit), of how it ended, and of the score.
-    clinical, on
-        A table with further columns, and the column that joins it if that is not ``sample``.
+    duration
+        The column of follow-up time, in any unit.
+    event
+        The column that says whether follow-up ended in the event: 0/1, true/false or words.
+    score
+        The column of scores.
+    clinical
+        A table with further columns, joined by sample.
+    on
+        The column that joins the tables, if it is not ``sample``.
     where
         Keep only the rows with these values, as in ``{"sample_type": "Primary Tumor"}``.
-    covariates, categorical
-        Columns to adjust for, and those among them whose numbers are categories.
+    covariates
+        Columns to adjust for.
+    categorical
+        Covariates whose numbers are categories, such as a grade.
     by
         Columns whose subgroups each get their own fits.
     cutoff
@@ -67,13 +76,16 @@ def analyse(
         as the last, ``search``. With none, the curves are split at the median.
     at
         Times at which to state survival, in the unit of ``duration``.
-    event_value, response_value
-        The values that mean the event, or a response, where the column does not make it plain.
+    event_value
+        The values of the event column that mean the event, where that is not plain.
     response
         A yes-or-no column of response to treatment.
-    patient, repeats
-        The column that names patients (by default ``patient`` or ``subject``), and whether one
-        with several rows is refused, or counts once with the first or the mean score.
+    response_value
+        The values of that column that mean a response, where that is not plain.
+    patient
+        The column that names patients; by default ``patient`` or ``subject``.
+    repeats
+        Whether a patient with several rows is refused, or counts with the first or the mean score.
     keep_undetermined
         Also use the ``score`` of samples whose ``call`` is ``undetermined``.
     decimal
@@ -102,46 +114,45 @@ def analyse(
     if decimal not in MARKS:
         raise InputError(f"`decimal=` must be point or comma, not {decimal!r}.")
     table = table.table if isinstance(table, Result) else table
-    records = Records(table, clinical, on, MARKS[decimal])
-    cohort = gather(
-        records,
-        score=score,
-        duration=duration,
-        event=event,
-        event_value=_several(event_value),
-        where=where or {},
-        patient=patient,
-        repeats=repeats,
-        undetermined=keep_undetermined,
-    )
+    cohort = Patients(table, clinical, on, MARKS[decimal])
+    for name, allowed in (where or {}).items():
+        cohort.keep(meeting(cohort.column(name.removesuffix("!")).to_frame(), {name: allowed}))
+    if not keep_undetermined and score.casefold() == "score":
+        cohort.leave_out_undetermined()
+    cohort.measure(score, duration, event, _several(event_value))
+    cohort.count_once(patient, repeats)
+    if len(instant := cohort.names[cohort.time == 0]):
+        cohort.notes.append(f"Kept {len(instant):,} whose {duration} is zero: {listing(instant)}.")
+
     taken = [score, duration, event]
-    adjusters = _covariates(records, _several(covariates), _several(categorical), taken)
-    groups = _groups(records, _several(by))
+    adjusters = _covariates(cohort, _several(covariates), _several(categorical), taken)
+    groups = _groups(cohort, _several(by))
     classes = classify(cohort, _several(cutoff), permutations=permutations, rng=rng, jobs=jobs)
-    own = models.Variable(str(records.column(score, own_first=True).name), cohort.score)
+    own = fields.Variable(str(cohort.column(score, own_first=True).name), cohort.score)
     fits = models.fit_all(cohort, groups, own, adjusters, classes if _several(cutoff) else None)
     if classes.corrected_p_value is not None:
-        records.notes.append(
+        cohort.notes.append(
             "The cut-off was searched for, so the classes' hazard ratios and curves overstate "
             "their difference. Only the corrected p-value allows for that."
         )
     tests = [test for g in groups for test in log_rank_tests(cohort, classes, g.name, g.rows)]
     members = {name: classes.codes == code for code, name in enumerate(classes.names)}
-    responded = _responded(records, response, _several(response_value)) if response else None
+    each = {"sample": cohort.names, "score": cohort.score, "duration": cohort.time}
+    each |= {"event": cohort.event, "class": np.array(classes.names, object)[classes.codes]}
     return Survival(
         score=own.name,
         duration=duration,
         table=pd.DataFrame({k: [row.get(k, np.nan) for row in fits] for k in models.COLUMNS}),
-        patients=_patients(cohort, np.array(classes.names, object)[classes.codes]),
+        patients=pd.DataFrame(each),
         classes=classes,
         curves={k: kaplan_meier(cohort.time[m], cohort.event[m]) for k, m in members.items()},
         log_rank=pd.DataFrame(tests),
         at=_times(_several(at)),
-        response=None
-        if responded is None
-        else associate(str(response), responded, cohort.score, classes),
-        left_out=records.left_out,
-        notes=(*records.notes, *models.caveats(fits)),
+        response=associate(cohort, response, _several(response_value), classes)
+        if response
+        else None,
+        left_out=cohort.left_out,
+        notes=(*cohort.notes, *models.caveats(fits)),
     )
 
 
@@ -158,54 +169,37 @@ def _times(given: list) -> tuple[float, ...]:
     return tuple(dict.fromkeys(map(float, times)))
 
 
-def _note_missing(records: Records, name: object, values: np.ndarray, effect: str) -> None:
-    if (missing := np.isnan(values)).any():
-        names = listing(records.names[missing])
-        records.notes.append(f"{missing.sum():,} have no {name} and are {effect}: {names}.")
-
-
 def _covariates(
-    records: Records, names: list[str], categorical: list[str], taken: list[str]
-) -> list[models.Variable]:
+    cohort: Patients, names: list[str], categorical: list[str], taken: list[str]
+) -> list[fields.Variable]:
     variables = {}
-    factors = [records.column(name).name for name in categorical]
-    for column in map(records.column, [*names, *categorical]):
+    factors = [cohort.column(name).name for name in categorical]
+    for column in map(cohort.column, [*names, *categorical]):
         name = str(column.name)
         if name.casefold() in map(str.casefold, taken):
             raise InputError(f"{name} is the score or the outcome, so it cannot be a covariate.")
         if column.name not in factors and fields.is_numeric(column):
-            variables[name] = models.Variable(name, fields.numbers(column, records.mark))
+            variables[name] = fields.Variable(name, fields.numbers(column, cohort.mark))
         else:
-            variables[name] = models.Variable(name, *fields.factor(column))
+            variables[name] = fields.factor(column)
     for variable in variables.values():
         if np.isnan(variable.values).all():
             raise InputError(f"{variable.name} is blank for every patient.")
-        _note_missing(records, variable.name, variable.values, "left out of the models with it")
+        cohort.note_missing(variable.name, variable.values, "left out of the models with it")
     return list(variables.values())
 
 
-def _groups(records: Records, by: list[str]) -> list[models.Subgroup]:
+def _groups(cohort: Patients, by: list[str]) -> list[models.Subgroup]:
     """Everyone, then each subgroup, which is named by its value where that is clear."""
-    groups = [models.Subgroup("all", np.ones(len(records.names), bool))]
-    for column in map(records.column, by):
-        codes, levels = fields.factor(column)
-        _note_missing(records, column.name, codes, "in none of its subgroups")
-        prefix = f"{column.name}=" if len(by) > 1 or "all" in levels else ""
+    groups = [models.Subgroup("all", np.ones(len(cohort.names), bool))]
+    for column in map(cohort.column, by):
+        name, codes, levels = fields.factor(column)
+        cohort.note_missing(name, codes, "in none of its subgroups")
+        prefix = f"{name}=" if len(by) > 1 or "all" in levels else ""
         groups += [
-            models.Subgroup(prefix + level, codes == code, str(column.name))
+            models.Subgroup(prefix + level, codes == code, name)
             for code, level in enumerate(levels)
         ]
     if len(groups) > 2:
-        records.notes.append("The subgroups' p-values are not corrected for their number.")
+        cohort.notes.append("The subgroups' p-values are not corrected for their number.")
     return groups
-
-
-def _responded(records: Records, name: str, chosen: list) -> np.ndarray:
-    responded = fields.flags(records.column(name), fields.RESPONSE, chosen)
-    _note_missing(records, name, responded, "left out of the analysis of response")
-    return responded
-
-
-def _patients(cohort: Patients, classes: np.ndarray) -> pd.DataFrame:
-    outcome = {"duration": cohort.time, "event": cohort.event, "class": classes}
-    return pd.DataFrame({"sample": cohort.records.names, "score": cohort.score, **outcome})

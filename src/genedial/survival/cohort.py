@@ -1,16 +1,16 @@
 """One row per patient, from a table of scores and a clinical table."""
 
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from typing import Literal
 
 import numpy as np
 import pandas as pd
 
 from genedial.data.cells import Mark
-from genedial.data.columns import as_text, meeting, spelling
+from genedial.data.columns import as_text, spelling
 from genedial.errors import InputError, listing
+from genedial.stats.groups import means_by
 from genedial.survival import fields
 
 Repeats = Literal["refuse", "first", "mean"]
@@ -18,11 +18,13 @@ _IDENTIFIER = re.compile(r"(?<![a-z])id$|^(sample|patient|subject)$|barcode", re
 _PATIENT_COLUMNS = ("patient", "patient_id", "patient id", "subject", "subject_id", "case_id")
 
 
-class Records:
+class Patients:
     """The rows of a table, each with its row of the clinical table, as they are narrowed down.
 
     Attributes
     ----------
+    score, time, event
+        What ``measure`` found for each.
     left_out
         The names of the samples that were set aside, by the reason.
     """
@@ -42,6 +44,7 @@ class Records:
         self.names = (
             "row " + pd.RangeIndex(1, len(table) + 1).astype(str) if names is None else names
         )
+        self.score = self.time = self.event = np.zeros(len(table))
         self._tables = [(table, np.arange(len(table)))]
         if clinical is not None:
             ours = _names(table, on) if on else names
@@ -68,14 +71,69 @@ class Records:
     def keep(self, kept: np.ndarray) -> None:
         """Narrow down to the rows of a mask."""
         self.names = self.names[kept]
+        self.score, self.time, self.event = self.score[kept], self.time[kept], self.event[kept]
         self._tables = [(table, rows[kept]) for table, rows in self._tables]
 
-    def leave_out(self, rows: np.ndarray, reason: str) -> None:
+    def leave_out(self, rows: np.ndarray, reason: str, advice: str = "") -> None:
         """Drop the rows of a mask, and say so."""
         if rows.any():
             names = self.left_out[reason] = self.names[rows].tolist()
-            self.notes.append(f"Left out {len(names):,} with {reason}: {listing(names)}.")
+            self.notes.append(f"Left out {len(names):,} with {reason}: {listing(names)}.{advice}")
             self.keep(~rows)
+
+    def note_missing(self, name: str, values: np.ndarray, effect: str) -> None:
+        """Name those who stay although they lack this value."""
+        if len(names := self.names[np.isnan(values)]):
+            self.notes.append(f"{len(names):,} have no {name} and are {effect}: {listing(names)}.")
+
+    def leave_out_undetermined(self) -> None:
+        """The score of a clock that ``check`` could not judge is mostly noise."""
+        advice = " `keep_undetermined=True` analyses their scores all the same."
+        if (call := self.find("call", own_first=True)) is not None:
+            if (undetermined := as_text(call) == "undetermined").all():
+                raise InputError(f"All {len(call):,} clocks are undetermined.{advice}")
+            self.leave_out(undetermined, "an undetermined clock", advice)
+
+    def measure(self, score: str, duration: str, event: str, event_value: Sequence[object]) -> None:
+        """Read these three columns, and leave out the rows that lack any."""
+        self.score = fields.numbers(self.column(score, own_first=True), self.mark)
+        self.time = fields.numbers(self.column(duration), self.mark)
+        self.event = fields.flags(self.column(event), fields.EVENT, event_value)
+        self.leave_out(np.isnan(self.score), f"a blank {score}")
+        self.leave_out(np.isnan(self.time), f"a missing {duration}")
+        self.leave_out(self.time < 0, f"a negative {duration}")
+        self.leave_out(np.isnan(self.event), f"a missing {event}")
+        self.event = self.event > 0
+        if not self.event.any():
+            found = f"None of the {len(self.names):,} usable rows has an event in {event}."
+            raise InputError(" ".join([found, *self.notes]))
+
+    def count_once(self, patient: str | None, repeats: Repeats) -> None:
+        """A patient counted twice would make every interval too narrow."""
+        if repeats not in ("refuse", "first", "mean"):
+            raise InputError(f"`repeats=` must be refuse, first or mean, not {repeats!r}.")
+        columns = [self.column(patient)] if patient else map(self.find, _PATIENT_COLUMNS)
+        column = next((found for found in columns if found is not None), None)
+        who = self.names.to_numpy() if column is None else fields.labels(column)
+        number, rows = pd.factorize(who)[0], np.arange(len(who))
+        _, first, number = np.unique(
+            np.where(number < 0, -1 - rows, number), return_index=True, return_inverse=True
+        )
+        if not (again := (first := first[number]) != rows).any():
+            return
+        repeated = pd.unique(who[again])
+        if repeats == "refuse":
+            raise InputError(
+                f"Repeated patients ({len(repeated):,}): {listing(repeated)}. Each may count once: "
+                'pick rows with `where=`, or give `repeats="first"` or `repeats="mean"`.'
+            )
+        if repeats == "mean":
+            differing = who[(self.time != self.time[first]) | (self.event != self.event[first])]
+            if len(differing):
+                raise InputError(f"The rows of {listing(pd.unique(differing))} differ in outcome.")
+            self.score = means_by(self.score, number)[number]
+            self.notes.append(f"Scores are averaged within repeated patients: {listing(repeated)}.")
+        self.leave_out(again, "a patient who has an earlier row")
 
 
 def _names(table: pd.DataFrame, column: str) -> pd.Index | None:
@@ -106,102 +164,3 @@ def _join(ours: pd.Index | None, theirs: pd.Index | None, on: str) -> np.ndarray
         twice = theirs[theirs.duplicated()].unique()
         raise InputError(f"The clinical table lists {listing(twice)} more than once.")
     return np.append(listed, -1)[theirs.get_indexer(ours)]
-
-
-@dataclass(frozen=True, eq=False)
-class Patients:
-    """The patients to analyse; ``records`` has the rest of their columns."""
-
-    score: np.ndarray
-    time: np.ndarray
-    event: np.ndarray
-    records: Records
-
-
-def gather(
-    records: Records,
-    *,
-    score: str,
-    duration: str,
-    event: str,
-    event_value: Sequence[object],
-    where: Mapping[str, object],
-    patient: str | None,
-    repeats: Repeats,
-    undetermined: bool,
-) -> Patients:
-    """Narrow the records down to one usable row per patient."""
-    for name, allowed in where.items():
-        column = records.column(name.removesuffix("!"))
-        records.keep(meeting(column.to_frame(), {name: allowed}))
-    call = records.find("call", own_first=True)
-    if call is not None and not undetermined and score.casefold() == "score":
-        _leave_out_undetermined(records, as_text(call) == "undetermined")
-    values = np.stack(
-        [
-            fields.numbers(records.column(score, own_first=True), records.mark),
-            fields.numbers(records.column(duration), records.mark),
-            fields.flags(records.column(event), fields.EVENT, event_value),
-        ]
-    )
-    flaws = {
-        f"a blank {score}": np.isnan(values[0]),
-        f"a missing {duration}": np.isnan(values[1]),
-        f"a negative {duration}": values[1] < 0,
-        f"a missing {event}": np.isnan(values[2]),
-    }
-    usable = np.ones(values.shape[1], bool)
-    for reason, flawed in flaws.items():
-        records.leave_out(flawed[usable], reason)
-        usable &= ~flawed
-    values = values[:, usable]
-    if not values[2].any():
-        found = f"None of the {values.shape[1]:,} usable rows has an event in {event}."
-        raise InputError(" ".join([found, *records.notes]))
-    values = _one_per_patient(records, values, patient, repeats)
-    if (instant := values[1] == 0).any():
-        records.notes.append(
-            f"Kept {instant.sum():,} whose {duration} is zero: {listing(records.names[instant])}."
-        )
-    return Patients(values[0], values[1], values[2] > 0, records)
-
-
-def _leave_out_undetermined(records: Records, undetermined: np.ndarray) -> None:
-    """The score of a clock that ``check`` could not judge is mostly noise."""
-    advice = "`keep_undetermined=True` analyses their scores all the same."
-    if undetermined.all():
-        raise InputError(f"All {len(undetermined):,} clocks are undetermined. {advice}")
-    records.leave_out(undetermined, "an undetermined clock")
-    if undetermined.any():
-        records.notes[-1] += f" {advice}"
-
-
-def _one_per_patient(
-    records: Records, values: np.ndarray, patient: str | None, repeats: Repeats
-) -> np.ndarray:
-    """A patient counted twice would make every interval too narrow."""
-    if repeats not in ("refuse", "first", "mean"):
-        raise InputError(f"`repeats=` must be refuse, first or mean, not {repeats!r}.")
-    columns = [records.column(patient)] if patient else map(records.find, _PATIENT_COLUMNS)
-    column = next((found for found in columns if found is not None), None)
-    who = records.names.to_numpy() if column is None else fields.labels(column)
-    number = pd.factorize(who)[0]
-    unnamed = number < 0
-    number[unnamed] = number.max() + 1 + np.arange(unnamed.sum())
-    first = np.unique(number, return_index=True)[1][number]
-    again = first != np.arange(len(first))
-    if not again.any():
-        return values
-    repeated = pd.unique(who[again])
-    if repeats == "refuse":
-        raise InputError(
-            f"Repeated patients ({len(repeated):,}): {listing(repeated)}. Each may count once: "
-            'pick rows with `where=`, or give `repeats="first"` or `repeats="mean"`.'
-        )
-    if repeats == "mean":
-        if (differs := (values[1:] != values[1:, first]).any(axis=0)).any():
-            raise InputError(f"The rows of {listing(pd.unique(who[differs]))} differ in outcome.")
-        values[0] = (np.bincount(number, values[0]) / np.bincount(number))[number]
-        records.notes.append(f"Scores are averaged within repeated patients: {listing(repeated)}.")
-    records.leave_out(again, "a patient who has an earlier row")
-    return values[:, ~again]

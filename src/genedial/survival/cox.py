@@ -11,6 +11,7 @@ from functools import cached_property
 import numpy as np
 from scipy.special import chdtrc
 
+from genedial.stats.harmonic import whitening
 from genedial.survival.curves import kaplan_meier
 
 _MOST_STEPS = 100
@@ -114,7 +115,9 @@ def fit_cox(
     x = np.ascontiguousarray(design[sets.order].T, float)
     scale = np.where(np.ptp(x, axis=1) > 0, x.std(axis=1), np.inf)
     x = (x - x.mean(axis=1, keepdims=True)) / scale[:, None]
-    used = _independent(_Likelihood(sets, x, np.zeros(len(x))).information(), len(sets.rows))
+    # A column is used if it still varies within risk sets, given the earlier ones.
+    information = _Likelihood(sets, x, np.zeros(len(x))).information()
+    used = whitening(information[None], 1e-9 * len(sets.rows))[0].diagonal() > 0
     beta, error, ph = np.full((3, len(x)), np.nan)
     infinite, ph_global, concordance = np.zeros(len(x), bool), np.nan, np.nan
     if used.any():
@@ -128,16 +131,6 @@ def fit_cox(
             term = np.arange(len(x)) if terms is None else np.asarray(terms)
             ph[used], ph_global = _proportional_hazards(best, term[used])
     return CoxFit(beta / scale, error / scale, ~used, infinite, ph, ph_global, concordance)
-
-
-def _independent(information: np.ndarray, events: int) -> np.ndarray:
-    """Which columns still vary within risk sets, once the earlier ones are accounted for."""
-    left, used = information.copy(), np.zeros(len(information), bool)
-    for column in range(len(left)):
-        if left[column, column] > 1e-9 * events:
-            used[column] = True
-            left -= np.outer(left[column], left[column]) / left[column, column]
-    return used
 
 
 def _maximise(sets: _RiskSets, x: np.ndarray) -> tuple[_Likelihood, np.ndarray, np.ndarray]:

@@ -1,14 +1,13 @@
 """Kaplan–Meier curves and the log-rank test."""
 
 from dataclasses import dataclass
-from statistics import NormalDist
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy.special import chdtrc
+from scipy.special import chdtrc, ndtri
 
-Z_95 = NormalDist().inv_cdf(0.975)
+Z_95 = ndtri(0.975)
 
 
 @dataclass(frozen=True, eq=False)

@@ -37,22 +37,23 @@ RESPONSE = Vocabulary(
 )
 
 
-class Factor(NamedTuple):
-    """A categorical column: each row's level as a number (NaN if missing), and the levels."""
+class Variable(NamedTuple):
+    """A number per patient, NaN if missing. With ``levels``, it is a place among them."""
 
-    codes: np.ndarray
-    levels: list[str]
+    name: str
+    values: np.ndarray
+    levels: Sequence[str] = ()
 
 
 def _distinct(column: pd.Series) -> tuple[np.ndarray, list[str | None]]:
     """Each row's place among the distinct cells. Those are None where they mean missing."""
     codes, distinct = pd.factorize(column)
-    return codes, [*(None if _is_blank(text) else text for text in as_text(distinct)), None]
-
-
-def _is_blank(text: str | None) -> bool:
-    """As a treatment or a side effect, "none" is a category."""
-    return not text or (cells.is_missing(text) and text.lower() != "none")
+    texts = [text or "" for text in as_text(distinct)]
+    # As a treatment or a side effect, "none" is a category.
+    return codes, [
+        *(None if cells.is_missing(t) and t.lower() != "none" else t for t in texts),
+        None,
+    ]
 
 
 def is_numeric(column: pd.Series) -> bool:
@@ -71,7 +72,7 @@ def numbers(column: pd.Series, mark: cells.Mark | None) -> np.ndarray:
     return values
 
 
-def flags(column: pd.Series, words: Vocabulary, chosen: Sequence[object] | None) -> np.ndarray:
+def flags(column: pd.Series, words: Vocabulary, chosen: Sequence[object]) -> np.ndarray:
     """1 for yes, 0 for no and NaN where missing. ``chosen`` are the values that mean yes."""
     codes, texts = _distinct(column)
     keys = [text and _key(text) for text in texts]
@@ -85,23 +86,20 @@ def flags(column: pd.Series, words: Vocabulary, chosen: Sequence[object] | None)
     doubtful = re.search(words.reversed_names, str(column.name), re.I)
     plain = ("", "") if doubtful else ("|1|true|t|yes|y", "|0|false|f|no|n")
     meanings = [(f"(1:)?({words.yes}){plain[0]}", 1), (f"(0:)?({words.no}){plain[1]}", 0)]
-    values = []
-    for key in keys:
-        found = [value for form, value in meanings if re.fullmatch(form, key)] if key else [np.nan]
-        if not found:
-            raise InputError(
-                f"{column.name} holds {present}. Say which of these count as yes with "
-                f"{words.option}; the rest then count as no."
-            )
-        values.append(found[0])
-    return np.array(values, float)[codes]
+    known = {key: yes for form, yes in meanings for key in keys if key and re.fullmatch(form, key)}
+    if any(key and key not in known for key in keys):
+        raise InputError(
+            f"{column.name} holds {present}. Say which of these count as yes with "
+            f"{words.option}; the rest then count as no."
+        )
+    return np.array([known.get(key or "", np.nan) for key in keys], float)[codes]
 
 
 def _key(text: str) -> str:
     return re.sub(r"(?<=\d)[.,]0+$", "", loose(text))
 
 
-def factor(column: pd.Series) -> Factor:
+def factor(column: pd.Series) -> Variable:
     """Levels in natural order, or in a pandas Categorical's own. Letter case is ignored."""
     codes, texts = _distinct(column)
     spellings = {_key(text): text for text in reversed(texts) if text}
@@ -115,7 +113,7 @@ def factor(column: pd.Series) -> Factor:
         given = [_key(text or "") for text in as_text(column.cat.categories)]
         keys.sort(key=given.index)
     places = np.array([keys.index(_key(text)) if text else np.nan for text in texts], float)
-    return Factor(places[codes], [spellings[key] for key in keys])
+    return Variable(str(column.name), places[codes], [spellings[key] for key in keys])
 
 
 def labels(column: pd.Series) -> np.ndarray:

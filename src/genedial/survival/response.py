@@ -6,7 +6,9 @@ import numpy as np
 import pandas as pd
 
 from genedial.errors import InputError
+from genedial.survival import fields
 from genedial.survival.classes import Classes
+from genedial.survival.cohort import Patients
 
 
 @dataclass(frozen=True, eq=False)
@@ -15,8 +17,6 @@ class Response:
 
     Attributes
     ----------
-    responded
-        For each patient 1, 0 or NaN.
     rates
         A row per class: ``class n responders rate lower upper p_value``, with Wilson's 95%
         interval and Fisher's exact test against the other classes together.
@@ -26,7 +26,6 @@ class Response:
     """
 
     name: str
-    responded: np.ndarray
     rates: pd.DataFrame
     tests: dict[str, float]
 
@@ -35,11 +34,13 @@ class Response:
         return {"column": self.name, **self.tests, "rates": self.rates.to_dict("records")}
 
 
-def associate(name: str, responded: np.ndarray, score: np.ndarray, classes: Classes) -> Response:
+def associate(cohort: Patients, name: str, chosen: list, classes: Classes) -> Response:
     """Compare scores between responders and the others, and response rates between classes."""
     from scipy import stats
 
-    yes, no = score[responded == 1], score[responded == 0]
+    responded = fields.flags(cohort.column(name), fields.RESPONSE, chosen)
+    cohort.note_missing(name, responded, "left out of the analysis of response")
+    yes, no = cohort.score[responded == 1], cohort.score[responded == 0]
     if min(len(yes), len(no)) < 2:
         raise InputError(
             f"{name} has {len(yes)} responders and {len(no)} others; it needs two of each."
@@ -62,4 +63,4 @@ def associate(name: str, responded: np.ndarray, score: np.ndarray, classes: Clas
             fisher = stats.fisher_exact([[hits, misses], [len(yes) - hits, len(no) - misses]])
             rates.append((label, n, hits, hits / n, *interval, fisher.pvalue))
     headers = ["class", "n", "responders", "rate", "lower", "upper", "p_value"]
-    return Response(name, responded, pd.DataFrame(rates, columns=headers), tests)
+    return Response(name, pd.DataFrame(rates, columns=headers), tests)

@@ -1,7 +1,6 @@
 """What a survival analysis found."""
 
 from dataclasses import dataclass
-from typing import ClassVar
 
 import numpy as np
 import pandas as pd
@@ -35,8 +34,8 @@ class Survival(Result):
         The samples that were not analysed, by the reason.
     """
 
-    figure: ClassVar[str] = "survival:kaplan_meier"
-    page: ClassVar[str] = "survival:page"
+    figure = "survival:kaplan_meier"
+    page = "survival:page"
 
     score: str
     duration: str
@@ -85,7 +84,13 @@ class Survival(Result):
 
     def describe(self) -> list[str]:
         """The answer in plain words."""
-        said = [self._describe_score(), *self._describe_adjusted(), *self._describe_classes()]
+        said = [self._describe_score()]
+        rows = self.table[self.table["model"] == "multivariate"]
+        if len(rows) and rows["status"].iloc[0] == "ok":
+            terms = ", ".join(rows["term"].unique()[1:])
+            said.append(f"Adjusted for {terms}: {_effect(rows.iloc[0])}.")
+        if len(self.log_rank):
+            said += self._describe_classes()
         if self.response:
             tests = self.response.tests
             rates = self.response.rates[["class", "rate"]].to_numpy()
@@ -109,15 +114,7 @@ class Survival(Result):
             finding = f"a higher {self.score} goes with {way} survival"
         return f"{among}, {finding}: {_effect(row)}."
 
-    def _describe_adjusted(self) -> list[str]:
-        rows = self.table[self.table["model"] == "multivariate"]
-        if rows.empty or rows["status"].iloc[0] != "ok":
-            return []
-        return [f"Adjusted for {', '.join(rows['term'].unique()[1:])}: {_effect(rows.iloc[0])}."]
-
     def _describe_classes(self) -> list[str]:
-        if self.log_rank.empty:
-            return []
         test, labels = self.log_rank.iloc[0], self.classes.labels
         search = "" if self.classes.corrected_p_value is None else ", corrected for the search"
         said = [
