@@ -9,6 +9,7 @@ _CLOCK_GENES = (
     *("BMAL1", "NPAS2", "CLOCK", "NR1D1", "NR1D2", "PER1", "PER2", "PER3", "CRY1", "CRY2"),
     *("DBP", "TEF", "HLF", "CIART", "NFIL3", "RORC", "BHLHE40", "BHLHE41"),
 )
+_SYMBOLS = [spell(gene) for gene in (*_CLOCK_GENES, "ARNTL") for spell in (str, str.capitalize)]
 _PLANT_CLOCK = ("CCA1", "LHY", "RVE8", "PRR9", "PRR7", "PRR5", "TOC1", "GI", "ELF4", "LUX")
 _SMALL_PANEL = 2000  # genes; whoever chose so few chose expressed ones
 _POLLED_SAMPLES = 100
@@ -40,9 +41,13 @@ def expressed(data: Dataset, rows: np.ndarray, most: int | None = None) -> np.nd
 
 def clock_genes(data: Dataset) -> np.ndarray:
     """Samples × the clock genes of animals or of plants, likewise centred and filled."""
-    wanted = _PLANT_CLOCK if data.find_species() == "arabidopsis" else _CLOCK_GENES
-    found = match(wanted, data.names, available_species=data.species).columns
-    values = data.values[:, [columns[0] for columns in found if columns]]
+    # Matching reads every name, which takes longer than the whole screen; symbols need none.
+    columns = np.flatnonzero(data.names.isin(_SYMBOLS)).tolist()
+    if len(columns) < 3:
+        wanted = _PLANT_CLOCK if data.find_species() == "arabidopsis" else _CLOCK_GENES
+        found = match(wanted, data.names, available_species=data.species)
+        columns = [probes[0] for probes in found.columns if probes]
+    values = data.values[:, columns]
     level = np.nansum(values, axis=0) / np.maximum((~np.isnan(values)).sum(axis=0), 1)
     return np.nan_to_num(values - level).astype(np.float32)
 

@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 
+from genedial.quality.expressed import median
 from genedial.quality.labels import sizes
 from genedial.quality.outliers import neighbours
 from genedial.quality.projection import Projection, apart, exchanged, moved
@@ -86,7 +87,7 @@ def _slips(fit: Projection, labels: np.ndarray, best_label: Callable) -> tuple[l
     within, across = together.sum(), count * (count - 1) - together.sum()
     pair_choices = np.where(together, np.log(within if across else within / 2), np.log(across or 1))
     odds = tried = 0.0
-    for _ in range(max(1, count // 10)):
+    for _ in range(max(1, count // 8)):
         to, pairs = best_label(fit.place(labels), labels), fit.evidence(labels, exchanged)
         alone, as_given = fit.evidence(labels, partial(moved, to=to)), pairs[0, 0]
         pairs = np.where(apart(labels @ labels.T) > _NEAR, pairs - pair_choices, -np.inf)
@@ -131,7 +132,8 @@ def _shared(
         level = (codes[rows] == codes[rows[row]]) & (codes[rows] >= 0) & others
         fewest = 1 if name == "time" else 2
         likes += [alike for alike in (level, level & same_label) if alike.sum() >= fewest]
-    return any((error[alike] > error[row] / 4).mean() > 0.5 for alike in likes)
+    off = error > max(error[row] / 4, 3 * median(error))
+    return any(off[alike].mean() > 0.5 for alike in likes)
 
 
 def _squared(differences: np.ndarray) -> np.ndarray:

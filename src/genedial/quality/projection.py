@@ -28,7 +28,7 @@ class Projection:
         self.freedom = np.trace(self.centring)
         broad, clocks = (gram(self.centring.astype(np.float32) @ part) for part in (values, clock))
         # Squaring favours what many genes share over the noise of each.
-        self.kernel = (broad @ broad + _CLOCK_WEIGHT * clock.shape[1] * clocks) / _RIDGE
+        self.kernel = (broad @ broad + min(_CLOCK_WEIGHT * clock.shape[1], 5) * clocks) / _RIDGE
         self.precision = np.linalg.inv(identity + self.kernel) @ self.centring
         self._log_volume = np.linalg.slogdet(identity + self.kernel)[1]
 

@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 
 from genedial import circular
-from genedial.data import Data, as_dataset
+from genedial.data import Data
 from genedial.errors import listing
+from genedial.io import as_dataset
 from genedial.quality import libraries, outliers
 from genedial.quality.expressed import clock_genes, expressed
 from genedial.quality.groups import wrong_groups
@@ -59,8 +60,8 @@ def unlike_the_rest(quality: Quality) -> tuple[np.ndarray, tuple[str, ...]]:
     if not odd.any():
         return odd, ()
     return odd, (
-        f"Unlike all other samples, across all genes: {listing(data.samples.index[odd])}. That may "
-        "be a spoiled sample or another tissue. It is kept; `exclude=` leaves a sample out.",
+        f"Kept, though unlike all other samples: {listing(data.samples.index[odd])}. That may "
+        "be a spoiled sample or another tissue. `genedial.read(data, exclude=)` leaves one out.",
     )
 
 
