@@ -10,7 +10,7 @@ from genedial import circular
 from genedial.cycle.draws import Draws as Draws  # the manual imports it from here
 
 OK = "ok"
-STOPPED = "no running clock"  # the row keeps what phase its other genes give
+STOPPED = "no running clock seen"  # the row keeps what phase its other genes give
 MOST_BUNCHED = 0.5  # two draws 8 or 16 hours apart
 POOR_ERROR = 0.2  # of the cycle; chance is 0.25
 

@@ -48,9 +48,10 @@ def with_groups_checked(
     for column in (name for name in sheet if str(name).casefold() in _GROUPS):
         codes = pd.factorize(sheet[column].to_numpy()[rows], use_na_sentinel=False)[0]
         group = pd.factorize(group * len(rows) + codes)[0]
+    claimed = np.where(_vague(found, model.period), np.nan, found.phase)
     sampled, *shown = (
         np.hypot(*means_by(circular.to_unit(hours[rows], model.period), group).T)
-        for hours in (time, found.phase, found.columns["clock_phase"])
+        for hours in (time, claimed, found.columns["clock_phase"])
     )
     stuck = (np.bincount(group) >= _LEAST_SAMPLES) & (sampled < MOST_BUNCHED)
     stuck &= np.fmax(*shown) > _ONE_HOUR
@@ -58,7 +59,10 @@ def with_groups_checked(
         return found
     rows, group = rows[stuck[group]], group[stuck[group]]
     pooled = model.estimate(Draws.pooled(values[rows], time[rows], group))
-    width = circular.arc_length(pooled.columns["lower"], pooled.columns["upper"], model.period)
-    stopped = np.zeros(len(time), bool)
-    stopped[rows] = (pooled.status == STOPPED) | (width > model.period / 2)
+    stopped, by_panel = np.zeros(len(time), bool), pd.isna(pooled.columns["tissue"])
+    stopped[rows] = (pooled.status == STOPPED) | (by_panel & _vague(pooled, model.period))
     return as_stopped(found, stopped, stopped, model.period)
+
+
+def _vague(found: PhaseEstimate, period: float) -> np.ndarray:
+    return circular.arc_length(found.columns["lower"], found.columns["upper"], period) > period / 2
