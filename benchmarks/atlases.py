@@ -136,7 +136,7 @@ def core(species, without=None):
     wider = own.model_copy(
         update={
             "scatter": max(own.scatter, model.reference.cycle.priors.time_sd),
-            "levels": tuple(map(max, own.levels, least.levels)),
+            "levels": tuple(map(max, own.levels, (*least.levels, least.levels[1]))),
         }
     )
     return model.model_copy(update={"calibration": wider})

@@ -4,8 +4,11 @@ A harmonic is a complex number, so a change of gain and of phase together is one
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+
+from genedial.stats.harmonic import least_squares
 
 _FOREIGN = 0.3  # the weight of another species against the atlas's own
 _BETWEEN_STUDIES = 0.1  # the variance of a harmonic between studies, as a share of its power
@@ -41,9 +44,14 @@ def study_lags(harmonics: Harmonics, clock: int) -> np.ndarray:
     studies, tissues = (np.eye(c.max() + 1)[c] for c in (harmonics.study, harmonics.tissue))
     origin = np.where(harmonics.timed, 0, np.angle(studies @ (match @ studies)))
     terms = np.hstack([studies, tissues])
-    ridge = np.diag(np.repeat([1.0, 0.5], [studies.shape[1], tissues.shape[1]]))
-    lags = np.linalg.solve(terms.T @ terms + ridge, np.angle(match / np.exp(1j * origin)) @ terms)
-    return origin + studies @ lags[: studies.shape[1]]
+    ridge: Any = np.repeat([1.0, 0.5], [studies.shape[1], tissues.shape[1]])
+    # A faint clock, or another species', says little of a study's hour.
+    strength = np.minimum(np.abs(match) / np.median(np.abs(match)), 1)
+    weights = strength**2 * np.where(harmonics.native, 1, _FOREIGN)
+    lags = least_squares(
+        terms, np.angle(match / np.exp(1j * origin))[:, None], weights, ridge=ridge
+    )
+    return origin + studies @ lags[: studies.shape[1], 0]
 
 
 def tissue_curves(harmonics: Harmonics) -> tuple[np.ndarray, np.ndarray]:

@@ -50,7 +50,7 @@ class AtlasPriors(Record):
     ridge_per_gene: Positive = 0.01
     usual_scale: Positive = 0.7
     bend_ridge: tuple[Positive, Positive, Positive, Positive] = (1e-3, 10.0, 30.0, 3.0)
-    undetected: Share = 0.15
+    undetected: Share = 0.05
     huber: Positive = 1.5
     from_others: Share = 0.1
     stretch: tuple[Positive, Positive] = (0.6, 1.6)
@@ -69,6 +69,6 @@ class AtlasPriors(Record):
     other_genes: Count = 600
     weak: Positive = 0.15
     local_ridge: Positive = 20.0
-    design_effect: Positive = 2.0
+    design_effect: Positive = 1.0
     design_effect_of_changes: Positive = 8.0
-    least_error: Positive = 0.25
+    least_error: Positive = 0.2

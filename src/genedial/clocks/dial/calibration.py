@@ -13,7 +13,7 @@ from genedial.cycle.draws import Draws
 from genedial.cycle.fitting import TimedDraws
 from genedial.cycle.grid import tempered, von_mises
 from genedial.cycle.likelihood import lags, log_likelihood
-from genedial.cycle.posterior import RADII, Calibration, arcs
+from genedial.cycle.posterior import BUNCHED, RADII, Calibration, arcs, designs
 from genedial.errors import InputError
 from genedial.stats.holdout import grouped_folds, held_out_units
 
@@ -23,7 +23,7 @@ _TEMPERATURES = (0.65, 0.8, 1.0, 1.25, 1.5, 2.0, 3.0, 5.0)
 _SCATTERS = np.array([0.3, 0.5, 0.7, 1.0, 1.3, 1.7, 2.2, 3.0]) / 24
 _MISLABELLED = 0.02  # so that one tissue 12 hours out does not set the width for all
 _LEVELS = (0.85, 0.995)  # a lower level would hide the chance that the clock has stopped
-_MOST_HELD_OUT = 1000
+_LEAST_TRIALS, _MOST_HELD_OUT = 10, 1000
 _FOLDS_TO_ADAPT = 6
 
 # From draws and the rows that may be used, to the columns chosen and their cycle.
@@ -78,7 +78,7 @@ def calibrate(subjects: Sequence[Fold], studies: Sequence[Fold] = ()) -> Calibra
     """The temperature and scatter that predict best, and the levels that then give coverage."""
     if not subjects:
         raise InputError("There are too few samples to hold some out and calibrate on them.")
-    logs, truth, draws = _trials(subjects)
+    logs, truth, _ = usual = _trials(subjects, _usual)
     beliefs = {t: tempered(logs, t) for t in _TEMPERATURES}
     scattered = {s: von_mises(truth, s) for s in _SCATTERS}
 
@@ -89,9 +89,13 @@ def calibrate(subjects: Sequence[Fold], studies: Sequence[Fold] = ()) -> Calibra
 
     temperature, scatter = max(product(beliefs, scattered), key=log_score)
     raw = Calibration(temperature=temperature, scatter=scatter, levels=(COVERAGE,) * 3)
-    levels = _levels(raw, COVERAGE, logs, truth, draws)
+    levels = _levels(raw, COVERAGE, *usual)
+    # Draws that follow each other closely share their errors, and need a level of their own.
+    logs, truth, design = _trials(subjects, lambda whole: [_pairs(whole, neighbours=True)])
+    if np.count_nonzero(design == BUNCHED) >= _LEAST_TRIALS:
+        levels[BUNCHED] = _levels(raw, COVERAGE, logs, truth, design)[BUNCHED]
     if studies:
-        levels = np.maximum(levels, _levels(raw, _NEW_STUDY_COVERAGE, *_trials(studies)))
+        levels = np.maximum(levels, _levels(raw, _NEW_STUDY_COVERAGE, *_trials(studies, _usual)))
     return raw.model_copy(update={"levels": tuple(np.clip(levels, *_LEVELS).tolist())})
 
 
@@ -100,37 +104,43 @@ def _levels(
     coverage: float,
     logs: np.ndarray,
     truth: np.ndarray,
-    draws: np.ndarray,
+    design: np.ndarray,
 ) -> np.ndarray:
-    """For one, two and more draws: the mass that an arc needed to reach the truth often enough."""
+    """For each design: the mass that an arc needed to reach the truth often enough."""
     phase, mass = arcs(calibration.posterior(logs))
     step = np.minimum(circular.distance(phase, truth, 1.0) / RADII[1], len(RADII) - 1 - 1e-9)
     low, high = (mass[np.arange(len(mass)), step.astype(int) + side] for side in (0, 1))
     needed = low + (high - low) * (step % 1)
-    groups = [needed[np.minimum(draws, 3) == count] for count in (1, 2, 3)]
-    return np.array([np.quantile(g if len(g) >= 10 else needed, coverage) for g in groups])
+    groups = [needed[design == one] for one in range(4)]
+    groups[BUNCHED] = groups[BUNCHED if len(groups[BUNCHED]) >= _LEAST_TRIALS else 1]
+    return np.array(
+        [np.quantile(g if len(g) >= _LEAST_TRIALS else needed, coverage) for g in groups]
+    )
 
 
-def _trials(folds: Sequence[Fold]) -> list[np.ndarray]:
-    """Log-likelihoods, truths and draws pooled: of each sample alone, paired, and in its series."""
+def _trials(folds: Sequence[Fold], arranged: Callable[[Draws], list[Draws]]) -> list[np.ndarray]:
+    """Each sample's log-likelihoods, truth and design, in each arrangement of its fold's draws."""
     parts = []
     for cycle, timed in folds:
-        whole, phase = timed.draws, timed.phase
-        for draws in (Draws.alone(whole.values, whole.time), _pairs(whole), whole):
+        for draws in arranged(timed.draws):
             for rows, logs in log_likelihood(cycle, draws):
-                count = rows.shape[1]
-                truth = (phase[rows] - lags(draws.time[rows])).ravel()
-                parts.append((logs.repeat(count, axis=0), truth, np.full(rows.size, count)))
+                count, lag = rows.shape[1], lags(draws.time[rows])
+                truth, design = (timed.phase[rows] - lag).ravel(), designs(lag).repeat(count)
+                parts.append((logs.repeat(count, axis=0), truth, design))
     return [*map(np.concatenate, zip(*parts, strict=True))]
 
 
-def _pairs(draws: Draws) -> Draws:
-    """Each series cut into pairs at a mix of spacings."""
+def _usual(whole: Draws) -> list[Draws]:
+    return [Draws.alone(whole.values, whole.time), _pairs(whole), whole]
+
+
+def _pairs(draws: Draws, *, neighbours: bool = False) -> Draws:
+    """Each series cut into pairs, of ``neighbours`` or at a mix of spacings."""
     order = np.lexsort((np.nansum(draws.values, axis=1), draws.time, draws.group))
     starts = np.cumsum(draws.sizes) - draws.sizes
     group = draws.group[order]
     place = np.arange(len(order)) - starts[group]
     # Folding a series in half pairs its ends, a long way apart, and its middle, close together.
-    labels = np.empty(len(order), int)
-    labels[order] = starts[group] + np.minimum(place, draws.sizes[group] - 1 - place)
+    folded, labels = np.minimum(place, draws.sizes[group] - 1 - place), np.empty(len(order), int)
+    labels[order] = starts[group] + (place // 2 if neighbours else folded)
     return Draws.pooled(draws.values, draws.time, labels)

@@ -78,8 +78,8 @@ class DialModel(Checkable):
                 posterior = posterior * self._clock_prior(time.min(axis=1))
                 posterior /= posterior.sum(axis=1, keepdims=True)
             first, mass = arcs(posterior)
-            phase[rows] = first[:, None] + lags(time)
-            half[rows] = radius(mass, self.calibration.level(rows.shape[1]))[:, None]
+            phase[rows] = first[:, None] + (lag := lags(time))
+            half[rows] = radius(mass, self.calibration.level(lag))[:, None]
             length[rows] = np.hypot(*(posterior @ circular.to_unit(GRID, 1.0)).T)[:, None]
         few = ~(self.has_enough(draws.values) | also)
         reasons = {
