@@ -11,8 +11,9 @@ import pandas as pd
 from genedial import circular
 from genedial.clocks.draws import statuses
 from genedial.cycle.draws import Draws, subject_codes
-from genedial.data import Data, Dataset, as_dataset
+from genedial.data import Data, Dataset
 from genedial.errors import InputError
+from genedial.io import as_dataset
 from genedial.result import Result
 from genedial.stats.groups import centred_by, means_by
 from genedial.stats.harmonic import whitening

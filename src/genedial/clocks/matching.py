@@ -59,10 +59,14 @@ def _upside_down(data: Dataset, model: Model, values: np.ndarray) -> float:
 
 def _on_sign(data: Dataset, finding: str) -> str:
     if data.scale == "ct":
-        return f'{finding}, as if the values were −ΔCt or log2. If so, give `scale="log2"`.'
+        return (
+            f"{finding}, as if the values were −ΔCt or log2. If so, give "
+            '`genedial.read(data, scale="log2")`.'
+        )
     return (
         f"{finding}, as with ΔCt or ΔΔCt, where a higher number is less RNA. If so, give "
-        '`scale="ct"`; if they are log2, `scale="none"` reads them as they are.'
+        '`genedial.read(data, scale="ct")`; if they are log2, `genedial.read(data, scale="none")` '
+        "reads them as they are."
     )
 
 
@@ -72,7 +76,7 @@ def _on_species(found: str | None, wanted: str | None, orthologues: bool) -> lis
     if not found:
         return [
             f"The genes do not show a species, so they were taken as {wanted}. Mice and people "
-            "are about half a day apart; `species=` states which these are."
+            "are about half a day apart; `genedial.read(data, species=)` states which these are."
         ]
     mapped = {found, wanted} == {"human", "mouse"}
     if not (orthologues and mapped):
@@ -89,11 +93,13 @@ def _on_names(data: Dataset, model: Model) -> str:
     if gene_share(samples) > 0.5 or samples.isin(model.genes).any():
         return (
             f"The table seems the wrong way round, with genes ({listing(samples, 3)}) as its "
-            'samples. Transpose a DataFrame; for a file, give `genes_in="rows"` or "columns".'
+            "samples. Transpose a DataFrame; for a file, give "
+            '`genedial.read(data, genes_in="rows")` or "columns".'
         )
     if gene_share(data.names) < _FEW_KNOWN:
         return (
-            f"The names ({names}) look like probes or transcripts, not genes. Give `gene_map=` a "
-            "table of their genes, or their GEO platform, such as GPL570."
+            f"The names ({names}) look like probes or transcripts, not genes. Give "
+            "`genedial.read(data, gene_map=)` a table of their genes, or their GEO platform, such "
+            "as GPL570."
         )
     return f"They have {names}, and the model reads {listing(model.core.genes, 3)}."

@@ -23,8 +23,9 @@ from genedial.clocks.reading import library_faults, read_phases
 from genedial.clocks.result import Prediction
 from genedial.clocks.stopped import with_groups_checked
 from genedial.cycle.draws import Draws
-from genedial.data import Data, Dataset, as_dataset
+from genedial.data import Data, Dataset
 from genedial.errors import InputError
+from genedial.io import as_dataset
 from genedial.quality import screen_libraries, unlike_the_rest
 
 

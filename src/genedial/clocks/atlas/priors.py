@@ -54,7 +54,7 @@ class AtlasPriors(Record):
     huber: Positive = 1.5
     from_others: Share = 0.1
     stretch: tuple[Positive, Positive] = (0.6, 1.6)
-    no_levels: Share = 0.25
+    no_levels: Share = 0.4
     amplitudes: PerAmplitude = (0.3, 0.5, 0.7, 1.0, 1.4, 2.0)
     amplitude_prior: PerAmplitude = (0.05, 0.15, 0.25, 0.3, 0.18, 0.07)
     tails: Positive = 4.0
