@@ -1,6 +1,6 @@
 """``predict``, for bulk samples and single cells alike."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
 
@@ -14,7 +14,6 @@ from genedial.clocks.result import Prediction
 from genedial.data import Data, Dataset
 from genedial.errors import InputError
 from genedial.io import as_dataset
-from genedial.io.chunks import Chunks
 
 _POOL_THEM = "`genedial.read(data, pseudobulk=COLUMNS)` adds cells up into samples."
 _AS_BULK = (
@@ -109,14 +108,4 @@ def predict(
         raise InputError(f"`{name}=True` is for bulk samples, and these are cells. {_POOL_THEM}")
     from genedial.cells.prediction import predict_cells  # which loads SciPy
 
-    passes = _passes(first, pieces)
-    return predict_cells(first, passes, model, by=by, orthologues=orthologues, jobs=jobs)
-
-
-def _passes(first: Dataset, rest: Iterator[Dataset]) -> Callable[[], Iterable[Dataset]]:
-    """What starts a pass over all the pieces. Those that cannot be read again are kept."""
-    if isinstance(rest, Chunks):
-        begun = [chain([first], rest)]
-        return lambda: begun.pop() if begun else rest.again()
-    pieces = [first, *rest]
-    return lambda: pieces
+    return predict_cells(first, pieces, model, by=by, orthologues=orthologues, jobs=jobs)

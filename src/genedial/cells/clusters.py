@@ -3,7 +3,6 @@
 Read together, their sum would be like no tissue, and their differences would pass for time.
 """
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -15,19 +14,11 @@ _UNLIKE = 0.9  # the median log2 ratio of their abundant genes; zones of a liver
 _ROUNDS = 4
 
 
-@dataclass(frozen=True)
-class Clusters:
-    """``logs`` has the data's genes × clusters: log shares among the genes that are used."""
+def find_clusters(counts: Any) -> np.ndarray | None:
+    """Split some of these cells in two, for as long as the halves are unlike. None if never.
 
-    logs: np.ndarray
-
-    def of(self, counts: Any) -> np.ndarray:
-        """Each cell's likeliest cluster, from 1."""
-        return (counts @ self.logs).argmax(axis=1) + 1
-
-
-def find_clusters(counts: Any) -> Clusters | None:
-    """Split some of these cells in two, for as long as the halves are unlike. None if never."""
+    The answer has genes × clusters of log shares, among the genes that were used.
+    """
     polled = counts[:: 1 + counts.shape[0] // _POLLED]
     genes = np.argsort(-polled.sum(axis=0), kind="stable")[:_GENES]
     waiting = [polled[:, genes].toarray().astype(np.float32)]
@@ -42,7 +33,7 @@ def find_clusters(counts: Any) -> Clusters | None:
         return None
     logs = np.zeros((counts.shape[1], len(done)), np.float32)
     logs[genes] = np.column_stack([_log_shares(cells) for cells in done])
-    return Clusters(logs)
+    return logs
 
 
 def _split(cells: np.ndarray) -> list[np.ndarray]:

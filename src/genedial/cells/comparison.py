@@ -1,15 +1,12 @@
 """Two conditions against each other, with one value for each donor."""
 
-from collections.abc import Sequence
-
 import numpy as np
 import pandas as pd
 
 from genedial import circular
-from genedial.cells.labels import codes
+from genedial.cells.labels import codes, members
 from genedial.cells.phases import LEVEL
-from genedial.cells.populations import Pools
-from genedial.cells.tally import members
+from genedial.cells.populations import VAGUE_SPREAD, Pools
 from genedial.data.columns import find_column
 from genedial.errors import InputError, listing
 
@@ -36,19 +33,17 @@ def compare(pools: Pools, column: str) -> pd.DataFrame:
 def _donors(pools: Pools, own: np.ndarray) -> pd.DataFrame:
     """Each donor's mean over its pools. Where their hours are known, a phase counts from them."""
     own = own[pools.donor[own] >= 0]
-    fits, time = [pools.fits[pool] for pool in own], np.zeros(len(own))
-    if "time" in pools.labels:
-        time = pools.labels["time"].to_numpy(float)[own]
-    lag = time / pools.period - np.array([fit.mean[0] for fit in fits])
+    phase, _, spread, lower, upper, amplitude, *_ = pools.fits[own].T
+    time = pools.labels["time"].to_numpy(float)[own] if "time" in pools.labels else 0
     columns = {
-        "shift": np.exp(2j * np.pi * lag),
-        "spread": [fit.spread[0] * pools.period if fit.has_spread else np.nan for fit in fits],
-        "amplitude": [fit.amplitude[0] for fit in fits],
+        "shift": np.exp(2j * np.pi * (time / pools.period - phase)),
+        "spread": np.where(upper - lower <= VAGUE_SPREAD, spread * pools.period, np.nan),
+        "amplitude": amplitude,
     }
     return pd.DataFrame(columns).groupby(pools.donor[own]).mean()
 
 
-def _unwrapped(a: pd.Series, b: pd.Series, period: float) -> Sequence[pd.Series]:
+def _unwrapped(a: pd.Series, b: pd.Series, period: float) -> list[pd.Series]:
     """Unit vectors as hours, each group about its own mean, and the second within half a day."""
     centres = [np.angle(group.sum()) * period / (2 * np.pi) for group in (a, b)]
     starts = [0, circular.difference(centres[1], centres[0], period)]

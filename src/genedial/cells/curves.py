@@ -1,15 +1,15 @@
 """From a tissue's curves to those of one kind of cell, less what else makes its cells differ."""
 
-from typing import Any
-
 import numpy as np
 
+from genedial.cells.tally import Tally
 from genedial.clocks.atlas.tissues import Tissue
 from genedial.cycle.counts import CountCurves
+from genedial.cycle.priors import Priors
 
 LN2 = np.log(2)
 _MOST_GENES = 800
-_USUAL_DISPERSION, _PRIOR_WORTH = 0.15, 30.0
+_LEAST_OWN = 0.1  # of a gene's counts are taken to be the cells' own
 _FACTORS, _ROUNDS = 12, 3
 _ABOVE_NOISE = 1.3  # times the largest variance that noise gives to a factor
 _LIKE_THE_CYCLE = 0.12  # a factor with this share in the cycle's plane may be the cycle itself
@@ -17,38 +17,29 @@ _LEAST_CELLS = _LEAST_GENES = 50  # to look for factors
 _TOTALS_DISPERSION = 0.03
 
 
+def own_share(counts: Tally) -> np.ndarray:
+    """The share of each gene's counts that is not ambient."""
+    return np.maximum(1 - counts.ambient.sum(axis=0) / (counts.sums.sum(axis=0) + 1), _LEAST_OWN)
+
+
 def count_curves(
-    tissue: Tissue,
-    usable: np.ndarray,
-    own: np.ndarray,
-    cells: Any,
-    totals: np.ndarray,
-    rates: np.ndarray,
-    pools: np.ndarray,
+    tissue: Tissue, usable: np.ndarray, counts: Tally, rates: np.ndarray, priors: Priors
 ) -> CountCurves:
-    """Choose and weigh the genes for one kind of cell.
-
-    Parameters
-    ----------
-    usable, own
-        Which genes may be used, and the share of each one's counts that is not ambient.
-    cells, totals, pools
-        Some cells: their sparse counts, their totals, and their rows in ``rates``.
-    rates
-        Each gene's share of the counts, in each pool.
-    """
+    """Choose among the usable genes and weigh them. ``rates`` has each pool's shares of counts."""
+    pools, totals, usual = counts.kept_pools, counts.kept_totals, priors.cell_dispersion
     depth = np.bincount(pools, totals, len(rates)) / max(len(pools), 1)
-    mean, curve = depth @ rates, tissue.curve * (LN2 * own)
-    doubt = 2 * (LN2 * tissue.curve_sd) ** 2
-    worth = usable * (curve**2).sum(axis=0) * mean / (1 + mean * (_USUAL_DISPERSION + doubt))
+    mean, curve = depth @ rates, tissue.curve * (LN2 * own_share(counts))
+    misfit = 2 * (LN2 * tissue.curve_sd) ** 2
+    worth = usable * (curve**2).sum(axis=0) * mean / (1 + mean * (usual + misfit))
     genes = np.flatnonzero((worth > 0) & (worth >= np.sort(worth)[-_MOST_GENES:][0]))
-    mean, curve, doubt = mean[genes], curve[:, genes], doubt[genes]
+    mean, curve, misfit = mean[genes], curve[:, genes], misfit[genes]
 
-    expected = rates[:, genes].astype(np.float32)[pools] * totals.astype(np.float32)[:, None]
-    residuals = cells[:, genes].toarray() - expected
-    excess = (residuals * residuals - expected).sum(axis=0) + _USUAL_DISPERSION * _PRIOR_WORTH
-    dispersion = np.maximum(excess / ((expected * expected).sum(axis=0) + _PRIOR_WORTH), 0.01)
-    weight = 1 / (1 + mean * (dispersion + doubt))
+    expected = rates[:, genes][pools] * totals.astype(np.float32)[:, None]
+    residuals = counts.kept[:, genes].toarray() - expected
+    excess = (residuals * residuals - expected).sum(axis=0) + usual * priors.cell_dispersion_worth
+    squares = (expected * expected).sum(axis=0) + priors.cell_dispersion_worth
+    dispersion = np.maximum(excess / squares, 0.01)
+    weight = 1 / (1 + mean * (dispersion + misfit))
 
     # A change in all these genes together is one in the cell's other genes, or in its total.
     precision, rest = weight * mean, max(depth.sum() - mean.sum(), 0)
@@ -59,7 +50,7 @@ def count_curves(
         residuals *= (weight / root).astype(np.float32)
         factors = _other_factors(residuals, curve * root)
         curve = curve - (curve * root) @ factors @ factors.T / root
-    return CountCurves(genes, curve, weight, dispersion)
+    return CountCurves(genes, curve, weight, dispersion, priors.cell_shared_variance)
 
 
 def _other_factors(residuals: np.ndarray, curve: np.ndarray) -> np.ndarray:

@@ -1,14 +1,10 @@
 """What bears on the phases of these cells."""
 
-from collections.abc import Sequence
-
 import numpy as np
 import pandas as pd
 
-from genedial.cells.kinds import CellKind
 from genedial.cells.labels import PoolLabels
 from genedial.cells.phases import VAGUE_ARC
-from genedial.cells.tally import Scored
 
 NO_SIGNAL = "no sign of the time of day"
 NO_TISSUE = "unlike any tissue"
@@ -17,13 +13,13 @@ _MUCH_AMBIENT = 0.05
 
 def on_cells(
     table: pd.DataFrame,
-    cells: Scored,
+    totals: np.ndarray,
     groups: pd.DataFrame,
     labels: PoolLabels,
-    kinds: Sequence[CellKind],
+    ambient: float,
     period: float,
 ) -> list[str]:
-    """The notes, most important first."""
+    """The notes, most important first. ``ambient`` is the largest share in any type of cell."""
     statuses, notes = table["status"].value_counts(), []
     if blank := statuses.get(NO_TISSUE):
         notes.append(
@@ -31,7 +27,7 @@ def on_cells(
             "those of any tissue. Check that the names of the genes go with the matrix."
         )
     if blank := statuses.get(NO_SIGNAL):
-        depth = np.median(cells.totals[table["status"] == NO_SIGNAL])
+        depth = np.median(totals[table["status"] == NO_SIGNAL])
         notes.append(
             f"{blank:,} of {len(table):,} cells, with a median of {depth:,.0f} counts, show too "
             "little of the model's rhythms to get a phase."
@@ -42,10 +38,10 @@ def on_cells(
             f"{vague:,} of {len(table):,} cells have too little signal to rule out a third of the "
             "day. Their phases are little better than a guess."
         )
-    if labels.clusters:
+    if labels.clusters is not None:
         notes.append(
             "No column names the cells' types, so they were split into "
-            f"{labels.clusters.logs.shape[1]} unlike kinds. A column cell_type is better."
+            f"{labels.clusters.shape[1]} unlike kinds. A column cell_type is better."
         )
     if not labels.donor:
         notes.append(
@@ -57,7 +53,7 @@ def on_cells(
             f"In {pooled:,} of {len(groups):,} populations the spread includes the differences "
             f"between donors. Add {labels.donor[-1]} to `by=` for that within each."
         )
-    if (ambient := max(kind.ambient for kind in kinds)) > _MUCH_AMBIENT:
+    if ambient > _MUCH_AMBIENT:
         notes.append(
             f"Up to {ambient:.0%} of a cell type's counts look like ambient RNA from other types, "
             "and were allowed for."

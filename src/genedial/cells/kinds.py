@@ -1,25 +1,25 @@
 """One kind of cell against the model: its tissue, its curves, and its pools' places."""
 
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
-from genedial.cells.curves import count_curves
-from genedial.cells.place import Place, place, telling_genes
+from genedial.cells.curves import count_curves, own_share
+from genedial.cells.place import NOWHERE, Place, places
 from genedial.cells.ring import centred
+from genedial.cells.tally import Tally
 from genedial.clocks.atlas.model import AtlasModel
 from genedial.clocks.atlas.tissues import Tissue
 from genedial.clocks.model import Model
 from genedial.cycle.counts import CountCurves
+from genedial.cycle.priors import Priors
 
-_LEAST_OWN = 0.1  # of a gene's counts are taken to be the cells' own
 _CURVE_ERROR = 0.25
 _LEAST_LIKENESS, _MANY_GENES = 0.15, 300
 
 
-@dataclass(frozen=True)
-class CellKind:
+class CellKind(NamedTuple):
     """The cells of one type, in all donors.
 
     Attributes
@@ -27,35 +27,20 @@ class CellKind:
     curves, places
         One entry for all the rhythmic genes and, if the model has others, one for the clock genes.
         Each entry of ``places`` has one for each pool.
-    ambient
-        The share of the counts that came from other types of cell.
+    rates
+        Each pool's shares of the counts.
     foreign
-        Whether the genes' levels are unlike those of any tissue.
+        Whether the genes' levels are unlike those of any tissue, so that they say nothing.
     """
 
     tissue: str | None
     curves: list[CountCurves]
     places: list[list[Place]]
-    ambient: float
-    foreign: bool
-
-    def loadings(self, genes: int) -> np.ndarray:
-        return np.hstack([curves.loadings(genes) for curves in self.curves])
+    rates: np.ndarray
+    foreign: bool = False
 
 
-@dataclass(frozen=True)
-class KindCounts:
-    """A kind's part of the ``Tally``, with the ambient part of its ``sums``."""
-
-    sums: np.ndarray
-    ambient: np.ndarray
-    totals: np.ndarray
-    kept: Any
-    kept_pools: np.ndarray
-    kept_totals: np.ndarray
-
-
-def nearest_tissue(model: Model, measured: np.ndarray, counts: KindCounts) -> Tissue:
+def nearest_tissue(model: Model, measured: np.ndarray, counts: Tally) -> Tissue:
     """The atlas's blend for these cells, or else the model's one cycle."""
     if isinstance(model, AtlasModel):
         tissue = model.tissue_of(np.where(measured, _levels(counts), np.nan)[None])
@@ -67,30 +52,22 @@ def nearest_tissue(model: Model, measured: np.ndarray, counts: KindCounts) -> Ti
     return Tissue("", model.genes, cycle.level, cycle.curve[:2], noise, offset, error)
 
 
-def fit_kind(measured: np.ndarray, clock: np.ndarray, task: tuple[Tissue, KindCounts]) -> CellKind:
+def fit_kind(
+    priors: Priors, measured: np.ndarray, clock: np.ndarray, task: tuple[Tissue, Tally]
+) -> CellKind:
     """``measured`` and ``clock`` mark the model's genes that the data have, and the clock's."""
     tissue, counts = task
-    rates = counts.sums / np.maximum(counts.totals, 1)[:, None]
-    cells = (_own_share(counts), counts.kept, counts.kept_totals, rates, counts.kept_pools)
-    others = np.count_nonzero(measured & ~clock)
-    sets = [measured, measured & clock] if not clock.all() else [measured]
-    pools = list(zip(counts.sums, counts.ambient, strict=True))
-    telling = [telling_genes(tissue, usable) for usable in sets]
+    rates = counts.sums / np.maximum(counts.totals, 1, dtype=np.float32)[:, None]
+    sets = [measured] if clock.all() else [measured, measured & clock]
+    curves = [count_curves(tissue, usable, counts, rates, priors) for usable in sets]
     levels = np.stack([_levels(counts), tissue.level])[:, measured]
-    enough = others > _MANY_GENES and counts.sums.sum() > _MANY_GENES and levels[0].std() > 0
-    return CellKind(
-        tissue.name or None,
-        [count_curves(tissue, usable, *cells) for usable in sets],
-        [centred([place(tissue, genes, clock, *pool) for pool in pools]) for genes in telling],
-        float(counts.ambient.sum() / max(counts.sums.sum(), 1)),
-        bool(enough and np.corrcoef(levels)[0, 1] < _LEAST_LIKENESS),
-    )
+    enough = min(np.count_nonzero(measured & ~clock), counts.sums.sum()) > _MANY_GENES
+    if enough and levels[0].std() > 0 and np.corrcoef(levels)[0, 1] < _LEAST_LIKENESS:
+        return CellKind(None, curves, [[NOWHERE] * len(rates)] * len(sets), 0 * rates, True)
+    found = [centred(places(tissue, usable, clock, counts, priors)) for usable in sets]
+    return CellKind(tissue.name or None, curves, found, rates)
 
 
-def _own_share(counts: KindCounts) -> np.ndarray:
-    return np.maximum(1 - counts.ambient.sum(axis=0) / (counts.sums.sum(axis=0) + 1), _LEAST_OWN)
-
-
-def _levels(counts: KindCounts) -> np.ndarray:
-    own = counts.sums.sum(axis=0) * _own_share(counts)
+def _levels(counts: Tally) -> np.ndarray:
+    own = counts.sums.sum(axis=0) * own_share(counts)
     return np.log2((own + 0.5) / max(counts.totals.sum(), 1) * 1e6)

@@ -9,13 +9,13 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from genedial.cells.clusters import Clusters, find_clusters
+from genedial.cells.clusters import find_clusters
 from genedial.data import Dataset
 from genedial.data.columns import find_column
 from genedial.errors import InputError, listing
 
 MOST_POOLS = 10_000
-FOUND_TYPE = "found_type"
+_FOUND_TYPE = "found_type"
 # Names of columns, less case and punctuation. The first that a sheet has is the one that counts.
 _DONOR = ("subject", "donor", "donorid", "mouse", "mouseid", "animal", "individual", "patient")
 _LIBRARY = ("samplelabel", "sampleid", "library", "libraryid", "origident")
@@ -40,14 +40,14 @@ class PoolLabels:
     kind
         Those that the cells of one type share, in whichever donor.
     clusters
-        What gives the column ``FOUND_TYPE``, if the cells are of types that no column names.
+        From ``find_clusters``, if the cells are of types that no column names.
     """
 
     by: tuple[str, ...]
     donor: tuple[str, ...]
     library: tuple[str, ...]
     kind: tuple[str, ...]
-    clusters: Clusters | None
+    clusters: np.ndarray | None
     _codes: dict[tuple, int] = field(default_factory=dict)
 
     @classmethod
@@ -70,7 +70,7 @@ class PoolLabels:
         suspension += [name for name in found(_DONOR) if name in asked]
         kind = [*source, *found(_TYPE)[:1], *(name for name in asked if name not in suspension)]
         clusters = find_clusters(counts_of(data)) if kind == source else None
-        kind += [FOUND_TYPE] if clusters else []
+        kind += [] if clusters is None else [_FOUND_TYPE]
         # Mouse 1 of the wild types is not mouse 1 of the knock-outs.
         donor = donor and [*found(("study", "genotype")), *donor]
         return cls(tuple(dict.fromkeys(asked)), (*donor,), (*suspension,), (*kind,), clusters)
@@ -81,11 +81,13 @@ class PoolLabels:
 
     def pools(self, piece: Dataset) -> np.ndarray:
         """Each cell's pool, numbered as they are first met in any piece."""
-        found = {FOUND_TYPE: self.clusters.of(counts_of(piece))} if self.clusters else {}
-        labels = piece.samples.assign(**found)[self.columns]
+        labels = piece.samples
+        if self.clusters is not None:
+            likeliest = (counts_of(piece) @ self.clusters).argmax(axis=1) + 1
+            labels = labels.assign(**{_FOUND_TYPE: likeliest})
         local = codes(labels, self.columns)
-        first = labels.iloc[np.unique(local, return_index=True)[1]].to_numpy(object)
-        keys = map(tuple, np.where(np.vectorize(_is_blank, [bool])(first), None, first))
+        first = labels[self.columns].iloc[np.unique(local, return_index=True)[1]].to_numpy(object)
+        keys = (tuple(None if _is_blank(label) else label for label in row) for row in first)
         pools = np.array([self._codes.setdefault(key, len(self._codes)) for key in keys], np.int32)
         if len(self._codes) > MOST_POOLS:
             raise InputError(
@@ -96,8 +98,7 @@ class PoolLabels:
 
     def varying(self) -> list[str]:
         """The columns in which the pools differ."""
-        values = zip(*self._codes, strict=True)
-        return [name for name, own in zip(self.columns, values, strict=True) if len(set(own)) > 1]
+        return [name for name in self.columns if self.grouped([name]).any()]
 
     def grouped(self, columns: Sequence[str]) -> np.ndarray:
         """For each pool met so far, a number for its values in some of the columns."""
@@ -105,11 +106,6 @@ class PoolLabels:
         keys = [tuple(pool[place] for place in places) for pool in self._codes]
         numbers = {key: number for number, key in enumerate(dict.fromkeys(keys))}
         return np.array([numbers[key] for key in keys])
-
-    def donors(self) -> np.ndarray:
-        """For each pool, a number for its donor; -1 for the cells that were given to none."""
-        blank = self.table()[list(self.donor[-1:])].isna().any(axis=1)
-        return np.where(blank, -1, self.grouped(self.donor))
 
     def table(self) -> pd.DataFrame:
         """The labels of each pool met so far."""
@@ -128,6 +124,13 @@ def codes(table: pd.DataFrame, columns: Sequence[str]) -> np.ndarray:
         own, values = pd.factorize(table[name], use_na_sentinel=False)
         group = pd.factorize(group * len(values) + own)[0]
     return group
+
+
+def members(group: np.ndarray) -> dict[int, np.ndarray]:
+    """The ascending positions of each code that occurs."""
+    order = np.argsort(group, kind="stable")
+    found, starts = np.unique(group[order], return_index=True)
+    return dict(zip(found.tolist(), np.split(order, starts[1:]), strict=True))
 
 
 def _is_blank(label: object) -> bool:

@@ -9,17 +9,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from genedial.cells.curves import LN2
+from genedial.cells.tally import Tally
 from genedial.clocks.atlas.tissues import Tissue
+from genedial.cycle.priors import Priors
 
 _MOST_GENES = 2000
-_ROUNDS, _TAILS = 5, 4
+_ROUNDS = 5
 _RIDGE = np.diag([0.1, 0.1, 1e-6, 10.0])
 _HALF = 0.5  # of a count, which keeps logarithms finite
 # Genes' levels err together between studies, which multiplies their variance. Fitted on held-out
 # bulk studies: this much for the clock genes, and one more for every so many of the others.
 _TOGETHER, _AS_ONE = 1.4, 200
-_AMBIENT_ERROR = 0.3
-_LEAST_ERROR = 0.15  # of the place, however many genes there are
 
 
 @dataclass(frozen=True)
@@ -44,45 +44,47 @@ class Place:
 NOWHERE = Place(np.zeros(2), 100 * np.eye(2), np.eye(2))
 
 
-def telling_genes(tissue: Tissue, usable: np.ndarray) -> np.ndarray:
-    """The positions of the usable genes whose rhythms are largest against their levels' errors."""
-    genes = np.flatnonzero(usable)
-    worth = (tissue.curve[:, genes] ** 2).sum(axis=0) / _variance(tissue, genes)
-    return genes[np.argsort(-worth, kind="stable")[:_MOST_GENES]]
-
-
-def place(
-    tissue: Tissue, genes: np.ndarray, clock: np.ndarray, counts: np.ndarray, ambient: np.ndarray
-) -> Place:
-    """Regress a pool's counts on the tissue's levels and curves, with Student's errors."""
-    counts, ambient, variance = counts[genes], ambient[genes], _variance(tissue, genes)
-    if not counts.any():
-        return NOWHERE
+def places(
+    tissue: Tissue, usable: np.ndarray, clock: np.ndarray, counts: Tally, priors: Priors
+) -> list[Place]:
+    """Each pool's, from the usable genes whose rhythms are largest against their levels' errors."""
+    variance = LN2**2 * (tissue.offset**2 + tissue.noise**2 + tissue.curve_sd**2)
+    genes, worth = np.flatnonzero(usable), (tissue.curve**2).sum(axis=0) / variance
+    genes = genes[np.argsort(-worth[genes], kind="stable")[:_MOST_GENES]]
     level = LN2 * (tissue.level[genes] - tissue.level[genes].mean())
-    terms = np.column_stack([LN2 * tissue.curve[:, genes].T, np.ones(len(genes)), level])
-    level += np.log(counts.sum() / np.exp(level).sum())
+    terms = np.vstack([LN2 * tissue.curve[:, genes], np.ones(len(genes)), level])
     together = _TOGETHER + ~clock[genes] * len(genes) / _AS_ONE
+    return [
+        _place(terms, variance[genes], together, sums, ambient, priors) if sums.any() else NOWHERE
+        for sums, ambient in zip(counts.sums[:, genes], counts.ambient[:, genes], strict=True)
+    ]
+
+
+def _place(
+    terms: np.ndarray,
+    variance: np.ndarray,
+    together: np.ndarray,
+    counts: np.ndarray,
+    ambient: np.ndarray,
+    priors: Priors,
+) -> Place:
+    """Regress a pool's counts on the curves, a constant and the levels, with Student's errors."""
+    level = terms[3] + np.log(counts.sum() / np.exp(terms[3]).sum())
     seen, fit, scale = np.log(counts + _HALF), np.zeros(4), 1.0
     for _ in range(_ROUNDS):
-        own = np.exp(np.minimum(level + terms @ fit, 30))
-        mean = own + ambient
-        counting = (mean + _HALF / 4) / (mean + _HALF) ** 2
-        share = own / (mean + _HALF)
-        between = share**2 * variance + (_AMBIENT_ERROR * ambient / (mean + _HALF)) ** 2
-        residuals = seen - np.log(mean + _HALF) + counting / 2
-        robust = (_TAILS + 1) / (_TAILS + residuals**2 / (counting + scale * between))
+        own = np.exp(np.minimum(level + fit @ terms, 30))
+        mean = own + ambient + _HALF
+        counting, share = (mean - 0.75 * _HALF) / mean**2, own / mean
+        between = share**2 * variance + (priors.ambient_sd * ambient / mean) ** 2
+        residuals = seen - np.log(mean) + counting / 2
+        robust = (priors.tails + 1) / (priors.tails + residuals**2 / (counting + scale * between))
         scale = _scale(robust * residuals**2, counting, between, scale)
-        slopes = terms * share[:, None]
-        weighed = slopes.T * (robust / (counting + together * scale * between))
-        inverse = np.linalg.inv(weighed @ slopes + _RIDGE)
+        slopes, total = terms * share, counting + together * scale * between
+        weighed = slopes * (robust / total)
+        inverse = np.linalg.inv(weighed @ slopes.T + _RIDGE)
         fit += np.clip(inverse @ (weighed @ residuals - _RIDGE @ fit), -1.5, 1.5)
-    of_counts = counting / (counting + together * scale * between)
-    shared = (inverse @ (weighed * (1 - of_counts)) @ slopes @ inverse)[:2, :2]
-    return Place(fit[:2], inverse[:2, :2] - shared, shared + _LEAST_ERROR**2 * np.eye(2))
-
-
-def _variance(tissue: Tissue, genes: np.ndarray) -> np.ndarray:
-    return LN2**2 * sum(sd[genes] ** 2 for sd in (tissue.offset, tissue.noise, tissue.curve_sd))
+    shared = (inverse @ (weighed * (1 - counting / total)) @ slopes.T @ inverse)[:2, :2]
+    return Place(fit[:2], inverse[:2, :2] - shared, shared + priors.pool_level_sd**2 * np.eye(2))
 
 
 def _scale(squares: np.ndarray, counting: np.ndarray, between: np.ndarray, last: float) -> float:

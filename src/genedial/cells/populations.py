@@ -1,17 +1,17 @@
 """Populations, which are made of pools. Donors, and never cells, are their replicates."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from genedial import circular
-from genedial.cells.labels import codes
-from genedial.cells.phases import LEVEL, VAGUE_ARC, VAGUE_SPREAD, PoolPhases, arc_ends
-from genedial.cells.tally import members
+from genedial.cells.labels import codes, members
+from genedial.cells.phases import LEVEL, VAGUE_ARC
+from genedial.cycle.cohort.phases import arc_ends
 
+VAGUE_SPREAD = 6 / 24  # an interval this wide says nothing of the spread
 OUT_OF_STEP = 3 / 24  # the spread beyond which cells lose over a quarter of their sum's rhythm
 WEAK = 0.6  # of the model's amplitude
 MOST_SPREAD = 10 / 24  # as good as even
@@ -19,24 +19,26 @@ _SHARP = 0.25  # the half-width beyond which a pool's phase would blur its donor
 _NO_MEAN = 0.25  # the resultant under which donors have no common phase
 
 
-@dataclass(frozen=True)
-class Pools:
-    """Each pool's labels, donor, tissue and fit. ``kind`` names the labels of cell types."""
+class Pools(NamedTuple):
+    """Each pool's labels, donor (or −1), tissue, count of cells, and fit from ``pool_phases``.
+
+    ``kind`` names the labels of cell types.
+    """
 
     labels: pd.DataFrame
     kind: Sequence[str]
     donor: np.ndarray
     tissue: np.ndarray
-    fits: Sequence[PoolPhases]
+    cells: np.ndarray
+    fits: np.ndarray
     period: float
 
 
 def populations(pools: Pools, by: Sequence[str]) -> pd.DataFrame:
     """A row for each combination of values in the columns ``by``."""
-    groups = list(members(codes(pools.labels, by)).values())
-    donor, fits, period = pools.donor, pools.fits, pools.period
-    cells = np.array([len(fit.cells) for fit in fits])
-    found = np.array([_pooled([fits[pool] for pool in own], donor[own]) for own in groups])
+    labels, _, donor, tissue, cells, fits, period = pools
+    groups = list(members(codes(labels, by)).values())
+    found = np.array([_pooled(fits[own], donor[own], cells[own]) for own in groups])
     phase, half, spread, amplitude = *found[:, :2].T, found[:, 2:5].T, found[:, 5:].T
     phase = np.where(half < VAGUE_ARC / 2, phase, np.nan)
     calls = {
@@ -47,7 +49,7 @@ def populations(pools: Pools, by: Sequence[str]) -> pd.DataFrame:
     # Cells with no rhythm to speak of, or too few counts to show it, have no spread either.
     unknown = (spread[2] - spread[1] > VAGUE_SPREAD) & ~calls["out of step"]
     columns = {
-        **arc_ends(phase, half, period),
+        **arc_ends(phase, np.where(np.isnan(phase), 0.5, half), period),
         "spread": np.where(unknown, np.nan, spread[0] * period),
         "cells": [cells[own].sum() for own in groups],
         "spread_lower": spread[1] * period,
@@ -55,23 +57,22 @@ def populations(pools: Pools, by: Sequence[str]) -> pd.DataFrame:
         **dict(zip(("amplitude", "amplitude_lower", "amplitude_upper"), amplitude, strict=True)),
         "donors": [len(set(donor[own]) - {-1}) for own in groups],
         "call": np.select(list(calls.values()), list(calls), "unclear"),
-        "tissue": [pools.tissue[own[cells[own].argmax()]] for own in groups],
+        "tissue": [tissue[own[cells[own].argmax()]] for own in groups],
     }
-    labels = pools.labels[list(by)].iloc[[own[0] for own in groups]].reset_index(drop=True)
+    labels = labels[list(by)].iloc[[own[0] for own in groups]].reset_index(drop=True)
     labels.columns = pd.Index([f"{name}_label" if name in columns else name for name in by])
     return pd.concat([labels, pd.DataFrame(columns)], axis=1)
 
 
-def _pooled(fits: Sequence[PoolPhases], donor: np.ndarray) -> np.ndarray:
-    """Phase and half-width; then spread and amplitude, each with the ends of its interval.
+def _pooled(each: np.ndarray, donor: np.ndarray, cells: np.ndarray) -> np.ndarray:
+    """The fits of several pools as one.
 
     Each donor weighs the same. The errors of pools are mostly shared, so they do not average out;
     the differences between donors are added to them.
     """
-    each = np.array([[*fit.mean, *fit.spread, *fit.amplitude] for fit in fits])
-    if len(fits) == 1:
+    if len(each) == 1:
         return each[0]
-    donor, cells = pd.factorize(donor)[0], np.array([len(fit.cells) for fit in fits])
+    donor = pd.factorize(donor)[0]
     weights = cells / np.bincount(donor, cells)[donor]
     unit = np.nan_to_num(np.exp(2j * np.pi * each[:, 0]))
     vectors = unit[:, None] * np.exp(-((2 * np.pi * each[:, 2:5]) ** 2) / 2)

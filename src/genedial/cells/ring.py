@@ -3,8 +3,6 @@
 That matters most for a type of cell that is unlike any tissue of the atlas.
 """
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from genedial.cells.place import Place
@@ -20,16 +18,16 @@ _ELSEWHERE = 0.15 / (4 * np.pi)  # the density of donors off the ring, such as k
 _MOST_FITTED = 60
 
 
-def centred(places: Sequence[Place]) -> list[Place]:
+def centred(places: list[Place]) -> list[Place]:
     """The places of one kind's pools, less the error that they share, if they lie on a ring."""
     clear = [place for place in places if np.trace(place.own) < _LEAST_SD**2]
     if len(clear) < _LEAST_POOLS:
-        return list(places)
+        return places
     clear = clear[:: 1 + len(clear) // _MOST_FITTED]
     points, own = np.array([p.centre for p in clear]), np.array([p.own for p in clear])
     minor, major = np.linalg.eigvalsh(np.cov(points.T) - own.mean(axis=0))
     if minor + major < _LEAST_SD**2 or minor < _LEAST_ROUNDNESS * major:
-        return list(places)
+        return places
 
     shifts = _SHIFTS @ np.linalg.cholesky(np.mean([p.shared for p in clear], axis=0)).T
     distance = np.linalg.norm(points - shifts[:, None], axis=2)

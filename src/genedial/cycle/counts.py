@@ -13,8 +13,6 @@ from genedial import circular
 from genedial.cycle.grid import GRID
 
 UNIT = circular.to_unit(GRID, 1.0)
-# What genes that vary together add to the variance of a cell's place in the cycle's plane.
-_SHARED_VARIANCE = 0.02
 
 
 @dataclass(frozen=True)
@@ -31,12 +29,15 @@ class CountCurves:
         The worth of each gene's count, as a share of a Poisson count's.
     dispersion
         The squared coefficient of variation of each gene's rate between cells.
+    shared
+        What genes that vary together add to the variance of a cell's place in the cycle's plane.
     """
 
     genes: np.ndarray
     curve: np.ndarray
     weight: np.ndarray
     dispersion: np.ndarray
+    shared: float = 0.0
 
     def loadings(self, genes: int) -> np.ndarray:
         """What turns cells × all the model's genes of counts into scores."""
@@ -50,8 +51,7 @@ class CountCurves:
         slope = (loadings * rates) @ self.curve.T
         excess = (loadings * self.dispersion * rates**2) @ loadings.T
         counting = (loadings * rates) @ loadings.T
-        shared = _SHARED_VARIANCE * slope @ slope
-        return ScoreMoments(loadings @ rates, slope, counting, excess + shared)
+        return ScoreMoments(loadings @ rates, slope, counting, excess + self.shared * slope @ slope)
 
     def expected(self, rates: np.ndarray, amplitude: float, density: np.ndarray) -> np.ndarray:
         """The weighted count at each phase, per count of the cell.

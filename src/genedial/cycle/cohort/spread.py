@@ -14,13 +14,12 @@ import numpy as np
 from genedial import circular
 from genedial.cycle.curves import Cycle
 from genedial.cycle.grid import GRID, tempered
+from genedial.cycle.priors import Priors
 
 _SPREADS = {0.0: 1, 0.6: 4, 1.3: 8, 3.0: 8, 12.0: 12}  # von Mises concentrations, and their centres
 _GAINS = (0.1, 0.2, 0.4, 0.7, 1.1, 1.6)  # the study's amplitude, as a multiple of the model's
-_STRAYS = 0.01  # the share of samples that may lie anywhere, whatever the spread
 _MOST_RESULTANT = 0.4  # that of phases spread evenly over 16 h of 24
 _LEAST_TIMED, _MOST_TIMED_RESULTANT = 6, 0.55
-_NOISE_SAMPLES = 22  # how many samples the prior on the noise is worth
 _MOST_EVIDENCE = 60  # further samples would only magnify the model's own faults
 _MOST_FITTED = 120
 _ROUNDS = 6
@@ -36,8 +35,7 @@ _KAPPA, _CENTRE, _GAIN = np.array(
         for place, gain in product(range(centres), _GAINS)
     ]
 ).T
-_DENSITY = tempered(_KAPPA[:, None] * np.cos(2 * np.pi * (GRID - _CENTRE[:, None])))
-_DENSITY = (1 - _STRAYS) * _DENSITY + _STRAYS / len(GRID)
+_VON_MISES = tempered(_KAPPA[:, None] * np.cos(2 * np.pi * (GRID - _CENTRE[:, None])))
 
 
 @dataclass(frozen=True)
@@ -78,41 +76,42 @@ def fit_spread(cycle: Cycle, x: np.ndarray, known: np.ndarray) -> Spread:
     nothing to the spread, and NaN for the others.
     """
     y, curve, noise = _in_plane(cycle, x)
-    timed = ~np.isnan(known[:, 0])
+    timed, priors = ~np.isnan(known[:, 0]), cycle.priors
+    density = (1 - priors.cohort_strays) * _VON_MISES + priors.cohort_strays / len(GRID)
     rows = np.lexsort((y[:, 0], timed))  # thinned by value, so that the file's order is no matter
     rows = rows[np.linspace(0, len(y) - 1, min(len(y), _MOST_FITTED)).round().astype(int)]
-    prior = np.where(timed[rows, None], known[rows, _COARSE], _DENSITY[:, None, _COARSE])
-    fit = _variational(y[rows] - y[rows].mean(axis=0), curve, noise, prior)
+    prior = np.where(timed[rows, None], known[rows, _COARSE], density[:, None, _COARSE])
+    fit = _variational(y[rows] - y[rows].mean(axis=0), curve, noise, prior, priors)
     levels = _levels(cycle, x.mean(axis=0) - _GAIN[:, None] * (fit.mean @ two_harmonics(cycle)))
     centres = np.array([*_SPREADS.values()])
-    chances = np.repeat(cycle.priors.cohort_spreads / centres, centres)
-    logs = fit.evidence + levels + np.log(np.outer(chances, cycle.priors.cohort_gains).ravel())
+    chances = np.repeat(priors.cohort_spreads / centres, centres)
+    logs = fit.evidence + levels + np.log(np.outer(chances, priors.cohort_gains).ravel())
 
-    goes_round = _goes_round(known[timed], len(y))
+    goes_round = _goes_round(density, known[timed], len(y))
     possible = goes_round if goes_round.any() else _KAPPA == 0
     weights, if_round = tempered(np.stack([logs, np.where(possible, logs, -np.inf)]))
 
     posterior = np.zeros((len(y), len(GRID)))
     for one in np.flatnonzero(if_round > 1e-3).tolist():
-        prior = np.where(timed[:, None], known, _DENSITY[one])
+        prior = np.where(timed[:, None], known, density[one])
         posterior += if_round[one] * tempered(fit.logs(y, one) + np.log(prior))
-    widths = (np.sort(_DENSITY)[:, ::-1].cumsum(axis=1) < 0.9).mean(axis=1)
+    widths = (np.sort(density)[:, ::-1].cumsum(axis=1) < 0.9).mean(axis=1)
     return Spread(
         float(weights[goes_round].sum()),
         float(weights @ widths),
         float(weights @ _GAIN),
         float(if_round @ _GAIN),
-        if_round @ _DENSITY,
+        if_round @ density,
         posterior / posterior.sum(axis=1, keepdims=True),
     )
 
 
-def _goes_round(known: np.ndarray, count: int) -> np.ndarray:
+def _goes_round(density: np.ndarray, known: np.ndarray, count: int) -> np.ndarray:
     """Under which spreads the samples go round the cycle, all together or the timed ones alone."""
     timed = known.sum(axis=0) @ HARMONICS[:, :2]
     if len(known) >= _LEAST_TIMED and np.hypot(*timed) <= _MOST_TIMED_RESULTANT * len(known):
-        return np.ones(len(_DENSITY), bool)
-    total = timed + (count - len(known)) * _DENSITY @ HARMONICS[:, :2]
+        return np.ones(len(density), bool)
+    total = timed + (count - len(known)) * density @ HARMONICS[:, :2]
     return np.hypot(*total.T) <= _MOST_RESULTANT * count
 
 
@@ -147,17 +146,20 @@ class _Fits:
         return linear @ HARMONICS.T - self.energy[one].ravel() @ PRODUCTS.T / 2
 
 
-def _variational(y: np.ndarray, curve: np.ndarray, noise: float, prior: np.ndarray) -> _Fits:
+def _variational(
+    y: np.ndarray, curve: np.ndarray, noise: float, prior: np.ndarray, priors: Priors
+) -> _Fits:
     """Variational Bayes for all spreads at once, with conjugate priors on curves and noise."""
     count, harmonics, products = len(y), HARMONICS[_COARSE], PRODUCTS[_COARSE]
     weight = min(1, _MOST_EVIDENCE / count)
     prior /= prior.sum(axis=2, keepdims=True)
     log_prior = np.log(prior).astype(np.float32)
     centre = _GAIN[:, None, None] * curve
-    shape = 0.3**2 * (curve[:2] ** 2).mean() * _GAIN**2 + 1e-12
+    shape = priors.cohort_spread_shape_sd**2 * (curve[:2] ** 2).mean() * _GAIN**2 + 1e-12
     ridge = (noise / shape)[:, None, None] * np.diag([1.0, 1, 4, 4])
-    scatter = _NOISE_SAMPLES * noise * np.eye(4) + weight * y.T @ y + centre.mT @ ridge @ centre
-    freedom = _NOISE_SAMPLES + weight * count
+    worth = priors.cohort_noise_samples
+    scatter = worth * noise * np.eye(4) + weight * y.T @ y + centre.mT @ ridge @ centre
+    freedom = worth + weight * count
 
     mean, weighed = prior.mean(axis=1) @ harmonics, centre / (1.5 * noise)
     energy = weighed @ centre.mT
