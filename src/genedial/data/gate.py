@@ -11,7 +11,7 @@ import pandas as pd
 from genedial.data import checks
 from genedial.data.completion import complete
 from genedial.data.dataset import Dataset
-from genedial.data.direction import could_be_delta_ct
+from genedial.data.direction import as_log2
 from genedial.data.matrix import are_counts, dense
 from genedial.data.recognition import resolve
 from genedial.data.scale import AS_CPM, Scale, convert, from_natural_log, library_sizes, relative
@@ -157,8 +157,7 @@ class Raw:
         assumed = stated == "auto" and scale == "log2"
         said += from_natural_log(values) if assumed else []
         *warnings, statement = convert(values, scale, by_library=not keepers)
-        if assumed and could_be_delta_ct(values, data.names):
-            statement = 'Scale: log2 (ΔCt would need `scale="ct"`).'
-        said += warnings + (relative(values, keepers, data) if keepers else [])
+        *leaning, statement = as_log2(data) if assumed else [statement]
+        said += leaning + warnings + (relative(values, keepers, data) if keepers else [])
         notes = (*dict.fromkeys([*said, *data.notes]), statement)
         return replace(data, scale=scale, housekeepers=tuple(keepers or ()), notes=notes)

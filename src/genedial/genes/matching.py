@@ -156,6 +156,16 @@ def symbols_of(names: Iterable[str], *, species: str | None = None) -> pd.Index:
     return pd.Index(symbols)
 
 
+def approved(names: Iterable[str], *, species: str | None = None) -> np.ndarray:
+    """Each name's approved symbol in capitals, or its AGI code, as bytes; empty if unknown."""
+    key = Names(names)
+    held = catalogue(key, species_shown(key) or species)
+    if held.species == arabidopsis.SPECIES:
+        return table.as_keys(arabidopsis.code(gene) if gene >= 0 else "" for gene in held.gene)
+    symbols = table.column(held.species, "symbol")[held.gene]
+    return np.where(held.gene >= 0, np.strings.upper(symbols), b"")
+
+
 def check_species(species: str | None) -> str | None:
     """``human``, ``mouse``, ``arabidopsis`` or None, from any letter case."""
     if species is not None and str(species).lower() not in (*table.SPECIES, arabidopsis.SPECIES):

@@ -1,0 +1,91 @@
+"""ΔCt, ΔΔCt and fold changes with no heading, which look like log2."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import genedial
+from genedial import InputError
+
+CLOCK = ["Arntl", "Npas2", "Nr1d1", "Per2", "Cry1", "Dbp", "Tef", "Clock"]
+
+
+@pytest.fixture(scope="module")
+def liver(study):
+    data = study("mouse-liver-hfd")
+    logs = pd.DataFrame(data.panel(CLOCK)[0], data.samples.index, CLOCK)
+    return logs, data.samples[["time"]]
+
+
+@pytest.mark.parametrize("job", ["rhythms", "align", "train"])
+def test_plain_delta_ct_is_asked_about_by_every_job(job, shared, cli, tmp_path):
+    path, sheet = tmp_path / "plate.tsv", shared / "cases/liver/sheet.csv"
+    path.write_bytes((shared / "cases/liver/dct.tsv").read_bytes())
+    refused = cli(job, path, "--samples", sheet)
+    assert refused.status == 2 and "--scale ct for" in refused.err
+    with pytest.raises(InputError, match=r'as in ΔCt.*genedial.read\(data, scale="ct"\)'):
+        getattr(genedial, job)(pd.read_table(path, index_col=0).T, samples=sheet)
+
+
+def test_the_scale_that_is_asked_for_gives_the_right_peaks(liver):
+    logs, sheet = liver
+    found = genedial.rhythms(genedial.read(11 - logs, samples=sheet, scale="ct")).to_frame()
+    assert 8 < found.loc["Dbp", "peak"] < 12
+
+
+def test_levels_alone_and_peaks_alone_each_show_delta_ct(liver):
+    logs, sheet = liver
+    assert genedial.read(logs).notes == ("Scale: log2.",)
+    with pytest.raises(InputError, match="usually abundant"):
+        genedial.read(11 - logs)
+    level = logs - logs.mean() + 5
+    assert "ΔCt" in genedial.read(10 - level).notes[-1]
+    assert not any("ΔCt" in note for note in genedial.read(level, samples=sheet).notes)
+    with pytest.raises(InputError, match="half a day"):
+        genedial.read(10 - level, samples=sheet)
+
+
+def test_mice_that_are_fed_by_day_are_not_taken_for_delta_ct(study):
+    data = study("mouse-liver-hfd").select([*CLOCK, "Per1", "Ciart", "Hlf", "Nr1d2", "Alb", "Apoe"])
+    assert (
+        genedial.read(data.to_frame(), samples=data.samples.assign(time=data.time + 12)).scale
+        == "log2"
+    )
+
+
+def test_centred_delta_delta_ct_is_not_taken_for_z_scores(liver):
+    logs, sheet = liver
+    centred = (logs - logs.mean())[["Arntl", "Nr1d1", "Per2", "Cry1"]]
+    for samples in (sheet, None):
+        with pytest.raises(InputError, match="around zero"):
+            genedial.read(-centred, samples=samples)
+    with pytest.raises(InputError, match="around zero"):
+        genedial.read(-centred / centred.std(), samples=sheet)
+    assert genedial.read(centred, samples=sheet).scale == "log2"
+
+
+def test_fold_changes_over_the_trough_are_asked_about(liver, cli, tmp_path):
+    logs = liver[0][["Nr1d1", "Per2", "Cry1"]] / 1.5
+    folds = 2 ** (logs - logs.min())
+    assert folds.max().max() < 30 and folds.stack().median() > 2
+    with pytest.raises(InputError, match="fold changes"):
+        genedial.read(folds)
+    folds.to_csv(tmp_path / "plate.csv")
+    assert "--scale linear" in cli("rhythms", tmp_path / "plate.csv").err
+
+
+@pytest.mark.parametrize(
+    "name", ["mouse-liver-hughes", "human-epidermis-wu", "arabidopsis-seedling-hsu"]
+)
+def test_most_panels_are_told_apart(study, name):
+    table, rng = study(name).to_frame(), np.random.default_rng(0)
+
+    def asked(values):
+        try:
+            return genedial.read(values).scale != "log2"
+        except InputError:
+            return True
+
+    panels = [table.sample(24, axis=1, random_state=rng) for _ in range(15)]
+    assert not any(map(asked, panels))
+    assert sum(asked(16 - panel) for panel in panels) >= 13
