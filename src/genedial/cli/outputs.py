@@ -55,12 +55,14 @@ class Output:
         seed: int | None = None,
         extra: Mapping[Path | None, pd.DataFrame | bytes] | None = None,
         content: bytes | None = None,
+        folder: Mapping[Path, bytes] | None = None,
         **page_options: Any,
     ) -> None:
         """Print a result's notes and answer, then write everything that was asked for, or nothing.
 
         ``content`` takes the place of its table. ``extra`` holds further tables by the file, if
-        any, that the user named. Only a report or figures load matplotlib.
+        any, that the user named, and ``folder`` the files of a clean folder, which has a guard of
+        its own. Only a report or figures load matplotlib.
         """
         say(*(notes := [*result.notes, *result.describe()]))
         inputs = [*dict.fromkeys([*inputs, *getattr(getattr(result, "data", None), "files", ())])]
@@ -73,8 +75,8 @@ class Output:
         if self.report or self.figures:
             facts = command_line() | provenance(inputs, seed)
             files += self._render(page_of(result, **page_options), notes, facts)
-        protect(files, inputs)
-        write_files(dict(files))
+        protect(files, [*inputs, *(folder or ())])
+        write_files({**(folder or {}), **dict(files)})
         if not self.out:
             sys.stdout.buffer.write(_as_bytes(main, ""))
             sys.stdout.flush()

@@ -4,14 +4,12 @@ A file is read in one direction: ``source`` → ``table`` → ``layout`` → ``f
 and ``reader`` passes the result through the gate of ``data``.
 """
 
-from pkgutil import resolve_name
-from typing import Any
-
 from genedial.data import Raw
 from genedial.io.assembly.loading import load
 from genedial.io.chunks import Chunks, read_chunks
 from genedial.io.formats import FORMATS
 from genedial.io.guard import protect
+from genedial.io.inspection import Reading, inspect
 from genedial.io.layout.options import Options
 from genedial.io.reader import as_dataset, pseudobulk, read
 from genedial.io.table.lists import read_genes, read_lines, read_table
@@ -24,7 +22,9 @@ __all__ = [
     "Chunks",
     "Options",
     "Raw",
+    "Reading",
     "as_dataset",
+    "inspect",
     "load",
     "protect",
     "pseudobulk",
@@ -37,9 +37,3 @@ __all__ = [
     "write_files",
     "write_folder",
 ]
-
-
-def __getattr__(name: str) -> Any:
-    if name == "inspect":  # it judges samples too, so it lives in the layer above
-        return resolve_name("genedial.quality:inspect")
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,7 +1,7 @@
 """The one reader behind every command and every job."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -75,14 +75,20 @@ def read(
     """
     options |= {"samples": samples, "scale": scale, "time_column": time_column}
     options |= {"species": species, "housekeepers": housekeepers, "exclude": as_list(exclude)}
-    parts, early = [], set[str]()
+    parts, left_out = [], list[str]()
     for one in data if isinstance(data, list | tuple | Iterator) else [data]:
         raw = load(one, **options)
-        early.update(raw.left_out)
+        left_out += raw.left_out
         parts.append(raw.to_dataset(copy=raw.format == "memory"))
-    # The rest are named only by the sheet, spelled otherwise, or all that an input has.
-    early -= {name for name in early for part in parts if name in part.samples.index}
-    return chosen(parts, where, [name for name in options["exclude"] if name not in early], genes)
+    return chosen(parts, where, still_to_exclude(options["exclude"], left_out, parts), genes)
+
+
+def still_to_exclude(
+    names: Iterable[str] | None, left_out: Sequence[str], parts: list[Dataset]
+) -> list[str]:
+    """The names that ``load`` left: only in the sheet, spelled otherwise, or all that it had."""
+    present = [n for n in as_list(names) if any(n in part.samples.index for part in parts)]
+    return [name for name in as_list(names) if name not in left_out or name in present]
 
 
 def as_dataset(

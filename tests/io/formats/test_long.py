@@ -41,3 +41,18 @@ def test_a_wide_table_with_a_sample_called_sample_is_not_pivoted(file):
 def test_a_gene_in_two_cases_is_one_unless_a_sample_has_both(tmp_path, other, genes):
     (tmp_path / "long.csv").write_text(f"sample,gene,value\na,Dl,1\nb,Dl,2\nc,dl,3\n{other}")
     assert load(tmp_path / "long.csv").values.columns.tolist() == genes
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("sample,gene,time\na,Per1,0\nb,Per1,4\na,Dbp,0\n", "no column of values"),
+        ("gene,time,replicate\nPer1,0,1\nPer1,4,1\nDbp,0,1\n", "no column of values"),
+        ("sample,gene,value\na,,1.5\nb,,2\na,,3\n", "every row of the table lacks its gene"),
+        ("sample,gene,value\na,Per1,1.5\n,Per1,2\n", "row 2 of the table lacks its sample"),
+    ],
+)
+def test_what_a_long_table_lacks_is_named(text, cause, file, cli):
+    with pytest.raises(InputError, match=cause):
+        load(path := file(text))
+    assert cause in cli("inspect", path).err

@@ -49,6 +49,8 @@ def _from_dataset(data: Dataset, options: Options) -> Raw:
     if again and options.scale != "auto":
         notes = tuple(note for note in data.notes if not note.startswith("Scale:"))
         data = replace(data, scale="none", notes=notes)
-    values = data.counts if data.sparse and not options.housekeepers else data.values
     facts = {key: getattr(data, key) for key in ("species", "symbols", "notes", "files")}
-    return Raw(values, data.samples.index, data.genes, scale="none", origin=data, **facts)
+    raw = Raw(None, data.samples.index, data.genes, genes_in="columns", origin=data, **facts)
+    if data.sparse and not options.housekeepers:
+        return replace(raw, matrix=data.counts, scale="counts")
+    return replace(raw, matrix=data.values, scale="none" if data.scale == "none" else "log2")

@@ -21,10 +21,10 @@ def is_long(header: Sequence[str]) -> bool:
     """Whether a header has columns for the gene, the sample or its time, and a value."""
     if len(header) > 50 or not find(header, GENE):
         return False
-    valued = find(header, VALUE) is not None
+    valued, spare = find(header, VALUE) is not None, len(_spare(header))
     if find(header, SAMPLE):
-        return valued or 1 <= len(_spare(header)) <= 3
-    return valued and find(header, TIME) is not None
+        return valued or spare <= 3
+    return (valued or not spare) and find(header, TIME) is not None
 
 
 def _spare(header: Sequence[str]) -> list[str]:
@@ -40,7 +40,9 @@ def from_long(table: pd.DataFrame, options: Options, name: object) -> Raw:
     value = options.layer or (fitting[0] if len(fitting) == 1 else None)
     if not (gene and keys) or table.columns.has_duplicates:
         raise InputError(f"{name}: a long table needs one column each of sample, gene and value.")
-    if value is None or value not in header:
+    if not fitting and not value:
+        raise InputError(f"{name} is a long table with no column of values: {listing(header)}.")
+    if value not in header:
         raise InputError(
             f"{name} looks like a long table. Name its column of values with `layer=` "
             f"({listing(fitting)}) or, if it is a wide one, give `format=table`."
@@ -48,6 +50,7 @@ def from_long(table: pd.DataFrame, options: Options, name: object) -> Raw:
     values = parse_column(table[value], options.decimal, name, value)
     table = pd.DataFrame({title: as_strings(table[title]) for title in header if title != value})
     samples = table[keys[0]].str.cat(table[keys[1:]], sep="_") if keys[1:] else table[keys[0]]
+    _require_names(samples, table[gene], name)
     if table[gene].is_unique and samples.nunique() > 1:
         raise InputError(
             f"No gene is in two samples of {name}. If it is wide, give `format=table`."
@@ -70,9 +73,7 @@ def pivot(
     samples: pd.Series, genes: pd.Series, values: np.ndarray, others: pd.DataFrame, name: object
 ) -> Raw:
     """The mean for each sample and gene. Those ``others`` that the sample fixes are its sheet."""
-    if (samples == "").any() or (genes == "").any():
-        row = int(np.argmax((samples == "") | (genes == ""))) + 1
-        raise InputError(f"{name}: row {row} of the table lacks its sample or its gene.")
+    _require_names(samples, genes, name)
     genes = _one_spelling(samples, genes)
     (rows, index), (columns, header) = pd.factorize(samples), pd.factorize(genes)
     shape = len(index), len(header)
@@ -88,6 +89,13 @@ def pivot(
         if title and ((column := others[title].to_numpy())[first][rows] == column).all()
     }
     return Raw(means.reshape(shape), index, header, pd.DataFrame(sheet, index) if sheet else None)
+
+
+def _require_names(samples: pd.Series, genes: pd.Series, name: object) -> None:
+    for kind, cells in (("sample", samples), ("gene", genes)):
+        if (blank := (cells == "").to_numpy()).any():
+            place = "every row" if blank.all() else f"row {blank.argmax() + 1}"
+            raise InputError(f"{name}: {place} of the table lacks its {kind}.")
 
 
 def _one_spelling(samples: pd.Series, genes: pd.Series) -> pd.Series:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -53,9 +54,16 @@ def write_folder(
     >>> len(genedial.read(folder))
     24
     """
-    folder = Path(folder).expanduser()
+    facts = {"symbols": symbols, "scale": scale, "species": species, "housekeepers": housekeepers}
+    write_files(folder_files(Path(folder).expanduser(), expression, samples, facts))
+
+
+def folder_files(
+    folder: Path, expression: pd.DataFrame, samples: pd.DataFrame, facts: dict[str, Any]
+) -> dict[Path, bytes]:
+    """What ``write_folder`` writes, given its keywords as ``facts``, if nothing would be lost."""
     genes = pd.DataFrame({"gene": expression.columns})
-    if symbols is not None:
+    if (symbols := facts.pop("symbols")) is not None:
         genes["symbol"] = list(symbols)
     table = pd.concat([genes, expression.T.reset_index(drop=True)], axis=1)
     content = delimited(table, "\t")
@@ -63,8 +71,7 @@ def write_folder(
     files = {packed: compressed(content)} if packed.exists() else {packed.with_suffix(""): content}
     sheet = samples.rename_axis("sample").reset_index(allow_duplicates=True)
     files[folder / "samples.tsv"] = delimited(sheet.loc[:, ~sheet.columns.duplicated()], "\t")
-    said = {"scale": scale, "species": species, "housekeepers": list(housekeepers or ())}
-    facts = {key: value for key, value in said.items() if value and value != "auto"}
+    facts = {key: value for key, value in facts.items() if value and value != "auto"}
     made = _made(folder)
     for path in folder.iterdir() if folder.is_dir() else ():
         if TABLES.fullmatch(path.name.lower()):
@@ -75,7 +82,7 @@ def write_folder(
                     "Name a new folder, or move it away."
                 )
     record = {**facts, "sha256": {path.name: _digest(content) for path, content in files.items()}}
-    write_files({**files, folder / FACTS: (json.dumps(record, indent=2) + "\n").encode()})
+    return {**files, folder / FACTS: (json.dumps(record, indent=2) + "\n").encode()}
 
 
 def _digest(content: bytes) -> str:
