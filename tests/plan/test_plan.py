@@ -6,7 +6,7 @@ import pytest
 from scipy import stats
 
 import genedial
-from benchmarks.plan import course, permuted, rhythm
+from benchmarks.plan import as_planned, course, permuted, rhythm
 from genedial.plan import schedules
 from genedial.plan.power import Forecast
 from genedial.plan.transcriptome import Transcriptome
@@ -96,6 +96,22 @@ def test_a_real_pilot_foretells_other_mice_and_a_permuted_one_promises_nothing(s
     forecast, found = np.mean([rhythm(liver, rng, 24, 24) for _ in range(3)], axis=0)
     assert forecast == pytest.approx(found, rel=0.25)
     assert [permuted(liver, rng, 12, 96) for _ in range(5)] == [0] * 5
+
+
+def test_half_a_day_is_forecast_with_the_shapes_of_real_rhythms(shared):
+    liver, rng = course("mouse-liver-hughes"), np.random.default_rng(1)
+    trials = [as_planned("even", (first, first + 12)) for first in range(12)]
+    forecast, found = np.mean([trial(liver, rng, 12, 13) for trial in trials], axis=0)
+    assert forecast == pytest.approx(found, rel=0.25)  # cosines alone give under half
+
+
+def test_one_gene_promises_nothing_unless_it_is_beyond_doubt():
+    frame, sheet = simulated(np.arange(24), 1, ratio=0)
+    wave, noise = np.cos(np.pi / 12 * sheet["time"]), 0.25 * np.resize([1, -1], 24)
+    for size, promised in [(0.62, False), (2, True)]:
+        data = dataset((frame.assign(g0=8 + size * wave + noise), sheet))
+        assert (genedial.rhythms(data).table["q_value"] <= 0.01).sum() == 1
+        assert genedial.plan(data, samples_total=96).table["genes_found"].any() == promised
 
 
 def test_the_clock_genes_of_a_model_need_few_samples():

@@ -1,7 +1,7 @@
 """How many samples to take, and when.
 
-``transcriptome`` describes the genes to be studied, ``schedules`` proposes sampling times, and
-``power`` says what ``rhythms`` would find with them.
+``transcriptome`` and ``pilot`` describe the genes to be studied, ``schedules`` proposes sampling
+times, and ``power`` says what ``rhythms`` would find with them.
 """
 
 import lazy_loader

@@ -11,9 +11,10 @@ from genedial.data import Data, as_dataset
 from genedial.errors import InputError
 from genedial.parallel import Rng
 from genedial.plan import schedules
+from genedial.plan.pilot import of_pilot
 from genedial.plan.power import Forecast
 from genedial.plan.result import Plan
-from genedial.plan.transcriptome import of_model, of_pilot
+from genedial.plan.transcriptome import of_model
 
 _FEWEST_SAMPLES, _MOST_SAMPLES, _MOST_TOTALS = 4, 5000, 50
 _SHORTEST_HOURS = 6
@@ -95,7 +96,8 @@ def plan(
     else:
         pilot = as_dataset(data, samples=samples)
         pilot = pilot.select(wanted) if wanted else pilot
-        known = of_pilot(pilot, covariates, keep_suspects=keep_suspects)
+        fitted = None if shift else window  # a shift moves a gene's shape through the window
+        known = of_pilot(pilot, covariates, fitted, keep_suspects=keep_suspects)
     if known.draws and totals[0] < (least := groups * np.ceil(2 * known.draws)):
         raise InputError(
             f"The pilot's subjects give {known.draws:.2g} samples each and a group needs two "

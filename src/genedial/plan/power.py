@@ -8,8 +8,9 @@ import numpy as np
 from genedial.circular import DAY
 from genedial.plan.schedules import PEAKS, information, scatter
 from genedial.plan.transcriptome import Transcriptome, rejected
+from genedial.rhythm.compare.changes import MOST_WEIGHT
 
-_MOST_WEIGHT, _MOST_ROUNDS = 30, 100
+_MOST_ROUNDS = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,7 +86,7 @@ class Forecast:
             for wave in (self.change - 1, self.change + 1)
         )
         statistic = (1 + together / 2) * (self.df + 2) / (self.df + 2 + apart)
-        return apart, 0.5 + np.minimum(statistic, _MOST_WEIGHT)
+        return apart, 0.5 + np.minimum(statistic, MOST_WEIGHT)
 
     def _power(self, signal: np.ndarray, known: np.ndarray) -> np.ndarray:
         noncentrality, weights = self._tests(signal, known)
