@@ -133,7 +133,7 @@ def test_the_command_gives_pythons_table_and_a_page(cli, tmp_path):
     ("options", "message"),
     [
         ("24", "Give a pilot, or a --tissue"),
-        ("many", "such as 24,48"),
+        ("many", "whole numbers as A,B,…"),
         ("3 --tissue liver", "whole numbers from 4"),
         ("25 --tissue liver --shift 2", "even numbers from 8"),
         ("24 --tissue liver --hours 9:12", "span 6 h"),

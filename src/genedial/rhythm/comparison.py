@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -43,17 +42,17 @@ def compared(
         labels |= {"condition": contrast.condition, "reference": contrast.reference}
         pair = WavePair(courses, contrast)
         rows = changes(pair, labels, settings)
-        tested = np.isfinite(rows["p_value"])[None].astype(float)
-        moved = movement(pair, tested, settings)
+        members = np.array([np.isfinite(rows["p_value"]), np.isin(rows["change"], CHANGES[:4])])
+        moved = movement(pair, members.astype(float), settings)
         moves.append(labels | {name: column[0] for name, column in moved.items()})
-        answer += _sentences(rows, moves[-1], settings)
+        answer += _sentences(rows, moves[-1], moved["cycling"][1], settings)
         tables.append(pd.DataFrame(rows))
     table, overall = pd.concat(tables, ignore_index=True), pd.DataFrame(moves)
     summed = tuple(answer), (*dict.fromkeys(notes), *design.notes)
     return Rhythms(table, *summed, courses, tuple(contrasts), overall, **vars(settings))
 
 
-def _sentences(rows: dict[str, Any], moved: dict[str, Any], settings: Settings) -> list[str]:
+def _sentences(rows: dict, moved: dict, classed: int, settings: Settings) -> list[str]:
     against = f"{moved['condition']} against {moved['reference']}"
     counts = Counter(rows["change"].tolist())
     levels = np.sum(rows["level_change_q_value"] <= settings.fdr)
@@ -74,8 +73,13 @@ def _sentences(rows: dict[str, Any], moved: dict[str, Any], settings: Settings) 
             peaks += f" Of the {moved['in_both']:,.0f} that cycle in both, {share:.0%} peak {way}."
     ratio, low, high = (moved[f"amplitude_ratio{end}"] for end in ("", "_lower", "_upper"))
     overall = (
-        f"{against}, over the {moved['cycling']:,.0f} genes that cycle in the two together: "
-        "amplitudes are "
-        f"{ratio:.2f} times as large (95% interval {low:.2f} to {high:.2f}), and {peaks}"
+        f"{against}, over the {moved['cycling']:,.0f} genes that cycle when the groups are pooled: "
+        f"amplitudes are {ratio:.2f} times as large (95% interval {low:.2f} to {high:.2f}), "
+        f"and {peaks}"
     )
+    if classed < moved["cycling"] / 2:
+        overall += (
+            f" Alone, only {classed:,} of the {moved['cycling']:,} have the evidence to be classed "
+            "as gained, lost, changed or same; more samples would class more."
+        )
     return [overall, genes]
