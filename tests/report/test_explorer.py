@@ -61,12 +61,12 @@ def test_a_typed_gene_shows_its_samples_and_its_curve(visit, report, result):
 def test_the_whole_table_is_sorted_filtered_and_paged(visit, report, result):
     page, size = visit(report), result.table.set_index("gene").amplitude
     assert listed(page)[:10] == result.hits().gene[:10].tolist()
-    page.get_by_role("button", name="amplitude").click()
+    page.get_by_role("button", name="amplitude", exact=True).click()
     rising = np.sort(size)  # the page holds four digits
     assert size[listed(page)].tolist() == pytest.approx(rising[:50], 1e-3)
     page.click("#on")
     assert size[listed(page)].tolist() == pytest.approx(rising[50:100], 1e-3)
-    page.get_by_role("button", name="amplitude").click()
+    page.get_by_role("button", name="amplitude", exact=True).click()
     assert size[listed(page)].tolist() == pytest.approx(rising[::-1][:50], 1e-3)
     page.fill("#filter", "gene12")
     assert set(listed(page)) == {gene for gene in GENES if "gene12" in gene}
@@ -98,6 +98,21 @@ def test_each_tissue_is_drawn_apart_with_a_curve_for_each_condition(visit, tmp_p
         assert page.text_content("#title") == f"Dbp in {name}"
         assert set(dots(page)) == set(data.samples.index[tissue == name])
         assert page.locator("#curves polyline").count() == 2
+
+
+def test_a_clock_gene_is_found_by_its_other_name_in_any_group(visit, tmp_path):
+    data = study([*GENES[:70], "Arntl"], 24, tissue=np.repeat(["lung", "fat"], 12))
+    genedial.write_report(genedial.rhythms(data, by="tissue"), tmp_path / "p.html", dark=(12, 24))
+    page = visit(tmp_path / "p.html")
+    page.fill("#gene", "bmal1")
+    for tissue in ("fat", "lung"):
+        page.select_option("#group", tissue)
+        assert page.text_content("#title") == f"Arntl in {tissue}"
+        assert {"Arntl", tissue} < set(page.locator("tr.chosen td").all_text_contents())
+    dusk = page.locator("#curves [y='350']", has_text="12").get_attribute("x")
+    assert page.locator("#curves rect").last.get_attribute("x") == dusk
+    page.fill("#gene", "Nothing")
+    assert not dots(page)
 
 
 def test_the_page_is_readable_without_scripts(visit, report, result):

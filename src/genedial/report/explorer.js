@@ -17,7 +17,8 @@
   const allRows = data.geneOfRow.map((_, row) => row);
   const symbols = data.genes.slice();
   columns.get("symbol")?.forEach((symbol, row) => { if (symbol) symbols[data.geneOfRow[row]] = symbol; });
-  const state = { rows: allRows, first: 0, sort: "p_value", direction: 1, row: 0, gene: 0, places: [] };
+  const q = columns.get("q_value") ?? [], parts = columns.get(data.by) ?? []; // a table may have no tests
+  const state = { rows: allRows, first: 0, sort: q.length ? "p_value" : "amplitude", direction: q.length ? 1 : -1, row: 0, gene: 0, places: [] };
 
   function add(parent, tag, text = "", attributes = {}) {
     const element = parent.appendChild(document.createElementNS(parent.namespaceURI, tag));
@@ -39,6 +40,7 @@
     const rough = (high - low) / 7, power = 10 ** Math.floor(Math.log10(rough));
     const step = power * steps.find((multiple) => multiple * power >= rough);
     const at = (value) => from + ((value - low) / (high - low)) * (to - from);
+    at.range = [low, high];
     at.ticks = [];
     for (let tick = Math.ceil(low / step); tick * step <= high; tick++) at.ticks.push(+(tick * step).toPrecision(6));
     return at;
@@ -55,7 +57,7 @@
   }
 
   function drawGene() {
-    const { gene } = state, svg = part("curves"), own = columns.get(data.by)?.[state.row] ?? "";
+    const { gene } = state, svg = part("curves"), own = parts[state.row] ?? "";
     let place = (gene * points.length) / data.genes.length;
     const groups = data.panels.map((panel) => {
       const first = panel.time[0], span = panel.time.at(-1) - first;
@@ -72,6 +74,13 @@
     svg.replaceChildren();
     const title = (symbols[gene] === name ? name : `${symbols[gene]} (${name})`) + (own && ` in ${own}`);
     add(svg, "text", title, { x: BOX.left, y: 18, "font-size": 15, id: "title" });
+    for (const [start, end, cycle] of data.nights) {
+      const [first, last] = x.range;
+      for (let day = Math.floor(first / cycle) * cycle; day < last; day += cycle) {
+        const left = x(Math.max(day + start, first)), width = x(Math.min(day + end, last)) - left;
+        if (width > 0) add(svg, "rect", "", { x: left, y: BOX.top, width, height: BOX.bottom - BOX.top, opacity: 0.07 });
+      }
+    }
     add(svg, "path", "", { d: `M${BOX.left} ${BOX.top}V${BOX.bottom}H${BOX.right - key}`, fill: "none", stroke: "#333" });
     for (const tick of x.ticks) add(svg, "text", tick, { x: x(tick), y: BOX.bottom + 16, ...middle });
     for (const tick of y.ticks) add(svg, "text", tick, { x: BOX.left - 6, y: y(tick) + 4, "text-anchor": "end" });
@@ -88,7 +97,7 @@
     });
     for (const [group, { panel, dots }] of groups.entries()) dots.forEach(([time, value], index) => {
       if (Number.isNaN(value)) return;
-      const dot = add(svg, "circle", "", { cx: x(time), cy: y(value), r: 3.2, fill: colour(group), opacity: 0.75 });
+      const dot = add(svg, "circle", "", { cx: x(time) + (groups.length > 4 ? 0 : 5 * (group - (groups.length - 1) / 2)), cy: y(value), r: 3.2, fill: colour(group), opacity: 0.75 });
       add(dot, "title", `${panel.samples[index]}: ${value.toFixed(2)}`);
     });
     part("shown").textContent = "Click a point or a row to see its gene. Rest on a sample for its name."
@@ -102,12 +111,12 @@
       return { values, label: logged ? `−log10 ${name}` : name };
     });
     const x = axis(across.values, BOX.left, BOX.right), y = axis(up.values, BOX.bottom, BOX.top);
-    const pen = part("cloud").getContext("2d"), q = columns.get("q_value");
+    const pen = part("cloud").getContext("2d");
     pen.reset();
     pen.scale(2, 2);
     pen.font = "12px system-ui, sans-serif";
     pen.stroke(new Path2D(`M${BOX.left} ${BOX.top}V${BOX.bottom}H${BOX.right}`));
-    pen.fillText(`Blue: q ≤ ${data.fdr}. Ringed: the gene shown.`, BOX.left, 18);
+    pen.fillText(`${q.length ? `Blue: q ≤ ${data.fdr}. ` : ""}Ringed: the gene shown.`, BOX.left, 18);
     pen.textAlign = "end";
     for (const tick of y.ticks) pen.fillText(tick, BOX.left - 6, y(tick) + 4);
     pen.textAlign = "center";
@@ -118,13 +127,13 @@
     pen.rotate(Math.PI / 2);
     state.places = state.rows.map((row) => [x(across.values[row]), y(up.values[row]), row])
       .filter(([left, top]) => Number.isFinite(left + top));
-    for (const [left, top, row] of state.places) {
-      pen.fillStyle = (q[row] ?? 1) <= data.fdr ? "#0072b299" : "#88888866";
-      pen.fillRect(left - 1.5, top - 1.5, 3, 3);
+    for (const found of [false, true]) { // discoveries on top
+      pen.fillStyle = found ? "#0072b299" : "#88888866";
+      for (const [left, top, row] of state.places) if ((q[row] ?? 1) <= data.fdr === found) pen.fillRect(left - 1.5, top - 1.5, 3, 3);
     }
     pen.strokeStyle = "#d55e00";
     pen.lineWidth = 2;
-    for (const [left, top, row] of state.places) if (data.geneOfRow[row] === state.gene) {
+    for (const [left, top, row] of state.places) if (row === state.row) {
       pen.beginPath();
       pen.arc(left, top, 6, 0, 2 * Math.PI);
       pen.stroke();
@@ -135,20 +144,20 @@
     const body = section.querySelector("tbody"), { rows, first } = state;
     body.replaceChildren();
     for (const row of rows.slice(first, first + ROWS)) {
-      const line = add(body, "tr", "", data.geneOfRow[row] === state.gene ? { class: "chosen" } : {});
+      const line = add(body, "tr", "", row === state.row ? { class: "chosen" } : {});
       for (const cells of columns.values()) add(line, "td", written(cells[row]));
       line.onclick = () => show(row);
     }
     for (const head of section.querySelectorAll("th"))
       head.ariaSort = head.textContent !== state.sort ? null : state.direction > 0 ? "ascending" : "descending";
-    part("count").textContent = `${Math.min(first + 1, rows.length)} to ${Math.min(first + ROWS, rows.length)} of ${rows.length} rows`;
+    part("count").textContent = `${Math.min(first + 1, rows.length)} to ${Math.min(first + ROWS, rows.length)} of ${rows.length.toLocaleString("en")} rows`;
     part("back").disabled = !first;
     part("on").disabled = first + ROWS >= rows.length;
   }
 
   function arrange() {
     const sought = part("filter").value.trim().toLowerCase(), most = part("most-q").valueAsNumber;
-    const q = columns.get("q_value"), keys = columns.get(state.sort);
+    const keys = columns.get(state.sort);
     state.rows = allRows
       .filter((row) => Number.isNaN(most) || (q[row] ?? Infinity) <= most)
       .filter((row) => !sought || texts.some((name) => columns.get(name)[row].toLowerCase().includes(sought)))
@@ -160,19 +169,35 @@
 
   function show(row) {
     Object.assign(state, { row, gene: data.geneOfRow[row] });
+    const place = state.rows.indexOf(row), frame = section.querySelector(".table");
+    if (place >= 0) state.first = place - (place % ROWS);
+    group.value = parts[row];
     drawGene();
     drawCloud();
     drawTable();
+    const chosen = frame.querySelector(".chosen")?.getBoundingClientRect(), seen = frame.getBoundingClientRect();
+    if (chosen && (chosen.top < seen.top + chosen.height || chosen.bottom > seen.bottom)) frame.scrollTop += chosen.top - seen.top - chosen.height;
   }
+
+  const group = add(part("gene").closest(".row"), "select", "", { id: "group", "aria-label": data.by });
+  part("suggestions").after(group);
+  group.hidden = !parts.length;
+  for (const name of new Set(parts)) group.add(new Option(name, name));
+  group.onchange = () => show(allRows.find((row) => data.geneOfRow[row] === state.gene && parts[row] === group.value));
+  part("most-q").parentNode.hidden = !q.length;
 
   part("gene").oninput = ({ target }) => {
     const typed = target.value.trim().toLowerCase();
     const having = (test) => data.genes.flatMap((name, gene) => ([name, symbols[gene]].some((n) => test(n.toLowerCase())) ? [gene] : []));
-    const like = having((name) => name.startsWith(typed)), gene = having((name) => name === typed)[0] ?? like[0];
+    const like = having((name) => name.startsWith(typed)), gene = having((name) => name === typed)[0] ?? new Map(data.otherNames).get(typed) ?? like[0];
     part("suggestions").replaceChildren(...like.slice(0, 20).map((one) => new Option(symbols[one])));
-    const row = [...state.rows, ...allRows].find((one) => data.geneOfRow[one] === gene); // as filtered and sorted
-    if (row === undefined) part("shown").textContent = `The table has no gene ${target.value}.`;
-    else if (typed) show(row);
+    const [shown, all] = [state.rows, allRows].map((rows) => rows.filter((one) => data.geneOfRow[one] === gene));
+    const own = shown.length ? shown : all, row = own.find((one) => parts[one] === parts[state.row]) ?? own[0];
+    if (row === undefined) {
+      part("shown").textContent = `The table has no gene ${target.value}.`;
+      part("curves").replaceChildren();
+      add(part("curves"), "text", "No such gene", { x: BOX.left, y: 18, "font-size": 15, id: "title" });
+    } else if (typed) show(row);
   };
   part("cloud").onclick = ({ target, offsetX, offsetY }) => {
     const zoom = 560 / target.clientWidth;

@@ -11,10 +11,14 @@ from importlib.resources import files
 import numpy as np
 import pandas as pd
 
+from genedial.genes import match
 from genedial.plot.style import COLOURS
 
 _MOST_POINTS = 8_000_000  # a byte each
+_MOST_CELLS = 1_500_000  # of a table that keeps its intervals and a fourth digit
 _BLANK = 255
+# Clock genes go by several names, and a reader may type any of them.
+_OTHER_NAMES = "Arntl Bmal1 Arntl2 Bmal2 Bhlhe40 Dec1 Bhlhe41 Dec2 Nfil3 E4bp4 Ciart Chrono"
 
 
 @dataclass(frozen=True)
@@ -53,6 +57,8 @@ class Explorer:
         The columns of the plot that can be clicked, at first. P-values are drawn as −log10.
     by
         A column, such as the tissue, whose groups are drawn apart.
+    nights
+        The spans of every ``cycle`` to shade.
     """
 
     table: pd.DataFrame
@@ -63,6 +69,8 @@ class Explorer:
     y: str = "p_value"
     by: str | None = None
     fdr: float = 0.05
+    nights: Sequence[tuple[float, float]] = ()
+    cycle: float = 24
 
     def script(self) -> str:
         return (files(__package__) / "explorer.js").read_text("utf-8")
@@ -75,6 +83,12 @@ class Explorer:
     def content(self) -> str:
         """All but the points, as packed JSON."""
         low, step = self._scale()
+        table, digits = self.table, 4
+        if table.size > _MOST_CELLS:
+            table, digits = table.loc[:, ~table.columns.str.contains("_(?:lower|upper)$")], 3
+        names = table.get("symbol", table["gene"])[: len(self.genes)].astype(str)
+        others, genes = _OTHER_NAMES.lower().split(), self._gene_of_row().tolist()
+        found = zip(others, match(others, names).columns, strict=True)
         panels = [
             {
                 "name": str(panel.name),
@@ -88,8 +102,9 @@ class Explorer:
             for panel, rows in self._shown()
         ]
         content = {
-            "columns": [[str(name), _cells(column)] for name, column in self.table.items()],
-            "geneOfRow": self._gene_of_row().tolist(),
+            "columns": [[str(name), _cells(column, digits)] for name, column in table.items()],
+            "geneOfRow": genes,
+            "otherNames": [[name, genes[rows[0]]] for name, rows in found if rows],
             "genes": list(map(str, self.genes)),
             "low": _rounded(low, 5),
             "step": _rounded(step),
@@ -99,6 +114,7 @@ class Explorer:
             "axes": [self.x, self.y],
             "by": self.by,
             "fdr": self.fdr,
+            "nights": [[start, end, self.cycle] for start, end in self.nights],
             "colours": COLOURS,
         }
         return _packed(json.dumps(content, separators=(",", ":"), allow_nan=False).encode())
@@ -131,9 +147,9 @@ class Explorer:
         return np.array([place[gene] for gene in named])
 
 
-def _cells(column: pd.Series) -> list:
+def _cells(column: pd.Series, digits: int) -> list:
     if column.dtype.kind in "fiu":
-        return _rounded(column.to_numpy(float, na_value=np.nan))
+        return _rounded(column.to_numpy(float, na_value=np.nan), digits)
     return column.astype(object).where(column.notna(), "").map(str).tolist()
 
 

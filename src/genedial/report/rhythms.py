@@ -128,7 +128,7 @@ def _explorer(result: Rhythms, dark: marks.Dark) -> Explorer:
         for part, own in (result.parts or {"": result}).items()
         for name, c in own.courses.items()
     ]
-    # Interval ends would double the size of the page.
-    table = result.table.loc[:, ~result.table.columns.str.contains("_(?:lower|upper)$")]
-    label = marks.time_label(result, "Time", dark)
-    return Explorer(table, list(result.genes), panels, label, by=result.by, fdr=result.fdr)
+    x, y = ("reference_amplitude", "amplitude") if result.contrasts else ("amplitude", "p_value")
+    label, nights = marks.time_label(result, "Time", dark), marks.nights(result, dark)
+    how = result.by, result.fdr, nights, result.period
+    return Explorer(result.table, list(result.genes), panels, label, x, y, *how)
