@@ -7,8 +7,9 @@ import pandas as pd
 
 from genedial.circular import DAY
 from genedial.clocks.model_file import AnyModel, load_model
-from genedial.data import Data, as_dataset
+from genedial.data import Data
 from genedial.errors import InputError
+from genedial.io import as_dataset
 from genedial.parallel import Rng
 from genedial.plan import schedules
 from genedial.plan.pilot import of_pilot

@@ -27,7 +27,8 @@ _NONCENTRALITIES = np.r_[0, np.geomspace(1, 4000, 30)]
 _P_EDGES = np.r_[np.linspace(1, 0.1, 10), np.geomspace(0.05, 1e-40, 80)]
 _ROUNDS = 300
 _SURE, _SURE_ALONE = 0.01, 1e-4  # false discovery rates: without the strongest gene, and with it
-_ONE_GROUP = "Plan from one group, chosen with `where=`."
+_ONE_GROUP = "Plan from one group, chosen with `genedial.read(data, where=)`."
+_ANOTHER = "Choose another with `genedial.read(data, where=)`."
 _ON_GROUPS = re.compile(r"(Give )?`by=.*")
 
 
@@ -111,7 +112,7 @@ def _one_group(data: Dataset, covariates: str | Sequence[str]) -> tuple[Dataset,
             raise InputError(f"The pilot mixes {name} ({listing(kinds, 4)}). {_ONE_GROUP}")
         control = controls_among(list(kinds))[0]
         data = data.take(kinds[codes] == control)
-        notes.append(f"The plan rests on the {name} {control} alone; `where=` chooses another.")
+        notes.append(f"The plan rests on the {name} {control} alone. {_ANOTHER}")
     return data, notes
 
 

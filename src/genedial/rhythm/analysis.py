@@ -8,9 +8,10 @@ from typing import Literal
 
 import pandas as pd
 
-from genedial.data import Data, Dataset, as_dataset
+from genedial.data import Data, Dataset
 from genedial.data.units import DAY_IN, unit_name
 from genedial.errors import InputError
+from genedial.io import as_dataset
 from genedial.parallel import Rng
 from genedial.quality import screen
 from genedial.rhythm.comparison import compared

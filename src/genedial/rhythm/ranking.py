@@ -7,8 +7,9 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from genedial.circular import DAY
-from genedial.data import Data, as_dataset
+from genedial.data import Data
 from genedial.errors import InputError
+from genedial.io import as_dataset
 from genedial.rhythm.design import complete, design_of
 from genedial.rhythm.fit.cosinor import cosinor
 from genedial.rhythm.fit.jtk import jtk

@@ -6,9 +6,9 @@ from typing import Any
 
 import pandas as pd
 
-from genedial.data import Dataset, Scale, as_dataset
+from genedial.data import Dataset, Scale
 from genedial.errors import listing
-from genedial.io import protect, table_bytes, write_files, write_folder
+from genedial.io import as_dataset, protect, table_bytes, write_files, write_folder
 
 
 @dataclass(frozen=True, eq=False)

@@ -56,7 +56,7 @@ def _from_counts(data: Dataset) -> tuple[Dataset, np.ndarray, list[str]]:
     else:
         notes.append(
             "Scale: counts, as log2 per million of their totals. So a change in one abundant gene "
-            "moves the rest; name steady ones with `housekeepers=`."
+            "moves the rest; name steady ones with `genedial.read(data, housekeepers=)`."
         )
     values = np.add(counts, 0.5, dtype=float)
     values *= 1e6 / sizes[:, None]

@@ -128,7 +128,7 @@ def complete(data: Dataset, columns: Sequence[str] = ()) -> tuple[Dataset, list[
     if not timed.any():
         raise InputError(
             "No sample has a time. Give a sample sheet with a `time` column, "
-            "or name the column with `time_column=`."
+            "or name the column with `genedial.read(data, time_column=)`."
         )
     known = np.all([timed, *(data.samples[name].notna().to_numpy() for name in columns)], axis=0)
     if known.all():
