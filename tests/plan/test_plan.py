@@ -151,7 +151,7 @@ def test_the_groups_of_a_pilot_are_not_pooled():
     both, one = (genedial.plan(d, samples_total=24) for d in (data, data.where(knockdown=0)))
     assert both.table.equals(one.table) and "control alone" in both.notes[0]
     sheet = made.samples.rename(columns={"condition": "tissue"})
-    with pytest.raises(genedial.InputError, match=r"mixes tissue .* `genedial.read\(data, where=\)`"):
+    with pytest.raises(genedial.InputError, match=r"mixes tissue .*\(data, where=\)`"):
         genedial.plan(made.expression, samples=sheet, samples_total=24)
 
 

@@ -79,36 +79,42 @@ def run(days: int, dosage: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     ``dosage`` is genes × clocks, 1 for a normal gene. The result is steps × channels × clocks,
     in log2: the mRNAs in the order of ``GENES``, then the activities of ``ELEMENTS``.
     """
-    return _integrate(_healthy_day()[0], days, dosage.astype(np.float32), rng)[1]
+    return _to_log2(_integrate(_healthy_day()[:, : len(GENES)], days, dosage, rng))
 
 
 def healthy_cycle() -> np.ndarray:
     """One day of the healthy clock without noise: steps × channels, as in ``run``."""
-    return _healthy_day()[1][..., 0]
+    return _to_log2(_healthy_day().copy())[..., 0]
 
 
 @cache
-def _healthy_day() -> tuple[np.ndarray, np.ndarray]:
-    normal = np.ones((len(GENES), 1), np.float32)
-    mrna, channels = _integrate(np.ones((STEPS_PER_DAY, *normal.shape)), 30, normal, None)
-    return mrna[-STEPS_PER_DAY:], channels[-STEPS_PER_DAY:]
+def _healthy_day() -> np.ndarray:
+    return _integrate(np.ones(1), 30, np.ones((len(GENES), 1)), None)[-STEPS_PER_DAY:]
+
+
+def _to_log2(path: np.ndarray) -> np.ndarray:
+    """In place, from levels of mRNA and natural logs of activity."""
+    mrna, activity = np.split(path, [len(GENES)], axis=1)
+    np.log2(np.add(mrna, _BACKGROUND, out=mrna), out=mrna)
+    activity *= np.float32(np.log2(np.e))
+    return path
 
 
 def _integrate(
     past: np.ndarray, days: int, dosage: np.ndarray, rng: np.random.Generator | None
-) -> tuple[np.ndarray, np.ndarray]:
+) -> np.ndarray:
     """The chemical Langevin equation with delays, stepped on from one day of mRNA levels."""
-    steps = (days + 1) * STEPS_PER_DAY
-    mrna = np.empty((steps, *dosage.shape), np.float32)
+    steps, most = (days + 1) * STEPS_PER_DAY, _DECAYED * dosage.astype(np.float32)
+    path = np.zeros((steps, len(GENES) + len(ELEMENTS), dosage.shape[1]), np.float32)
+    mrna, activity = np.split(path, [len(GENES)], axis=1)
     protein = np.empty((steps, len(_PROTEINS), dosage.shape[1]), np.float32)
-    activity = np.zeros((steps, len(ELEMENTS), dosage.shape[1]), np.float32)
     mrna[:STEPS_PER_DAY] = past
     protein[:STEPS_PER_DAY] = _TRANSLATION @ mrna[:STEPS_PER_DAY]
     signal = np.cos(2 * np.pi / DAY * (np.arange(steps) * STEP - _SIGNAL_PEAK), dtype=np.float32)
     every = np.arange(len(_PROTEINS))
     for now in range(STEPS_PER_DAY, steps):
         activity[now] = np.log(_occupancy(protein[now - 1 - _DELAY, every]) / _STEADY)
-        made = _DECAYED * dosage * np.exp(_WIRING @ activity[now] + _SIGNAL * signal[now - 1])
+        made = most * np.exp(_WIRING @ activity[now] + _SIGNAL * signal[now - 1])
         lost = _DECAYED * mrna[now - 1]
         level = mrna[now - 1] + made - lost
         if rng is not None:
@@ -116,8 +122,7 @@ def _integrate(
             level = np.maximum(level + np.sqrt((made + lost) / _MOLECULES) * kicks, 0)
         mrna[now] = level
         protein[now] = _TRANSLATION @ level
-    mrna, activity = mrna[STEPS_PER_DAY:], activity[STEPS_PER_DAY:]
-    return mrna, np.hstack([np.log2(mrna + _BACKGROUND), activity * np.float32(np.log2(np.e))])
+    return path[STEPS_PER_DAY:]
 
 
 def _occupancy(protein: np.ndarray) -> np.ndarray:
