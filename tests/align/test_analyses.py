@@ -49,10 +49,12 @@ def test_a_damped_or_raised_course_is_no_warp(dataset, process):
     assert np.sum(np.less_equal(p, 0.05)) <= 3
 
 
-def test_a_bent_warp_beats_the_line(dataset, process):
-    genes = process(0)
-    found = align(dataset(a=(T, genes(T)), b=(T, genes(T + 2 * np.sin(T / 7)))))
-    assert significance(found, resamples=20).p_warp < 0.05
+@pytest.mark.parametrize(("t", "level"), [(T, 0.05), (FINE, 0.001)])
+def test_a_bent_warp_beats_the_line(dataset, process, t, level):
+    """Samples are the unit, so twelve times leave too few degrees of freedom for 0.001."""
+    for genes in map(process, range(4)):
+        found = align(dataset(a=(t, genes(t)), b=(t, genes(t + 2 * np.sin(t / 7)))), resamples=20)
+        assert significance(found, resamples=20).p_warp < level
 
 
 def test_superpositions_are_calibrated_for_co_expressed_groups(dataset, process):
@@ -126,7 +128,7 @@ def test_match_probabilities_follow_the_noise(dataset, process, ends):
         probability = match_probabilities(
             align(data, ends=ends, period=48, resamples=20)
         ).probability
-        assert probability.sum(axis=1)[3:15] == pytest.approx(1, abs=0.05)
+        assert probability.sum(axis=1)[1:20] == pytest.approx(1, abs=0.05)
         assert ends == "cyclic" or probability[-1].sum() < 0.6  # b never reaches that state
         return np.diagonal(probability, 2)[1:20].mean()
 

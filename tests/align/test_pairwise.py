@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.stats import chi2
 
 import genedial
 from genedial.align import align
@@ -29,14 +30,18 @@ def test_the_sentence_gives_the_stretch_and_shift(slower):
 
 
 def test_the_band_covers_the_truth(dataset, process):
-    covered, widths = [], []
+    covered, widths, errors = [], [], []
     for seed in range(12):
         genes = process(seed)
         data = dataset(a=(T, genes(T, 0.5)), b=(T, genes((T - 3) / 1.3, 0.5)))
         table = align(data, resamples=60, jobs=1).map.to_frame().dropna()
         covered += list((3 + 1.3 * table["time_a"]).between(table["lower"], table["upper"]))
-        widths += list(table["upper"] - table["lower"])
-    assert np.mean(covered) > 0.9 and np.median(widths) < 6
+        widths.append((table["upper"] - table["lower"]).median())
+        errors += list(table["time_b"] - 3 - 1.3 * table["time_a"])
+    needed = 2 * 1.96 * np.std(errors)
+    assert np.mean(covered) > 0.9 and np.median(widths) < min(1.05 * needed, 6)
+    # Each run measures its own scatter, on 15 degrees of freedom.
+    assert max(widths) < needed * np.sqrt(chi2.ppf(1 - 0.05 / 12, 15) / 15)
 
 
 def test_a_stall_is_named(dataset, process):

@@ -76,6 +76,7 @@ def test_the_simulated_arrest_is_found(yeast):
 @pytest.mark.parametrize(("name", "period"), [("alpha", 67.5), ("cdc15", 119)])
 def test_the_halves_of_two_cycles_match(yeast, name, period):
     timing = align(yeast, series=name, halves=True).map
+    assert timing.stretch.lower < 1 < timing.stretch.upper
     assert timing.stretch.value == pytest.approx(1, abs=0.25)
     assert np.nanmean(timing.time_b - timing.time_a) == pytest.approx(period, rel=0.15)
 

@@ -118,7 +118,7 @@ def _widened(pair: Pair, probability: np.ndarray, mapped: np.ndarray, noise: Sca
 
     A match that the map places near the middle between two samples is the less sure for it.
     """
-    u, loop, since = pair.b.time, pair.options.loop, pair.options.since
+    u, since = pair.b.time, pair.options.since
     apart, steps = since(u, u[:, None]), np.diff(u)
     before, after = np.append(steps[0], steps) / 2, np.append(steps, steps[-1]) / 2
     variance = (probability @ np.minimum(apart**2, pair.b.step**2) * probability).sum(axis=1) / 2
@@ -126,7 +126,7 @@ def _widened(pair: Pair, probability: np.ndarray, mapped: np.ndarray, noise: Sca
     blur = np.sqrt(np.maximum(noise.spread**2 - variance, shared))[:, None, None]
     within = np.nan_to_num(since(mapped[:, None], u)).clip(-0.9 * before, 0.9 * after)[..., None]
     moves = ndtr((apart + after - within) / blur) - ndtr((apart - before - within) / blur)
-    moves /= np.maximum(moves.sum(axis=2, keepdims=True), 1e-9 if loop else 1)
+    moves /= moves.sum(axis=2, keepdims=True) + 1e-12
     return np.einsum("ij,ijk->ik", probability, moves)
 
 

@@ -10,6 +10,7 @@ from genedial.align.courses.pair import Pair
 from genedial.stats.groups import sums_by
 
 _TIMES_PER_NEIGHBOUR = 10  # a longer series takes its slopes from more neighbours
+_SPEED_REACH = 1.5  # in samples: one time's speed is so noisy that it would swell the band
 
 
 class Lags:
@@ -53,6 +54,8 @@ class Lags:
         change = cubic(b.time, after, loop) - cubic(b.time, before, loop)
         seen, self.slope = read @ b.values, change / (after - before)[:, None] @ b.values
         self.difference, speed = a.values[rows] - seen, (along * self.slope).sum(axis=1)
+        near = np.exp(-((apart[:, rows] / _SPEED_REACH) ** 2) / 2)
+        speed = near @ speed / near.sum(axis=1)
         self.speed = np.maximum(speed, np.median(np.abs(speed)) / 3 + 1e-100)
 
         same = np.eye(len(rows))

@@ -18,6 +18,7 @@ from genedial.align.timing.paths import Paths
 from genedial.align.timing.scatter import RESOLUTION, Scatter, scatter
 
 _WIDEST_STRETCH = 3.0  # the upper end of its interval over the lower
+_MOST_SERIAL = 0.5  # a map whose departures correlate more is bent, and its line only an average
 
 
 class Bounded(NamedTuple):
@@ -133,6 +134,9 @@ def _about_line(
     solver, freedom = np.linalg.pinv(terms), len(terms) - terms.shape[1]
     left = lag[kept] - terms @ solver @ lag[kept]
     strays = stdtrit(freedom, 0.975) * np.sqrt(left @ left / freedom) if freedom > 2 else 0.0
+    # Neighbours that stray together count as fewer. The fit lowers their correlation by its terms.
+    serial = left[1:] @ left[:-1] / (left @ left + 1e-100) + 1 - freedom / len(left)
+    strays *= np.sqrt(2 / (1 - np.clip(serial, 0, _MOST_SERIAL)) - 1)
     of_noise = np.linalg.norm(noise.errors[:, kept] @ solver.T, axis=0)
     return np.maximum(of_noise, strays * np.linalg.norm(solver, axis=1)), float(np.abs(left).max())
 
