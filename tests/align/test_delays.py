@@ -47,7 +47,7 @@ def test_p_values_are_calibrated_and_nothing_is_discovered(dataset, memory):
     found = [find_delays(dataset(a=(T, courses(s, 150, memory))), top=10**4) for s in range(3)]
     share = np.mean([(each.table["p_value"] <= 0.05).sum() / each.pairs for each in found])
     assert share == pytest.approx(0.05, abs=0.01)
-    assert sum(each.discoveries for each in found) <= 2
+    assert sum(each.discoveries for each in found) <= 1
 
 
 def test_planted_delays_are_found_and_co_expression_is_not(dataset):

@@ -129,11 +129,13 @@ def _tests(evidence: np.ndarray, groups: dict, resamples: int, rng: Rng, jobs: i
     if not (sizes := [len(genes) for genes in groups.values()]):
         return pd.DataFrame(columns=["statistic", "p_value", "q_value"], dtype=float)
 
-    def random_groups(generator: np.random.Generator, count: int) -> list[np.ndarray]:
-        drawn = (generator.choice(len(evidence), max(sizes), False) for _ in range(count))
-        return [_statistics(evidence[genes], sizes) for genes in drawn]
+    both, last = np.hstack([evidence, evidence**2]), np.array(sizes) - 1
 
-    observed = [_statistics(evidence[genes], [len(genes)])[0] for genes in groups.values()]
+    def random_groups(generator: np.random.Generator, count: int) -> np.ndarray:
+        drawn = (generator.choice(len(both), max(sizes), False) for _ in range(count))
+        return _statistics(np.array([both.take(genes, 0).cumsum(axis=0)[last] for genes in drawn]))
+
+    observed = _statistics(np.array([both[genes].sum(axis=0) for genes in groups.values()]))
     jobs = jobs if len(evidence) >= THREADED_FROM else 1
     p = p_value(observed, resample(random_groups, enough(resamples), rng=rng, jobs=jobs))
     return pd.DataFrame({"statistic": observed, "p_value": p, "q_value": q_values(p)}, list(groups))
@@ -170,16 +172,15 @@ def _evidence(a: np.ndarray, b: np.ndarray, rest: np.ndarray) -> np.ndarray:
     return np.column_stack([own.sum(axis=0), trend, -information.sum(axis=0)])
 
 
-def _statistics(evidence: np.ndarray, sizes: list[int]) -> np.ndarray:
-    """For the first genes, as many as each size: how well their evidence agrees.
+def _statistics(totals: np.ndarray) -> np.ndarray:
+    """How well a group's evidence agrees, from its sums and then its sums of squares.
 
     Sums are scaled by their own spread, so that strong or co-expressed groups, whose paths
     wander more than those of random groups, are not favoured.
     """
-    last = np.array(sizes) - 1
-    sums, squares = evidence.cumsum(axis=0)[last], (evidence**2).cumsum(axis=0)[last]
-    sums[:, -1] = np.maximum(sums[:, -1], 0)  # in antiphase there is no lag, only reversal
-    return (sums**2 / np.maximum(squares, 1e-300)).sum(axis=1)
+    sums, squares = np.split(totals, 2, axis=-1)
+    sums[..., -1] = np.maximum(sums[..., -1], 0)  # in antiphase there is no lag, only reversal
+    return (sums**2 / np.maximum(squares, 1e-300)).sum(axis=-1)
 
 
 def _own_map(pair: Pair, genes: np.ndarray, common: pd.Series) -> np.ndarray:

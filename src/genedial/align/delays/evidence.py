@@ -53,9 +53,8 @@ class Hypothesis:
         factor = np.zeros((len(z) + 1, z.shape[1]), np.float32)
         factor[2 : 2 + len(r)] = scores * (r / (1 - r**2))[:, None] if leads else scores
         factor[int(leads)] = 1
-        factor[1 - leads] = (self.log_odds / 2 - np.log(1 - r**2).sum() / 4) - (
-            r**2 / (1 - r**2)
-        ) @ scores**2 / 2
+        constant = self.log_odds / 2 - np.log(1 - r**2).sum() / 4
+        factor[1 - leads] = constant - (r**2 / (1 - r**2)) @ scores**2 / 2
         return factor
 
 
@@ -68,11 +67,6 @@ def hypotheses(z: np.ndarray, lags: int) -> list[Hypothesis]:
         for way in (1, -1) if 1 < lag < lags else ():
             found += Hypothesis.each_mismatch(z, lag + way * drift, _DRIFT_ODDS)[:1]
     return found
-
-
-def delay_evidence(ratios: np.ndarray) -> np.ndarray:
-    """From a ratio for each of `hypotheses`: the best delay, against no link or no delay."""
-    return ratios[1:].max(axis=0) - np.maximum(ratios[0], 0)
 
 
 def _standardised(window: np.ndarray) -> np.ndarray:

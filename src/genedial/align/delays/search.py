@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
-from itertools import product
 from typing import Any
 
 import numpy as np
@@ -14,18 +12,15 @@ from genedial import parallel
 from genedial.align.courses.gathering import gather
 from genedial.align.courses.selection import choose_genes, positions
 from genedial.align.courses.series import Series
-from genedial.align.delays.evidence import Hypothesis, delay_evidence, hypotheses
-from genedial.align.options import LEVEL, AlignSettings
+from genedial.align.delays.pairs import best_pairs
+from genedial.align.options import AlignSettings
 from genedial.data import Data
 from genedial.errors import InputError, listing
 from genedial.result import Result
 
 MOST_PAIRS = 1_000_000_000
 _FEWEST_TIMES, _MOST_TIMES = 8, 60
-_BINS, _PER_UNIT, _LEAST = 8192, 64, -32  # of the evidence
-_LEADERS, _FOLLOWERS, _PER_TASK = 24, 512, 2048  # held in the cache at once; followers in a task
 _SPIKE = 7.5  # median absolute deviations, or five SDs
-_NULL_PAIRS, _ROUNDS = 12_000_000, (3, 120)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -105,7 +100,7 @@ def find_delays(
     lags = int((span / 4 if max_delay is None else np.nan_to_num(max_delay)) / course.step + 1e-9)
     if not 1 <= lags <= len(course) // 2:
         raise InputError(f"The longest delay must be from {course.step:.4g} to {span / 2:.4g}.")
-    z = course.standardised().values
+    z = course.standardised().values.astype(np.float32)
     first = np.arange(z.shape[1]) if leaders is None else positions(leaders, course.genes)
     pairs = len(first) * (z.shape[1] - 1)
     if not 0 < pairs <= MOST_PAIRS or top < 1:
@@ -113,32 +108,12 @@ def find_delays(
             f"The search takes 1 to {MOST_PAIRS:,} pairs of genes that vary, and lists 1 or more; "
             f"here there are {pairs:,}. `leaders=` and `variance_filter=` change that."
         )
-    rounds = int(np.clip(_NULL_PAIRS / pairs, *_ROUNDS))
-    z = z.astype(np.float32)
-    tried = hypotheses(z, lags)
-    leading = np.array([each.factor(z[:, first], leads=True).T for each in tried])
-    columns = np.arange((1 + rounds) * z.shape[1])  # the real genes, then the rounds of null genes
-    blocks = np.split(columns, range(_PER_TASK, len(columns), _PER_TASK))
-    task = partial(_search, z, tried, leading, first, top)
-    seeded = list(zip(blocks, parallel.seeds(rng, len(blocks)), strict=True))
-    parts = parallel.run(task, seeded, jobs=jobs, label="Searching")
-    seen, null = np.sum([counts for counts, _ in parts], axis=0)
-    p, q = _p_and_q(seen, null)
-    found = np.hstack([best for _, best in parts])
-    found = found[:, np.lexsort(found)[:top]]
-    (leader, follower), rank = found[:2].astype(int), _bin(-found[2])
-    delay, distance = _steady_lag(z[:, leader], z[:, follower], lags)
-    table = pd.DataFrame(
-        {
-            "leader": course.genes[leader],
-            "follower": course.genes[follower],
-            "delay": delay * course.step,
-            "distance": distance,
-            "p_value": p[rank],
-            "q_value": q[rank],
-        }
-    )
-    discoveries = int(seen[q <= LEVEL].sum())
+    leader, follower, p, q, discoveries = best_pairs(z, lags, first, top, rng, jobs)
+    x, y = z[:, leader], z[:, follower]
+    misfits = np.array([(x[:-k] - y[k:]).std(axis=0) for k in range(1, lags + 1)], float)
+    table = pd.DataFrame({"leader": course.genes[leader], "follower": course.genes[follower]})
+    table["delay"] = (1 + misfits.argmin(axis=0)) * course.step
+    table = table.assign(distance=misfits.min(axis=0), p_value=p, q_value=q)
     notes = [*course.notes, "A delay makes a gene a candidate regulator; it does not show a cause."]
     if discoveries > top:
         notes.append(f"Only the best {top:,} pairs are listed; `top=` lists more.")
@@ -170,61 +145,3 @@ def _even_series(courses: list[Series], options: AlignSettings) -> Series:
     count = int(np.clip(round(np.ptp(course.time) / course.step) + 1, _FEWEST_TIMES, _MOST_TIMES))
     time = np.linspace(course.time[0], course.time[-1], count)
     return replace(course.with_course(time, course.at(time)), notes=notes)
-
-
-def _search(
-    z: np.ndarray,
-    tried: list[Hypothesis],
-    leading: np.ndarray,
-    leaders: np.ndarray,
-    top: int,
-    block: tuple[np.ndarray, int],
-) -> tuple[np.ndarray, np.ndarray]:
-    """For some followers: the real and the null pairs in each bin, and the best real pairs."""
-    counts, best = np.zeros((2, _BINS), np.int64), [np.zeros((3, 0))]
-    version, genes = np.divmod(block[0], z.shape[1])
-    for is_null in np.unique(version > 0).tolist():
-        own = genes[(version > 0) == is_null]
-        courses = _surrogates(z, own, np.random.default_rng(block[1])) if is_null else z[:, own]
-        counts[int(is_null), -1] -= np.isin(own, leaders).sum()  # a gene with itself is no pair
-        following, least = np.array([each.factor(courses, leads=False) for each in tried]), -np.inf
-        for i, j in product(range(0, len(own), _FOLLOWERS), range(0, len(leaders), _LEADERS)):
-            rows, columns = leaders[j : j + _LEADERS], own[i : i + _FOLLOWERS]
-            evidence = delay_evidence(
-                leading[:, j : j + _LEADERS] @ following[..., i : i + _FOLLOWERS]
-            )
-            evidence[rows[:, None] == columns] = -np.inf
-            counts[int(is_null)] += np.bincount(_bin(evidence).ravel(), minlength=_BINS)
-            if not is_null:
-                x, y = np.nonzero(evidence > least)
-                best.append(np.array([rows[x], columns[y], -evidence[x, y]]))
-                if sum(each.shape[1] for each in best) > 2 * top:
-                    kept = np.hstack(best)
-                    best = [kept[:, np.argpartition(kept[2], top)[:top]]]
-                    least = -best[0][2].max()
-    return counts, np.hstack(best)
-
-
-def _surrogates(z: np.ndarray, genes: np.ndarray, generator: np.random.Generator) -> np.ndarray:
-    """Unrelated genes as smooth as these: each principal component takes a random sign."""
-    shapes = np.linalg.eigh(z @ z.T)[1]
-    signs = generator.choice(np.array([-1, 1], z.dtype), (len(z), len(genes)))
-    return shapes @ (shapes.T @ z[:, genes] * signs)
-
-
-def _bin(evidence: np.ndarray) -> np.ndarray:
-    """The strongest evidence is in bin 0."""
-    scaled = _BINS + _LEAST * _PER_UNIT - evidence.astype(np.float32, copy=False) * _PER_UNIT
-    return np.clip(scaled, 0, _BINS - 1).astype(np.intp)
-
-
-def _p_and_q(seen: np.ndarray, null: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """For each bin, its p-value and its Benjamini–Hochberg q-value."""
-    p = (1 + null.cumsum()) / (1 + null.sum())
-    return p, np.minimum.accumulate((p * seen.sum() / np.maximum(seen.cumsum(), 1))[::-1])[::-1]
-
-
-def _steady_lag(x: np.ndarray, y: np.ndarray, lags: int) -> tuple[np.ndarray, np.ndarray]:
-    """The steady delay, in steps, that fits each pair of columns best, and its misfit."""
-    misfits = np.array([(x[:-k] - y[k:]).std(axis=0) for k in range(1, lags + 1)], float)
-    return 1 + misfits.argmin(axis=0), misfits.min(axis=0)

@@ -141,7 +141,7 @@ def _directions(rows: np.ndarray) -> np.ndarray:
 
 def _nulls(samples: _Samples, generator: np.random.Generator, count: int) -> np.ndarray:
     """Rows of the statistics with genes paired at random, samples mixed, and times shuffled."""
-    fixed, varied, spanning = samples.fixed, samples.varied, samples.spanning
+    fixed, varied, spanning = samples.fixed, samples.varied, samples.spanning.astype(np.float32)
     times, genes = varied.shape
     paired, weighted = [], fixed * samples.weight
     # Each turn of a shuffled ring of genes is another random pairing, and needs no copy.
@@ -154,7 +154,7 @@ def _nulls(samples: _Samples, generator: np.random.Generator, count: int) -> np.
 
     mixed, within, across = [], spanning @ spanning.T, fixed @ spanning.T
     for size in np.diff([*range(0, count, 20), count]):  # a few at a time, for long series
-        mixtures = generator.normal(size=(size, times, len(spanning)))
+        mixtures = generator.normal(size=(size, times, len(spanning))).astype(np.float32)
         mixtures -= mixtures.mean(axis=1, keepdims=True)
         lengths = np.sqrt(np.maximum((mixtures @ within * mixtures).sum(axis=2), 1e-18))
         mixed.append(across @ mixtures.transpose(0, 2, 1) / lengths[:, None])
