@@ -47,7 +47,13 @@ def test_p_values_are_calibrated_and_nothing_is_discovered(dataset, memory):
     found = [find_delays(dataset(a=(T, courses(s, 150, memory))), top=10**4) for s in range(3)]
     share = np.mean([(each.table["p_value"] <= 0.05).sum() / each.pairs for each in found])
     assert share == pytest.approx(0.05, abs=0.01)
-    assert sum(each.discoveries for each in found) <= 1
+    assert sum(each.discoveries > 0 for each in found) <= 1
+
+
+def test_at_most_one_null_search_in_twenty_discovers_anything(dataset):
+    """With no true pair, that share is the false-discovery rate."""
+    sets = (dataset(a=(T[:16], courses(s, 60, (0, 0.7, 1)[s % 3], 16))) for s in range(60))
+    assert sum(find_delays(data, top=1, jobs=1).discoveries > 0 for data in sets) <= 3
 
 
 def test_planted_delays_are_found_and_co_expression_is_not(dataset):

@@ -45,7 +45,7 @@ def test_a_mix_gives_its_share_and_no_knock_out_passes_as_healthy():
         row, calls = found.groups.iloc[0], found.table["call"]
         assert row["broken_lower"] < broken.mean() < row["broken_upper"] < 0.55
         assert (calls[broken] == "disrupted").mean() > 0.9
-        assert (calls[~broken] == "healthy").mean() > 0.85
+        assert (calls[~broken] == "healthy").mean() > 0.9
 
 
 def test_a_few_knock_outs_in_a_healthy_group_do_not_pass():
@@ -55,7 +55,7 @@ def test_a_few_knock_outs_in_a_healthy_group_do_not_pass():
         keep = ~broken | (np.cumsum(broken) % step == 1)
         calls = genedial.check(cases.labelled(data.take(keep), "all"), cases.model()).table["call"]
         assert "healthy" not in set(calls[broken[keep]])
-        assert (calls[~broken[keep]] == "healthy").mean() > 0.85
+        assert set(calls[~broken[keep]]) == {"healthy"}
 
 
 @pytest.mark.parametrize("version", [lambda data: data, untimed], ids=["timed", "untimed"])

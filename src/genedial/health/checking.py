@@ -12,14 +12,15 @@ from genedial.clocks.matching import panel_of
 from genedial.clocks.model_file import AnyModel, load_model
 from genedial.clocks.reading import library_faults
 from genedial.cycle.draws import subject_codes
-from genedial.data import Data, Dataset, as_dataset
+from genedial.data import Data, Dataset
 from genedial.errors import InputError
 from genedial.health import notes, tables, tissue
 from genedial.health.comparison import compare
 from genedial.health.panel import LEAST_GENES, ClockGenes
 from genedial.health.result import Check
 from genedial.health.study import FEW_GENES, LEAST_CONTROLS, examine_study
-from genedial.quality import screen_libraries
+from genedial.io import as_dataset
+from genedial.quality import screen_libraries, unlike_the_rest
 from genedial.quality.expressed import expressed, thinned
 
 _MOST_OTHERS = 600
@@ -112,9 +113,10 @@ def check(
         if finding and healthy and len(found) <= _MOST_COMPARED:
             row |= compare(data.values, values, finding, healthy, read, seed, jobs)
     groups = pd.DataFrame([group.row for group in found], columns=tables.COLUMNS)
-    said = [*quality.notes, *notes.on_result(found, groups, table, bool(controls)), *data.notes]
+    said = [*quality.notes, *unlike_the_rest(quality)[1]]
+    said += [*notes.on_result(found, groups, table, bool(controls)), *data.notes, *matching]
     findings = tuple(group.finding for group in found)
-    return Check(table, groups, findings, data, model, by, tuple(dict.fromkeys([*said, *matching])))
+    return Check(table, groups, findings, data, model, by, tuple(dict.fromkeys(said)))
 
 
 def _sheet(

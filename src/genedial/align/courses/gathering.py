@@ -13,8 +13,9 @@ from genedial import circular
 from genedial.align.courses.averaging import MOST_TIMES, averaged
 from genedial.align.courses.series import Series
 from genedial.align.options import AlignSettings
-from genedial.data import Data, Dataset, as_dataset
+from genedial.data import Data, Dataset
 from genedial.errors import InputError, listing
+from genedial.io import as_dataset
 from genedial.quality import screen, screen_libraries
 
 _WINDOW = re.compile(r"(.*)@\s*(-?\d*\.?\d+)?\s*:\s*(-?\d*\.?\d+)?")
@@ -128,11 +129,12 @@ def _screened(
         part, groups=labels.to_numpy(object), period=options.loop if replicated else None
     )
     if not (replicated or options.loop):
-        odd, found = found.table["status"] == "outlier", screen_libraries(part)
+        odd, found = found.status == "outlier", screen_libraries(part)
         if odd.any():
             notes.append(
                 f"Unlike all other samples: {listing(part.samples.index[odd])}. With no replicates "
-                "that may be a brief stage, so it is kept; `exclude=` leaves a sample out."
+                "that may be a brief stage, so it is kept; `genedial.read(data, exclude=)` leaves "
+                "a sample out."
             )
     found = replace(found, keep_suspects=options.keep_suspects)
     left = _distinct(labels, np.where(found.weights > 0, time, np.nan))
