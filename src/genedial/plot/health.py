@@ -15,6 +15,7 @@ _LOOKS = dict(zip(CALLS, (0, 1, 7), strict=True))
 _MOST_GROUPS = 16
 _MOST_PANELS = 6
 _MOST_GENES = 20
+_SIDE, _PITCH, _MARGIN = 2.3, 2.5, 0.8  # inches: a matrix, from one to the next, and for names
 
 
 def ring(result: Check, *, ax: Axes | None = None) -> Axes:
@@ -53,16 +54,23 @@ def correlations(result: Check) -> Figure:
         matrices.append((name, values.corr("spearman").to_numpy()))
 
     rows, columns = -(-len(matrices) // 3), min(len(matrices), 3)
-    figure = style.figure((1.4 + 2.5 * columns, 3.1 * rows))
-    names = [style.label(gene, 12) for gene in genes]
+    # Laid out by measure, and labelled with plain text: ticks and fitting take most of a report.
+    width, height = _MARGIN + _PITCH * columns + 0.8, (_SIDE + _MARGIN + 0.35) * rows
+    figure, names = style.figure((width, height)), [style.label(gene, 12) for gene in genes]
+    figure.set_layout_engine("none")
     for place, (title, matrix) in enumerate(matrices):
-        ax = figure.add_subplot(rows, columns, place + 1)
-        image = ax.imshow(matrix, cmap="RdBu_r", vmin=-1, vmax=1)
-        ax.set_title(title, fontsize=10)
-        ax.set_xticks(range(len(names)), names, rotation=90, fontsize=7)
-        ax.set_yticks(range(len(names)), names if place % 3 == 0 else [], fontsize=7)
-        ax.tick_params(length=0)
-    figure.colorbar(image, ax=figure.axes, label="Correlation", shrink=0.7 / rows)
+        left = _MARGIN + _PITCH * (place % 3)
+        bottom = _MARGIN + height * (1 - (place // 3 + 1) / rows)
+        ax = figure.add_axes((left / width, bottom / height, _SIDE / width, _SIDE / height))
+        image = ax.imshow(matrix, cmap="RdBu_r", vmin=-1, vmax=1, interpolation="none")
+        ax.set_axis_off()
+        ax.set_title(title, fontsize=10, y=1)
+        for k, name in enumerate(names):
+            ax.text(k, len(names) - 0.3, name, rotation=90, fontsize=7, ha="center", va="top")
+            if place % 3 == 0:
+                ax.text(-0.7, k, name, fontsize=7, ha="right", va="center")
+    bar = ax.inset_axes((1.05, 0, 0.05, 1))
+    figure.colorbar(image, cax=bar, label="Correlation", ticks=[-1, 0, 1])
     return figure
 
 
