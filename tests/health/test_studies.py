@@ -61,6 +61,7 @@ def test_a_few_knock_outs_in_a_healthy_group_do_not_pass():
 @pytest.mark.parametrize("version", [lambda data: data, untimed], ids=["timed", "untimed"])
 def test_three_knock_outs_do_not_bend_the_ring_and_pass(version):
     assert clock_health.passing(version(cases.knock_out("Kidney, Bmal1"))) == 0
+    assert clock_health.passing(version(cases.knock_out("Liver, Rev-erb"))) <= 1 / 9
 
 
 def test_stopped_clocks_that_shade_into_working_ones_do_not_pass_without_times():

@@ -12,6 +12,7 @@ from genedial.health.panel import LEAST_SAMPLES, ClockGenes
 from genedial.health.parts import Parts
 from genedial.health.ring import Ring
 from genedial.health.samples import SHARES, STILL, UNCLEAR, distances, judge_samples
+from genedial.health.still import both_arms_high
 from genedial.health.verdict import DISRUPTED, HEALTHY, OK, UNDETERMINED, WEAK, Verdict
 
 MIXED = "holds both working and broken clocks"
@@ -66,6 +67,9 @@ def conclude(panel: ClockGenes, parts: Parts, controls: GroupClock | None, own: 
     verdict, share = verdicts[0], shares[0]
     if len(parts) > 1:
         verdict, share = _together(verdicts, shares, np.array([len(table) for table in tables]))
+    if len(parts) == 1 or verdicts[1].call != HEALTHY:  # two sound parts just differ in levels
+        high = both_arms_high(panel) & (samples["call"] == HEALTHY)
+        samples.loc[high, ["call", "status", "phase"]] = UNDETERMINED, STILL, np.nan
     still = (samples["status"] == STILL).sum()
     if verdict.call == HEALTHY and still >= max(_FEW * len(panel), LEAST_SAMPLES):
         verdict = verdict.withheld(SOME_STILL)

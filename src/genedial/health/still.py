@@ -12,9 +12,10 @@ from genedial.health.ring import Ring, fit_ring
 
 _ROUNDS = 3
 MOST_SEARCHED = 160
-_FAR = 0.42  # from the ring, as a share of its radius
+_FAR = 0.56  # from the ring, as a share of its radius; less inside it, where stopped clocks lie
 _APART, _APART_IF_MANY = 5.0, 2.5  # in SDs of the other samples, along the way to that place
 _MANY = 0.2
+_HIGH, _HIGH_MADS = 0.4, 2.5  # of the group's rhythm, and of its scatter in that direction
 _LEFT = 0.2  # of its amplitude, a stopped clock may keep
 _NEAR = 0.4  # of the ring's radius, or an hour and a half either way
 _CROWDED, _LEAST_HEAP = 0.35, 7  # even sampling at four times puts a quarter in one place
@@ -34,6 +35,17 @@ def standing_still(whole: ClockGenes, ring: Ring) -> np.ndarray:
             if likelihood > best and _far_off(panel, found[0], moving < stopped):
                 best, still = likelihood, np.less(*likelihoods(whole, *found))
     return still if panel.timed.mean() > 0.5 else still | _heaped(whole, panel, ring)
+
+
+def both_arms_high(panel: ClockGenes) -> np.ndarray:
+    """A working clock's arms take turns. Without a repressor both stay up, even in one sample."""
+    plane, size = panel.cycle.curve[:2], np.abs(panel.wave)
+    onto = np.linalg.pinv(plane) @ plane
+    rhythm = np.sqrt(np.nan_to_num(panel.values - panel.level).dot(onto).var(axis=0).sum())
+    height = departures(panel)[1] / np.linalg.norm(size - size @ onto)
+    height -= np.median(height)
+    least = max(_HIGH * rhythm, _HIGH_MADS * np.median(np.abs(height)))
+    return (height > least) & (len(panel.arms) > 1)
 
 
 def _heaped(whole: ClockGenes, panel: ClockGenes, ring: Ring) -> np.ndarray:
@@ -92,5 +104,6 @@ def _far_off(panel: ClockGenes, ring: Ring, still: np.ndarray) -> bool:
     chance = np.median((residuals[~still] ** 2).sum(axis=1)) / still.sum()
     along = residuals @ (way / ring.variance)
     apart = _APART_IF_MANY if still.mean() >= _MANY and still.sum() >= 2 * LEAST_SAMPLES else _APART
-    far = way @ way - chance > _FAR**2 * (ring.curve**2).sum() / 2
+    radius = min(abs(ring.places(panel.take(still).level - ring.level)), 1)
+    far = way @ way - chance > (_FAR * radius) ** 2 * (ring.curve**2).sum() / 2
     return bool(far and along[still].mean() > apart * along[~still].std())
