@@ -165,3 +165,9 @@ def test_ranking_ignores_length_and_gene_count(dataset, process):
 def test_a_ranking_says_which_series_a_note_is_about(yeast):
     notes = align(yeast, query="alpha").notes
     assert "For elu: If one series is shifted far" in " ".join(notes)
+
+
+def test_a_low_score_from_like_levels_is_not_given_as_agreement(dataset, process):
+    a, b = (np.linspace(0, 12, 100) + process(seed)(T) for seed in (0, 1))
+    tests = significance(align(dataset(a=(T, a), b=(T, b))), resamples=20)
+    assert tests.score < tests.permuted.min() and "do not clearly agree" in tests.describe()[0]

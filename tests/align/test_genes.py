@@ -48,6 +48,8 @@ def test_an_inverted_gene_is_not_named_as_clearly_early_or_late(dataset, process
     clear, opposed = found.describe()[0].split("half a cycle")
     assert "late: g3." in clear and all(f"g{k}" in opposed for k in range(3))
     assert found.table["lag"].abs().max() <= 12
+    kinds = found.to_frame().loc[data.genes[:4], "class"]
+    assert kinds.tolist() == ["opposite"] * 3 + ["late"] and found.summary()["classes"]["late"] == 1
 
 
 def test_sparse_cells_along_a_pseudotime_in_obs(process):

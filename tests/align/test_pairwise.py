@@ -217,3 +217,10 @@ def test_series_are_found_in_any_column_and_a_bad_array_is_named(dataset, proces
     for ends, times in (("cyclic", 11), ("closed", 12)):
         found = align(data.to_frame() + 8, samples=sheet, series=["LD", "LL"], ends=ends)
         assert len(found.pair.b) == times and "s17" in " ".join(found.notes)
+
+
+def test_neighbours_in_a_bin_are_not_called_replicates(slower, dataset, process):
+    assert "with no replicates" in " ".join(align(slower, bins=12).notes)
+    genes, twice = process(0), T.repeat(2)
+    replicated = dataset(a=(twice, genes(twice)), b=(twice, genes(twice - 2)))
+    assert "genes and replicates differ" in " ".join(align(replicated, bins=12).notes)

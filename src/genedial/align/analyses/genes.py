@@ -14,7 +14,7 @@ from genedial.errors import listing
 from genedial.result import Result
 from genedial.stats.fdr import q_values
 
-CLASSES = ("in step", "early", "late", "another shape", "flat")
+CLASSES = ("in step", "early", "late", "opposite", "another shape", "flat")
 _COLUMNS = ["gene", "lag", "lower", "upper", "q_value", "class"]
 _MOST_TIMES = 32
 _FEWEST_TIMES = 4
@@ -27,6 +27,7 @@ class GeneLags(Result):
     """A row per gene, strongest first: ``gene lag lower upper q_value class``.
 
     ``lag`` is how much later the gene runs in b than the common map says, with its 95% interval.
+    One whose interval reaches half a cycle is ``opposite``, as it could be early or late.
     Genes that are ``flat`` or have ``another shape`` have no lag.
     """
 
@@ -46,12 +47,10 @@ class GeneLags(Result):
             f"{counts['in step']:,} are not told from in step, {counts['another shape']:,} have "
             f"another shape, and {counts['flat']:,} show no course."
         )
-        half = (self.alignment.pair.options.loop or np.inf) / 2
-        opposed = (self.table["lower"] <= -half) | (self.table["upper"] >= half)
         for way in ("early", "late"):
-            if len(genes := self.table["gene"][(kind == way) & ~opposed]):
-                sentence += f" Most clearly {way}: {listing(genes[:5])}."
-        if len(genes := self.table["gene"][kind.isin(["early", "late"]) & opposed]):
+            if counts[way]:
+                sentence += f" Most clearly {way}: {listing(self.table['gene'][kind == way][:5])}."
+        if len(genes := self.table["gene"][kind == "opposite"]):
             sentence += f" About half a cycle off, so either early or late: {listing(genes, 5)}."
         return [sentence]
 
@@ -97,16 +96,14 @@ def gene_lags(alignment: Alignment, *, jobs: int = -1) -> GeneLags:
         found[:, timed] = estimates(pair, profiles[timed], lags)
     lag, lower, upper, p = found
     q = q_values(np.minimum(p / _side_weights(lag, p), 1))
-    kind = np.select(
-        [q <= LEVEL, timed, other >= _SURE],
-        [np.where(lag > 0, "late", "early"), "in step", "another shape"],
-        "flat",
-    )
+    opposite = np.maximum(-lower, upper) >= (pair.options.loop or np.inf) / 2
+    way = np.select([opposite, lag > 0], ["opposite", "late"], "early")
+    kind = np.select([q <= LEVEL, timed, other >= _SURE], [way, "in step", "another shape"], "flat")
     columns = pair.a.genes, lag, lower, upper, q, kind
     table = pd.DataFrame(dict(zip(_COLUMNS, columns, strict=True)))
     order = np.lexsort([-kinds.max(axis=1), flat > 0.5, p])
     notes = []
-    if (q <= LEVEL).any() and not (len(pair.a.row) or len(pair.b.row)):
+    if (q <= LEVEL).any() and not (pair.a.replicated or pair.b.replicated):
         notes.append("With no replicates, a gene's lag may be that of a few odd samples.")
     if lacking := len(alignment.pair.weights) - len(table):
         notes.append(f"{lacking:,} genes lack over a fifth of their times, and get no lag.")

@@ -56,10 +56,11 @@ class Significance(Result):
             verdict = "beats" if self.p_warp <= LEVEL else "does not clearly beat"
             warp = f"The warp {verdict} a plain shift and stretch (p = {self.p_warp:.2g})."
         return [
-            f"The score is {self.score:.6g}; genes paired at random give "
-            f"{self.permuted.mean():.6g} ± {self.permuted.std(ddof=1):.2g} (on standardised "
-            f"genes, p = {self.p_genes:.2g}), and among shuffled times it is at percentile "
-            f"{100 * self.p_shuffle:.0f}.",
+            f"The score is {self.score:.6g}. Genes paired at random give "
+            f"{self.permuted.mean():.6g} ± {self.permuted.std(ddof=1):.2g}, and among shuffled "
+            f"times it is at percentile {100 * self.p_shuffle:.0f}. Like levels alone give a low "
+            "score, so the genes are tested without their levels and spreads: their courses "
+            f"{'' if self.p_genes <= LEVEL else 'do not clearly '}agree (p = {self.p_genes:.2g}).",
             warp,
         ]
 

@@ -41,7 +41,8 @@ def averaged(name: str, data: Dataset, rows: np.ndarray, options: AlignOptions) 
         notes.append(f"The {len(rows):,} samples of {name} were averaged into {len(first)} {how}.")
     time = means_by(time, group) if binned else time[first]
     values, errors, row, subject = _means_and_errors(data, rows, group)
-    return Series(name, time, values, data.genes, errors, row, subject, tuple(notes))
+    replicated = len(row) > 0 and distinct < len(rows)
+    return Series(name, time, values, data.genes, errors, row, subject, replicated, tuple(notes))
 
 
 def _folded(name: str, time: np.ndarray, period: float) -> np.ndarray:

@@ -20,6 +20,8 @@ class Series:
         add up to its variance. Whole rows keep the noise that a sample's genes share.
     row, subject
         Each replicate's row of ``values``; and its subject, if subjects were followed through time.
+    replicated
+        Whether those are true replicates, and not only the neighbours that share a bin.
     """
 
     name: str
@@ -29,6 +31,7 @@ class Series:
     errors: np.ndarray
     row: np.ndarray
     subject: np.ndarray
+    replicated: bool
     notes: tuple[str, ...] = ()
 
     def __len__(self) -> int:

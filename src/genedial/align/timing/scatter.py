@@ -110,7 +110,8 @@ def scatter(pair: Pair, mapped: np.ndarray, piece: np.ndarray, levelled: bool) -
     if len(by_subject) > 1:
         of_subjects = by_subject @ (line @ np.linalg.pinv(line[rows])).T
         errors.append(stdtrit(len(by_subject) - 1, 0.975) * of_subjects)
-    source = "subjects" if len(by_subject) > 1 else "replicates" if pure_freedom else "samples"
+    replicated = pure_freedom and (a.replicated or b.replicated)
+    source = "subjects" if len(by_subject) > 1 else "replicates" if replicated else "samples"
     spread = np.hypot(size * in_time / ndtri(0.975), off)
     return Scatter(np.vstack(errors), spread, float(p_warp), source)
 
