@@ -141,7 +141,7 @@ def plan(
 
 def _found(forecast: Forecast) -> float:
     """To a tenth of a gene; less than that is only the odd false discovery."""
-    found = forecast.found().sum()
+    found = forecast.found(forecast.scatter).sum()
     return round(found, 1) if found >= 0.1 else 0.0
 
 

@@ -15,10 +15,10 @@ from genedial.plan.schedules import Hours, even, information
 from genedial.plan.transcriptome import QUANTILES, Transcriptome, counted, rejected
 from genedial.rhythm import rhythms
 from genedial.rhythm.compare.contrasts import controls_among
-from genedial.rhythm.curves import GroupCurves
 from genedial.rhythm.design import Design
 from genedial.rhythm.design.samples import varies_within
 from genedial.rhythm.fit.cosinor import cosinor
+from genedial.rhythm.fit.curves import GroupCurves
 from genedial.stats.fdr import q_values
 from genedial.stats.groups import centred_by
 from genedial.stats.harmonic import least_squares
@@ -79,9 +79,7 @@ def _within(hours: Hours, wave: GroupCurves) -> GroupCurves:
     rest = terms[:, 2:] - terms[:, :2] @ taken_up
     design = replace(design, covariates=np.hstack([design.covariates, rest - rest.mean(axis=0)]))
     again = cosinor(design, DAY)
-    if np.isfinite(again.p_value).sum() < np.isfinite(wave.p_value).sum() / 2:
-        return wave
-    return replace(wave, **vars(again), design=design)
+    return again if np.isfinite(again.df).sum() > np.isfinite(wave.df).sum() / 2 else wave
 
 
 def _scatter(design: Design) -> np.ndarray:

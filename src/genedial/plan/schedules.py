@@ -20,7 +20,7 @@ def scatter(times: np.ndarray) -> np.ndarray:
 def information(scatters: np.ndarray, peaks: np.ndarray = PEAKS) -> np.ndarray:
     """The F test's noncentrality for a wave as large as the noise, at each peak."""
     unit = circular.to_unit(peaks)
-    return np.einsum("pi,...ij,pj->...p", unit, scatters, unit)
+    return np.tensordot(scatters, unit.T * unit.T[:, None], 2)
 
 
 def even(samples: int, hours: Hours) -> np.ndarray:
@@ -56,8 +56,8 @@ def targeted(
     """From the best times, those with most ``gain`` that are still blind to no peak."""
     floor = _LEAST_KEPT * _least(start)
 
-    def score(known: np.ndarray) -> np.ndarray:
-        return np.where(_worst(known) >= floor, gain(known), -np.inf)
+    def score(scatters: np.ndarray) -> np.ndarray:
+        return np.where(_worst(scatters) >= floor, gain(scatters), -np.inf)
 
     # Few times are easier to keep to, and over a whole day they are as good a start.
     return _exchanged(start if hours else replicated(len(start), None), _slots(hours), score)
@@ -73,12 +73,12 @@ def in_words(times: np.ndarray) -> str:
     return ", ".join(f"{t % DAY:.4g} ×{n}" for t, n in zip(kinds, counts, strict=True))
 
 
-def _worst(known: np.ndarray) -> np.ndarray:
-    return known.min(axis=-1)
+def _worst(scatters: np.ndarray) -> np.ndarray:
+    return information(scatters).min(axis=-1)
 
 
 def _least(times: np.ndarray) -> float:
-    return float(_worst(information(scatter(times))))
+    return float(_worst(scatter(times)))
 
 
 def _slots(hours: Hours) -> np.ndarray:
@@ -90,13 +90,14 @@ def _exchanged(
 ) -> np.ndarray:
     """Move the times to ``slots``, then move samples between slots while the score rises."""
     counts = np.bincount(circular.distance(times[:, None], slots).argmin(axis=1), None, len(slots))
-    waves, one = circular.to_unit(slots) @ circular.to_unit(PEAKS).T, np.eye(len(slots), dtype=int)
+    unit, one = circular.to_unit(slots), np.eye(len(slots), dtype=int)
     moves = (one[:, None] - one).reshape(-1, len(slots))  # the first moves nothing
     for step in 2 ** np.arange(int(np.log2(counts.max())), -1, -1):
         while True:
             tried = counts + step * moves
             tried = tried[(tried >= 0).all(axis=1)]
-            scores = score(tried @ waves**2 - (tried @ waves) ** 2 / len(times))
+            sums, squares = tried @ unit, np.tensordot(tried, unit[..., None] * unit[:, None], 1)
+            scores = score(squares - sums[..., None] * sums[:, None] / len(times))
             if scores.max() <= scores[0] + 1e-9:
                 break
             counts = tried[scores.argmax()]

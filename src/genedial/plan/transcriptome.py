@@ -19,27 +19,15 @@ _USUAL_LENT_DF = 4
 
 @dataclass(frozen=True, eq=False)
 class Transcriptome:
-    """Genes, counted by the strength of their rhythm (rows) and the hour of their peak (columns).
-
-    Attributes
-    ----------
-    signal
-        The square of amplitude over noise.
-    noise
-        Evenly spaced quantiles of the genes' SDs about their waves.
-    lent_df
-        The degrees of freedom that moderation adds to each gene's.
-    draws
-        How many samples a subject gives, where errors are judged between subjects.
-    """
+    """Genes, counted by the strength of their rhythm (rows) and their hour of peak (columns)."""
 
     source: str
-    signal: np.ndarray
+    signal: np.ndarray  # the square of amplitude over noise
     genes: np.ndarray
-    noise: np.ndarray
-    lent_df: float
+    noise: np.ndarray  # evenly spaced quantiles of the genes' SDs about their waves
+    lent_df: float  # what moderation adds to each gene's degrees of freedom
     notes: tuple[str, ...]
-    draws: float | None = None
+    draws: float | None = None  # samples per subject, where errors are judged between subjects
 
     def df(self, samples: int) -> float:
         """The degrees of freedom of the error in a group of this size."""

@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 
 from genedial.errors import InputError
-from genedial.rhythm.curves import GroupCurves
 from genedial.rhythm.design import Design
 from genedial.rhythm.design.normalisation import FEWEST_READS
 from genedial.rhythm.fit import jtk
 from genedial.rhythm.fit.cosinor import cosinor
+from genedial.rhythm.fit.curves import GroupCurves
 from genedial.rhythm.fit.synchrony import synchronicity
 from genedial.rhythm.fit.waves import TOO_FEW
 from genedial.rhythm.fit.weights import weighted
@@ -79,8 +79,7 @@ def fit(
             f"{samples} cannot show a rhythm: they are too few ({len(design.time)} in "
             f"{len(design.names)} series), or time cannot be told from the levels {cause}."
         )
-    period = np.full(len(wave.level), settings.period)
-    return GroupCurves(**vars(wave), design=design, period=period), notes
+    return wave, notes
 
 
 def _checked(design: Design, settings: Settings, samples: str) -> list[str]:

@@ -9,8 +9,8 @@ import pandas as pd
 
 from genedial import circular
 from genedial.errors import InputError, listing
-from genedial.rhythm.curves import GroupCurves
 from genedial.rhythm.design import Design
+from genedial.rhythm.fit.curves import GroupCurves
 from genedial.rhythm.fit.periodogram import periodogram, spectrum, summit
 from genedial.rhythm.fit.waves import CONSTANT, OK, TOO_FEW, UNEXPRESSED, Columns
 from genedial.rhythm.result import Rhythms

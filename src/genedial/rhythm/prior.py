@@ -11,7 +11,7 @@ from genedial import circular
 from genedial.errors import InputError
 from genedial.io import read_table
 from genedial.result import Result
-from genedial.rhythm.curves import GroupCurves
+from genedial.rhythm.fit.curves import GroupCurves
 from genedial.rhythm.fit.inference import bilinear
 from genedial.rhythm.sets import rows_of
 

@@ -13,7 +13,7 @@ from genedial.genes import match
 from genedial.result import Result
 from genedial.rhythm.compare import sharing
 from genedial.rhythm.compare.contrasts import Contrast
-from genedial.rhythm.curves import GroupCurves
+from genedial.rhythm.fit.curves import GroupCurves
 from genedial.rhythm.settings import Settings
 from genedial.rhythm.table import change_counts, ranked
 

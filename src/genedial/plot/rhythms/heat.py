@@ -12,7 +12,7 @@ from genedial.errors import InputError, listing
 from genedial.plot import style
 from genedial.plot.rhythms import marks
 from genedial.rhythm import Rhythms
-from genedial.rhythm.curves import GroupCurves
+from genedial.rhythm.fit.curves import GroupCurves
 from genedial.rhythm.table import CHANGES
 from genedial.stats.groups import means_by
 

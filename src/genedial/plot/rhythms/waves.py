@@ -13,7 +13,7 @@ from genedial.errors import InputError, listing
 from genedial.plot import style
 from genedial.plot.rhythms import marks
 from genedial.rhythm import Rhythms
-from genedial.rhythm.curves import GroupCurves
+from genedial.rhythm.fit.curves import GroupCurves
 
 MOST_PANELS = 96
 _MOST_BANDS = 4

@@ -7,8 +7,8 @@ import numpy as np
 
 from genedial import circular
 from genedial.rhythm.compare.mixtures import WavePair
-from genedial.rhythm.curves import GroupCurves
 from genedial.rhythm.design.normalisation import TRACE
+from genedial.rhythm.fit.curves import GroupCurves
 from genedial.rhythm.fit.inference import f_tail, fieller, mahalanobis, t_quantile
 from genedial.rhythm.fit.waves import CONSTANT, OK, Columns, WaveFit
 from genedial.rhythm.settings import Settings

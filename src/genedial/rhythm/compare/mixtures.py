@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from genedial.rhythm.compare.contrasts import Contrast, Mixture
-from genedial.rhythm.curves import GroupCurves
+from genedial.rhythm.fit.curves import GroupCurves
 from genedial.rhythm.fit.inference import bilinear, f_tail, hotelling, mahalanobis
 from genedial.rhythm.fit.waves import OK, TOO_FEW, UNEXPRESSED, WaveFit
 

@@ -11,8 +11,8 @@ import numpy as np
 import pandas as pd
 
 from genedial.rhythm.compare.mixtures import WavePair, design_df
-from genedial.rhythm.curves import GroupCurves
 from genedial.rhythm.fit.cosinor import cosinor
+from genedial.rhythm.fit.curves import GroupCurves
 from genedial.rhythm.fit.inference import f_tail, fieller, t_quantile
 from genedial.rhythm.fit.waves import Columns, WaveFit
 from genedial.rhythm.settings import Settings

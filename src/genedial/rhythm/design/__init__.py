@@ -1,7 +1,6 @@
 """From a Dataset to the samples that are fitted: normalised, filtered and tied together."""
 
-from genedial.rhythm.design.covariates import covariate_columns
 from genedial.rhythm.design.normalisation import prepared
-from genedial.rhythm.design.samples import Design, complete, design_of
+from genedial.rhythm.design.samples import Design, complete, covariate_columns, design_of
 
 __all__ = ["Design", "complete", "covariate_columns", "design_of", "prepared"]

@@ -10,45 +10,25 @@ import pandas as pd
 
 from genedial.data import Dataset
 from genedial.errors import InputError, listing
-from genedial.rhythm.design.covariates import covariate_columns
 from genedial.stats.groups import means_by, sums_by
+
+_MOST_CATEGORIES, _MOST_NUMBERED_CATEGORIES = 200, 12
 
 
 @dataclass(frozen=True, eq=False)
 class Design:
-    """Timed samples, and what ties them together.
-
-    Attributes
-    ----------
-    series
-        A code per sample; each series has its own level. Subjects seen at only one time form a
-        series together.
-    names
-        The name of each series code.
-    subject
-        A code per sample, shared by repeated measures.
-    covariates
-        Samples × columns, standardised.
-    expressed
-        Which genes are tested.
-    depth
-        For counts, the reads that a log2 value of 0 stands for in each sample.
-    weights
-        The precision of each sample (one column) or of each value.
-    shares
-        Whether the values are TPM or the like, to which about 1 was added before the logarithm.
-    """
+    """Timed samples, and what ties them together."""
 
     data: Dataset
-    series: np.ndarray
-    names: np.ndarray
-    subject: np.ndarray
-    covariates: np.ndarray
-    expressed: np.ndarray
-    depth: np.ndarray | None
-    weights: np.ndarray
+    series: np.ndarray  # a code per sample, each with its own level; lone subjects share one
+    names: np.ndarray  # of those codes
+    subject: np.ndarray  # a code per sample, shared by repeated measures
+    covariates: np.ndarray  # samples × columns, standardised
+    expressed: np.ndarray  # which genes are tested
+    depth: np.ndarray | None  # for counts, the reads that a log2 value of 0 stands for, by sample
+    weights: np.ndarray  # the precision of each sample (one column) or of each value
     notes: tuple[str, ...] = ()
-    shares: bool = False
+    shares: bool = False  # whether these are TPM or the like, with about 1 added before the log
 
     @property
     def values(self) -> np.ndarray:
@@ -120,6 +100,34 @@ def design_of(
     subject = codes_of(data, "study", "subject")
     every, equal = np.ones(len(data.genes), bool), np.ones((len(data), 1))
     return Design(data, series, names, subject, columns, every, depth, equal, (*notes, *said))
+
+
+def covariate_columns(data: Dataset, names: Sequence[str]) -> tuple[np.ndarray, list[str]]:
+    """A column for each number, and one for each category but the first."""
+    columns, notes = [np.empty((len(data), 0))], []
+    for name in names:
+        column = data.column(name)
+        numbers = pd.to_numeric(column.astype(object), errors="coerce").to_numpy(float)
+        codes, categories = pd.factorize(column)
+        # Batches are often numbered 1, 2, 3, and categories are safe even if a slope was meant.
+        few = len(categories) <= min(_MOST_NUMBERED_CATEGORIES, len(data) / 4)
+        numeric = np.isfinite(numbers)
+        if numeric.all() and not (few and np.all(numbers % 1 == 0)):
+            columns.append(numbers[:, None])
+            notes.append(f"Adjusted for {name} as a number.")
+            continue
+        if numeric.mean() > 0.5 and not few:
+            odd = listing(column[~numeric].unique())
+            raise InputError(f"{name} holds numbers, but also {odd}. Mend or blank those cells.")
+        if len(categories) > _MOST_CATEGORIES:
+            raise InputError(
+                f"{name} has over {_MOST_CATEGORIES} categories, too many to adjust for."
+            )
+        columns.append(np.eye(len(categories))[codes, 1:])
+        notes.append(f"Adjusted for {name} as {len(categories)} categories.")
+    matrix = np.hstack(columns)
+    matrix = matrix[:, np.ptp(matrix, axis=0) > 0]
+    return (matrix - matrix.mean(axis=0)) / matrix.std(axis=0), notes
 
 
 def complete(data: Dataset, columns: Sequence[str] = ()) -> tuple[Dataset, list[str]]:

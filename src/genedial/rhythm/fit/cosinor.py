@@ -10,8 +10,9 @@ import numpy as np
 
 from genedial import circular
 from genedial.rhythm.design import Design
+from genedial.rhythm.fit.curves import GroupCurves
 from genedial.rhythm.fit.inference import f_tail, hotelling, mahalanobis, moderated
-from genedial.rhythm.fit.waves import CONSTANT, OK, TOO_FEW, UNEXPRESSED, WaveFit
+from genedial.rhythm.fit.waves import CONSTANT, OK, TOO_FEW, UNEXPRESSED
 from genedial.stats.groups import sums_by
 from genedial.stats.harmonic import normal_equations, whitening
 
@@ -27,7 +28,7 @@ def cosinor(
     population: bool = False,
     moderate: bool = True,
     between: bool = False,
-) -> WaveFit:
+) -> GroupCurves:
     """Each expressed gene's coefficients of ``circular.harmonics``, and a test that all are zero.
 
     The error is the residual variance or, with repeated measures or ``between``, how much the
@@ -65,8 +66,9 @@ def cosinor(
         p_value = hotelling(mahalanobis(coefficients, covariance), size, df)
         untested = np.isnan(p_value) & (status == OK)
         status[untested], coefficients[untested] = TOO_FEW, np.nan
-    estimates = coefficients, covariance, df, p_value, level, level_variance
-    return WaveFit(*estimates, status, subjects, pulls, lent_df)
+    estimates = coefficients, covariance, df, p_value, level, level_variance, status
+    periods = np.full(len(level), period)
+    return GroupCurves(*estimates, subjects, pulls, lent_df, design=design, period=periods)
 
 
 def batches(
