@@ -9,7 +9,7 @@ import pandas as pd
 from genedial.clocks.atlas import AtlasModel
 from genedial.clocks.dial.cohort import checked
 from genedial.clocks.dial.model import DialModel
-from genedial.clocks.draws import OK, STOPPED, PhaseEstimate
+from genedial.clocks.draws import STOPPED, PhaseEstimate
 from genedial.clocks.matching import panel_of
 from genedial.clocks.model import Model
 from genedial.clocks.model_file import load_model
@@ -162,7 +162,7 @@ def require_no_bunch(data: Dataset, covariates: np.ndarray, rng: Rng) -> None:
 
 def _set_aside(alone: PhaseEstimate, aside: np.ndarray, known: np.ndarray) -> PhaseEstimate:
     """A stopped clock reads as one hour. Only times from round the day show that it is none."""
-    times, aside = known[aside & ~np.isnan(known)], aside & (alone.status == OK)
+    times, aside = known[aside & ~np.isnan(known)], aside & alone.told
     stopped = len(times) > 0 and widest_gap(times) < WIDEST_GAP
     status = np.where(aside, STOPPED if stopped else ASIDE, alone.status)
     phase, lower, upper = (
