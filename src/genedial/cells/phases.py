@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from genedial import circular
 from genedial.cells.place import Place
 from genedial.cells.shapes import SPREADS, wrapped_normal
 from genedial.cells.synchrony import AMPLITUDES, synchrony
@@ -20,13 +21,14 @@ _LAGS = (np.arange(STEPS) - np.arange(STEPS)[:, None]) % STEPS
 
 
 class Pool(NamedTuple):
-    """One pool, as one set of genes shows it."""
+    """One pool, as one set of genes shows it. Only some sets give their cells ``arcs``."""
 
     curves: CountCurves
     place: Place
     rates: np.ndarray
     scores: np.ndarray
     totals: np.ndarray
+    arcs: bool
 
 
 def pool_phases(priors: Priors, scatter: float, pool: Pool) -> tuple[np.ndarray, np.ndarray]:
@@ -36,7 +38,7 @@ def pool_phases(priors: Priors, scatter: float, pool: Pool) -> tuple[np.ndarray,
     of its interval. A cell's prior is how its own pool's phases are spread, so one hour stays one
     hour. ``scatter`` is the SD of the hour about a tissue's own phase, in radians.
     """
-    curves, place, rates, scores, totals = pool
+    curves, place, rates, scores, totals, with_arcs = pool
     moments = curves.moments(rates)
     phase, density, spread, amplitudes = synchrony(place, scores, totals, moments, priors)
     amplitude = float(amplitudes @ AMPLITUDES)
@@ -50,16 +52,17 @@ def pool_phases(priors: Priors, scatter: float, pool: Pool) -> tuple[np.ndarray,
     for start in range(0, len(cells), _BLOCK):
         rows = slice(start, start + _BLOCK)
         logs = count_log_likelihood(scores[rows], totals[rows], amplitude, expected) + np.log(prior)
-        cells[rows] = _arcs(tempered(logs) @ blur)
-    mean = _arcs(phase[None] @ wrapped_normal(np.array([scatter]))[0, _LAGS])[0]
+        cells[rows] = _arcs(tempered(logs), blur, with_arcs)
+    mean = _arcs(phase[None], wrapped_normal(np.array([scatter]))[0, _LAGS], with_arcs)[0]
     spread, amplitudes = _quantiles(SPREADS / 2 / np.pi, spread), _quantiles(AMPLITUDES, amplitudes)
     return cells, np.concatenate([mean, spread, amplitudes])
 
 
-def _arcs(posterior: np.ndarray) -> np.ndarray:
-    phase, mass = arcs(posterior)
-    flat = np.hypot(*(posterior @ UNIT).T) < _FLAT
-    return np.column_stack([np.where(flat, np.nan, phase), radius(mass, LEVEL)])
+def _arcs(posterior: np.ndarray, blur: np.ndarray, wanted: bool) -> np.ndarray:
+    mean = posterior @ (blur @ UNIT)
+    phase = np.where(np.hypot(*mean.T) < _FLAT, np.nan, circular.from_unit(mean, 1.0))
+    half = radius(arcs(posterior @ blur)[1], LEVEL) if wanted else np.full(len(phase), np.nan)
+    return np.column_stack([phase, half])
 
 
 def _quantiles(values: np.ndarray, probabilities: np.ndarray) -> np.ndarray:

@@ -104,7 +104,9 @@ def _fit_pools(
         for curves, at, part in zip(
             own.curves, own.places, np.hsplit(scores[rows], sets), strict=True
         ):
-            tasks.append(Pool(curves, at[rank], own.rates[rank], part, totals[rows]))
+            tasks.append(
+                Pool(curves, at[rank], own.rates[rank], part, totals[rows], len(tasks) % sets == 0)
+            )
     priors = model.healthy.cycle.priors
     scatter = 2 * np.pi * max(priors.time_sd, model.calibration.scatter)  # type: ignore[attr-defined]
     fits = parallel.run(partial(pool_phases, priors, scatter), tasks, jobs=jobs, label="Cells")

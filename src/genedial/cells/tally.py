@@ -25,6 +25,8 @@ class Tally(NamedTuple):
         Each pool's counts of the model's genes; the ambient part of those; and its counts of all.
     kept, kept_pools, kept_totals
         Some cells, drawn by a hash of their names: their counts, rows in ``sums``, and totals.
+    select
+        The matrix that adds up their columns for each of the model's genes.
     """
 
     sums: np.ndarray
@@ -33,15 +35,13 @@ class Tally(NamedTuple):
     kept: Any
     kept_pools: np.ndarray
     kept_totals: np.ndarray
+    select: Any
 
 
 def tally(
     pieces: Iterable[Dataset], labels: PoolLabels, select: Any
 ) -> tuple[pd.DataFrame, list[Tally]]:
-    """The first pass: each cell's ``pool total time position``, and the counts of each kind.
-
-    ``select`` is the matrix that adds up the data's columns for each of the model's genes.
-    """
+    """The first pass: each cell's ``pool total time position``, and the counts of each kind."""
     added: dict[int, Any] = defaultdict(int)
     kept, about = sparse.csr_array((0, select.shape[0]), dtype=np.float32), np.empty((0, 3))
     sheets = []
@@ -67,8 +67,8 @@ def tally(
     ambient, tallies = ambient_counts(sums, totals, labels.grouped(labels.library), kind), []
     for one, own in members(kind).items():
         rows = order[kind[pools[order]] == one]
-        some = kept[rows] @ select, own.searchsorted(pools[rows]), about[rows, 1]
-        tallies.append(Tally(sums[own], ambient[own], totals[own], *some))
+        some = kept[rows], own.searchsorted(pools[rows]), about[rows, 1]
+        tallies.append(Tally(sums[own], ambient[own], totals[own], *some, select))
     return cells, tallies
 
 
