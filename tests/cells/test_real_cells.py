@@ -18,7 +18,7 @@ def test_cells_and_mice_are_placed(liver, found):
 def test_cells_are_placed_when_their_mice_are_not_named(liver, mouse):
     found = genedial.predict(unlabelled(liver), mouse)
     median, _, held, width = scores(found.table, liver.time)
-    assert median < 2 and held > 0.8 and width < 14
+    assert median < 1.3 and held > 0.85 and width < 9
     assert found.groups["call"].tolist() == ["out of step"]
 
 

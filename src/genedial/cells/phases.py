@@ -15,7 +15,7 @@ from genedial.cycle.priors import Priors
 
 LEVEL = 0.9
 VAGUE_ARC = 2 / 3  # of the cycle
-_FLAT = 0.1  # the mean resultant length under which there is no phase to give
+_FLAT = 0.05  # the mean resultant length under which there is no phase to give
 _BLOCK = 500  # cells
 _LAGS = (np.arange(STEPS) - np.arange(STEPS)[:, None]) % STEPS
 
@@ -31,7 +31,9 @@ class Pool(NamedTuple):
     arcs: bool
 
 
-def pool_phases(priors: Priors, scatter: float, pool: Pool) -> tuple[np.ndarray, np.ndarray]:
+def pool_phases(
+    priors: Priors, scatter: float, one_donor: bool, pool: Pool
+) -> tuple[np.ndarray, np.ndarray]:
     """Each cell's phase and the half-width of its arc, as shares of the cycle; and the pool's fit.
 
     That is the same two for the cells' mean, then the spread and the amplitude, each with the ends
@@ -40,7 +42,9 @@ def pool_phases(priors: Priors, scatter: float, pool: Pool) -> tuple[np.ndarray,
     """
     curves, place, rates, scores, totals, with_arcs = pool
     moments = curves.moments(rates)
-    phase, density, spread, amplitudes = synchrony(place, scores, totals, moments, priors)
+    phase, density, spread, amplitudes = synchrony(
+        place, scores, totals, moments, priors, one_donor
+    )
     amplitude = float(amplitudes @ AMPLITUDES)
     prior = (1 - priors.stray_cells) * density + priors.stray_cells / STEPS
     expected = curves.expected(rates, amplitude, prior)

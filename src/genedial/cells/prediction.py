@@ -58,7 +58,7 @@ def predict_cells(
     order = np.argsort(cells.pop("position").to_numpy(), kind="stable")
     scores, cells = score(again, kind[cells["pool"]], weights)[order], cells.iloc[order]
     pool, totals = cells["pool"].to_numpy(), cells["total"].to_numpy()
-    found, fits = _fit_pools(model, kinds, kind, pool, scores, totals, jobs)
+    found, fits = _fit_pools(model, kinds, labels, pool, scores, totals, jobs)
 
     sheet, by = labels.table(), labels.by or labels.varying()
     unnamed = sheet[labels.donor[-1]].isna() if labels.donor else False
@@ -91,7 +91,7 @@ def _selector(cell: Dataset, model: Model, orthologues: bool) -> tuple[sparse.cs
 def _fit_pools(
     model: Model,
     kinds: list[CellKind],
-    kind: np.ndarray,
+    labels: PoolLabels,
     pool: np.ndarray,
     scores: np.ndarray,
     totals: np.ndarray,
@@ -99,6 +99,7 @@ def _fit_pools(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Sets of genes × cells × their phase and half-width; and each pool's fit, by the first set."""
     cells, sets, tasks = members(pool), len(kinds[0].curves), []
+    kind = labels.grouped(labels.kind)
     for number, rows in cells.items():
         own, rank = kinds[kind[number]], np.count_nonzero(kind[:number] == kind[number])
         for curves, at, part in zip(
@@ -109,11 +110,12 @@ def _fit_pools(
             )
     priors = model.healthy.cycle.priors
     scatter = 2 * np.pi * max(priors.time_sd, model.calibration.scatter)  # type: ignore[attr-defined]
-    fits = parallel.run(partial(pool_phases, priors, scatter), tasks, jobs=jobs, label="Cells")
+    fit = partial(pool_phases, priors, scatter, bool(labels.donor))
+    fits = parallel.run(fit, tasks, jobs=jobs, label="Cells")
     found = np.empty((sets, len(pool), 2))
     for task, (phases, _) in enumerate(fits):
         found[task % sets, cells[task // sets]] = phases
-    return found, np.array([fit for _, fit in fits[::sets]])
+    return found, np.array([own for _, own in fits[::sets]])
 
 
 def _table(

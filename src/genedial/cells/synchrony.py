@@ -37,14 +37,19 @@ _COVARIANCES = _covariances()
 
 
 def synchrony(
-    place: Place, scores: np.ndarray, totals: np.ndarray, moments: ScoreMoments, priors: Priors
+    place: Place,
+    scores: np.ndarray,
+    totals: np.ndarray,
+    moments: ScoreMoments,
+    priors: Priors,
+    one_donor: bool,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     """From a pool's place and its cells' scores and total counts, four sets of probabilities.
 
     They are of its mean phase and of its cells' phases, on the grid; of ``SPREADS``; and of
     ``AMPLITUDES``.
     """
-    grid = _of_place(place, priors)
+    grid = _of_place(place, _log_prior(priors, one_donor), priors.pool_donor_sd)
     likely = np.flatnonzero(grid > grid.max() - _NEGLIGIBLE)
     logs, (row, amplitude) = grid.ravel()[likely], np.divmod(likely, len(AMPLITUDES))
     if np.count_nonzero(seen := totals > 0) > 2 and np.linalg.cond(moments.slope) < 1e6:
@@ -56,9 +61,11 @@ def synchrony(
     return phase, mixed(_ANGLES, by_shape), spread, np.bincount(amplitude, chances, len(AMPLITUDES))
 
 
-def _log_prior(priors: Priors) -> np.ndarray:
+def _log_prior(priors: Priors, one_donor: bool) -> np.ndarray:
     """For shapes × amplitudes."""
     shape = CHANCE * np.where(SPLIT, priors.split_cells, 1 - priors.split_cells)
+    if not one_donor:  # then the cells are an untimed cohort, which may well go evenly round
+        shape[len(SPREADS) - 1] += priors.cohort_spreads[0] / (1 - priors.cohort_spreads[0])
     # Most clocks are about as strong as the model's. Some are weak, to any degree, and a few are
     # far stronger, where the nearest tissue's rhythms are faint.
     scores = np.log(AMPLITUDES / priors.cell_amplitude) / priors.cell_amplitude_sd
@@ -67,13 +74,12 @@ def _log_prior(priors: Priors) -> np.ndarray:
     return np.log(np.outer(shape, _WIDTHS * (usual + unusual)))
 
 
-def _of_place(place: Place, priors: Priors) -> np.ndarray:
+def _of_place(place: Place, log_prior: np.ndarray, donor_sd: float) -> np.ndarray:
     """The log-posterior given the place alone, for angles × shapes × amplitudes."""
-    log_prior = _log_prior(priors)
     variance, axes = np.linalg.eigh(place.covariance)
     radius, at = np.outer(MOMENTS[:, 1], AMPLITUDES).ravel(), place.centre @ axes
     towards = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)]) @ axes
-    total = variance[:, None] + (priors.pool_donor_sd * radius) ** 2
+    total = variance[:, None] + (donor_sd * radius) ** 2
     # The square of (at − towards × radius), multiplied out, so that one product makes the grid.
     constant = (at[:, None] ** 2 / total + np.log(total)).sum(axis=0) / -2 + log_prior.ravel()
     of_angle = np.column_stack([towards * at, -(towards**2) / 2, np.ones(len(towards))])
