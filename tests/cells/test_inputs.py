@@ -91,12 +91,15 @@ def test_the_command_reads_a_10x_folder(cli, made, expected, tmp_path):
     made.write(tmp_path / "cells")
     groups, page = tmp_path / "groups.tsv", tmp_path / "cells.html"
     options = ["--by", "subject,cell_type", "--groups", groups, "--report", page]
+    options += ["--compare", "cell_type", "--comparison", tmp_path / "types.tsv"]
     outcome = cli("predict", tmp_path / "cells", "--model", "mouse", *options)
     np.testing.assert_allclose(outcome.table["phase"], expected.phase, atol=0.01)
     np.testing.assert_allclose(
         pd.read_csv(groups, sep="\t")["phase"], expected.groups["phase"], 1e-3
     )
     assert page.read_text("utf-8").count("<svg") == 2
+    compared = pd.read_csv(tmp_path / "types.tsv", sep="\t")["difference"]
+    np.testing.assert_allclose(compared, expected.compare("cell_type")["difference"], atol=0.01)
 
 
 def test_simulated_cells_are_not_written_over_a_study(made, tmp_path):

@@ -93,6 +93,18 @@ def test_a_batch_of_one_hour_is_not_spread_round_the_day(model):
     assert not result.in_cohort[48:].any() and "batch clinic" in result.notes[0]
 
 
+def test_batches_of_one_hour_each_are_not_taken_for_stopped_clocks(model):
+    clinics = [simulated(10, times=[hour], study=f"at {hour}", rng=hour) for hour in (1, 7, 13, 19)]
+    data = genedial.combine([p.with_values(p.values) for p in (simulated(study="day"), *clinics)])
+    assert error(genedial.order(data, model).phase, data.hours("phase")) < 1
+
+
+def test_a_page_has_the_explorer_without_rhythms(cohort, model, tmp_path):
+    result = genedial.order(cohort[0].select(model.genes[:6]), model)
+    genedial.write_report(result, page := tmp_path / "page.html")
+    assert 'id="explorer"' in page.read_text("utf-8")
+
+
 def test_bad_samples_and_gaps_spoil_no_other(model):
     made, rng = simulated(counts=True, genes=300), np.random.default_rng(0)
     counts = pd.DataFrame(made.counts, made.samples.index, made.genes).copy()

@@ -7,6 +7,7 @@ import pytest
 
 import genedial
 from benchmarks import order as bench
+from benchmarks.studies import knocked_out
 
 pytestmark = pytest.mark.usefixtures("shared")
 MUSCLE = "human-muscle-lundell"
@@ -99,3 +100,10 @@ def test_knock_outs_do_not_pass_for_samples_of_one_hour(study, known):
     table = genedial.order(data, "mouse").table
     assert ((table["status"] == "ok") == ~out).all()
     assert (table["phase"].isna() == (out & known)).all()
+
+
+def test_knock_outs_that_the_sheet_does_not_name_spoil_no_other_sample(study):
+    data = study("mouse-kidney-bmal1-ko")
+    table, healthy = genedial.order(bench.untimed(data), "mouse").table, ~knocked_out(data)
+    assert bench.error(table["phase"][healthy], data.time[healthy]) < 1.5
+    assert (table["status"][~healthy] != "ok").mean() > 0.9

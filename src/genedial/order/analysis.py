@@ -167,7 +167,7 @@ def _place(
             return place(model, orthologues=orthologues)
         except NoFitError as error:
             failures.append(str(error))
-    known = circular.wrap(data.time[~np.isnan(data.time)] / circular.DAY, 1.0)
+    known = data.time[~np.isnan(data.time)] / circular.DAY
     if len(known) >= _LEAST_TO_TRAIN and widest_gap(known) < WIDEST_GAP:
         try:
             own = train(data, time_reference=SHEET, rng=rng, jobs=1)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from genedial.cycle.cohort import fit_cohort
+from genedial.cycle.cohort import WIDEST_GAP, fit_cohort, widest_gap
 from genedial.cycle.curves import Cycle
 from genedial.errors import listing
 from genedial.parallel import Rng
@@ -22,23 +22,26 @@ class Batches(NamedTuple):
     ----------
     values
         The values to fit together, in which batches of unequal amplitude are scaled alike.
-    aside
-        The samples that are blank there, since their batch shows only one part of the cycle:
-        taking out its mean would erase its hour.
+    aside, stopped
+        The samples that are blank there, since their batch shows only one hour, which taking out
+        its mean would erase; and those of them whose batch was taken round the day all the same.
     go_round, alike
         Whether most other samples are in batches that go round; and their amplitudes were alike.
     """
 
     values: np.ndarray
     aside: np.ndarray
+    stopped: np.ndarray
     go_round: bool
     alike: bool
     notes: list[str]
 
 
-def fit_batches(cycle: Cycle, values: np.ndarray, sheet: pd.DataFrame, rng: Rng) -> Batches:
+def fit_batches(
+    cycle: Cycle, values: np.ndarray, known: np.ndarray, sheet: pd.DataFrame, rng: Rng
+) -> Batches:
     """``sheet`` has a column for each way in which the samples fall into batches."""
-    aside, go_round = np.zeros((2, len(values)), bool)
+    aside, stopped, go_round = np.zeros((3, len(values)), bool)
     names, unequal = [], []
     for column in sheet:
         batch, labels = pd.factorize(sheet[column])
@@ -48,6 +51,7 @@ def fit_batches(cycle: Cycle, values: np.ndarray, sheet: pd.DataFrame, rng: Rng)
                 continue
             if fit.coverage == "bunched" and fit.spread.all_round < _SURELY_BUNCHED:
                 aside[batch == code] = True
+                stopped[batch == code] |= widest_gap(known[batch == code]) < WIDEST_GAP
                 names.append(f"{column} {label}")
             else:
                 go_round[batch == code] |= fit.coverage == "round"
@@ -61,4 +65,5 @@ def fit_batches(cycle: Cycle, values: np.ndarray, sheet: pd.DataFrame, rng: Rng)
     if unequal:
         notes.append(f"The clock's amplitude differs by {listing(unequal)}, and was evened out.")
     values = np.where(aside[:, None], np.nan, values)
-    return Batches(values, aside, 2 * go_round[~aside].sum() > (~aside).sum(), not unequal, notes)
+    most = 2 * go_round[~aside].sum() > (~aside).sum()
+    return Batches(values, aside, stopped, most, not unequal, notes)

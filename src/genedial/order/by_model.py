@@ -9,12 +9,12 @@ import pandas as pd
 from genedial.clocks.atlas import AtlasModel
 from genedial.clocks.dial.cohort import checked
 from genedial.clocks.dial.model import DialModel
-from genedial.clocks.draws import STOPPED, PhaseEstimate
+from genedial.clocks.draws import OK, STOPPED
 from genedial.clocks.matching import panel_of
 from genedial.clocks.model import Model
 from genedial.clocks.model_file import load_model
 from genedial.clocks.reading import estimate
-from genedial.cycle.cohort import TOO_FEW, WIDEST_GAP, fit_cohort, mean_phase, widest_gap
+from genedial.cycle.cohort import TOO_FEW, fit_cohort, mean_phase
 from genedial.cycle.cohort.fit import SIGNIFICANT
 from genedial.cycle.cohort.phases import are_vague
 from genedial.cycle.draws import Draws
@@ -72,12 +72,13 @@ def by_model(
     values = np.where(refused[:, None], np.nan, values)
 
     vague = are_vague(alone.columns["lower"], alone.columns["upper"], period)
-    batches = fit_batches(cycle, values, sheet, rng)
+    batches = fit_batches(cycle, values, known, sheet, rng)
+    running = np.where((alone.status == STOPPED)[:, None], np.nan, batches.values)
     together = partial(
-        fit_cohort, cycle, batches.values, vague=vague, goes_round=batches.go_round, rng=rng
+        fit_cohort, cycle, running, vague=vague, goes_round=batches.go_round, rng=rng
     )
     fit, shift, turn, said = together(covariates=covariates), 0.0, 0.0, batches.notes
-    if fit and (factors := other_factors(data.values, covariates, values, cycle.curve)).size:
+    if fit and (factors := other_factors(data.values, covariates, running, cycle.curve)).size:
         # Part of the cycle may go with them, so they count only where they bring it to light.
         other = together(covariates=(more := np.column_stack([covariates, factors])))
         if other and (other.coverage == "round" or other.p_value <= SIGNIFICANT < fit.p_value):
@@ -87,7 +88,7 @@ def by_model(
     elif fit:
         shift, _ = common_shift(mean_phase(fit.posterior), known[fit.used])
         fit = together(known=known - shift, covariates=covariates)
-    if batches.notes and (not fit or fit.coverage == "bunched"):
+    if not fit or (batches.notes and fit.coverage == "bunched"):
         fit = fit_cohort(cycle, values, rng=rng)
         fit = fit and replace(fit, coverage="bunched")
     if fit is None:
@@ -102,14 +103,18 @@ def by_model(
         shift = turn = 0.0
         timed &= not (data.on_clock and model.time_reference == "ZT")
         alone = estimate(model, draws, clock_prior=True) if timed else alone
-    elif batches.aside.any():
-        alone = _set_aside(alone, batches.aside, known)
+    else:
+        status = np.where(batches.aside & (alone.status == OK), ASIDE, alone.status)
+        phase = np.where(batches.stopped, np.nan, alone.phase)
+        alone = replace(alone, phase=phase, status=np.where(batches.stopped, STOPPED, status))
     if (hours := abs(shift) * period) >= 0.5:
         side = "behind" if shift > 0 else "ahead of"
         said.append(
             f"By the model the cohort is {hours:.1f} h {side} its known times, and was turned "
             "onto them."
         )
+    if stopped := np.count_nonzero(alone.status == STOPPED):
+        said.append(f"{stopped:,} samples show no running clock, and are no part of the cohort.")
     if timed:
         said.append(
             f"The known times of {np.isfinite(known).sum():,} samples count toward their phases, "
@@ -158,17 +163,3 @@ def require_no_bunch(data: Dataset, covariates: np.ndarray, rng: Rng) -> None:
                     "the data alone would stretch to a whole one."
                 )
             return
-
-
-def _set_aside(alone: PhaseEstimate, aside: np.ndarray, known: np.ndarray) -> PhaseEstimate:
-    """A stopped clock reads as one hour. Only times from round the day show that it is none."""
-    times, aside = known[aside & ~np.isnan(known)], aside & alone.told
-    stopped = len(times) > 0 and widest_gap(times) < WIDEST_GAP
-    status = np.where(aside, STOPPED if stopped else ASIDE, alone.status)
-    phase, lower, upper = (
-        np.where(aside & stopped, np.nan, column)
-        for column in (alone.phase, alone.columns["lower"], alone.columns["upper"])
-    )
-    return PhaseEstimate(
-        phase, status, alone.columns | {"lower": lower, "upper": upper}, alone.notes
-    )

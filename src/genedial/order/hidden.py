@@ -25,18 +25,21 @@ def other_factors(
     values: np.ndarray, covariates: np.ndarray, panel: np.ndarray, curve: np.ndarray
 ) -> np.ndarray:
     """Samples × the strong factors that move the ``panel`` much, and not as its ``curve`` would."""
-    if len(values) < _LEAST_SAMPLES:
+    used = ~np.isnan(panel).all(axis=1)
+    (panel, usable), covariates = filled(panel[used]), covariates[used]
+    if used.sum() < _LEAST_SAMPLES or not usable.any():
         return values[:, :0]
-    panel, usable = filled(panel)
     panel, plane = adjusted(panel[:, usable], covariates), curve[:2, usable].T
-    panel, plane = (x - x.mean(axis=0) for x in (panel.T - panel.mean(axis=0)[:, None], plane))
-    scores = _strong_factors(adjusted(_abundant(values), covariates), covariates.shape[1] + 1)
+    panel, plane = (x - x.mean(axis=0) for x in ((panel - panel.mean(axis=0)).T, plane))
+    scores = _strong_factors(adjusted(_abundant(values)[used], covariates), covariates.shape[1] + 1)
     whole = ((loadings := panel @ scores) ** 2).sum(axis=0)
     cyclic = ((plane @ least_squares(plane, loadings)) ** 2).sum(axis=0)
     # Kurtosis less squared skewness is 1 for two groups, 1.5 for a cosine and 3 for a Gaussian.
     humps = len(scores) * ((scores**4).sum(axis=0) - (scores**3).sum(axis=0) ** 2)
     other = (cyclic < _MOST_CYCLIC * whole) | (humps < _TWO_GROUPS)
-    return scores[:, other & (whole > _LEAST_SHARE * (panel**2).sum())]
+    factors = np.zeros((len(used), len(whole)))
+    factors[used] = scores
+    return factors[:, other & (whole > _LEAST_SHARE * (panel**2).sum())]
 
 
 def hidden_factors(values: np.ndarray, phase: np.ndarray, covariates: np.ndarray) -> np.ndarray:

@@ -1,12 +1,14 @@
 """The page of an ordered cohort."""
 
 import numpy as np
+import pandas as pd
 
 from genedial import circular
 from genedial.order import Ordering
 from genedial.plot import order as figures
 from genedial.report.explorer import Explorer, Panel
 from genedial.report.page import Exhibit, Page
+from genedial.rhythm.table import with_symbols
 from genedial.stats.harmonic import least_squares
 
 
@@ -28,12 +30,16 @@ def page(result: Ordering) -> Page:
     return Page(title, result.describe(), exhibits, tables, explorer=explorer)
 
 
-def _explorer(result: Ordering) -> Explorer | None:
-    if result.rhythms is None:
-        return None
+def _explorer(result: Ordering) -> Explorer:
     data, phase = result.data.take(result.in_cohort), result.phase[result.in_cohort]
     terms = np.column_stack([np.ones(len(phase)), circular.to_unit(phase, result.period)])
     fit = least_squares(terms, data.values)
     names = list(data.samples.index)
     panel = Panel("cohort", phase, names, data.values, fit[0], fit[1:].T, result.period)
-    return Explorer(result.rhythms, list(data.genes), [panel], time_label="Inferred phase (h)")
+    if result.rhythms is not None and result.rhythms["p_value"].notna().any():
+        return Explorer(result.rhythms, list(data.genes), [panel], "Inferred phase (h)")
+    # These phases came from the same genes, so the waves describe them and test nothing.
+    peak, amplitude = circular.from_unit(fit[1:].T, result.period), np.hypot(*fit[1:])
+    table = pd.DataFrame({"gene": data.genes, "symbol": with_symbols(data).names, "peak": peak})
+    table = table.assign(amplitude=amplitude, mesor=fit[0])
+    return Explorer(table, list(data.genes), [panel], "Inferred phase (h)", "peak", "amplitude")

@@ -26,7 +26,7 @@ def checked(
     told = ~np.isnan(phase)
     if fit.coverage == "bunched" or 2 * told.sum() < len(told):
         return fit, 0.0
-    if fit.coverage == "round" and fit.margin and widest_gap(phase[told]) > WIDEST_GAP:
+    if fit.coverage == "round" and fit.margin and widest_gap(phase) > WIDEST_GAP:
         return fit.in_doubt() if vague else replace(fit, coverage="bunched"), 0.0
     ahead = (phase - mean_phase(fit.posterior))[told]
     turn = circular.difference(circular.mean(ahead, 1.0), 0, 1.0)

@@ -12,9 +12,9 @@ def mean_phase(posterior: np.ndarray) -> np.ndarray:
 
 
 def widest_gap(phase: np.ndarray) -> float:
-    """The longest stretch of the cycle in which no sample lies."""
-    phase = np.sort(circular.wrap(phase, 1.0))
-    return float(np.diff(phase, append=phase[0] + 1).max())
+    """The longest stretch of the cycle in which no known phase lies."""
+    phase = np.sort(circular.wrap(phase[~np.isnan(phase)], 1.0))
+    return float(np.diff(phase, append=phase[0] + 1).max()) if len(phase) else 1.0
 
 
 def are_vague(lower: np.ndarray, upper: np.ndarray, period: float) -> bool:
