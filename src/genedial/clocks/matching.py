@@ -14,6 +14,7 @@ _MOST_QPCR_GENES = 1000
 _POLLED = 40  # samples
 _UPSIDE_DOWN, _UNCONFIRMED = 2.0, -1.0  # log Bayes factors
 _FEW_KNOWN = 0.3
+_LEAST_GENES, _FOLLOWS = 8, 0.5  # a correlation
 
 
 def panel_of(
@@ -26,7 +27,7 @@ def panel_of(
         raise InputError(f"The data have none of the model's genes. {_on_names(data, model)}")
     if len(match.missing) > len(model.genes) / 2 and gene_share(data.names) < _FEW_KNOWN:
         notes.append(_on_names(data, model))
-    if _upside_down(data, model, values) > _UPSIDE_DOWN:
+    if not _levels_follow(model, values) and _upside_down(data, model, values) > _UPSIDE_DOWN:
         warning = _on_sign(data, "The genes' levels run against the model's")
         if data.scale != "ct":
             raise InputError(warning)
@@ -38,6 +39,18 @@ def refuse_opposite(data: Dataset, model: Model, values: np.ndarray) -> None:
     """Stop at phases that are half a day from their times, unless the values' sign is sure."""
     if _upside_down(data, model, values) > (_UPSIDE_DOWN if data.scale == "ct" else _UNCONFIRMED):
         raise InputError(_on_sign(data, "The phases are half a day from the sheet's times"))
+
+
+def _levels_follow(model: Model, values: np.ndarray) -> bool:
+    """Whether the genes plainly rank as the model's do, which spares the slow test of the sign."""
+    if not model.healthy:
+        return False
+    x = values[:: 1 + len(values) // _POLLED, model.core_columns()]
+    seen = ~np.isnan(x).any(axis=0)
+    if seen.sum() < _LEAST_GENES:
+        return False
+    own, usual = (v - v.mean() for v in (x[:, seen].mean(axis=0), model.healthy.cycle.level[seen]))
+    return own @ usual > _FOLLOWS * np.linalg.norm(own) * np.linalg.norm(usual)
 
 
 def _upside_down(data: Dataset, model: Model, values: np.ndarray) -> float:

@@ -107,26 +107,18 @@ class Model(Record):
         """The phase of each row. Callers have matched the panel, and check the draws' spacing."""
         raise NotImplementedError
 
-    def disagreement(self, draws: Draws, phase: np.ndarray) -> np.ndarray:
-        """Per draw, the log Bayes factor against the phase that its series gives it."""
-        raise NotImplementedError
-
-    def estimate_with_clock(self, draws: Draws) -> PhaseEstimate:
-        """``estimate``, with the hour of each draw as a prior."""
-        raise self._unable("`clock_prior=True`")
-
     def estimate_cohort(self, draws: Draws, *, clock_prior: bool) -> tuple[PhaseEstimate, str]:
         """``estimate`` from one study's draws together, and the end of "The study NAME …"."""
-        raise self._unable("`cohort=True`")
+        raise self.unable("`cohort=True`")
 
     def adapted(self, draws: Draws, phase: np.ndarray) -> "Model":
         """This model moved onto the platform of some draws of known phase, in hours.
 
         The draws are grouped by subject. The new model's genes may be fewer.
         """
-        raise self._unable("`base=`")
+        raise self.unable("`base=`")
 
-    def _unable(self, option: str) -> InputError:
+    def unable(self, option: str) -> InputError:
         return InputError(f"{option} needs a dial model or an atlas, and this is {self.method}.")
 
     def describe_match(self, match: Match) -> str:

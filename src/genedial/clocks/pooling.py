@@ -1,11 +1,13 @@
 """Draws are pooled only if they can be one running clock."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from genedial.clocks.draws import PhaseEstimate, statuses
 from genedial.clocks.model import Model
+from genedial.cycle.agreement import disagreement
 from genedial.cycle.draws import Draws
 
 STRAY = "contradicts its series: read alone"
@@ -40,7 +42,7 @@ def earn_pooling(model: Model, draws: Draws) -> tuple[Draws, np.ndarray, PhaseEs
     return draws.apart(alone), status, found if is_panel else None
 
 
-def _contradictions(model: Model, draws: Draws, phase: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _contradictions(model: Any, draws: Draws, phase: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Masks of the draws that contradict their series, and of those whose series falls apart."""
     series, count = draws.group, len(draws.sizes)
     stray, broken = np.zeros(len(draws), bool), np.zeros(count, bool)
@@ -50,7 +52,8 @@ def _contradictions(model: Model, draws: Draws, phase: np.ndarray) -> tuple[np.n
         if not len(rows):
             break
         part = draws.take(rows)
-        odds = model.disagreement(part, model.estimate(part).phase if done else phase[rows])
+        at = (model.estimate(part).phase if done else phase[rows]) / model.period
+        odds = disagreement(model.reference.cycle, part, at, model.calibration.temperature)
         worst = np.full(count, -np.inf)
         np.maximum.at(worst, series[rows], odds)
         stray[rows] = odds > np.maximum(_STRAY_ODDS, _NEAR_WORST * worst)[series[rows]]

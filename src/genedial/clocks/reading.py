@@ -59,7 +59,9 @@ def estimate(
     model: Model, draws: Draws, *, clock_prior: bool = False, any_spacing: bool = False
 ) -> PhaseEstimate:
     """The model's estimate, with no phase for draws that the method cannot work from."""
-    found = model.estimate_with_clock(draws) if clock_prior else model.estimate(draws)
+    if clock_prior and not model.core.pools:
+        raise model.unable("`clock_prior=True`")
+    found = model.estimate(draws, **({"clock_prior": True} if clock_prior else {}))
     if model.draws_needed != 1:
         least = model.draws_needed or 3
         bunched = draws.bunching(model.period) > MOST_BUNCHED + 1e-9

@@ -49,10 +49,9 @@ def with_groups_checked(
         codes = pd.factorize(sheet[column].to_numpy()[rows], use_na_sentinel=False)[0]
         group = pd.factorize(group * len(rows) + codes)[0]
     claimed = np.where(_vague(found, model.period), np.nan, found.phase)
-    sampled, *shown = (
-        np.hypot(*means_by(circular.to_unit(hours[rows], model.period), group).T)
-        for hours in (time, claimed, found.columns["clock_phase"])
-    )
+    hours = np.column_stack([time, claimed, found.columns["clock_phase"]])[rows]
+    means = means_by(circular.to_unit(hours, model.period).reshape(len(rows), -1), group)
+    sampled, *shown = np.hypot(means[:, ::2], means[:, 1::2]).T
     stuck = (np.bincount(group) >= _LEAST_SAMPLES) & (sampled < MOST_BUNCHED)
     stuck &= np.fmax(*shown) > _ONE_HOUR
     if not stuck.any():

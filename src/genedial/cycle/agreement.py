@@ -4,7 +4,7 @@ import numpy as np
 
 from genedial.cycle.curves import Cycle, precision
 from genedial.cycle.draws import Draws
-from genedial.cycle.grid import log_mean, log_sum, tempered, von_mises
+from genedial.cycle.grid import log_sum, von_mises
 from genedial.cycle.likelihood import alike
 from genedial.cycle.misfit import Misfit
 
@@ -83,9 +83,11 @@ def _odds(cycle: Cycle, x: np.ndarray, phase: np.ndarray, temperature: float) ->
         left = x - (residuals.sum(axis=1, keepdims=True) - residuals) @ gain / others
         misfit = Misfit.of(left.reshape(phase.size, -1), cycle.curve[None], covariance)
         logs = misfit.student(priors.tails, amplitude) / temperature
-        free = log_mean(logs).reshape(phase.shape)
-        agreeing = logs.shape[1] * (tempered(logs) * expected).sum(axis=1)
-        timed = free + np.log(agreeing).reshape(phase.shape)
+        likelihood = np.exp(logs - (top := logs.max(axis=1, keepdims=True)))
+        free, timed = (
+            (top[:, 0] + np.log(mean)).reshape(phase.shape)
+            for mean in (likelihood.mean(axis=1), (likelihood * expected).sum(axis=1))
+        )
         weight = np.log(chance) + timed.sum(axis=1, keepdims=True) - timed
         on_time.append(weight + timed)
         any_time.append(weight + free)

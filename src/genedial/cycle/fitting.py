@@ -58,9 +58,8 @@ class TimedDraws:
         This is the random-effects transform, so a study with one draw per subject still counts.
         """
         between = 1 / np.sqrt(1 + 3.0 * self.draws.sizes[self.draws.group])[:, None]
-        return (1 - between) * centred_by(rows, self.draws.group) + between * self.within_study(
-            rows
-        )
+        in_series, in_study = centred_by(rows, self.draws.group), self.within_study(rows)
+        return (1 - between) * in_series + between * in_study
 
 
 def fit_cycle(timed: TimedDraws, harmonics: int) -> Cycle:

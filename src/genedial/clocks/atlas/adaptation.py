@@ -9,10 +9,9 @@ import numpy as np
 from genedial import circular
 from genedial.clocks.atlas import pooling
 from genedial.clocks.atlas.offsets import held_out_offsets
-from genedial.clocks.atlas.profiles import moderated
+from genedial.clocks.atlas.profiles import fit_harmonics
 from genedial.clocks.atlas.tissues import Tissues, compact
 from genedial.stats.groups import means_by
-from genedial.stats.harmonic import least_squares
 
 _MOST_PROFILES, _FOLDS = 40, 6
 _GAIN_SD, _CLOCK_SHAPE_SD = 0.4, 0.4
@@ -61,11 +60,8 @@ def _updated(
 ) -> tuple[complex, np.ndarray, np.ndarray]:
     """The gain of the atlas's harmonics in these samples, the harmonics, and each gene's noise."""
     unit = circular.to_unit(phase, 1.0)
-    unit -= unit.mean(axis=0)
-    inverse = np.linalg.inv(unit.T @ unit + 1e-3 * np.eye(2))
-    fitted = least_squares(unit, x, ridge=1e-3)
-    variance = moderated(((x - unit @ fitted) ** 2).sum(axis=0), len(x) - 3, level)
-    estimate, error = fitted[0] + 1j * fitted[1], variance * np.trace(inverse)
+    fitted, variance, error = fit_harmonics(unit - unit.mean(axis=0), x, level, means=1)
+    estimate = [1, 1j] @ fitted
     weighed = prior / (error + (_CLOCK_SHAPE_SD * np.abs(prior)) ** 2)
     weighed[clock:] /= 20  # the other genes stray together, and more of them say little more
     gain = (np.vdot(weighed, estimate) + _GAIN_SD**-2) / (np.vdot(weighed, prior) + _GAIN_SD**-2)

@@ -71,10 +71,8 @@ class LevelRegression:
         self.ridge = priors.ridge + priors.ridge_per_gene * self.weights.sum()
         self.gram = (weighed @ self.profiles.T).astype(float) + self.ridge * np.eye(len(profiles))
         sizes, axes = np.linalg.eigh(free @ self.gram @ free)
-        self.sizes, self.axes = (
-            np.maximum(sizes - self.ridge, 0).astype(np.float32),
-            (free @ axes).astype(np.float32),
-        )
+        self.sizes = np.maximum(sizes - self.ridge, 0).astype(np.float32)
+        self.axes = (free @ axes).astype(np.float32)
         self.projection = (self.axes.T @ weighed).T
 
     def fit(self, values: np.ndarray) -> LevelFit:

@@ -1,6 +1,7 @@
 """The atlas model."""
 
 from dataclasses import replace
+from functools import partial
 from itertools import compress
 from typing import Annotated, ClassVar, Self
 
@@ -77,9 +78,6 @@ class AtlasModel(Model):
     def core(self) -> DialModel:
         return self.clock
 
-    def core_columns(self) -> slice:
-        return slice(len(self.clock.genes))
-
     @property
     def tissues(self) -> tuple[str, ...]:
         """The names of the atlas's tissues."""
@@ -100,20 +98,22 @@ class AtlasModel(Model):
         """Without the genes that a small panel lacks, so that they take no time or memory."""
         if len(data.genes) > len(self.genes) / 2:
             return self
-        one = data.take(np.arange(1))
-        _, match = one.panel(self.genes, species=self.species, orthologues=orthologues)
-        kept = np.array(list(map(bool, match.columns)))
-        kept[self.core_columns()] = True
-        parts = {"genes": tuple(compress(self.genes, kept)), "atlas": self.atlas.keep(kept)}
+        one, size = data.take(np.arange(1)), len(self.clock.genes)
+        find = partial(one.panel, species=self.species, orthologues=orthologues)
+        kept = np.arange(size)
+        # A panel's few housekeepers say nothing of its tissue, and are slow to look up.
+        if (
+            len(data.genes) - np.isfinite(find(self.clock.genes)[0]).sum()
+            > self.atlas.priors.least_genes
+        ):
+            kept = np.union1d(kept, np.flatnonzero(list(map(bool, find(self.genes)[1].columns))))
+        parts = {"genes": tuple(self.genes[i] for i in kept), "atlas": self.atlas.keep(kept)}
         return self.model_copy(update=parts)
 
     def core_for(self, values: np.ndarray) -> DialModel:
         """``core``, turned to the time of these samples' tissue. The SCN's runs hours early."""
         size, reference = self.atlas.clock, self.clock.reference
-        if (
-            np.count_nonzero(~np.isnan(values[:, size:]).all(axis=0))
-            < self.atlas.priors.enough_genes
-        ):
+        if np.isfinite(values[:, size:]).any(axis=0).sum() < self.atlas.priors.enough_genes:
             return self.clock
         own = [1, 1j] @ self.tissue_of(values).curve[:, :size]
         ahead = np.angle(np.vdot(own, [1, 1j] @ reference.cycle.curve[:2])) / (2 * np.pi)
@@ -122,15 +122,8 @@ class AtlasModel(Model):
             update={"reference": reference.model_copy(update={"cycle": cycle})}
         )
 
-    def estimate(self, draws: Draws) -> PhaseEstimate:
-        """Each draw's phase and 90% arc, its nearest ``tissue``, and its ``clock_phase``."""
-        return self._estimate(draws, clock_prior=False)
-
-    def estimate_with_clock(self, draws: Draws) -> PhaseEstimate:
-        return self._estimate(draws, clock_prior=True)
-
     def estimate_cohort(self, draws: Draws, *, clock_prior: bool) -> tuple[PhaseEstimate, str]:
-        alone = self._estimate(draws, clock_prior=clock_prior)
+        alone = self.estimate(draws, clock_prior=clock_prior)
         found, outcome = self.core_for(draws.values).estimate_cohort(
             self._clock_draws(draws), clock_prior=clock_prior, alone=alone
         )
@@ -155,7 +148,8 @@ class AtlasModel(Model):
     def _clock_draws(self, draws: Draws) -> Draws:
         return replace(draws, values=draws.values[:, self.core_columns()])
 
-    def _estimate(self, draws: Draws, *, clock_prior: bool) -> PhaseEstimate:
+    def estimate(self, draws: Draws, *, clock_prior: bool = False) -> PhaseEstimate:
+        """Each draw's phase and 90% arc, its nearest ``tissue``, and its ``clock_phase``."""
         size, period = len(self.clock.genes), self.period
         measured = np.count_nonzero(~np.isnan(draws.values), axis=1)
         clock_phase, nearest = np.zeros(len(draws)), np.full(len(draws), None)
@@ -192,14 +186,16 @@ class AtlasModel(Model):
         has_clock = arcs.has_enough(panel.values)
         if self._reach(~np.isnan(draws.values)):
             arcs = arcs.model_copy(update={"calibration": self.calibration})
-        found = arcs.estimate_from(panel, posteriors(), clock_prior=clock_prior, also=named)
-        blood = nearest == "blood"
-        columns = {name: np.where(blood, np.nan, column) for name, column in found.columns.items()}
-        clock_phase[blood | ~has_clock] = np.nan
-        columns |= {"tissue": nearest, "clock_phase": clock_phase}
-        found = PhaseEstimate(found.phase, np.where(blood, BLOOD, found.status), columns)
+        found = arcs.estimate(panel, posteriors(), clock_prior=clock_prior, also=named)
+        clock_phase[~has_clock] = np.nan
+        found = replace(
+            found, columns=found.columns | {"tissue": nearest, "clock_phase": clock_phase}
+        )
         if not named.any():
             return found
+        found.status[blood := nearest == "blood"] = BLOOD
+        for name in ("lower", "upper", "clock_phase"):
+            found.columns[name][blood] = np.nan
         findings = {_TWO_TIMES: apart & has_clock & ~stopped, _UNFAMILIAR: unfamiliar}
         counts = {what: np.sum(mask & named & found.told) for what, mask in findings.items()}
         notes = [f"In {n:,} of {len(draws):,} samples {what}." for what, n in counts.items() if n]

@@ -9,6 +9,7 @@ from genedial import circular
 from genedial.stats.groups import centred_by
 from genedial.stats.harmonic import least_squares
 
+_RIDGE = 1e-3
 _PRIOR_DEGREES = 4  # what the variance of genes of like level is worth
 
 
@@ -48,26 +49,32 @@ def summarise(values: pd.DataFrame, phase: np.ndarray, series: np.ndarray) -> pd
     basis = circular.harmonics(phase, 2 if times > 4 else 1, 1.0)
     if len(phase) < 3 * len(np.unique(series)):  # too few draws to give each series its own level
         series = np.zeros(len(phase), int)
-    terms, within = centred_by(basis, series), centred_by(x, series)
-    curve = least_squares(terms, within, ridge=1e-3)
-    degrees = max(len(x) - len(curve) - len(np.unique(series)), 0)
-    squares = np.nansum((within - terms @ curve) ** 2, axis=0)
-    variance = moderated(squares, degrees, level)
-    inverse = np.linalg.inv(terms.T @ terms + 1e-3 * np.eye(len(curve)))
+    centred = centred_by(basis, series), centred_by(x, series)
+    curve, variance, error = fit_harmonics(*centred, level, means=len(np.unique(series)))
     left = x - basis @ curve
     columns = {
         "level": level + np.nanmean(left, axis=0),
         "first": curve[0] + 1j * curve[1],
         "second": curve[2] + 1j * curve[3] if len(curve) > 2 else np.nan,
-        "error": variance * np.trace(inverse[:2, :2]),
+        "error": error,
         "noise": np.maximum(variance, np.nanvar(left, axis=0)),
     }
     return pd.DataFrame(columns, index=values.columns)
 
 
-def moderated(squares: np.ndarray, degrees: float, level: np.ndarray) -> np.ndarray:
-    """Each gene's variance, steadied by that of the genes nearest to it in level."""
+def fit_harmonics(
+    terms: np.ndarray, values: np.ndarray, level: np.ndarray, *, means: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each gene's coefficients, its variance about them, and the variance of its first harmonic.
+
+    Centring the rows took so many ``means``. Genes of like ``level`` steady each variance.
+    """
+    curve = least_squares(terms, values, ridge=_RIDGE)
+    degrees = max(len(terms) - len(curve) - means, 0)
+    squares = np.nansum((values - terms @ curve) ** 2, axis=0)
     order, trend = np.argsort(level, kind="stable"), np.empty(len(level))
     ordered = pd.Series(squares[order] / max(degrees, 1))
     trend[order] = ordered.rolling(201, center=True, min_periods=1).median()
-    return (squares + _PRIOR_DEGREES * trend) / (degrees + _PRIOR_DEGREES) + 1e-4
+    variance = (squares + _PRIOR_DEGREES * trend) / (degrees + _PRIOR_DEGREES) + 1e-4
+    covariance = np.linalg.inv(terms.T @ terms + _RIDGE * np.eye(len(curve)))
+    return curve, variance, variance * np.trace(covariance[:2, :2])

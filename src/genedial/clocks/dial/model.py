@@ -12,12 +12,11 @@ from genedial.clocks.dial.cohort import blended, checked
 from genedial.clocks.dial.reference import Checkable
 from genedial.clocks.draws import MOST_BUNCHED, PhaseEstimate, statuses
 from genedial.clocks.model import Frequency, with_frequency
-from genedial.cycle.agreement import disagreement
 from genedial.cycle.cohort import TOO_FEW, WIDEST_GAP, fit_cohort, widest_gap
 from genedial.cycle.curves import Cycle
 from genedial.cycle.draws import Draws
 from genedial.cycle.fitting import TimedDraws
-from genedial.cycle.grid import GRID, von_mises
+from genedial.cycle.grid import GRID, grid_basis, von_mises
 from genedial.cycle.likelihood import Blocks, lags, log_likelihood
 from genedial.cycle.posterior import Calibration, arcs, radius
 from genedial.errors import InputError
@@ -43,18 +42,7 @@ class DialModel(Checkable):
     housekeepers: tuple[str, ...] = ()
     frequency: Frequency
 
-    def estimate(self, draws: Draws) -> PhaseEstimate:
-        """Each draw's phase, with a 90% arc. Only the intervals between draws are used."""
-        return self.estimate_from(draws)
-
-    def estimate_with_clock(self, draws: Draws) -> PhaseEstimate:
-        return self.estimate_from(draws, clock_prior=True)
-
-    def disagreement(self, draws: Draws, phase: np.ndarray) -> np.ndarray:
-        temperature = self.calibration.temperature
-        return disagreement(self.reference.cycle, draws, phase / self.period, temperature)
-
-    def estimate_from(
+    def estimate(
         self,
         draws: Draws,
         posteriors: Blocks | None = None,
@@ -62,14 +50,13 @@ class DialModel(Checkable):
         clock_prior: bool = False,
         also: np.ndarray | bool = False,
     ) -> PhaseEstimate:
-        """Phases and arcs from its own posteriors, or from these for each series' earliest draw.
+        """Each draw's phase, with a 90% arc. Only the intervals between draws are used.
 
-        ``also`` marks rows to read however few of the panel's genes they have.
+        An atlas gives its own ``posteriors``, and the rows to read ``also``, with few clock genes.
         """
         if posteriors is None:
-            logs = log_likelihood(
-                self.reference.cycle, replace(draws, time=draws.time / self.period)
-            )
+            turns = replace(draws, time=draws.time / self.period)
+            logs = log_likelihood(self.reference.cycle, turns)
             posteriors = ((rows, self.calibration.posterior(own)) for rows, own in logs)
         phase, half, length = np.zeros((3, len(draws)))
         for rows, posterior in posteriors:
@@ -80,7 +67,7 @@ class DialModel(Checkable):
             first, mass = arcs(posterior)
             phase[rows] = first[:, None] + (lag := lags(time))
             half[rows] = radius(mass, self.calibration.level(lag))[:, None]
-            length[rows] = np.hypot(*(posterior @ circular.to_unit(GRID, 1.0)).T)[:, None]
+            length[rows] = np.hypot(*(posterior @ grid_basis(1).T).T)[:, None]
         few = ~(self.has_enough(draws.values) | also)
         reasons = {
             "too few of the panel's genes": few,
@@ -110,7 +97,7 @@ class DialModel(Checkable):
         The times of the draws serve only to tell whether the cohort goes round the day.
         """
         if alone is None:
-            alone = self.estimate_from(draws, clock_prior=clock_prior)
+            alone = self.estimate(draws, clock_prior=clock_prior)
         known = draws.time[~np.isnan(draws.time)]
         if 2 * len(known) > len(draws) and circular.resultant(known, self.period) > MOST_BUNCHED:
             return alone, "was read one sample at a time, since its times do not go round the cycle"
@@ -123,7 +110,7 @@ class DialModel(Checkable):
         if fit.coverage == "round":
             turned = fit.cycle.model_copy(update={"curve": fit.cycle.advanced(np.array(-turn))})
             moved = self.for_cohort(turned)
-            found = moved.estimate_from(draws, clock_prior=clock_prior)
+            found = moved.estimate(draws, clock_prior=clock_prior)
         return blended(found, alone, fit.margin, self.period), fit.outcome(self.period)
 
     def for_cohort(self, cycle: Cycle) -> "DialModel":
