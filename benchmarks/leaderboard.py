@@ -13,6 +13,7 @@ from benchmarks.catalogue import BY_NAME, WEAK_CLOCKS
 from benchmarks.manual import markdown, publish
 from genedial import circular
 from genedial.clocks import METHODS
+from genedial.clocks.draws import STOPPED
 from genedial.cycle.draws import Draws
 
 ARC = "Arcs (width)"
@@ -171,8 +172,48 @@ def nonsense():
     return header, [[name, *(f"{share:.1%}" for share in row)] for name, row in rows.items()]
 
 
+KNOCK_OUTS = (
+    ("Kidney, Bmal1", "Bignon", "mouse-kidney-bmal1-ko", "Bmal1_cKO"),
+    ("Liver, Rev-erb", "Cho", "mouse-liver-reverb-ko", "Reverb_DKO"),
+    ("Liver, Cry1/2", "Weger", "mouse-liver-cry-ko", "CRY_KO"),
+    ("Liver, Bmal1, 500 genes", "Weger", "mouse-liver-ko-weger", "Bmal1_KO"),
+)
+
+
+def stopped(model, data, *, timed):
+    """Per sample read alone: whether it has no running clock, and whether its arc misleads."""
+    given = data if timed else replace(data, samples=data.samples.assign(time=np.nan))
+    table = genedial.predict(given, model, draws=1).table
+    ends = table["lower"], table["upper"]
+    wrong = (circular.arc_length(*ends) < 8) & ~circular.on_arc(data.time, *ends)
+    return pd.DataFrame({"stopped": table["status"].to_numpy() == STOPPED, "wrong": wrong})
+
+
+def knock_outs():
+    def shares(found):
+        return "{:.0%}; {:.0%}".format(*found.mean())
+
+    rows = []
+    for label, name, folder, condition in KNOCK_OUTS:
+        data, new = studies.study(folder).where(condition=condition), atlases.atlas("mouse", name)
+        designs = (genedial.load_model("mouse"), False), (new, False), (new, True)
+        rows.append([label, *(shares(stopped(m, data, timed=t)) for m, t in designs)])
+    healthy = [
+        (tissue in (*WEAK_CLOCKS, "spleen"), atlases.atlas(species, study.name), data)
+        for species in ("mouse", "human")
+        for study in held_out.testable(species)
+        for tissue, data in atlases.tissues_of(study).items()
+        if tissue != "blood"
+    ]
+    for label, weak in (("Healthy brain and spleen", True), ("Other healthy tissues", False)):
+        own = [case for kind, *case in healthy if kind == weak]
+        found = [pd.concat(stopped(*case, timed=timed) for case in own) for timed in (False, True)]
+        rows.append([label, "–", *map(shares, found)])
+    return ["Samples", "Built-in, untimed", "New study, untimed", "New study, timed"], rows
+
+
 if __name__ == "__main__":
-    tables = (tissues, new_studies, new_subjects, adapted, blood, nonsense)
+    tables = (tissues, new_studies, new_subjects, adapted, blood, nonsense, knock_outs)
     named = {table.__name__.replace("_", "-"): table for table in tables}
     for wanted in sys.argv[1:] or named:
         publish("accuracy.md", wanted, markdown(*named[wanted]()))

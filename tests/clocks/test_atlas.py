@@ -14,6 +14,7 @@ from genedial import circular
 from genedial.clocks.atlas.levels import LevelRegression, completed
 from genedial.clocks.atlas.pooling import shrunk
 from genedial.clocks.atlas.priors import AtlasPriors
+from genedial.clocks.draws import STOPPED
 from genedial.cycle.draws import Draws
 from genedial.errors import InputError
 
@@ -105,6 +106,34 @@ def test_other_rhythms_do_not_pass_for_a_running_clock(liver, study):
     result = genedial.predict(fed, atlas("mouse"))
     assert error(result, data) < 1.5 and result.table["clock_phase"].isna().all()
     assert any("no running clock" in note for note in result.notes)
+
+
+@pytest.mark.parametrize("name", ["mouse-liver-cry-ko", "mouse-kidney-bmal1-ko"])
+def test_one_untimed_knock_out_gets_no_clock_phase_and_no_narrow_arc(study, name):
+    data = study(name)
+    out = data.column("condition").str.contains("KO").to_numpy(bool)
+    result = alone(data, samples=data.samples[[]])
+    stopped = (result.table["status"] == STOPPED).to_numpy()
+    assert stopped[out].mean() > 0.9 and not stopped[~out].any()
+    withheld = result.table[stopped]
+    assert withheld["clock_phase"].isna().all() and (withheld["upper"] == 24).all()
+    assert withheld["sample"].iloc[0] in result.notes[0] and "knock-out" in result.notes[0]
+
+
+def test_a_panel_that_shows_one_hour_all_day_has_stopped_unless_it_was_taken_at_one(study):
+    data = study("mouse-kidney-bmal1-ko").select(atlas("mouse").core.genes)
+    out = (data.column("condition") == "Bmal1_cKO").to_numpy()
+    assert ((alone(data).table["status"] == STOPPED) == out).all()
+    at_one_hour = data.take(~out & (data.time % 24 == 20))
+    assert set(alone(at_one_hour).table["status"]) == {"ok"}
+
+
+def test_an_outlier_is_named_and_a_clean_study_gets_no_caveats(study):
+    data = study("mouse-liver-hughes")
+    assert not set(alone(data).notes) & set(atlas("mouse").card.limits)
+    values = data.values.copy()
+    values[5] += np.random.default_rng(0).normal(0, 1.5, values.shape[1])
+    assert data.samples.index[5] in " ".join(alone(data.with_values(values)).notes)
 
 
 @pytest.mark.parametrize("cohort", [False, True])

@@ -146,7 +146,7 @@ def test_a_mislabelled_series_does_not_move_the_hour(training, unseen):
     ("model", "name", "most"),
     [
         ("mouse", "mouse-liver-hfd", 0.8),
-        ("human-tissue", "human-muscle-lundell", 0.85),
+        ("human-tissue", "human-muscle-lundell", 0.78),
         ("human-blood", "human-blood-moller", 1.6),
     ],
 )

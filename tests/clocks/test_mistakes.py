@@ -102,7 +102,7 @@ def test_a_method_that_reads_one_sample_pools_none(trained, unseen):
 def test_delta_ct_is_never_read_as_log2(run):
     assert 'scale="ct"' in run("liver/dct.tsv", "liver/sheet_nosubject.csv", species="mouse")[1]
     table, _ = run("liver/dct.tsv", "liver/sheet.csv", species="mouse", scale="ct")
-    assert table["offset"].abs().mean() < 1.7
+    assert table["offset"].abs().mean() < 1.65
 
 
 def test_the_sign_is_seen_in_one_sample_and_in_fold_changes(trained, unseen):

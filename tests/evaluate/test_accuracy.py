@@ -1,15 +1,17 @@
 """The accuracy that the defaults must keep on the public studies: the figures of the manual."""
 
+import numpy as np
 import pytest
 
-from benchmarks import held_out, leaderboard, rivals
+from benchmarks import atlases, held_out, leaderboard, rivals, studies
 from benchmarks.catalogue import BY_NAME
+from genedial import load_model, predict
 from genedial.evaluate import evaluate
 
 SLACK = 0.05
-NEW_STUDIES = (1.30, 1.00, 0.88, 0.96, 1.90, 1.15, 1.44, 1.13)
+NEW_STUDIES = (1.28, 0.99, 0.88, 0.96, 1.90, 1.14, 1.44, 1.13)
 # By row of the manual's table. Blood's are for the first of its five splits into folds.
-NEW_SUBJECTS = {1: 1.29, 3: 3.85, 6: 2.12}
+NEW_SUBJECTS = {0: 1.37, 1: 1.29, 2: 0.86, 3: 3.85, 4: 2.98, 5: 2.54, 6: 2.10}
 
 
 def name(value):
@@ -37,7 +39,7 @@ def test_new_subjects(shared, test, error):
 
 @pytest.mark.parametrize(
     ("study", "error", "tissue"),
-    [("Wen", 1.49, "SCN"), ("Lundell", 2.90, "muscle"), ("Wu", 2.70, None), ("Ezer", 0.75, None)],
+    [("Wen", 1.39, "SCN"), ("Lundell", 2.90, "muscle"), ("Wu", 2.16, None), ("Ezer", 0.70, None)],
 )
 def test_one_sample_of_a_new_study(shared, study, error, tissue):
     found = held_out.of_atlas(BY_NAME[study])
@@ -68,7 +70,30 @@ def test_input_with_no_time_gets_no_narrow_arc(shared, spoiler):
     assert alone <= 0.01 and series == 0
 
 
-def test_timesignature_on_new_studies_of_blood(study):
-    data = study("human-blood-3studies")
-    found = evaluate(data, methods="timesignature", draws=2, gap=12, hold_out="study", jobs=1)
-    assert found.accuracies["timesignature"].median_error < 1.7
+@pytest.mark.parametrize(
+    ("name", "options", "most"),
+    [("human-blood-moller", {"folds": 5}, 2), ("human-blood-3studies", {"hold_out": "study"}, 1.7)],
+)
+def test_timesignature_on_blood(study, name, options, most):
+    found = evaluate(study(name), methods="timesignature", draws=2, gap=12, jobs=1, **options)
+    assert found.accuracies["timesignature"].median_error < most
+
+
+def test_arcs_hold_for_draws_that_are_close_in_time(shared):
+    run = evaluate(studies.blood(), gap=3, target="melatonin_phase", jobs=1)
+    held = held_out.outcomes(run.truth, run.of("dial"))["held"][~np.isnan(run.truth)]
+    assert 0.87 <= held.mean() <= 0.95
+
+
+def test_the_mouse_models_hour_is_that_of_the_average_study(shared):
+    """One large study that runs late must not move the hour for all."""
+    parts = filter(None, (atlases.strong_clocks(s.name) for s in held_out.testable("mouse")))
+    offsets = [predict(data, load_model("mouse").core).table["offset"].mean() for data in parts]
+    assert abs(np.mean(offsets)) < 0.1
+
+
+@pytest.mark.parametrize(("label", "name", "folder", "condition"), leaderboard.KNOCK_OUTS[:2])
+def test_timed_knock_outs_of_a_new_study_show_no_clock(study, label, name, folder, condition):
+    data = study(folder)
+    found = leaderboard.stopped(atlases.atlas("mouse", name), data, timed=True)["stopped"]
+    assert (found.to_numpy() == studies.knocked_out(data)).all()

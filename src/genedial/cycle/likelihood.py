@@ -17,7 +17,7 @@ from genedial.cycle.misfit import MeanAndChanges, Misfit, row_codes
 # The rows of some series (series × draws), each with a row of numbers on the grid.
 Blocks = Iterable[tuple[np.ndarray, np.ndarray]]
 
-_BLOCK_CELLS, _LEAST_ROWS = 2**17, 32
+_BLOCK_CELLS, _LEAST_ROWS = 2**17, 16
 
 
 def log_likelihood(cycle: Cycle, draws: Draws) -> Blocks:
