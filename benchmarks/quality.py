@@ -111,6 +111,12 @@ def group_trials(data, rng):
         permuted = relabelled(unnamed, condition=condition[order])
         yield "Conditions permuted", screen(permuted).suspect
     yield "Conditions not given", screen(unnamed).suspect
+    broken = knocked_out(data)
+    for _ in range(2 * TRIALS * broken.any()):
+        kept = ~broken
+        kept[rng.choice(np.flatnonzero(broken), 2, replace=False)] = True
+        named = screen(unnamed.take(kept)).status == "wrong time"
+        yield "Two unmarked knock-outs, as wrong times", named[broken[kept]]
 
 
 def depth_trials(data, rng):
@@ -145,5 +151,5 @@ if __name__ == "__main__":
     for row, outcome in trials(np.random.default_rng(0)):
         named[row].extend(outcome)
     rows = [[row, f"{sum(named[row]):,} of {len(named[row]):,}"] for row in named]
-    rows.sort(key=lambda row: -np.mean(named[row[0]]))
+    rows.sort()
     publish("quality.md", "planted", markdown(["Samples", "Named"], rows))

@@ -1,39 +1,49 @@
 """Figures of sample quality. Suspects are ringed and named."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from numpy.typing import ArrayLike
 
 from genedial import circular
 from genedial.plot import style
 from genedial.quality import Inspection, Quality
-from genedial.quality.result import STATUSES
-from genedial.quality.similarity import Similarity, similarity
+from genedial.quality.expressed import expressed
 
 _MOST_NAMED = 8
 _MOST_TICKS = 40
+_MOST_SAMPLES = 500
+_GENES = 2000
 
 
 def overview(result: Quality | Inspection) -> Figure:
-    """Those of ``libraries``, ``components``, ``correlations`` and ``times`` that can be drawn."""
-    quality = result.quality if isinstance(result, Inspection) else result
-    alike, timed = similarity(quality), has_times(quality)
-    count = 1 + 2 * bool(alike) + timed
-    columns, rows = min(count, 2), (count + 1) // 2
+    """All the ``panels`` in one figure."""
+    drawings = panels(result.quality if isinstance(result, Inspection) else result).values()
+    columns, rows = min(len(drawings), 2), (len(drawings) + 1) // 2
     figure = style.figure((style.SIZE[0] * columns, style.SIZE[1] * rows))
-    panels = (figure.add_subplot(rows, columns, place + 1) for place in range(count))
-    libraries(quality, ax=next(panels))
-    if timed:
-        times(quality, ax=next(panels))
-    if alike:
-        components(quality, alike, ax=next(panels))
-        correlations(quality, alike, ax=next(panels))
+    for place, draw in enumerate(drawings, 1):
+        draw(ax=figure.add_subplot(rows, columns, place))
     return figure
 
 
-def has_times(quality: Quality) -> bool:
-    """Whether any sample's time could be read."""
-    return "read_time" in quality.table and bool(quality.table["read_time"].notna().any())
+def panels(quality: Quality) -> dict[str, Callable[..., Axes]]:
+    """The plots that can be drawn of this screen, by name. Each takes ``ax``."""
+    found, table = {"libraries": partial(libraries, quality)}, quality.table
+    # Bad libraries would take up a whole figure. Of a large study, an even share is enough.
+    shown = quality.suspect | (table.index % (1 + len(table) // _MOST_SAMPLES) == 0)
+    shown &= ~table["status"].isin(["failed", "shallow"]).to_numpy()
+    if quality.labels and shown.sum() >= 3 and not quality.data.sparse:
+        rows = table[shown].sort_values(["group", "time"], kind="stable").index.to_numpy()
+        values = expressed(quality.data.whole, rows, _GENES)
+        if values.shape[1] >= 3:
+            for plot in components, correlations:
+                found[plot.__name__] = partial(plot, quality, rows, values - values.mean(axis=0))
+    if quality.labels and table["read_time"].notna().any():
+        found["read-times"] = partial(times, quality)
+    return found
 
 
 def libraries(quality: Quality, *, ax: Axes | None = None) -> Axes:
@@ -44,7 +54,7 @@ def libraries(quality: Quality, *, ax: Axes | None = None) -> Axes:
     if counted:
         ax.set_xscale("log")
     across = np.fmax(reads, 1) if counted else rows + 1
-    _scatter(ax, quality, rows, across, table["detected"], ringed=("failed", "shallow"))
+    _scatter(ax, quality, rows, across, table["detected"])
     ax.set(xlabel="Reads" if counted else "Sample, in file order", ylabel="Genes detected")
     ax.set_ylim(0, 1.08 * max(table["detected"].max(), 1))
     return ax
@@ -64,44 +74,41 @@ def times(quality: Quality, *, ax: Axes | None = None) -> Axes:
     return ax
 
 
-def components(quality: Quality, alike: Similarity, *, ax: Axes | None = None) -> Axes:
-    """The first two principal components."""
-    ax = style.axes(ax)
-    _scatter(ax, quality, alike.rows, *alike.components.T)
-    ax.set(xlabel=f"PC 1 ({alike.explained[0]:.0%})", ylabel=f"PC 2 ({alike.explained[1]:.0%})")
+def components(
+    quality: Quality, rows: np.ndarray, values: np.ndarray, ax: Axes | None = None
+) -> Axes:
+    """The first two principal components of the samples at ``rows``."""
+    ax, (left, singular, _) = style.axes(ax), np.linalg.svd(values, full_matrices=False)
+    _scatter(ax, quality, rows, *(left * singular).T[:2])
+    share = singular**2 / (singular**2).sum()
+    ax.set(xlabel=f"PC 1 ({share[0]:.0%})", ylabel=f"PC 2 ({share[1]:.0%})")
     return ax
 
 
-def correlations(quality: Quality, alike: Similarity, *, ax: Axes | None = None) -> Axes:
-    """Each sample's correlation with each other, in order of group and time."""
+def correlations(
+    quality: Quality, rows: np.ndarray, values: np.ndarray, ax: Axes | None = None
+) -> Axes:
+    """Each sample's correlation with each other."""
     ax = style.axes(ax, size=(6.2, 5.0))
-    image = ax.imshow(alike.correlations, cmap="RdBu_r", vmin=-1, vmax=1, interpolation="nearest")
+    with np.errstate(invalid="ignore", divide="ignore"):  # a sample may lie at the very mean
+        image = ax.imshow(np.corrcoef(values), "RdBu_r", vmin=-1, vmax=1, interpolation="nearest")
     ax.figure.colorbar(image, ax=ax, label="Correlation", shrink=0.8)
-    table, suspect = quality.table.iloc[alike.rows], quality.suspect[alike.rows]
-    named = np.arange(len(table))
-    if len(table) > _MOST_TICKS:
-        named = named[suspect]
-        named = named[
-            np.diff(named, prepend=-np.inf) >= len(table) / _MOST_TICKS
-        ]  # or they overlap
+    table, suspect = quality.table.iloc[rows], quality.suspect[rows]
+    named = np.flatnonzero(suspect | (len(rows) <= _MOST_TICKS))
+    named = named[np.diff(named, prepend=-np.inf) >= len(rows) / _MOST_TICKS]  # or they overlap
     ax.set_yticks(named, [style.label(name, 20) for name in table["sample"].iloc[named]], size=7)
     for tick, row in zip(ax.get_yticklabels(), named, strict=True):
         tick.set_fontweight("bold" if suspect[row] else "normal")
     groups = table.reset_index().groupby("group", sort=False).indices
     groups = groups if 1 < len(groups) <= _MOST_TICKS else {}
     names = [style.label(name, 20) for name in groups]
-    ax.set_xticks([rows.mean() for rows in groups.values()], names, size=8)
+    ax.set_xticks([some.mean() for some in groups.values()], names, size=8)
     ax.tick_params(axis="x", rotation=90 if len(groups) > 3 else 0, length=0)
     return ax
 
 
 def _scatter(
-    ax: Axes,
-    quality: Quality,
-    rows: np.ndarray,
-    across: object,
-    up: object,
-    ringed: tuple = STATUSES,
+    ax: Axes, quality: Quality, rows: np.ndarray, across: ArrayLike, up: ArrayLike
 ) -> None:
     table, x, y = quality.table.iloc[rows], np.asarray(across), np.asarray(up)
     groups = table.groupby("group").indices if "group" in table else {}
@@ -112,9 +119,8 @@ def _scatter(
         style.legend(ax)
     else:
         ax.scatter(x, y, clip_on=False, **style.points(0, len(x)))
-    suspects = np.flatnonzero(table["status"].isin(ringed))
-    if len(suspects):
-        ax.scatter(x[suspects], y[suspects], 90, "none", edgecolors="black", clip_on=False)
+    suspects = np.flatnonzero(quality.suspect[rows])
+    ax.scatter(x[suspects], y[suspects], 90, "none", edgecolors="black", clip_on=False)
     for turn, row in enumerate(suspects[:_MOST_NAMED]):
         name, offset = style.label(table["sample"].iloc[row], 20), (6, -11 if turn % 2 else 5)
         ax.annotate(name, (x[row], y[row]), offset, textcoords="offset points", fontsize=8)

@@ -22,7 +22,7 @@ def expressed(data: Dataset, rows: np.ndarray, most: int | None = None) -> np.nd
     They are sought among at ``most`` so many genes, evenly spaced.
     """
     values = data.values[:, :: -(-len(data.genes) // (most or len(data.genes)))].astype(np.float32)
-    values = values if len(rows) == len(values) else values[rows]
+    values = values if np.array_equal(rows, np.arange(len(values))) else values[rows]
     polled = np.ascontiguousarray(values[:: 1 + len(rows) // _POLLED_SAMPLES])
     level, usable = polled.mean(axis=0), np.fmax.reduce(polled) > np.fmin.reduce(polled)
     if np.isnan(level).any():

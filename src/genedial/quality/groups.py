@@ -30,28 +30,17 @@ def wrong_groups(
     for first, second in _pairs(witnesses.values[rows], group, alike or len(codes) > _FEW_GROUPS):
         both = rows[((group == first) | (group == second)) & ~np.isin(rows, list(found))]
         side = (labels.codes[both] == codes[second]).astype(int)
-        for row in np.flatnonzero(_crossed(witnesses, both, side, labels)):
+        wrong = mislabelled(witnesses, both, 1.0 * side[:, None], 0 * side)[1]
+        if len(np.unique(side[wrong])) == 1:
+            # A treated series may start as its controls do. With no replicate to confirm that,
+            # only a sample that crossed the other way shows a slip.
+            time = labels.data.time[both]
+            start = (time == np.fmin.reduce(time)) & (side == side[wrong][0])
+            wrong &= ~start | (start.sum() > 1)
+        for row in np.flatnonzero(wrong):
             own, other = labels.contrast(both[row], both[side != side[row]][0])
             found[both[row]] = "wrong group", f"is labelled {own} but looks like {other}"
     return found
-
-
-def _crossed(
-    witnesses: Witnesses, rows: np.ndarray, side: np.ndarray, labels: Labels
-) -> np.ndarray:
-    """Which samples of two groups lie with the other."""
-
-    def best_label(place: np.ndarray, own: np.ndarray) -> np.ndarray:
-        return np.where(np.abs(place - (1 - own)) < 0.25, 1 - own, own)
-
-    wrong = mislabelled(witnesses, rows, 1.0 * side[:, None], 0 * side, best_label)[1]
-    if len(np.unique(side[wrong])) == 1:
-        # A treated series may start as its controls do. With no replicate to confirm that, only
-        # a sample that crossed the other way shows a slip.
-        time = labels.data.time[rows]
-        start = (time == np.fmin.reduce(time)) & (side == side[wrong][0])
-        wrong &= ~start | (start.sum() > 1)
-    return wrong
 
 
 def _pairs(values: np.ndarray, own: np.ndarray, only_near: bool) -> list[tuple[int, int]]:

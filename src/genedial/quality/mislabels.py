@@ -1,6 +1,6 @@
 """Samples that fit another label far better than their own, where the rest fit theirs."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 
@@ -30,16 +30,11 @@ class Witnesses:
 
 
 def mislabelled(
-    witnesses: Witnesses,
-    rows: np.ndarray,
-    labels: np.ndarray,
-    block: np.ndarray,
-    best_label: Callable[[np.ndarray, np.ndarray], np.ndarray],
+    witnesses: Witnesses, rows: np.ndarray, labels: np.ndarray, block: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """The place among the ``labels`` of each sample at ``rows``, and whether its own is wrong.
 
-    Given places and labels, ``best_label`` gives the other label that each sample is at, if any,
-    and otherwise its own. Each ``block`` has its own levels of the genes.
+    Each ``block`` has its own levels of the genes.
     """
     place, wrong = np.full(labels.shape, np.nan), np.zeros(len(rows), bool)
     for part in _parts(labels, block):
@@ -47,7 +42,7 @@ def mislabelled(
         fit = Projection(witnesses.values[some], witnesses.clock[some], block[part])
         if fit.freedom < 5 or (np.abs(fit.centring @ given).max(axis=1) > 1e-6).sum() < 5:
             continue
-        slips, mended = _slips(fit, given, best_label)
+        slips, mended = _slips(fit, given)
         aside = [row for slip in slips for row in slip]
         place[part] = fit.place(mended, aside)
         error = _squared(place[part] - given)
@@ -76,7 +71,7 @@ def _parts(labels: np.ndarray, block: np.ndarray) -> Iterator[np.ndarray]:
             yield rows
 
 
-def _slips(fit: Projection, labels: np.ndarray, best_label: Callable) -> tuple[list, np.ndarray]:
+def _slips(fit: Projection, labels: np.ndarray) -> tuple[list, np.ndarray]:
     """The likeliest few slips behind these labels: each is one sample, or two exchanged.
 
     The labels are returned too, mended.
@@ -88,7 +83,7 @@ def _slips(fit: Projection, labels: np.ndarray, best_label: Callable) -> tuple[l
     pair_choices = np.where(together, np.log(within if across else within / 2), np.log(across or 1))
     odds = tried = 0.0
     for _ in range(max(1, count // 8)):
-        to, pairs = best_label(fit.place(labels), labels), fit.evidence(labels, exchanged)
+        to, pairs = _best_label(fit.place(labels), labels), fit.evidence(labels, exchanged)
         alone, as_given = fit.evidence(labels, partial(moved, to=to)), pairs[0, 0]
         pairs = np.where(apart(labels @ labels.T) > _NEAR, pairs - pair_choices, -np.inf)
         if pairs.max() > alone.max() - np.log(count):
@@ -109,6 +104,17 @@ def _slips(fit: Projection, labels: np.ndarray, best_label: Callable) -> tuple[l
             sure, odds = (slips.copy(), labels), 0
         tried += choices
     return sure
+
+
+def _best_label(place: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """The other group or time at which a sample lies, if any, and otherwise its own."""
+    if labels.shape[1] == 1:
+        return np.where(np.abs(place - (1 - labels)) < 0.25, 1 - labels, labels)
+    # Biology alone often makes up to 6 h of 24. Near the centre is a stopped clock, and far
+    # outside is no clock's doing.
+    radius = np.hypot(*place.T)[:, None]
+    elsewhere = ((place * labels).sum(axis=1, keepdims=True) < 0) & (radius > 0.5) & (radius < 2)
+    return np.where(elsewhere, place / np.maximum(radius, 0.5), labels)
 
 
 def _shared(

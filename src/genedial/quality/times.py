@@ -30,22 +30,12 @@ def wrong_times(
         if len(some := rows[pool == code]) >= _FEWEST_SAMPLES:
             own = pd.factorize(block[pool == code])[0]
             points = circular.to_unit(time[some], period)
-            place, named = mislabelled(witnesses, some, points, own, _best_label)
+            place, named = mislabelled(witnesses, some, points, own)
             phase = circular.from_unit(place, period)
             if np.mean(circular.distance(phase, time[some], period) < _READABLE * period) >= 0.5:
                 read[some], wrong[some] = phase, named
     how = "is labelled time {:.4g} but reads as {:.1f}"
     return read, {r: ("wrong time", how.format(time[r], read[r])) for r in np.flatnonzero(wrong)}
-
-
-def _best_label(place: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """Biology alone often makes up to 6 h of 24, so a lone sample has to be further off.
-
-    Near the centre is a stopped clock, and far outside is no clock's doing.
-    """
-    radius = np.hypot(*place.T)[:, None]
-    elsewhere = ((place * labels).sum(axis=1, keepdims=True) < 0) & (radius > 0.5) & (radius < 2)
-    return np.where(elsewhere, place / np.maximum(radius, 0.5), labels)
 
 
 def _blocks(labels: Labels, rows: np.ndarray) -> np.ndarray:

@@ -2,8 +2,16 @@
 
 from genedial.plot import quality as plot
 from genedial.quality import Inspection, Quality
-from genedial.quality.similarity import similarity
 from genedial.report.page import Exhibit, Page
+
+_CAPTIONS = {
+    "libraries": "A failed or shallow library lies far below the rest. Suspects are ringed.",
+    "components": "Principal components of the expressed genes, without bad libraries.",
+    "correlations": "Correlations after each gene is centred, in order of group and time. A "
+    "swapped sample is a stripe through its block.",
+    "read-times": "Each sample's time, read from the genes that cycle in the other samples. A "
+    "wrong label lies far from the line.",
+}
 
 
 def page(result: Quality) -> Page:
@@ -25,22 +33,4 @@ def _tables(quality: Quality) -> dict:
 
 
 def _exhibits(quality: Quality) -> list[Exhibit]:
-    caption = "A failed or shallow library lies far below the rest, and is ringed."
-    exhibits = [Exhibit("libraries", plot.libraries(quality), caption)]
-    if alike := similarity(quality):
-        caption = (
-            "Principal components of the expressed genes, without failed or shallow libraries."
-        )
-        exhibits.append(Exhibit("components", plot.components(quality, alike), caption))
-        caption = (
-            "Correlations after each gene is centred, in order of group and time. A swapped "
-            "sample is a stripe through its block."
-        )
-        exhibits.append(Exhibit("correlations", plot.correlations(quality, alike), caption))
-    if plot.has_times(quality):
-        caption = (
-            "Each sample's time, read from the genes that cycle in the other samples. A wrong "
-            "label lies far from the line."
-        )
-        exhibits.append(Exhibit("read-times", plot.times(quality), caption))
-    return exhibits
+    return [Exhibit(name, draw(), _CAPTIONS[name]) for name, draw in plot.panels(quality).items()]
