@@ -49,6 +49,8 @@ def mislabelled(
         # Each must lie at its new label, and further from its own than chance puts the worst.
         by_chance = 2 * np.log(len(part)) / labels.shape[1] * np.delete(error, aside).mean()
         far = (error > by_chance) & (error > 2 * _squared(place[part] - mended))
+        if slips and labels.shape[1] == 2:  # a time left with one replicate is read poorly
+            error = np.minimum(error, _squared(fit.place(mended) - given))
         for slip in slips:
             # A block with many wrong labels is no guide to which.
             peers = block[part] == block[part[slip[0]]]
