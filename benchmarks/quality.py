@@ -80,18 +80,16 @@ def time_trials(name, data, rng, unseen):
         for row, allowed in {f"8–12 h, {who}": gaps >= 8, "4 h": gaps == 4}.items():
             if pair := a_pair(allowed & together, rng):
                 named = screen(wrong := swapped(data, ["time"], pair)).suspect
-                yield f"Times swapped by {row}", named[list(pair)]
+                yield f"Swaps of {row}", named[list(pair)]
                 yield "Bystanders of a swap", np.delete(named & clean, pair)
-                if found >= 10 and hits(wrong) < 0.8 * found:
-                    size = "4 h" if row == "4 h" else "8–12 h"
-                    yield f"Harmful swaps of {size}{', held out' * unseen}", named[list(pair)]
-                    if who in ("people", "baboons") and row != "4 h":
-                        yield f"Harmful swaps of {size}, {who} only", named[list(pair)]
+                if row != "4 h" and found >= 10 and hits(wrong) < 0.8 * found:
+                    among = "held out" if unseen else "people" if who == "people" else "others"
+                    yield f"Harmful swaps, {among}", named[list(pair)]
         permuted = relabelled(data, time=rng.permutation(data.time))
         named = screen(permuted).status == "wrong time"
         yield "Times permuted", named
-        yield "Permuted runs with a hit, unscreened", [any_hit := hits(permuted) > 0]
-        yield "Permuted runs with a hit", [hits(permuted, ~named) > 0 if named.any() else any_hit]
+        yield "Permuted runs with hits, unscreened", [any_hit := hits(permuted) > 0]
+        yield "Permuted runs with hits", [hits(permuted, ~named) > 0 if named.any() else any_hit]
         row, values = rng.choice(np.flatnonzero(clean)), data.values.copy()
         values[row] += rng.normal(size=values.shape[1]) * 4 * values.std(axis=0)
         yield "Noise of 4 SD added", screen(data.with_values(values)).suspect[[row]]
@@ -116,7 +114,7 @@ def group_trials(data, rng):
         kept = ~broken
         kept[rng.choice(np.flatnonzero(broken), 2, replace=False)] = True
         named = screen(unnamed.take(kept)).status == "wrong time"
-        yield "Two unmarked knock-outs, as wrong times", named[broken[kept]]
+        yield "Two unmarked knock-outs", named[broken[kept]]
 
 
 def depth_trials(data, rng):
@@ -137,7 +135,7 @@ def trials(rng):
         yield "As published", quality.suspect
         for place, course in enumerate(courses(name, data)):
             if "atlas" in name:
-                yield "As published, atlases by tissue", screen(course).suspect
+                yield "Atlases by tissue", screen(course).suspect
             unseen = "moller" in name or (name.startswith("mouse-atlas") and place % 3 > 0)
             yield from time_trials(name, course, rng, unseen)
         if name in TWO_GROUPS:
@@ -150,6 +148,6 @@ if __name__ == "__main__":
     named = defaultdict(list)
     for row, outcome in trials(np.random.default_rng(0)):
         named[row].extend(outcome)
-    rows = [[row, f"{sum(named[row]):,} of {len(named[row]):,}"] for row in named]
+    rows = [[row, f"{sum(named[row]):,}/{len(named[row]):,}"] for row in named]
     rows.sort()
     publish("quality.md", "planted", markdown(["Samples", "Named"], rows))

@@ -122,6 +122,12 @@ def test_the_folder_never_replaces_the_users_sheet(cli, tmp_path):
         inspect(path).write(clean)
 
 
+def test_a_refused_output_leaves_no_folder(cli, tmp_path):
+    (path := tmp_path / "liver.csv").write_text("gene,a,b\nPer1,4.5,6\nDbp,2,9.5\n")
+    assert cli("inspect", path, "--folder", tmp_path / "clean", "--out", path).error
+    assert list(tmp_path.iterdir()) == [path]
+
+
 def test_quality_is_a_table_and_a_report(cli, shared, tmp_path):
     liver, table, report = shared / "cases/liver", tmp_path / "q.tsv", tmp_path / "r.html"
     given = liver / "failed_sample.tsv", "--samples", liver / "sheet_nosubject.csv"

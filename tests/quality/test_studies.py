@@ -60,6 +60,22 @@ def test_a_swap_among_twelve_unreplicated_samples_is_named(study, name, series, 
     assert named(screen(with_sheet(data, sheet))) == dict.fromkeys(pair, "wrong time")
 
 
+@pytest.mark.parametrize(
+    ("name", "where", "pairs"),
+    [
+        ("mouse-liver-reverb-ko", {"condition": "WT"}, [(0, 4)]),
+        ("human-blood-arnardottir", None, [(2, 10)]),
+        ("mouse-liver-hughes", None, [(1, 13), (20, 30)]),
+    ],
+)
+def test_neither_replicates_nor_another_swap_excuse_a_swap(study, name, where, pairs):
+    data = study(name).where(where)
+    time, (first, second) = data.time.copy(), np.transpose(pairs)
+    time[first], time[second] = time[second], time[first]
+    quality = screen(with_sheet(data, data.samples.assign(time=time)))
+    assert set(np.flatnonzero(quality.suspect)) == {*first, *second}
+
+
 def test_two_parts_of_the_gut_changed_places_in_a_published_atlas(study):
     pair = ["Duodenum_ZT4_2", "Ileum_ZT4_2"]
     assert named(screen(study("mouse-atlas-deota"))) == dict.fromkeys(pair, "wrong group")

@@ -3,18 +3,20 @@
 from pathlib import Path
 
 import genedial
-from genedial.cli.inputs import DEFAULT_INPUT, Input
-from genedial.cli.outputs import DEFAULT_OUTPUT, Output, say
+from genedial.cli.command import command
+from genedial.cli.inputs import Input
+from genedial.cli.outputs import Output, say
 
 
+@command(genedial.quality.inspect)
 def inspect(
     data: Path,
     /,
     *,
     quality: Path | None = None,
     folder: Path | None = None,
-    input: Input = DEFAULT_INPUT,
-    output: Output = DEFAULT_OUTPUT,
+    input: Input,
+    output: Output,
 ) -> None:
     """Show how a file is understood, and which of its samples are suspect.
 
@@ -28,9 +30,7 @@ def inspect(
         Also write the data here in the clean form, which needs no options to be read.
     """
     seen = genedial.quality.inspect(data, **input.options())
-    inputs = input.files(data)
+    extra, files = {quality: seen.quality.table}, seen.files(folder) if folder else None
+    output.deliver(seen, inputs=input.files(data), extra=extra, folder=files)
     if folder:
-        seen.write(folder)
         say(f"Wrote {folder}.")
-        inputs += [*folder.glob("expression.*"), *folder.glob("samples.*")]  # no output's to take
-    output.deliver(seen, inputs=inputs, extra={quality: seen.quality.table})

@@ -1,6 +1,5 @@
 """Figures of sample quality. Suspects are ringed and named."""
 
-from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -29,7 +28,7 @@ def overview(result: Quality | Inspection) -> Figure:
     return figure
 
 
-def panels(quality: Quality) -> dict[str, Callable[..., Axes]]:
+def panels(quality: Quality) -> dict[str, partial[Axes]]:
     """The plots that can be drawn of this screen, by name. Each takes ``ax``."""
     found, table = {"libraries": partial(libraries, quality)}, quality.table
     # Bad libraries would take up a whole figure. Of a large study, an even share is enough.

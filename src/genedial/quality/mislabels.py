@@ -78,7 +78,8 @@ def _slips(fit: Projection, labels: np.ndarray) -> tuple[list, np.ndarray]:
 
     The labels are returned too, mended.
     """
-    slips, count, sure = list[list[int]](), len(labels), ([], labels)
+    slips, count = list[list[int]](), len(labels)
+    sure = slips.copy(), labels
     # Samples of one block, which are handled together, make half of all swaps.
     together = fit.centring < 0
     within, across = together.sum(), count * (count - 1) - together.sum()

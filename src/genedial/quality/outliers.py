@@ -30,7 +30,7 @@ def find(values: np.ndarray, rows: np.ndarray, labels: Labels) -> tuple[np.ndarr
     limit = _RATIO * (1 + 3 / np.sqrt(min(values.shape[1], GENES)))
     return ratio, {
         rows[row]: ("outlier", f"is {ratio[row]:.1f} times as far from the rest as is usual")
-        for row in np.flatnonzero(ratio > limit)
+        for row in np.flatnonzero(ratio > limit).tolist()
         if not _rare_kind(labels, rows, row, nearest[row])
     }
 

@@ -35,7 +35,9 @@ def wrong_times(
             if np.mean(circular.distance(phase, time[some], period) < _READABLE * period) >= 0.5:
                 read[some], wrong[some] = phase, named
     how = "is labelled time {:.4g} but reads as {:.1f}"
-    return read, {r: ("wrong time", how.format(time[r], read[r])) for r in np.flatnonzero(wrong)}
+    return read, {
+        int(r): ("wrong time", how.format(time[r], read[r])) for r in np.flatnonzero(wrong)
+    }
 
 
 def _blocks(labels: Labels, rows: np.ndarray) -> np.ndarray:

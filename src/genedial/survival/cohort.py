@@ -44,7 +44,7 @@ class Patients:
         self.names = (
             "row " + pd.RangeIndex(1, len(table) + 1).astype(str) if names is None else names
         )
-        self.score = self.time = self.event = np.zeros(len(table))
+        self.score, self.time, self.event = np.zeros((3, len(table)))
         self._tables = [(table, np.arange(len(table)))]
         if clinical is not None:
             ours = _names(table, on) if on else names
