@@ -44,7 +44,8 @@ class Patients:
         self.names = (
             "row " + pd.RangeIndex(1, len(table) + 1).astype(str) if names is None else names
         )
-        self.score, self.time, self.event = np.zeros((3, len(table)))
+        self.score, self.time = np.zeros((2, len(table)))
+        self.event: np.ndarray = np.zeros(len(table), bool)
         self._tables = [(table, np.arange(len(table)))]
         if clinical is not None:
             ours = _names(table, on) if on else names
