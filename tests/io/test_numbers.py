@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from genedial import InputError
 from genedial.data.cells import number
-from genedial.io.table.numbers import parse
+from genedial.io.table.matrix import parse
 
 CELL = st.one_of(
     st.floats(-1e6, 1e6).flatmap(lambda x: st.sampled_from([repr(x), f"{x:.4f}", f"{x:,.2f}"])),

@@ -7,6 +7,7 @@ import pandas as pd
 
 from genedial.data.columns import as_text, spelling
 from genedial.data.completion import STANDARD
+from genedial.data.recognition import Profile
 from genedial.errors import InputError, listing
 from genedial.genes import check_species, dates_among, gene_share, species_of
 
@@ -59,16 +60,15 @@ def _lists(sheet: pd.DataFrame, name: object) -> bool:
     return any(name in cells.tolist() for cells in places)
 
 
-def on_values(values: np.ndarray, samples: pd.Index, genes: pd.Index) -> list[str]:
+def on_values(seen: Profile, samples: pd.Index, genes: pd.Index) -> list[str]:
     """Refuse values that are infinite or all blank, and name the samples that have none."""
-    low, high = np.fmin.reduce(values, axis=1), np.fmax.reduce(values, axis=1)
-    if (infinite := np.flatnonzero(np.isinf(low) | np.isinf(high))).size:
-        row = infinite[0]
+    if np.isinf([seen.low, seen.high]).any():
+        row, column = np.argwhere(np.isinf(seen.values))[0]
         raise InputError(
-            f"{genes[np.isinf(values[row]).argmax()]} is infinite in {samples[row]}. If that is "
+            f"{genes[column]} is infinite in {samples[row]}. If that is "
             "the log of zero, give the values before the log, or leave such cells blank."
         )
-    if (blank := np.isnan(high)).all():
+    if (blank := np.isnan(seen.peaks)).all():
         raise InputError("The data hold no values: every cell is blank.")
     return [f"Every value is blank in {listing(samples[blank])}."] if blank.any() else []
 

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from typing import Any
+from typing import Any, TypeAlias
 from unicodedata import normalize
 
 import numpy as np
@@ -11,7 +11,7 @@ import pandas as pd
 
 from genedial.errors import InputError, listing
 
-Table = pd.DataFrame | Mapping[str, Any]
+Table: TypeAlias = pd.DataFrame | Mapping[str, Any]
 _MOST_LABELS = 50_000  # a column with more holds identifiers that no person typed
 
 

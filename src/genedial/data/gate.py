@@ -13,7 +13,7 @@ from genedial.data.completion import complete
 from genedial.data.dataset import Dataset
 from genedial.data.direction import as_log2
 from genedial.data.matrix import are_counts, dense
-from genedial.data.recognition import resolve
+from genedial.data.recognition import Profile, resolve
 from genedial.data.scale import AS_CPM, Scale, convert, from_natural_log, library_sizes, relative
 from genedial.data.sheet import Sheet
 from genedial.data.sparse import SparseDataset
@@ -126,7 +126,8 @@ class Raw:
         checks.refuse_turned(self.names, genes, self.samples)
         sheet, symbols = self.sheet(), checks.symbols(self.symbols, genes)
         names = genes if symbols is None else symbols
-        about = sheet.sheet_fields | {"genes": genes, "symbols": symbols, "files": self.files}
+        about = sheet.sheet_fields
+        about |= {"genes": genes, "symbols": symbols, "files": self.files}
         about["species"] = checks.species(self.species, names)
         notes = dict.fromkeys([*sheet.notes, *checks.on_names(names), *self.notes])
         before = self.origin if self.origin and self.origin.scale != "none" else None
@@ -148,11 +149,11 @@ class Raw:
 
     def _converted(self, values: np.ndarray, data: Dataset, stated: Scale) -> Dataset:
         """``data``, whose ``values`` these are, once they have been brought to log2 in place."""
-        said, keepers = checks.on_values(values, data.samples.index, data.genes), self.housekeepers
-        scale = resolve(values, stated)
+        seen, keepers = Profile(values), self.housekeepers
+        said = checks.on_values(seen, data.samples.index, data.genes)
+        scale = resolve(seen, stated)
         if scale == "counts":
-            exact = np.fmax.reduce(values, axis=None) <= 2**24  # in half the memory
-            counts = values.astype(np.float32 if exact else np.float64)
+            counts = values.astype(np.float32 if seen.high <= 2**24 else np.float64)  # as exact
             data = replace(data, counts=counts, library_sizes=library_sizes(values))
         assumed = stated == "auto" and scale == "log2"
         said += from_natural_log(values) if assumed else []

@@ -1,5 +1,6 @@
 """Tell which scale expression values are on, or ask where they could be on several."""
 
+from functools import cached_property
 from typing import get_args
 
 import numpy as np
@@ -14,35 +15,42 @@ _MOST_READS = 1e10
 _POLLED = 200_000  # cells
 
 
-class _Profile:
-    """What the values look like. The quantiles come from evenly spaced samples."""
+class Profile:
+    """What samples × genes look like. The quantiles come from evenly spaced samples."""
 
     def __init__(self, values: np.ndarray) -> None:
-        peaks = np.fmax.reduce(values, axis=1)
-        filled = np.flatnonzero(~np.isnan(peaks))
-        some = values[filled[:: 1 + len(filled) * values.shape[1] // _POLLED]]
-        self.genes, self.peaks = values.shape[1], peaks[filled]
-        self.low, self.high = np.nanmin(values), self.peaks.max()
+        self.values, self.genes = values, values.shape[1]
+        self.lows, self.peaks = np.fmin.reduce(values, axis=1), np.fmax.reduce(values, axis=1)
+        self.low, self.high = np.fmin.reduce(self.lows), np.fmax.reduce(self.peaks)
         self.span = f"{self.low:,.4g} to {self.high:,.7g}"
-        self.polled = np.sort(some[~np.isnan(some)])
-        self.total = np.median(np.nansum(some, axis=1))
-        self.whole = not any((np.floor(values[t]) < values[t]).any() for t in tiles(values))
+
+    @cached_property
+    def some(self) -> np.ndarray:
+        filled = np.flatnonzero(~np.isnan(self.peaks))
+        return self.values[filled[:: 1 + len(filled) * self.genes // _POLLED]]
+
+    @cached_property
+    def polled(self) -> np.ndarray:
+        ordered = np.sort(self.some, axis=None)
+        return ordered[: ordered.searchsorted(np.nan)]
+
+    @cached_property
+    def whole(self) -> bool:
+        parts = (self.values[tile] for tile in tiles(self.values))
+        return not any((np.floor(part) < part).any() for part in parts)
 
     def quantile(self, share: float, *, above: float = -np.inf) -> float:
         kept = self.polled[self.polled.searchsorted(above, side="right") :]
         return kept[int(share * len(kept))] if len(kept) else np.nan
 
 
-def resolve(values: np.ndarray, stated: Scale) -> Scale:
+def resolve(seen: Profile, stated: Scale) -> Scale:
     """The scale that the values are on: the stated one if they allow it, else the one found."""
     if stated not in get_args(Scale):
         raise InputError(f"The scale must be one of {listing(get_args(Scale))}; not {stated!r}.")
-    if stated == "none":
-        return stated
-    seen = _Profile(values)
     if stated == "auto":
-        return _detected(values, seen)
-    if objection := _objection(seen, stated):
+        return _detected(seen)
+    if stated != "none" and (objection := _objection(seen, stated)):
         raise InputError(
             f"The scale cannot be {stated}: the values run from {seen.span}, {objection}. "
             "Give another `scale=`; none leaves them as they are."
@@ -50,7 +58,7 @@ def resolve(values: np.ndarray, stated: Scale) -> Scale:
     return stated
 
 
-def _detected(values: np.ndarray, seen: _Profile) -> Scale:
+def _detected(seen: Profile) -> Scale:
     small = seen.high <= _MOST_CYCLES
     if ambiguity := _ambiguity_if_small(seen) if small else _ambiguity_if_large(seen):
         raise InputError(
@@ -59,14 +67,15 @@ def _detected(values: np.ndarray, seen: _Profile) -> Scale:
         )
     if small:
         return "log2"
+    total = np.median(np.nansum(seen.some, axis=1))
     # Salmon's and RSEM's counts have fractions, but add up to more than TPM's million.
-    estimated = seen.total > 2e6 and seen.quantile(0.02) == 0
+    estimated = total > 2e6 and seen.quantile(0.02) == 0
     # Mass spectrometers write whole numbers too, but far more than any sequencer reads.
-    intensities = seen.total > _MOST_READS or zero_is_missing(values, "linear")
+    intensities = total > _MOST_READS or zero_is_missing(seen.values, "linear")
     return "counts" if (seen.whole or estimated) and not intensities else "linear"
 
 
-def _ambiguity_if_small(seen: _Profile) -> str | None:
+def _ambiguity_if_small(seen: Profile) -> str | None:
     median = seen.quantile(0.5)
     if seen.low >= 0 and seen.high <= 1:
         return "all are between 0 and 1, so they could be shares, relative amounts or log2"
@@ -81,21 +90,21 @@ def _ambiguity_if_small(seen: _Profile) -> str | None:
     return "they are too far below zero for log2" if seen.low < -_MOST_CYCLES else None
 
 
-def _ambiguity_if_large(seen: _Profile) -> str | None:
+def _ambiguity_if_large(seen: Profile) -> str | None:
     if seen.low < 0:
         return "they are too large for log2, but some are negative"
     if seen.quantile(0.05, above=0) > 10 and 18 < seen.quantile(0.5) <= seen.quantile(0.8) <= 40:
         return "they could be linear, or Ct with a large number for wells that failed"
     if seen.whole:
         return None
-    if min(np.median(seen.peaks), seen.quantile(0.99, above=0)) <= 20:
+    if min(np.nanmedian(seen.peaks), seen.quantile(0.99, above=0)) <= 20:
         return "nearly all look like log2, but a few are too large for it"
     if seen.genes >= 200 and ((seen.peaks > 0) & (seen.peaks <= _LOG_LIKE)).any():
         return "some samples look linear and others look like log2"
     return None
 
 
-def _objection(seen: _Profile, scale: Scale) -> str | None:
+def _objection(seen: Profile, scale: Scale) -> str | None:
     if scale in ("log2", "ct"):
         return "which is too wide" if max(seen.high, -seen.low) > 60 else None
     # Intensities less their background may dip below zero; logs and counts have no such excuse.

@@ -1,4 +1,4 @@
-"""What a list of names holds: its species, and which of its entries measure the same gene."""
+"""Which gene each of a list of names is, and which of them measure the same one."""
 
 import re
 from collections.abc import Iterable
@@ -8,88 +8,10 @@ import numpy as np
 import pandas as pd
 
 from genedial.genes import arabidopsis, reading, table
+from genedial.genes.species import Names
 from genedial.genes.table import AMBIGUOUS, UNKNOWN, Kind
 
-_NAMES_POLLED = 2000
 _ENSEMBL_VERSION = re.compile(r"(?<=^ENS)([A-Z]*\d{11})\.\d+$")
-
-
-class Names:
-    """A list of names as a cache key.
-
-    Cross-validation asks about one pandas Index hundreds of times. An Index cannot change, so
-    its identity stands for its contents, which would take milliseconds to compare.
-    """
-
-    def __init__(self, names: Iterable[str]) -> None:
-        self._source = names if isinstance(names, pd.Index) else tuple(names)
-        self._key = id(names) if isinstance(names, pd.Index) else self._source
-
-    def __hash__(self) -> int:
-        return hash(self._key)
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Names) and self._key == other._key
-
-    @cached_property
-    def spelled(self) -> list[str]:
-        source = self._source
-        return list(map(str, source.tolist() if isinstance(source, pd.Index) else source))
-
-    @cached_property
-    def stripped(self) -> list[str]:
-        return list(map(str.strip, self.spelled))
-
-
-def species_of(names: Iterable[str]) -> str | None:
-    """``human``, ``mouse`` or ``arabidopsis`` where the identifiers show it, else None.
-
-    The evidence is Ensembl and Entrez ids, and approved symbols that the other species has never
-    used. Letter case is no evidence, and a few strays neither decide nor overturn the answer.
-    """
-    return species_shown(Names(names))
-
-
-def species_shown(names: Names) -> str | None:
-    """``species_of``, for a cache key."""
-    species, clear = _poll(names)
-    return species if clear else None
-
-
-def species_hinted(names: Names) -> str | None:
-    """The species with more evidence, however little. It only chooses a table to read in."""
-    return _poll(names)[0]
-
-
-@lru_cache(64)
-def _poll(names: Names) -> tuple[str | None, bool]:
-    """The species that more names point to, and whether its lead is clear."""
-    polled = names.stripped[:: 1 + len(names.stripped) // _NAMES_POLLED]
-    if arabidopsis.shown_by(polled):
-        return arabidopsis.SPECIES, True
-    kinds = {species: reading.read_exactly(polled, species).kind for species in table.SPECIES}
-    keys = table.as_keys(polled)
-    votes, familiar = {}, {}
-    for species, kind in kinds.items():
-        ensembl = np.strings.startswith(keys, table.ENSEMBL_PREFIX[species] + b"0")
-        own = (kind <= Kind.SYMBOL) & (kinds[table.other(species)] == Kind.NONE)
-        votes[species] = np.sum(ensembl | own)
-        # Yeast and flies have some of these symbols by chance, among many unknown ones.
-        familiar[species] = np.sum(ensembl | (kind <= Kind.FORMER)) >= len(polled) / 4
-    first, second = sorted(votes, key=votes.__getitem__, reverse=True)
-    enough = max(min(3, len(polled) / 2), len(polled) / 100)
-    clear = familiar[first] and votes[first] >= enough and votes[first] > 3 * votes[second]
-    return first if votes[first] > votes[second] else None, bool(clear)
-
-
-def gene_share(names: Iterable[str]) -> float:
-    """The share of ``names`` that are symbols or ids of a known species, from a sample."""
-    listed = names if isinstance(names, pd.Index) else pd.Index(list(names))
-    polled = Names(listed[:: 1 + len(listed) // _NAMES_POLLED]).stripped
-    kinds = [reading.read_exactly(polled, species).kind for species in table.SPECIES]
-    kinds.append(arabidopsis.read(polled)[1])
-    known = np.isin(kinds, [Kind.ENSEMBL, Kind.SYMBOL, Kind.FORMER]).any(axis=0)
-    return known.sum() / max(len(polled), 1)
 
 
 class Catalogue:
@@ -185,7 +107,37 @@ def _loose(name: str) -> str:
 
 def catalogue(names: Names, species: str | None, guess: str | None = None) -> Catalogue:
     """The catalogue of names of ``species``; if that is unknown, read them as ``guess``."""
-    return _catalogue(names, species or guess or species_hinted(names) or "human", species is None)
+    return _catalogue(names, species or guess or names.hinted or "human", species is None)
 
 
 _catalogue = lru_cache(16)(Catalogue)
+
+
+def _held(names: Iterable[str], species: str | None) -> Catalogue:
+    return catalogue(key := Names(names), key.species or species)
+
+
+def same_gene(names: Iterable[str], *, species: str | None = None) -> tuple[np.ndarray, pd.Index]:
+    """Number the distinct genes among ``names``: a number per name, and a name per number."""
+    held = _held(names, species)
+    return held.group, held.first_names
+
+
+def symbols_of(names: Iterable[str], *, species: str | None = None) -> pd.Index:
+    """The approved symbol for each Ensembl or Entrez id; other names are left as they are."""
+    key = Names(names)
+    symbols = np.array(key.spelled, object)
+    if any(name.startswith("ENS") or name.isdigit() for name in key.stripped):
+        held = catalogue(key, key.species or species)
+        if (ids := (held.gene >= 0) & (held.kind < Kind.SYMBOL)).any():
+            symbols[ids] = np.strings.decode(table.column(held.species, "symbol")[held.gene[ids]])
+    return pd.Index(symbols)
+
+
+def approved(names: Iterable[str], *, species: str | None = None) -> np.ndarray:
+    """Each name's approved symbol in capitals, or its AGI code, as bytes; empty if unknown."""
+    held = _held(names, species)
+    if held.species == arabidopsis.SPECIES:
+        return table.as_keys(arabidopsis.code(gene) if gene >= 0 else "" for gene in held.gene)
+    symbols = table.column(held.species, "symbol")[held.gene]
+    return np.where(held.gene >= 0, np.strings.upper(symbols), b"")

@@ -83,7 +83,7 @@ def _file(path: Path, options: Options) -> Raw:
     if source is not stored:
         options = replace(options, layer=None)  # it has named the worksheet
     format = options.format or guess(source)
-    raw = FORMATS[format].load(source, options)
+    raw = FORMATS[format][1](source, options)
     if 0 in raw.matrix.shape:
         raise InputError(f"{path} holds no values.")
     raw = with_ambiguity(raw, [source.sheet, path.name])

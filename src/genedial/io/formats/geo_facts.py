@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import pandas as pd
 
+from genedial.data import Raw
 from genedial.errors import InputError, listing
 
 Facts = Sequence[tuple[str, str]]  # one sample's (field, text), as in ("title", "Liver 1")
@@ -39,10 +40,16 @@ def table_lines(lines: Iterator[str], name: object) -> Iterator[str]:
     raise InputError(f"{name} is cut short: a table has no end.")
 
 
-def probe_symbols(ids: Sequence[str], genes: Iterable[str], platform: str) -> list[str]:
-    """Each probe's gene. One without, whose id is a number, is kept from passing as Entrez's."""
-    pairs = zip(ids, genes, strict=True)
-    return [gene or (f"{platform}:{name}" if name.isdigit() else "") for name, gene in pairs]
+def study(values: pd.DataFrame, sheet: pd.DataFrame, genes: Mapping[str, str]) -> Raw:
+    """Samples × probes, with their genes. A probe's number must not pass as an Entrez id."""
+    known = {probe.upper(): gene for probe, gene in genes.items()}  # submitters write 901_AT
+    prefix = platform(sheet)
+    symbols = [
+        known.get(probe.upper()) or (f"{prefix}:{probe}" if probe.isdigit() else "")
+        for probe in values.columns
+    ]
+    named = symbols if any(symbols) else None
+    return Raw.of(values, samples=sheet, species=species(sheet), symbols=named)
 
 
 def no_values(name: object, files: Iterable[str]) -> InputError:

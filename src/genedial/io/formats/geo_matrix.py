@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 
 import pandas as pd
 
@@ -27,14 +26,12 @@ def load(source: Source, options: Options) -> Raw:
     grid = TextTable(geo_facts.table_lines(lines, source), source, first=count + 1, at_header=True)
     if not grid.top:
         raise geo_facts.no_values(source, files)
-    matrix = read_matrix(grid, [0], source.size, options.decimal)
-    ids = matrix.labels[0]
-    raw = Raw(matrix.values.T, matrix.names, ids, sheet, species=geo_facts.species(sheet))
+    values, names, labels = read_matrix(grid, [0], source.size, options.decimal)
+    raw = geo_facts.study(pd.DataFrame(values.T, names, labels[0], copy=False), sheet, {})
+    if options.gene_map is not None or known_share(labels[0]) >= 0.5:
+        return raw
     platform = geo_facts.platform(sheet)
-    symbols = geo_facts.probe_symbols(ids, [""] * len(ids), platform)
-    if options.gene_map is None and known_share(ids) < 0.5:
-        raw = raw.noting(f'The rows are probes: `gene_map="{platform}"` gives their genes.')
-    return replace(raw, symbols=symbols if any(symbols) else None)
+    return raw.noting(f'The rows are probes: `gene_map="{platform}"` gives their genes.')
 
 
 def sample_sheet(source: Source) -> pd.DataFrame:

@@ -19,7 +19,7 @@ def recognise(source: Source) -> bool:
 
 
 def load(source: Source, options: Options) -> Raw:
-    with opened(source) as cells:
+    with opened(source, names=not options.pseudobulk) as cells:
         return from_annotated(cells, options)
 
 
@@ -32,8 +32,13 @@ def from_annotated(cells: Annotated, options: Options) -> Raw:
 
 
 @contextmanager
-def opened(source: Source, obs: pd.DataFrame | None = None) -> Iterator[Annotated]:
-    """The file's annotations, with its matrices left on disk; anndata would load the layers."""
+def opened(
+    source: Source, obs: pd.DataFrame | None = None, names: bool = True
+) -> Iterator[Annotated]:
+    """The file's annotations, with its matrices left on disk; anndata would load the layers.
+
+    ``obs`` saves reading it again, and without ``names`` its cells are only numbered.
+    """
     with library_errors(source, "AnnData", "anndata"):
         import h5py
         from anndata.io import read_elem, sparse_dataset
@@ -50,6 +55,6 @@ def opened(source: Source, obs: pd.DataFrame | None = None) -> Iterator[Annotate
                     matrices[name] = matrix, read_elem(file["raw/var"]) if name == "raw" else var
             marks = [key for key in ("log1p", "genedial") if f"uns/{key}" in file]
             uns = {key: read_elem(file["uns"][key]) for key in marks}
-            if not len(obs := read_elem(file["obs"]) if obs is None else obs):
-                raise InputError(f"{source} holds no values.")
-            yield Annotated(source, obs, matrices, uns)
+            if not names and len(titles := file["obs"].attrs.get("column-order", ())):
+                obs = pd.DataFrame({title: read_elem(file["obs"][title]) for title in titles})
+            yield Annotated(source, read_elem(file["obs"]) if obs is None else obs, matrices, uns)

@@ -9,7 +9,7 @@ from genedial.errors import InputError, listing
 from genedial.io.layout.long import pivot
 from genedial.io.layout.options import Options
 from genedial.io.source.file import Source
-from genedial.io.table.numbers import parse_column
+from genedial.io.table.matrix import parse_column
 from genedial.io.table.text import cut
 
 _GENE = re.compile(r"(?P<role>endogenous|housekeeping)(?:(?P<set>\d)s|\d?)", re.IGNORECASE)

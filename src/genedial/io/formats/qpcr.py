@@ -17,7 +17,7 @@ from genedial.io.layout.options import Options
 from genedial.io.layout.wells import concordant
 from genedial.io.source.file import Source
 from genedial.io.source.workbook import worksheet
-from genedial.io.table.numbers import parse_column
+from genedial.io.table.matrix import parse_column
 from genedial.io.table.text import TextTable, has_header
 
 CT = "(cq|ct|cp|crt|cт)(value)?"

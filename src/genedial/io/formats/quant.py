@@ -9,8 +9,9 @@ from genedial.data import Raw, Scale
 from genedial.data.titles import ANNOTATION, GENE, MEASURES, find, named
 from genedial.errors import InputError, listing
 from genedial.io.layout.options import Options
+from genedial.io.layout.roles import Layout
 from genedial.io.layout.symbols import summed
-from genedial.io.layout.wide import Layout, arrange
+from genedial.io.layout.wide import arrange
 from genedial.io.source.file import Source
 from genedial.io.table.matrix import read_matrix
 from genedial.io.table.text import TextTable, has_header
@@ -49,7 +50,7 @@ def load(source: Source, options: Options) -> Raw:
     labels = {
         i: cells for i, cells in parsed.labels.items() if i == label or named(header[i], GENE)
     }
-    raw = arrange(replace(parsed, labels=labels), Layout(header, label, text, "rows"), source)
+    raw = arrange(parsed._replace(labels=labels), Layout(header, label, text, "rows"), source)
     scale: Scale = "counts" if layer == "counts" else "linear"
     if len(found) == 1 and layer != "counts":
         scale = "auto"  # a person's own column of TPM may be logged

@@ -75,7 +75,8 @@ class Annotated:
         """The rows of each piece, which are in ascending order. ``scale`` is what the user said."""
         check("values", max(map(len, pieces)) * self.row_size(layer), self.name)
         mark = self.uns.get("genedial", {})  # left by ``to_anndata``
-        found, notes, factor = mark.get("scale", "auto") if layer == "X" else "auto", [], 1.0
+        found: Scale = mark.get("scale", "auto") if layer == "X" else "auto"
+        notes, factor = [], 1.0
         # scanpy's mark stays whichever layer is read, and when counts are put back in X.
         marked = scale == found == "auto" and "log1p" in self.uns
         if marked and not are_counts(first := self._first(layer)) and np.nanmax(dense(first)) < 25:

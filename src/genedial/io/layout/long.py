@@ -13,7 +13,7 @@ from genedial.io.layout.options import Options
 from genedial.io.layout.symbols import with_symbols
 from genedial.io.layout.units import with_ambiguity, with_units
 from genedial.io.source.limits import check
-from genedial.io.table.numbers import parse_column
+from genedial.io.table.matrix import parse_column
 from genedial.io.table.typed import as_strings
 
 
@@ -42,7 +42,7 @@ def from_long(table: pd.DataFrame, options: Options, name: object) -> Raw:
         raise InputError(f"{name}: a long table needs one column each of sample, gene and value.")
     if not fitting and not value:
         raise InputError(f"{name} is a long table with no column of values: {listing(header)}.")
-    if value not in header:
+    if value is None or value not in header:
         raise InputError(
             f"{name} looks like a long table. Name its column of values with `layer=` "
             f"({listing(fitting)}) or, if it is a wide one, give `format=table`."

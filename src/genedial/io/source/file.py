@@ -101,7 +101,8 @@ class Source:
             while block := text.read(2**18):
                 rest = text.readline(longest + 1)
                 check("characters in a line", len(rest), self)
-                block = (block + rest).replace("\0", "")
+                block += rest
+                block = block.replace("\0", "") if "\0" in block else block  # the search is quicker
                 if "\r" in block:  # among line feeds, one before a tab was pasted with its cell
                     block = block.replace("\r\t", "\t") if b"\n" in self.start else block
                     block = block.replace("\r\n", "\n").replace("\r", "\n")

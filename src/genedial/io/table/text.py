@@ -35,6 +35,8 @@ class TextTable:
         The columns' names; blank where a column has none.
     top
         The cells of the first rows below the header, as many in each as there are names.
+    unchecked
+        The rows that are yet to be read, whatever their length.
     skipped, above
         How many filled lines were above the header, and their cells.
     """
@@ -47,14 +49,14 @@ class TextTable:
         numbered = enumerate(lines, first)
         start = _take(numbered)
         self.separator = _separator([line for _, line in start])
-        self._rows: Iterator[Row] = _cut(chain(start, numbered), self.separator, name)
-        rows = _take(self._rows)
+        self.unchecked: Iterator[Row] = _cut(chain(start, numbered), self.separator, name)
+        rows = _take(self.unchecked)
         if not rows:
             raise InputError(f"{name} is empty.")
         cells = [split(row) for _, row in rows]
         self.skipped = 0 if at_header else find_header(cells, [number for number, _ in rows])
         self.above = [cell for row in cells[: self.skipped] for cell in row if cell]
-        self._rows = chain(rows[self.skipped + 1 :], self._rows)
+        self.unchecked = chain(rows[self.skipped + 1 :], self.unchecked)
         body = [row for row in cells[self.skipped + 1 :] if not is_remark(row)]
         self.header = trimmed(cells[self.skipped])
         if ends_in_names(cells[self.skipped], body):
@@ -64,31 +66,32 @@ class TextTable:
         width = len(self.header)
         self.top = [(row + [""] * width)[:width] for row in body]
 
-    def rows(self, *, pad: bool = False) -> Iterator[Row]:
-        """Each row below the header, with one cell per name. Short rows are refused or padded."""
+    def rows(self, rows: Iterable[Row], *, pad: bool = False) -> Iterator[Row]:
+        """These rows, less comments, with one cell per name. Short rows are refused or padded."""
         tabs = len(self.header) - 1
-        for number, row in self._rows:
+        for number, row in rows:
             found = row.count("\t")
             if tabs and (found < tabs or row[0] in "#`") and is_remark(split(row)):
                 continue
-            if found > tabs:
-                row, *extra = row.rsplit("\t", found - tabs)
-                if "".join(extra).strip():
-                    raise self._misfit(number, found + 1)
-            elif found < tabs:
-                if not pad:
-                    raise self._misfit(number, found + 1)
+            if found > tabs and not "".join((cells := row.rsplit("\t", found - tabs))[1:]).strip():
+                row = cells[0]
+            elif found < tabs and pad:
                 row += "\t" * (tabs - found)
+            elif found != tabs:
+                raise InputError(
+                    f"{self.name}, line {number}: it has {found + 1} cells, and the header has "
+                    f"{tabs + 1}. Is a name or a cell missing, or the file cut short?"
+                )
             yield number, row
 
     def pop(self, count: int) -> list[list[str]]:
         """Take the cells of the first rows out of the table."""
         self.top = self.top[count:]
-        return [split(row) for _, row in islice(self.rows(pad=True), count)]
+        return [split(row) for _, row in islice(self.rows(self.unchecked, pad=True), count)]
 
     def frame(self, *, pad: bool = True) -> pd.DataFrame:
         """The table as text; blank cells are empty strings."""
-        rows, width = self.rows(pad=pad), len(self.header)
+        rows, width = self.rows(self.unchecked, pad=pad), len(self.header)
         cells: list[str] = []
         while block := [row for _, row in islice(rows, 1 + 100_000 // width)]:
             check("cells of text", len(cells) + len(block) * width, self.name)
@@ -97,24 +100,22 @@ class TextTable:
         table = np.array(cells, dtype=object).reshape(-1, width)
         return pd.DataFrame(table, columns=self.header, dtype=object)
 
-    def _misfit(self, number: int, found: int) -> InputError:
-        return InputError(
-            f"{self.name}, line {number}: it has {found} cells, and the header has "
-            f"{len(self.header)}. Is a name or a cell missing, or the file cut short?"
-        )
-
 
 def _cut(lines: Iterator[Row], separator: str, name: object) -> Iterator[Row]:
     """The lines that hold anything, with tabs as separators and without quotes."""
     for number, line in lines:
         if separator == " " or ('"' in line and not line.startswith("#")):
             line = _unquote(number, line, lines, separator, name)
-        elif separator != "\t":
-            line = line.replace("\t", TAB).replace(separator, "\t")
+        else:
+            line = _tabbed(line, separator)
         if separator in ",;" and "'" in line:
             line = re.sub(rf"(?<![^\t])'(?={FORMULA})", "", line)
         if line and not line.isspace():
             yield number, line
+
+
+def _tabbed(line: str, separator: str) -> str:
+    return line if separator == "\t" else line.replace("\t", TAB).replace(separator, "\t")
 
 
 def _unquote(number: int, line: str, lines: Iterator[Row], separator: str, name: object) -> str:
@@ -123,9 +124,7 @@ def _unquote(number: int, line: str, lines: Iterator[Row], separator: str, name:
     if separator == " ":
         line = line.strip()
     elif closed and (end := line.find(separator, line.rfind('"'))) > 0:
-        line, rest = line[:end], line[end:]  # the numbers after a quoted name need no parser
-        if separator != "\t":
-            rest = rest.replace("\t", TAB).replace(separator, "\t")
+        line, rest = line[:end], _tabbed(line[end:], separator)  # numbers need no parser
     pieces = [line] if closed else (f"{piece}\n" for _, piece in chain([(number, line)], lines))
     try:
         reader = csv.reader(pieces, delimiter=separator, skipinitialspace=True, strict=not closed)
