@@ -85,6 +85,7 @@ def test_no_two_classes_share_a_name():
     [
         ("Give `time_column=`.", "Give --time-column."),
         ('`scale="ct"` or `by=COLUMN`', "--scale ct or --by COLUMN"),
+        ('`genedial.read(data, scale="ct")` or `hours=(2, 12)`', "--scale ct or --hours 2,12"),
         ("`cohort=True`, `moderate=False`, `rng=1`", "--cohort, --no-moderate, --seed 1"),
         ('`controls={"condition": ["WT", "het"]}`', "--controls condition=WT,het"),
     ],

@@ -37,6 +37,14 @@ def test_a_pipeline_may_drop_the_names(table):
     assert scores[0] == pytest.approx(scores[1]) and scores[0].min() > 0.85
 
 
+def test_a_dataset_can_be_split(training, table):
+    X, y, groups = table
+    found = cross_val_score(Dial(), training, groups=groups, cv=GroupKFold(2))
+    splits = GroupKFold(2).split(X, y, groups)
+    expected = [Dial().fit(training.take(a)).score(training.take(b)) for a, b in splits]
+    assert found == pytest.approx(expected) and found.min() > 0.85
+
+
 def test_groups_are_routed_to_fit(table):
     X, y, groups = table
     with sklearn.config_context(enable_metadata_routing=True):

@@ -23,8 +23,9 @@ from genedial.clocks.training_set import (
     timed_by,
     trusted_phases,
 )
-from genedial.data import Data, Dataset, as_dataset
+from genedial.data import Data, Dataset
 from genedial.errors import InputError, listing
+from genedial.io import as_dataset
 
 _RUNNING = ("keep_suspects", "rng", "jobs")  # not settings of the method
 

@@ -10,8 +10,9 @@ from genedial.clocks.methods import clock_type
 from genedial.clocks.model import Model
 from genedial.clocks.model_file import AnyModel, load_model
 from genedial.clocks.training_set import Training, reference_of, trusted_phases
-from genedial.data import Data, as_dataset
+from genedial.data import Data
 from genedial.errors import InputError
+from genedial.io import as_dataset
 from genedial.parallel import Rng
 
 

@@ -41,7 +41,8 @@ class Training:
         if known.sum() < LEAST_SAMPLES:
             raise InputError(
                 f"Training needs {LEAST_SAMPLES} or more samples of known time, and there are "
-                f"{known.sum()}. Times come from the sample sheet (`samples=`, `time_column=`)."
+                f"{known.sum()}. Give a sheet (`samples=`), and name its column of times with "
+                "`genedial.read(data, time_column=)`."
             )
         phase = circular.wrap(phase, period)
         distinct = len(np.unique(phase[known].round(6)))
@@ -136,7 +137,7 @@ def trusted_phases(
 def _on_mutants(data: Dataset) -> list[str]:
     columns = filter(data.sheet_has, ("condition", "genotype"))
     labels = [str(label) for column in columns for label in data.column(column).unique()]
-    note = "trained the model too. If that is a broken clock, leave it out with `where=`."
+    note = "trained the model too. `genedial.read(data, where=)` leaves out a broken clock."
     return [f"{label} {note}" for label in filter(_MUTANT.search, labels)][:3]
 
 

@@ -17,7 +17,7 @@ from genedial.clocks.reading import library_faults
 from genedial.clocks.training import make_clock
 from genedial.clocks.training_set import known_phases, screened
 from genedial.cycle.draws import subject_codes
-from genedial.data import Data, as_dataset
+from genedial.data import Data
 from genedial.errors import InputError, listing
 from genedial.evaluate.comparisons import compare
 from genedial.evaluate.metrics import Accuracy, accuracy
@@ -25,10 +25,11 @@ from genedial.evaluate.result import WALL_CLOCK, Evaluation
 from genedial.evaluate.schedule import Schedule
 from genedial.evaluate.splits import make_splits, with_test_set
 from genedial.evaluate.trial import Outcome, Trial
+from genedial.io import as_dataset
 
 _STILL_SCORED = (
     "Suspects with a sound library train no model, but are still scored: to drop the samples that "
-    "fit worst would flatter every method. `exclude=` drops them."
+    "fit worst would flatter every method. `genedial.read(data, exclude=)` drops them."
 )
 
 
