@@ -35,8 +35,8 @@ class Controls:
 
     @classmethod
     def of(cls, everyone: ClockGenes, groups: list[np.ndarray], seed: int) -> "Controls | None":
-        if min(map(len, groups), default=0) < LEAST_SAMPLES:
-            groups = [np.concatenate(groups)] if groups else []
+        if min(map(len, groups)) < LEAST_SAMPLES:
+            groups = [np.concatenate(groups)]
         kept, found = [], {}
         for rows in groups:
             if (panel := _prepared(everyone.take(rows), None)) is not None:

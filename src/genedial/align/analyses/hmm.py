@@ -35,16 +35,10 @@ class MatchProbabilities(Result):
     figure = "alignment_analyses:probabilities"
 
     pair: Pair
+    time_a: np.ndarray
+    time_b: np.ndarray
     probability: np.ndarray
     notes: tuple[str, ...]
-
-    @property
-    def time_a(self) -> np.ndarray:
-        return self.pair.a.time
-
-    @property
-    def time_b(self) -> np.ndarray:
-        return self.pair.b.time
 
     def describe(self) -> list[str]:
         sure, a = (self.probability.max(axis=1) >= 0.9).sum(), self.pair.a
@@ -110,7 +104,7 @@ def match_probabilities(alignment: Alignment, *, rng: Rng = 0) -> MatchProbabili
     probability = _widened(pair, matches, mapped, noise)
     objection = "The probabilities assume that the series correspond, which was not shown."
     notes = () if alignment.status == "ok" else (objection,)
-    return MatchProbabilities(pair, probability, notes)
+    return MatchProbabilities(pair, pair.a.time, pair.b.time, probability, notes)
 
 
 def _widened(pair: Pair, probability: np.ndarray, mapped: np.ndarray, noise: Scatter) -> np.ndarray:

@@ -24,11 +24,15 @@ def averaged(name: str, data: Dataset, rows: np.ndarray, options: AlignOptions) 
         notes.append(f"Left out of {name} for lack of a time or of values: {left_out}.")
     rows = rows[usable]
     time = data.time[rows]
-    if options.loop and len(rows):
-        time = _folded(name, time, options.period)
-    distinct = len(np.unique(time))
+    time = np.round(time % options.period, 9) % options.period if options.loop else time
+    distinct = len(around := np.unique(time))
     if distinct < 2:
         raise InputError(f"A series needs at least two different times; {name} has {distinct}.")
+    if (loop := options.loop) and np.diff(around, append=around[0] + loop).max() > 0.45 * loop:
+        raise InputError(
+            f"Cyclic ends need samples all round a period of {loop:g}, and {name} has none for "
+            "about half of it. Give the period with `period=`, or use `ends='open'`."
+        )
     bins = _DEFAULT_BINS * (distinct > MOST_TIMES) if options.bins is None else options.bins
     binned = 0 < bins < distinct
     rows, time = rows[np.argsort(time, kind="stable")], np.sort(time)
@@ -43,17 +47,6 @@ def averaged(name: str, data: Dataset, rows: np.ndarray, options: AlignOptions) 
     values, errors, row, subject = _means_and_errors(data, rows, group)
     replicated = len(row) > 0 and distinct < len(rows)
     return Series(name, time, values, data.genes, errors, row, subject, replicated, tuple(notes))
-
-
-def _folded(name: str, time: np.ndarray, period: float) -> np.ndarray:
-    folded = np.round(time % period, 9) % period
-    around = np.unique(folded)
-    if len(around) > 1 and np.diff(around, append=around[0] + period).max() > 0.45 * period:
-        raise InputError(
-            f"Cyclic ends need samples all round a period of {period:g}, and {name} has none for "
-            "about half of it. Give the period with `period=`, or use `ends='open'`."
-        )
-    return folded
 
 
 def _means_and_errors(data: Dataset, rows: np.ndarray, group: np.ndarray) -> tuple:

@@ -3,7 +3,6 @@
 import numpy as np
 
 from genedial.align.courses.pair import Pair
-from genedial.align.path.distances import block_distances
 from genedial.align.path.grid import DistanceGrid, Warp, solve
 from genedial.align.path.warping import extended, sample_noise
 from genedial.parallel import Rng
@@ -19,16 +18,19 @@ class GeneBlocks:
         self.rules, self.count = pair.options, min(len(pair.weights), _BLOCKS)
         order = np.random.default_rng(rng).permutation(len(pair.weights))
         edges = np.arange(self.count + 1) * len(order) // self.count
-        roots = np.sqrt(pair.weights[order])
-        (a, self.t), (b, self.u) = (
-            extended(s.values.take(order, 1) * roots, s.time, self.rules) for s in (pair.a, pair.b)
-        )
-        self.squared = block_distances(a.T.copy(), b.T.copy(), edges)
-        noise = sample_noise(pair.a.values, pair.b.values, pair.weights, self.rules)
-        share = np.add.reduceat(roots**2, edges[:-1]) / pair.weights.sum()
+        places = edges[:-1, None] + np.arange(np.diff(edges).max())  # a short block is padded
+        genes, values = order.take(places, mode="clip"), (pair.a.values, pair.b.values)
+        weights = pair.weights[genes] * (places < edges[1:, None])
+        a, self.t = extended(values[0] - values[0][0], pair.a.time, self.rules)
+        b, self.u = extended(values[1] - values[0][0], pair.b.time, self.rules)
+        a, b = (x.T[genes] * np.sqrt(weights)[..., None] for x in (a, b))  # blocks × genes × times
+        norms = (a**2).sum(axis=1)[..., None] + (b**2).sum(axis=1)[:, None]
+        self.squared = np.maximum(norms - 2 * a.swapaxes(1, 2) @ b, 0)
+        noise = sample_noise(*values, pair.weights, self.rules)
+        share = weights.sum(axis=1, keepdims=True) / weights.sum()
         self.lengths = [
-            (np.add.reduceat(np.diff(values, axis=0) ** 2, edges[:-1], axis=1) - 2 * size * share).T
-            for values, size in zip((a, b), noise, strict=True)
+            (np.diff(x) ** 2).sum(axis=1) - 2 * size * share
+            for x, size in zip((a, b), noise, strict=True)
         ]
 
     def warps(self, counts: np.ndarray) -> list[Warp]:

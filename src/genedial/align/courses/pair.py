@@ -7,12 +7,13 @@ from typing import Self
 import numpy as np
 
 from genedial.align.courses.series import Series
-from genedial.align.courses.signal import Variation, signal_weights, variation
+from genedial.align.courses.signal import Variation, variation
 from genedial.align.options import AlignSettings
 from genedial.align.path.grid import Warp
 from genedial.align.path.warping import find_path
 
 _MOST_RESAMPLED_TIMES = 60
+_OWN_TIMING = 0.1  # the share of its signal by which any gene departs from the common course
 _NEGLIGIBLE = 0.01  # of the mean gene's part in the distances
 
 
@@ -60,13 +61,15 @@ class Pair:
 
     def for_timing(self) -> Self:
         """The `filled` pair as the map sees it: weighed by signal, and matched between samples."""
-        weights = self.weights * signal_weights(*self.variations)
-        spread = sum(each.signal + each.noise for each in self.variations)
+        a, b = self.variations
+        noise, signal = a.noise + b.noise, a.signal + b.signal
+        clear = (a.reliability * b.reliability) ** 3 / (noise + _OWN_TIMING * signal)
+        weights, spread = self.weights * (clear if clear.any() else 1), signal + noise
         weights *= (self.weights @ spread) / (weights @ spread)  # so a gap cost keeps its scale
         kept = np.flatnonzero(weights * spread >= _NEGLIGIBLE * np.mean(weights * spread))
         pair = replace(self, weights=weights).with_genes(kept)
         if self.options.loop:  # over a whole cycle, level and amplitude say nothing of timing
-            size_a, size_b = (weights @ each.signal for each in self.variations)
+            size_a, size_b = weights @ a.signal, weights @ b.signal
             gain = np.sqrt(size_a / size_b) if size_a and size_b else 1.0
             pair = replace(pair, a=pair.a.centred(), b=pair.b.centred().scaled(gain))
         rules = replace(self.options, method="interpolative", midpoints=False, order_errors=False)

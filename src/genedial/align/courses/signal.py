@@ -10,7 +10,6 @@ from genedial.align.courses.series import Series
 
 _RATIOS = 2 ** np.arange(-4, 10.1, 0.25)  # of slow variance to noise, as seen
 _EXCESSES = np.append(0, 2.0 ** np.arange(0, 11))  # and as they may truly be, less 1
-_OWN_TIMING = 0.1  # the share of its signal by which any gene departs from the common course
 
 
 class Variation(NamedTuple):
@@ -67,14 +66,6 @@ def _shrunk(ratio: np.ndarray, varies: np.ndarray, terms: int, freedom: float) -
         shares = shares * ((genes / (odds @ shares)) @ odds) + 0.1
     excess = np.expm1((odds * shares) @ np.log(true) / (odds @ shares))
     return np.where(ratio < _RATIOS[-1], np.interp(place, np.arange(len(_RATIOS)), excess), ratio)
-
-
-def signal_weights(a: Variation, b: Variation) -> np.ndarray:
-    """Weights that favour the genes with a clear course in both series."""
-    weights = (a.reliability * b.reliability) ** 3 / (
-        a.noise + b.noise + _OWN_TIMING * (a.signal + b.signal)
-    )
-    return weights / weights.mean() if weights.any() else np.ones(len(weights))
 
 
 def _squares(rows: np.ndarray) -> np.ndarray:

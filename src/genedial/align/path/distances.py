@@ -6,8 +6,6 @@ from genedial.compiled import kernel
 from genedial.errors import InputError
 
 _SUMS = {"reassoc", "contract"}
-# A result below this share of the two norms has lost too many digits, and is worked out again.
-_CANCELLED: dict[type, float] = {np.float32: 1e-4, np.float64: 1e-6}
 
 
 def squared_distances(
@@ -21,15 +19,18 @@ def squared_distances(
     x, norms_a = _moved(a, origin, weights, np.empty(a.shape, precision))
     y, norms_b = _moved(b, origin, weights, np.empty(b.shape, precision))
     if norms_a.sum() + norms_b.sum() < 1e30:  # not NaN, nor too large for single precision
-        return _from_products(x @ y.T, norms_a, norms_b, a, b, weights, _CANCELLED[precision])
+        return _from_products(x @ y.T, (norms_a, norms_b), a, b, weights)
     if (np.abs(a) > 1e100).any() or (np.abs(b) > 1e100).any():
         raise InputError("The series hold infinite values; mark missing ones as NaN.")
     shared = (~np.isnan(a) * weights) @ ~np.isnan(b.T) > 0
     if not shared.any():
         raise InputError("No gene has a value in both series.")
-    squared = paired_distances(a, b, *np.indices(shared.shape).reshape(2, -1), weights)
+    squared = np.empty(shared.shape)
+    for strip in np.array_split(np.arange(len(b)), 1 + len(b) // 32):  # it stays in the cache
+        rows, columns = np.repeat(np.arange(len(a)), len(strip)), np.tile(strip, len(a))
+        squared[rows, columns] = paired_distances(a, b, rows, columns, weights)
     # Two samples with no gene in common give no reason to match them.
-    return np.where(shared, squared.reshape(shared.shape), squared.max())
+    return np.where(shared, squared, squared.max())
 
 
 @kernel()
@@ -38,19 +39,6 @@ def paired_distances(
 ) -> np.ndarray:
     """The same for ``a[rows[k]]`` and ``b[columns[k]]`` only, to full precision."""
     return np.array([_exact(a[rows[k]], b[columns[k]], weights) for k in range(len(rows))])
-
-
-@kernel(fastmath=_SUMS)
-def block_distances(a: np.ndarray, b: np.ndarray, edges: np.ndarray) -> np.ndarray:
-    """The same for each block of genes between two edges. Here genes are rows, and complete."""
-    squared = np.zeros((len(edges) - 1, a.shape[1], b.shape[1]))
-    for block in range(len(squared)):
-        for gene in range(edges[block], edges[block + 1]):
-            for i in range(a.shape[1]):
-                value = a[gene, i]
-                for j in range(b.shape[1]):
-                    squared[block, i, j] += (value - b[gene, j]) * (value - b[gene, j])
-    return squared
 
 
 @kernel(fastmath=_SUMS)
@@ -68,20 +56,16 @@ def _moved(values: np.ndarray, origin: np.ndarray, weights: np.ndarray, out: np.
 
 @kernel()
 def _from_products(
-    products: np.ndarray,
-    norms_a: np.ndarray,
-    norms_b: np.ndarray,
-    a: np.ndarray,
-    b: np.ndarray,
-    weights: np.ndarray,
-    cancelled: float,
+    products: np.ndarray, norms: tuple, a: np.ndarray, b: np.ndarray, weights: np.ndarray
 ) -> np.ndarray:
-    squared = np.empty(products.shape)
+    """A result that is a tiny share of the two norms has lost its digits, and is found again."""
+    squared, cancelled = np.empty(products.shape), 1e-4 if products.itemsize == 4 else 1e-6
+    norms_a, norms_b = norms
     for i in range(len(a)):
         for j in range(len(b)):
-            norms = norms_a[i] + norms_b[j]
-            value = norms - 2.0 * products[i, j]
-            squared[i, j] = value if value > cancelled * norms else _exact(a[i], b[j], weights)
+            both = norms_a[i] + norms_b[j]
+            value = both - 2.0 * products[i, j]
+            squared[i, j] = value if value > cancelled * both else _exact(a[i], b[j], weights)
     return squared
 
 

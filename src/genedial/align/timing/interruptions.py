@@ -1,5 +1,6 @@
 """Gaps and stalls: stretches of one series in which the other does not advance."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -67,9 +68,7 @@ def stalls(pair: Pair, paths: Paths, skipped: tuple[Interruption, ...]) -> tuple
     return tuple(found)
 
 
-def pieces(
-    pair: Pair, t: np.ndarray, u: np.ndarray, breaks: tuple[Interruption, ...]
-) -> np.ndarray:
+def pieces(pair: Pair, t: np.ndarray, u: np.ndarray, breaks: Iterable[Interruption]) -> np.ndarray:
     """For matched times, how many interruptions lie behind them; −1 beside one, or for NaN."""
     piece, inside = np.zeros(len(t), int), np.isnan(u)
     for name, start, end in () if pair.options.loop else breaks:

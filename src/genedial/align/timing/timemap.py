@@ -110,9 +110,8 @@ def time_map(pair: Pair, times: np.ndarray) -> TimeMap | None:
     turn = (0.0, 0.0) if loop else (of_line[-1], slack / np.ptp(warps[0].time_a))
     stretch = Bounded(*map(float, _bounded(stretches, *turn)))
     shift = Bounded(*map(float, _bounded(shifts, of_line[0], slack)))
-    if loop and not shift.upper - shift.lower < loop / 2:
-        return None
-    if not 0 < stretch.upper < _WIDEST_STRETCH * stretch.lower:
+    placed = not loop or shift.upper - shift.lower < loop / 2
+    if not (placed and 0 < stretch.upper < _WIDEST_STRETCH * stretch.lower):
         return None
     # A single point lacks the line's averaging over the errors of interpolation.
     band = _bounded(maps, np.interp(times, a.time, np.linalg.norm(noise.errors, axis=0)), 3 * slack)
