@@ -14,7 +14,7 @@ from genedial.errors import InputError
 
 _STEPS = 100
 _LOWEST = 0.01  # the last penalty of a path, as a share of the first
-_LANES = 32  # rows padded to a multiple of this leave the vector loops no remainder
+_LANES = 64  # rows padded to a multiple of this leave the vector loops no remainder
 _BLOCK = 256
 _EXACT, _ACCEPTABLE = 1e-18, 1e-10  # squared steps, in SDs of a gene
 _MOST_ROUNDS = 20
