@@ -89,3 +89,14 @@ def test_most_panels_are_told_apart(study, name):
     panels = [table.sample(24, axis=1, random_state=rng) for _ in range(15)]
     assert not any(map(asked, panels))
     assert sum(asked(16 - panel) for panel in panels) >= 13
+
+
+def test_one_gene_a_whole_card_and_assays_names_are_judged_too(liver, study):
+    logs, sheet = liver
+    table = study("mouse-liver-hfd").to_frame()
+    card = table.loc[:, table.mean() > 2].sample(300, axis=1, random_state=0)
+    named = [logs.add_suffix("-Mm00500226_m1"), logs[["Dbp", "Per2", "Cry1"]].add_prefix("m")]
+    for panel in (logs[["Dbp"]], card, *named):
+        assert genedial.read(panel, samples=sheet).scale == "log2"
+        with pytest.raises(InputError, match="as in ΔCt"):
+            genedial.read(15 - panel, samples=sheet)

@@ -134,3 +134,7 @@ def test_a_sample_never_depends_on_the_others(scale, seed):
 )
 def test_public_studies_load_on_their_documented_scale(study, name, scale):
     assert study(name).scale == scale
+
+
+def test_the_last_cycle_is_no_signal():
+    assert_array_equal(load([[20.5, 40, 39.5]], scale="ct").values, [[19.5, np.nan, 0.5]])

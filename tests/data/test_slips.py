@@ -151,7 +151,9 @@ def test_delta_ct_with_no_telling_name_is_asked_about(study, cli, tmp_path):
         assert genedial.as_dataset(table).scale == "log2"
 
 
-@pytest.mark.parametrize("title", ["Hours after dawn", "Time post dex (h)", "collection_time"])
+@pytest.mark.parametrize(
+    "title", ["Hours after dawn", "Time post dex (h)", "collection_time", "time:ch1"]
+)
 def test_a_heading_of_hours_from_a_cue_gives_the_times(title):
     assert with_sheet(**{title: [0, 4]}).time.tolist() == [0, 4]
 

@@ -188,3 +188,11 @@ def test_counts_less_their_ambient_rna_are_counts_but_normalised_ones_are_not():
     relative = counts / counts.sum(axis=1, keepdims=True)
     for values in (relative * np.median(counts.sum(axis=1)), np.log1p(1e4 * relative)):
         assert not are_counts(sparse.csr_matrix(values))
+
+
+def test_raw_is_read_in_place_of_an_x_that_scanpy_has_scaled():
+    logs = np.log1p(COUNTS)
+    adata = annotated((logs - logs.mean(0)) / logs.std(0))
+    adata.var["mean"], adata.var["std"] = logs.mean(0), logs.std(0)
+    adata.raw, adata.uns["log1p"] = annotated(logs), {}
+    np.testing.assert_allclose(read(adata).values, np.log2(COUNTS + 1), rtol=1e-6)

@@ -15,7 +15,7 @@ from genedial.data.units import named_unit, spelled_unit
 from genedial.errors import InputError, listing
 
 STANDARD = ("time", "subject", "series", "study")
-_MAYBE_TIMES = re.compile(r"(?<![a-z])(time|hours?(?![a-z])|zt(?![a-z]))", re.IGNORECASE)
+_MAYBE_TIMES = re.compile(r"(?<![a-z])(time|(hours?|hrs?|zt|ct|tod)(?![a-z]))", re.IGNORECASE)
 _UNIT = "(h|hrs?|hours?|min|minutes|s|seconds|d|days)"
 _TAKING = "(sampl(e|ing)|collection|harvest(ing)?|sacrifice|draw)"
 # Hours since a meal, a diagnosis or death are not the hour of the sample.
@@ -23,7 +23,7 @@ _START = (
     "(dawn|sunrise|lights?on(set)?|midnight|dex(amethasone)?|serum(shock)?|forskolin"
     "|sync(h|hroni[sz]ation)?)(treatment|pulse)?"
 )
-_HOURS = f"(zt|hours?|(zeitgeber|circadian|clock)time|timeofday)({_UNIT}|zt|ct)?"
+_HOURS = f"(zt|hours?|hrs?|timech1|(zeitgeber|circadian|clock)time|timeofday)({_UNIT}|zt|ct|ch1)?"
 _HOURS += f"|time(point)?(in)?({_UNIT}|zt|ct)"
 _IF_READABLE = f"((time|{_UNIT})(after|post|since|from){_START}|{_TAKING}time|timeof{_TAKING})"
 Columns = dict[str, Any]

@@ -16,7 +16,7 @@ DELTA_CT = (
     "2^−ΔΔCt."
 )
 _COULD_BE = "These few genes were read as log2, but could be ΔCt, which would be 12 hours wrong."
-PLATE = 96  # genes
+_PLATE, _CARD = 96, 384  # the genes that one qPCR plate, or a microfluidic card, can hold
 ASK, LEANING, SURE = 1.0, 0.25, -2.0  # log odds of ΔCt
 _ABUNDANT = "actb|gapdh|b2m|rplp0|ppia|rpl13a|eef1a1|(rn)?18s"
 # Peaks in a rodent's tissues and in Arabidopsis, as ZT. A person's, in clock time, are 2 h earlier.
@@ -38,12 +38,12 @@ def as_log2(data: Dataset) -> list[str]:
 def _refuse_others(data: Dataset) -> float:
     """Refuse a panel that looks like ΔCt, ΔΔCt or fold changes; else give its log odds of ΔCt."""
     values = data.values[:: 1 + len(data) // 500]
-    if not 2 <= len(data.genes) <= PLATE or len(values) < 4:
+    if len(data.genes) > _CARD or len(values) < 4:
         return -np.inf
     filled = ~np.isnan(values).all(axis=0)
     values, names = values[:, filled], data.names[filled]
     level, low, high = np.nanmean(values, 0), np.nanmin(values, 0), np.nanmax(values, 0)
-    if low.min() > 0 and np.mean((low <= 1.005) & (high > 1)) > 0.8:
+    if len(low) > 1 and low.min() > 0 and np.mean((low <= 1.005) & (high > 1)) > 0.8:
         raise InputError(
             'The genes all lie around 1, as fold changes do. Give `scale="linear"` for those, or '
             '`scale="log2"` for logs.'
@@ -59,8 +59,12 @@ def _refuse_others(data: Dataset) -> float:
     by_levels, by_peaks = log_odds(data, levels.shipped())
     if np.mean((low <= 0) & (high >= 0)) > 0.8 and np.mean(low < 0) > 0.3:  # no levels are left
         spread = np.nanstd(values, axis=0)
-        z_scores = np.ptp(spread) < 0.05 or np.mean(abs(spread - 0.95) < 0.35) > 0.9
-        if by_peaks > (ASK if z_scores and (abs(level) < spread / 2).all() else SURE):
+        # Scaling within subjects leaves SDs only near 1, as a few genes may have by chance.
+        scaled = np.ptp(spread) < 0.05 or np.sum(abs(spread - 0.95) < 0.35) > max(
+            20, 0.9 * len(low)
+        )
+        z_scores = scaled and (abs(level) < spread / 2).all()
+        if by_peaks > (SURE if 1 < len(level) <= _PLATE and not z_scores else ASK):
             raise InputError(f"The genes all lie around zero, as in ΔΔCt. {DELTA_CT}")
         by_levels = 0
     # The jobs that take untimed samples have a model, by which they test the sign again.

@@ -132,9 +132,10 @@ def _from_linear(values: np.ndarray) -> list[str]:
 
 
 def _from_ct(values: np.ndarray) -> list[str]:
-    # Some instruments write 0 for no signal. In ΔCt, which is small, 0 is a real value.
+    # Instruments write 0, or their last cycle, for no signal. In ΔCt, which is small, 0 is real.
     least = np.min(values, axis=1, where=abs(values) > 0, initial=99, keepdims=True)
-    zeros = (values == 0) & (least > 10)
-    values[:] = np.where(zeros, np.nan, 40 - values)
-    warnings = [f"{zeros.sum():,} zeros count as missing."] if zeros.any() else []
+    lost = ((values == 0) & (least > 10)) | (np.isin(values, (40, 45, 50)) & (values % 1 > 0).any())
+    written = listing(f"{value:g}" for value in np.unique(values[lost]))
+    values[:] = np.where(lost, np.nan, 40 - values)
+    warnings = [f"{lost.sum():,} Ct of {written} count as missing."] if lost.any() else []
     return [*warnings, "Scale: Ct, as 40 − Ct."]

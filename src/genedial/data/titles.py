@@ -23,14 +23,15 @@ DESIGN = (
     "|condition|group|treatment|genotype|tissue|batch|rep(licate)?|day|date|visit|age|sex|bmi"
     "|dlmo.*|.*phase"
 )
-_PLACE = "chr(om(osome)?)?(name)?|seqnames?|start|end|stop|strand|tss|length|width|size|locus"
+_PLACE = "chr(om(osome)?)?(name)?|seqnames?|start|end|stop|strand|tss|len(gth)?|width|size|locus"
 ANNOTATION = (
     f"{GENE}|(gene|tx|cds|transcript|exon(ic)?|chr(om)?|feature|eff(ective)?|sequence|genomic)?"
     f"({_PLACE})(pos(ition)?)?(bp|kb)?|(percentage)?(gene)?gc(content|percent)?|tax(on(omy)?)?id"
-    "|(gene)?(description|title|type|biotype|version)|notes?|comments?|exon(s|count)|numexons"
+    "|(gene)?(description|title|type|biotype|version)|notes?|comments?|exons|(num|n)(exons|tx)"
     "|(row)?(total|sum|mean|average|median|variance|stdev)|basemean.?|aveexpr|logcpm|lfcse|stat"
     "|(log2?)?foldchange|log2?fc|(adj)?[pq]val(ue)?|padj(ust)?|adjp|bhq|fdr|.*detectionpval(ue)?"
     "|(meta2d|jtk)[a-z]+|period|amplitude|acrophase|molweight.*|(razor)?(unique)?peptides"
+    "|(exon|transcript|isoform)count|rank|score|cluster|module|min|max"
     "|sequencecoverage|msmscount|retentiontime.*"
 )
 # The measures that a file may give of one sample, the most useful first.

@@ -9,8 +9,10 @@ import numpy as np
 from genedial.genes import arabidopsis, table
 from genedial.genes.table import AMBIGUOUS, UNKNOWN, Kind
 
-# R marks a repeated symbol as Per1.1, and TCGA writes PER1|5187.
-_SUFFIXED = re.compile(r"(.*[A-Za-z].*?)[.|]\d+")
+# R marks a repeated symbol as Per1.1, TCGA writes PER1|5187, and TaqMan Per1-Mm00501813_m1.
+_SUFFIXED = re.compile(r"(.*[A-Za-z].*?)(?:[.|]\d+|[-_. ](?:Hs|Mm|Rn)\d{8}_[a-z]\w)")
+_PREFIXED = re.compile(r"[mhr](?=[A-Z])((?i:per\d|cry\d|bmal1|clock|dbp|npas2|nr1d\d))")  # mPer2
+_DAMAGED = re.compile(r"[.|]|_[mgsu]\w$|^[mhr][A-Z]")
 _DATE = re.compile(
     r"0?(?P<before>\d\d?)[-. ]+(?P<month>[a-z]{3})t?(?:-\d+)?"
     r"|(?P<leading>[a-z]{3})-0(?P<after>\d)"
@@ -62,7 +64,7 @@ def read(names: Sequence[str], species: str, *, borrow: bool) -> Reading:
         return Reading(*arabidopsis.read(names))
     gene, kind = read_exactly(names, species)
     unknown = np.flatnonzero(gene == UNKNOWN).tolist()
-    suffixed = [at for at in unknown if "." in names[at] or "|" in names[at]]
+    suffixed = [at for at in unknown if _DAMAGED.search(names[at])]
     stems = table.as_keys(stem(names[at]) for at in suffixed)
     gene[suffixed], kind[suffixed] = table.look_up(stems, species)
     for at in unknown:
@@ -87,8 +89,8 @@ def dates_among(names: Sequence[str]) -> list[str]:
 
 
 def stem(name: str) -> str:
-    """A symbol without the number that marks it as a repeat."""
-    found = _SUFFIXED.fullmatch(name)
+    """A symbol without what marks it as a repeat, an assay or a species' own."""
+    found = _SUFFIXED.fullmatch(name) or _PREFIXED.fullmatch(name)
     return found[1] if found else name
 
 

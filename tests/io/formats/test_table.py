@@ -231,3 +231,8 @@ def test_any_names_survive_writing_and_reading(genes, samples, kind, tmp_path_fa
     found = load(path).values.T
     assert (found.index.tolist(), found.columns.tolist()) == (genes, samples)
     np.testing.assert_allclose(found, written, rtol=1e-12)
+
+
+@pytest.mark.parametrize("title", ["tx_len", "transcript_count", "n_exons", "Score", "rank"])
+def test_numbers_about_genes_are_no_sample(title, file):
+    assert load(file(f"gene,a,b,{title}\nPer1,5,6,2\nDbp,7,8,3\n")).names.tolist() == ["a", "b"]

@@ -48,12 +48,12 @@ class Annotated:
             )
         free = layer is None and scale in ("auto", "counts") and "genedial" not in self.uns
         if free and len(self.matrices) > 1 and (counts := self.counts()):
-            first = self._first(counts)
-            if (
-                is_sparse(first) or np.mean(first == 0) > 0.5
-            ):  # a bulk X may be corrected on purpose
+            some = self._first(counts)
+            if is_sparse(some) or np.mean(some == 0) > 0.5:  # a bulk X may be corrected on purpose
                 return counts
-        return layer or next(iter(self.matrices))
+        first = next(iter(self.matrices))
+        scaled = free and {"mean", "std"} <= set(self.matrices[first][1])  # by scanpy, gene by gene
+        return layer or ("raw" if scaled and "raw" in self.matrices else first)
 
     def counts(self) -> str | None:
         """The matrix that holds counts: X, else one that is called so, else ``raw``, else any."""
