@@ -1,6 +1,6 @@
 """The one entry to ordering."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -17,11 +17,11 @@ from genedial.clocks.training import train
 from genedial.cycle.cohort import WIDEST_GAP, mean_phase, widest_gap
 from genedial.cycle.cohort.samples import LEAST_SAMPLES
 from genedial.data import Data, Dataset
-from genedial.errors import InputError
+from genedial.errors import InputError, listing
 from genedial.io import as_dataset
+from genedial.order.batches import covariate_names
 from genedial.order.by_model import NoFitError, by_model, require_no_bunch
 from genedial.order.by_ring import by_ring
-from genedial.order.covariates import covariate_names, design
 from genedial.order.cycling import cycling_genes, untested
 from genedial.order.hidden import hidden_factors
 from genedial.order.own_genes import filled, sharpened
@@ -29,6 +29,7 @@ from genedial.order.placement import SHEET, Placement
 from genedial.order.result import Ordering
 from genedial.parallel import Rng
 from genedial.quality import screen_libraries
+from genedial.rhythm.design import covariate_columns
 
 _LEAST_TO_TRAIN = 12
 _HIDDEN = (
@@ -100,8 +101,10 @@ def order(
             "`predict` reads each sample alone."
         )
     usable = data if len(rows) == len(data) else data.take(rows)
-    columns, batches, adjusted = design(usable, names)
-    placement = _place(usable, model, columns, batches, orthologues=orthologues, rng=rng)
+    columns, adjusted = covariate_columns(usable, names)
+    if len(rows) - columns.shape[1] < LEAST_SAMPLES:
+        raise InputError(f"There are too few samples to adjust for {listing(names)}.")
+    placement = _place(usable, model, columns, names, orthologues, rng)
 
     period = circular.DAY if model is None else model.period
     cohort = usable if placement.used.all() else usable.take(placement.used)
@@ -154,26 +157,24 @@ def _place(
     data: Dataset,
     model: Model | None,
     covariates: np.ndarray,
-    batches: pd.DataFrame,
-    *,
+    names: list[str],
     orthologues: bool,
     rng: Rng,
 ) -> Placement:
     """By the model; else by one trained on the timed samples; else from the data alone."""
-    place = partial(by_model, data, covariates=covariates, sheet=batches, rng=rng)
-    failures = []
-    if model is not None:
-        try:
-            return place(model, orthologues=orthologues)
-        except NoFitError as error:
-            failures.append(str(error))
-    known = data.time[~np.isnan(data.time)] / circular.DAY
-    if len(known) >= _LEAST_TO_TRAIN and widest_gap(known) < WIDEST_GAP:
-        try:
+    known, failures = data.time[~np.isnan(data.time)] / circular.DAY, []
+
+    def models() -> Iterator[tuple[Model, bool, list[str]]]:
+        if model is not None:
+            yield model, orthologues, []
+        if len(known) >= _LEAST_TO_TRAIN and widest_gap(known) < WIDEST_GAP:
             own = train(data, time_reference=SHEET, rng=rng, jobs=1)
-            placement = place(own, orthologues=False)
-            said = f"The model was trained on the {len(known):,} timed samples."
-            return replace(placement, notes=[*failures, said, *placement.notes])
+            yield own, False, [f"The model was trained on the {len(known):,} timed samples."]
+
+    for tried, across, said in models():
+        try:
+            placement = by_model(data, tried, covariates, names, across, rng)
+            return replace(placement, notes=[*failures, *said, *placement.notes])
         except NoFitError as error:
             failures.append(str(error))
     try:

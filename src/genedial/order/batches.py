@@ -1,18 +1,34 @@
-"""Fit each batch of a cohort by itself, to see whether they can be fitted together."""
+"""The covariates that ordering allows for, and whether their batches can be fitted together."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from genedial.cycle.cohort import WIDEST_GAP, fit_cohort, widest_gap
+from genedial.cycle.cohort.samples import LEAST_SAMPLES
 from genedial.cycle.curves import Cycle
+from genedial.data import Dataset
 from genedial.errors import listing
 from genedial.parallel import Rng
 from genedial.stats.groups import centred_by
 
 _SURELY_BUNCHED = 0.05
 _MOST_UNEQUAL = 1.8
+# Columns that are adjusted for unasked, and the least mean size of their groups. A condition may
+# be an hour in disguise, so its groups must be large enough to show that.
+_UNASKED = {"study": 4, "batch": 4, "tissue": 4, "genotype": 4, "condition": LEAST_SAMPLES}
+
+
+def covariate_names(data: Dataset, asked: str | Sequence[str]) -> list[str]:
+    """Those asked for, and the usual ones that split the samples into groups."""
+    names = [asked] if isinstance(asked, str) else list(asked)
+    for name in filter(data.sheet_has, _UNASKED):
+        column = data.column(name)
+        if column.notna().all() and 1 < column.nunique() <= len(data) / _UNASKED[name]:
+            names.append(name)
+    return list(dict.fromkeys(str(data.column(name).name) for name in names))
 
 
 class Batches(NamedTuple):
@@ -40,10 +56,12 @@ class Batches(NamedTuple):
 def fit_batches(
     cycle: Cycle, values: np.ndarray, known: np.ndarray, sheet: pd.DataFrame, rng: Rng
 ) -> Batches:
-    """``sheet`` has a column for each way in which the samples fall into batches."""
+    """Fit each group by itself, of each column of ``sheet`` that has a few large groups."""
     aside, stopped, go_round = np.zeros((3, len(values)), bool)
     names, unequal = [], []
-    for column in sheet:
+    for column in (
+        name for name in sheet if 1 < sheet[name].nunique() <= len(sheet) / LEAST_SAMPLES
+    ):
         batch, labels = pd.factorize(sheet[column])
         gains = np.full(len(labels), np.nan)
         for code, label in enumerate(labels):

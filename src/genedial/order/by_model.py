@@ -4,7 +4,6 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-import pandas as pd
 
 from genedial.clocks.atlas import AtlasModel
 from genedial.clocks.dial.cohort import checked
@@ -27,7 +26,7 @@ from genedial.parallel import Rng
 
 ASIDE = "its group shows no whole cycle: read alone"
 _UNNAMED = "The phases allow for something like a batch, which the sheet does not name."
-_DOUBTFUL = 0.9
+_SURE = 0.9
 
 
 class NoFitError(InputError):
@@ -38,15 +37,11 @@ def by_model(
     data: Dataset,
     model: Model,
     covariates: np.ndarray,
-    sheet: pd.DataFrame,
-    *,
+    names: list[str],
     orthologues: bool,
     rng: Rng,
 ) -> Placement:
-    """Fit the cohort without its known times, and then with them, on their own time reference.
-
-    ``sheet`` has the covariates that split the samples into batches.
-    """
+    """Fit the cohort without its known times, and then with them, on their own time reference."""
     core = model.core
     if not isinstance(core, DialModel):
         raise InputError(f"Ordering needs a dial model or an atlas, and this is {model.method}.")
@@ -72,7 +67,7 @@ def by_model(
     values = np.where(refused[:, None], np.nan, values)
 
     vague = are_vague(alone.columns["lower"], alone.columns["upper"], period)
-    batches = fit_batches(cycle, values, known, sheet, rng)
+    batches = fit_batches(cycle, values, known, data.samples[names], rng)
     running = np.where((alone.status == STOPPED)[:, None], np.nan, batches.values)
     together = partial(
         fit_cohort, cycle, running, vague=vague, goes_round=batches.go_round, rng=rng
@@ -125,9 +120,7 @@ def by_model(
         coverage=fit.coverage,
         p_value=fit.p_value,
         alone=alone,
-        genes_used=np.count_nonzero(
-            ~np.isnan(everything if fit.coverage == "bunched" else values), axis=1
-        ),
+        genes_used=np.isfinite(everything if fit.coverage == "bunched" else values).sum(axis=1),
         used=fit.used,
         prior=fit.prior,
         posterior=fit.posterior,
@@ -157,7 +150,7 @@ def require_no_bunch(data: Dataset, covariates: np.ndarray, rng: Rng) -> None:
         assert isinstance(core, DialModel)
         values, _ = data.panel(core.genes, species=core.species, orthologues=True)
         if fit := fit_cohort(core.reference.cycle, values, covariates=covariates, rng=rng):
-            if fit.p_value <= SIGNIFICANT and fit.spread.all_round < _DOUBTFUL:
+            if fit.p_value <= SIGNIFICANT and fit.spread.all_round < _SURE:
                 raise InputError(
                     "The samples' clock genes may show only part of the day, which an order from "
                     "the data alone would stretch to a whole one."

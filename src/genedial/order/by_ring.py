@@ -1,7 +1,5 @@
 """Place samples from the data alone, on a ring among the clock genes or among all genes."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from genedial import circular
@@ -28,67 +26,39 @@ _CLOCK_GENES = (
 )
 
 
-@dataclass(frozen=True)
-class _Search:
-    """Some genes' columns, how many components to search, and its share of the test's level."""
-
-    among: str
-    columns: np.ndarray
-    components: int
-    share: float
-
-
 def by_ring(data: Dataset, covariates: np.ndarray, rng: Rng) -> Placement:
     """The first ring that passes its test. Known times, if they can, fix origin and direction."""
     if len(data) < LEAST_SAMPLES:
         raise InputError(
             f"Ordering from the data alone needs {LEAST_SAMPLES} samples, not {len(data)}."
         )
-    least = 1.0
     everything, usable = filled(data.values)
-    for search in _searches(data, everything, usable):
-        values = adjusted(everything[:, search.columns], covariates)
-        values = values - (values - values.mean(axis=0)).mean(axis=1, keepdims=True)
-        scores = components(values, search.components)
-        points = roundest(scores)
-        least = min(least, ring_p_value(scores, points, rng) / search.share)
-        if least <= _SIGNIFICANT:
-            return _placed(data, covariates, search, values, points, least)
-    raise InputError(
-        f"The samples lie on no ring (p = {least:.2g}), so they cannot be ordered from the data "
-        "alone: they have no strong cycle, or cover too little of it."
-    )
-
-
-def _searches(data: Dataset, values: np.ndarray, usable: np.ndarray) -> list[_Search]:
     clock = match(_CLOCK_GENES, data.names, available_species=data.species).columns
-    clock_columns = np.array([c for columns in clock for c in columns if usable[c]], int)
-    columns = np.flatnonzero(usable)
-    if len(columns) > 2 * _MOST_GENES:  # the faintest genes vary most, and by noise
-        level = values.mean(axis=0)[columns]
-        columns = columns[level >= np.median(level)]
-    columns = columns[np.argsort(-values[:, columns].var(axis=0), kind="stable")[:_MOST_GENES]]
-    searches = [
-        _Search(f"{len(clock_columns)} core clock genes", clock_columns, 3, 0.7),
-        _Search(f"the {len(columns):,} most variable genes", columns, 4, 0.3),
-    ]
-    return [search for search in searches if len(search.columns) >= _LEAST_GENES]
-
-
-def _placed(
-    data: Dataset,
-    covariates: np.ndarray,
-    search: _Search,
-    values: np.ndarray,
-    points: np.ndarray,
-    p_value: float,
-) -> Placement:
+    clock_genes = np.array([c for columns in clock for c in columns if usable[c]], int)
+    variable, p_value = _most_variable(everything, np.flatnonzero(usable)), 1.0
+    for genes, count, share, among in (  # how many components, and its share of the test's level
+        (clock_genes, 3, 0.7, f"{len(clock_genes)} core clock genes"),
+        (variable, 4, 0.3, f"the {len(variable):,} most variable genes"),
+    ):
+        if len(genes) < _LEAST_GENES:
+            continue
+        values = adjusted(everything[:, genes], covariates)
+        values = values - (values - values.mean(axis=0)).mean(axis=1, keepdims=True)
+        points = roundest(scores := components(values, count))
+        if (p_value := min(p_value, ring_p_value(scores, points, rng) / share)) <= _SIGNIFICANT:
+            outcome = f"lies on a ring among {among}, and was ordered from the data alone"
+            break
+    else:
+        raise InputError(
+            f"The samples lie on no ring (p = {p_value:.2g}), so they cannot be ordered from the "
+            "data alone: they have no strong cycle, or cover too little of it."
+        )
     known = data.time / circular.DAY
     points, anchored = _turned(points, known)
 
     def log_likelihood(without: np.ndarray) -> np.ndarray:
-        kept = values[:, ~without[search.columns]]
-        found = roundest(components(kept, min(search.components, kept.shape[1])), start=points)
+        kept = values[:, ~without[genes]]
+        found = roundest(components(kept, min(count, kept.shape[1])), start=points)
         radius = np.hypot(*found.T)
         return found @ circular.to_unit(GRID, 1.0).T * radius.mean() / (radius.var() + 1e-3)
 
@@ -101,18 +71,25 @@ def _placed(
     return Placement(
         p_value=p_value,
         alone=PhaseEstimate(blank, statuses(len(data), {}), {"lower": blank, "upper": blank}),
-        genes_used=np.full(len(data), len(search.columns)),
+        genes_used=np.full(len(data), len(genes)),
         used=np.ones(len(data), bool),
         prior=prior,
         posterior=tempered(log_likelihood(np.zeros(len(data.genes), bool)) + np.log(prior)),
-        panel=[[column] for column in search.columns] if search.components == 3 else [],
+        panel=[[column] for column in genes] if genes is clock_genes else [],
         log_likelihood=log_likelihood,
         covariates=covariates,
         scatter=Priors().time_sd,
         time_reference=SHEET if anchored else None,
-        outcome=f"lies on a ring among {search.among}, and was ordered from the data alone",
+        outcome=outcome,
         notes=notes,
     )
+
+
+def _most_variable(values: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    if len(columns) > 2 * _MOST_GENES:  # the faintest genes vary most, and by noise
+        level = values.mean(axis=0)[columns]
+        columns = columns[level >= np.median(level)]
+    return columns[np.argsort(-values[:, columns].var(axis=0), kind="stable")[:_MOST_GENES]]
 
 
 def _turned(points: np.ndarray, known: np.ndarray) -> tuple[np.ndarray, bool]:

@@ -1,7 +1,7 @@
 """Which genes cycle on the inferred phases.
 
 A gene that helped to place the samples would seem to cycle on those places. So the genes are
-dealt into folds, and each fold is tested on phases inferred from the other folds.
+split into folds, and each fold is tested on phases inferred from the other folds.
 """
 
 from collections.abc import Callable

@@ -11,11 +11,12 @@ import numpy as np
 import pandas as pd
 
 from genedial import circular
-from genedial.clocks.model_file import AnyModel, load_model
+from genedial.clocks.model_file import AnyModel
 from genedial.data import Dataset, Raw
 from genedial.errors import InputError
 from genedial.io import table_bytes, write_files
 from genedial.parallel import Rng
+from genedial.simulate.tissues import in_new_study, load_atlas
 
 MOST_CELLS = 200_000
 _DEPTH_SD, _DISPERSION = 0.45, 0.1  # about those of hepatocytes on 10x
@@ -113,9 +114,7 @@ def cells(
     """
     from scipy import sparse
 
-    atlas: Any = load_model(model)
-    if not hasattr(atlas, "tissues"):
-        raise InputError("Cells are simulated from an atlas, such as the model mouse.")
+    atlas = load_atlas(model)
     shape = (len(cell_types), subjects)
     if min(cells, depth, genes, *shape) < 1 or cells * shape[0] * subjects > MOST_CELLS:
         raise InputError(f"Simulate 1 to {MOST_CELLS:,} cells, with at least one gene and count.")
@@ -173,8 +172,7 @@ class _CellType:
 
     @classmethod
     def about(cls, tissue: Any, genes: np.ndarray, rng: np.random.Generator) -> "_CellType":
-        level = rng.normal(tissue.level[genes], tissue.offset[genes])
-        curve = rng.normal(tissue.curve[:, genes], tissue.curve_sd[genes])
+        level, curve = in_new_study(tissue, genes, rng.standard_normal((3, len(genes))))
         return cls(level, curve, rng.normal(0, _GRADIENT_SD, len(genes)), tissue.noise[genes])
 
     def donor(self, rng: np.random.Generator) -> np.ndarray:

@@ -19,7 +19,7 @@ def checked(
     """The fit, and how far to turn it, as a share of the cycle.
 
     The clock genes of a tissue may run early or late as a whole, which the tissue's other genes
-    show. Where these put the samples in one part of the day, a ring that is in doubt is dropped;
+    show. Where these put the samples in one part of the day, a ring that is not certain is dropped;
     or, if they are ``vague``, kept with wide arcs.
     """
     phase = _by_tissue(alone)[fit.used] / period
@@ -27,7 +27,7 @@ def checked(
     if fit.coverage == "bunched" or 2 * told.sum() < len(told):
         return fit, 0.0
     if fit.coverage == "round" and fit.margin and widest_gap(phase) > WIDEST_GAP:
-        return fit.in_doubt() if vague else replace(fit, coverage="bunched"), 0.0
+        return fit.undecided() if vague else replace(fit, coverage="bunched"), 0.0
     ahead = (phase - mean_phase(fit.posterior))[told]
     turn = circular.difference(circular.mean(ahead, 1.0), 0, 1.0)
     return fit, float(turn * circular.resultant(ahead, 1.0) ** 2)

@@ -69,7 +69,7 @@ class CohortFit:
         certain = self.coverage == "round" and self.spread.all_round > _CERTAIN
         return 0.0 if certain else 1.645 * self.cycle.priors.time_sd
 
-    def in_doubt(self, hours: np.ndarray | float = np.nan) -> Self:
+    def undecided(self, hours: np.ndarray | float = np.nan) -> Self:
         """With the coverage ``unknown``: if the samples are bunched, nothing says at which hour."""
         chance = np.clip(self.spread.all_round, 0.02, _SURE)
         anywhere = np.nan_to_num(hours, nan=1 / len(GRID))
@@ -148,7 +148,7 @@ def fit_cohort(
         return refit(part.keep(some), raw[:, some], columns, gain=spread.gain_if_round, **start)
 
     bunched = CohortFit("bunched", used, p, spread, prior, spread.posterior, cycle, refitted)
-    # So few genes can hardly pass the test, but can show a ring beyond doubt.
+    # So few genes can hardly pass the test, but can show a ring plainly.
     plain = len(genes) < _FEW_GENES and spread.all_round > _CERTAIN and p < 4 * SIGNIFICANT
     if p > SIGNIFICANT and not plain:
         return bunched
@@ -160,7 +160,7 @@ def fit_cohort(
     likely = spread.all_round > (_SURE if len(raw) < _SMALL else 0.5)
     if len(raw) >= _SMALL and _is_weak(spread):
         likely = spread.all_round > _UNLIKELY or second_axis(part, x) > _TWO_AXES
-    return bunched.in_doubt(hours) if vague and likely else bunched
+    return bunched.undecided(hours) if vague and likely else bunched
 
 
 def hour_priors(priors: Priors, known: np.ndarray) -> np.ndarray:

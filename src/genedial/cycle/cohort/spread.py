@@ -81,11 +81,11 @@ def fit_spread(cycle: Cycle, x: np.ndarray, known: np.ndarray) -> Spread:
     rows = np.lexsort((y[:, 0], timed))  # thinned by value, so that the file's order is no matter
     rows = rows[np.linspace(0, len(y) - 1, min(len(y), _MOST_FITTED)).round().astype(int)]
     prior = np.where(timed[rows, None], known[rows, _COARSE], density[:, None, _COARSE])
-    fit = _variational(y[rows] - y[rows].mean(axis=0), curve, noise, prior, priors)
-    levels = _levels(cycle, x.mean(axis=0) - _GAIN[:, None] * (fit.mean @ two_harmonics(cycle)))
+    evidence, mean, weighed, energy = _variational(y[rows], curve, noise, prior, priors)
+    levels = _levels(cycle, x.mean(axis=0) - _GAIN[:, None] * (mean @ two_harmonics(cycle)))
     centres = np.array([*_SPREADS.values()])
     chances = np.repeat(priors.cohort_spreads / centres, centres)
-    logs = fit.evidence + levels + np.log(np.outer(chances, priors.cohort_gains).ravel())
+    logs = evidence + levels + np.log(np.outer(chances, priors.cohort_gains).ravel())
 
     goes_round = _goes_round(density, known[timed], len(y))
     possible = goes_round if goes_round.any() else _KAPPA == 0
@@ -93,8 +93,10 @@ def fit_spread(cycle: Cycle, x: np.ndarray, known: np.ndarray) -> Spread:
 
     posterior = np.zeros((len(y), len(GRID)))
     for one in np.flatnonzero(if_round > 1e-3).tolist():
+        linear = y @ weighed[one].T + mean[one] @ energy[one]
+        own = linear @ HARMONICS.T - energy[one].ravel() @ PRODUCTS.T / 2
         prior = np.where(timed[:, None], known, density[one])
-        posterior += if_round[one] * tempered(fit.logs(y, one) + np.log(prior))
+        posterior += if_round[one] * tempered(own + np.log(prior))
     widths = (np.sort(density)[:, ::-1].cumsum(axis=1) < 0.9).mean(axis=1)
     return Spread(
         float(weights[goes_round].sum()),
@@ -132,24 +134,14 @@ def _in_plane(cycle: Cycle, x: np.ndarray) -> tuple[np.ndarray, np.ndarray, floa
     return y @ inside, curve @ inside, float(min(noise, np.sqrt(noise)))
 
 
-@dataclass(frozen=True)
-class _Fits:
-    """For each spread: its log-evidence, its samples' mean harmonics, and its quadratic form."""
-
-    evidence: np.ndarray
-    mean: np.ndarray
-    weighed: np.ndarray
-    energy: np.ndarray
-
-    def logs(self, y: np.ndarray, one: int) -> np.ndarray:
-        linear = y @ self.weighed[one].T + self.mean[one] @ self.energy[one]
-        return linear @ HARMONICS.T - self.energy[one].ravel() @ PRODUCTS.T / 2
-
-
 def _variational(
     y: np.ndarray, curve: np.ndarray, noise: float, prior: np.ndarray, priors: Priors
-) -> _Fits:
-    """Variational Bayes for all spreads at once, with conjugate priors on curves and noise."""
+) -> tuple[np.ndarray, ...]:
+    """Variational Bayes for all spreads at once, with conjugate priors on curves and noise.
+
+    Gives each one's log-evidence, its samples' mean harmonics, and its quadratic form's two parts.
+    """
+    y = y - y.mean(axis=0)
     count, harmonics, products = len(y), HARMONICS[_COARSE], PRODUCTS[_COARSE]
     weight = min(1, _MOST_EVIDENCE / count)
     prior /= prior.sum(axis=2, keepdims=True)
@@ -185,7 +177,7 @@ def _variational(
     divergence = (posterior * (logs - np.log(totals) - log_prior)).sum(axis=(1, 2))
     occam = np.linalg.slogdet(gram)[1] - np.linalg.slogdet(ridge)[1]
     evidence = -(freedom - 1) / 2 * np.linalg.slogdet(left)[1] - 2 * occam - weight * divergence
-    return _Fits(evidence, mean, weighed, energy)
+    return evidence, mean, weighed, energy
 
 
 def _levels(cycle: Cycle, offsets: np.ndarray) -> np.ndarray:
