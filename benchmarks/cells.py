@@ -12,6 +12,7 @@ from benchmarks.manual import markdown, publish
 from benchmarks.studies import study
 from genedial import circular
 from genedial.simulate.cells import cells
+from genedial.stats.harmonic import least_squares
 
 LIVER, MICROGLIA = "mouse-liver-cells-droin", "mouse-scn-microglia-wen"
 SPREADS = np.array([0, 1, 2, 3, 4, 6.0])
@@ -100,14 +101,26 @@ def planted_in(name, tissue):
     table = pd.DataFrame(np.vstack(counts), sheet.index, bulk.genes)
     groups = genedial.predict(table, model, samples=sheet).groups
     errors = np.abs(groups["spread"] - spreads).to_numpy().reshape(2, -1).mean(axis=0)
-    return f"{tissue.capitalize()} ({name}): mean error, h", *(f"{e:.2f}" for e in errors)
+    yield f"{tissue.capitalize()} ({name}): mean error, h", *(f"{e:.2f}" for e in errors)
+    yield "… knowing curves and amplitude", *[""] * 5, f"{oracle(bulk, terms, curves):.2f}"
+
+
+def oracle(bulk, terms, curves):
+    """The mean error at the widest spread that is left by each mouse's own noise alone."""
+    residuals, shares = bulk.values - terms @ curves, np.exp2(curves[0]) / np.exp2(curves[0]).sum()
+    weights = 1 / (residuals.var(axis=0) + 2 / (400 * 1900 * shares))
+    design = np.vstack([curves[1:3], np.ones(len(weights))]).T
+    noise = least_squares(design, residuals.T, weights)[:2].T
+    resultant = np.exp(-((SPREADS[-1] * np.pi / 12) ** 2) / 2)
+    length = np.hypot(*(resultant * terms[:, 1:3] + noise).T).clip(max=1)
+    return np.abs(np.minimum(np.sqrt(-2 * np.log(length)) * 12 / np.pi, 10) - SPREADS[-1]).mean()
 
 
 def main():
     header = ["Test", "Median error, h", "Mean", "Arcs that hold", "Width, h"]
     publish("methods/cells.md", "real", markdown(header, real()))
     header = ["Planted spread, h", *(f"{spread:g}" for spread in SPREADS)]
-    rows = [*planted(), planted_in("Bignon", "kidney"), planted_in("Quagliarini", "liver")]
+    rows = [*planted(), *planted_in("Bignon", "kidney"), *planted_in("Quagliarini", "liver")]
     publish("methods/cells.md", "planted", markdown(header, rows))
 
 

@@ -186,21 +186,21 @@ def controls():
         ],
         *(
             [
-                f"The same, by `{job}`: error above alone; arcs that hold",
+                f"… `{job}`: error above alone; arcs held",
                 f"{own['excess'].mean():z.2f} h, at worst {own['excess'].max():z.2f}; "
                 f"{own['held'].mean():.0%}, at worst {own['held'].min():.0%}",
             ]
             for job, own in parts.groupby("job")
         ),
         [
-            "An unnamed batch of SD 1.5: added error; arcs that hold",
+            "An unnamed batch of SD 1.5: added error; arcs held",
             f"at worst {lost.max():.2f} h; {holds.min():.0%}",
         ],
         ["Every gene shuffled: ordered", f"{sum(passed)} of {len(passed)}"],
         ["Shuffled genes with p < 0.05", f"{null.min():.1%}–{null.max():.1%}"],
         ["Genes with q < 0.01 on true times: found", f"{recall.min():.0%}–{recall.max():.0%}"],
         ["Genes with p > 0.5 on true times: found", f"{false.min():.1%}–{false.max():.1%}"],
-        ["The same, with an unnamed batch planted", f"{misled.min():.1%}–{misled.max():.1%}"],
+        ["… with an unnamed batch", f"{misled.min():.1%}–{misled.max():.1%}"],
     ]
     return markdown(["Test", "Result"], rows)
 
