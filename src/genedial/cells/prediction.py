@@ -98,8 +98,8 @@ def _fit_pools(
     jobs: int,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Sets of genes × cells × their phase and half-width; and each pool's fit, by the first set."""
-    cells, sets, tasks = members(pool), len(kinds[0].curves), []
-    kind = labels.grouped(labels.kind)
+    cells, sets, kind = members(pool), len(kinds[0].curves), labels.grouped(labels.kind)
+    tasks: list[Pool] = []
     for number, rows in cells.items():
         own, rank = kinds[kind[number]], np.count_nonzero(kind[:number] == kind[number])
         for curves, at, part in zip(

@@ -162,7 +162,8 @@ def _place(
     rng: Rng,
 ) -> Placement:
     """By the model; else by one trained on the timed samples; else from the data alone."""
-    known, failures = data.time[~np.isnan(data.time)] / circular.DAY, []
+    known = data.time[~np.isnan(data.time)] / circular.DAY
+    failures: list[str] = []
 
     def models() -> Iterator[tuple[Model, bool, list[str]]]:
         if model is not None:
