@@ -6,6 +6,7 @@ import pytest
 import statsmodels.api as sm
 
 from genedial import InputError, circular, rhythms
+from genedial.simulate.cells import cells
 
 TIME, CELL = np.tile(np.arange(0, 24, 4), 8), np.arange(48) // 12
 
@@ -90,3 +91,11 @@ def test_two_factors_and_their_interaction_are_those_of_one_linear_model(timed, 
         assert found.p_value == pytest.approx(test.pvalue, rel=1e-4)
     with pytest.raises(InputError, match="none of KO fat"):
         rhythms(data.take(CELL < 3), compare=["gene_type", "diet"])
+
+
+def test_cells_of_one_animal_are_not_replicates():
+    flat = cells(40, subjects=6, genes=1500, amplitude=0).to_dataset()
+    assert len(rhythms(flat).hits()) <= 2
+    counts = pd.DataFrame(flat.counts.toarray(), flat.samples.index, flat.genes)
+    with pytest.raises(InputError, match=r"single cells.*`subject`"):
+        rhythms(counts, samples=flat.samples[["time"]])

@@ -14,6 +14,7 @@ from genedial.errors import InputError
 from genedial.io import as_dataset
 from genedial.parallel import Rng
 from genedial.quality import screen
+from genedial.quality.libraries import are_cells
 from genedial.rhythm.comparison import compared
 from genedial.rhythm.design import complete, prepared
 from genedial.rhythm.detection import detect
@@ -28,6 +29,7 @@ from genedial.rhythm.table import untested, with_symbols
 
 Names = str | Sequence[str] | None
 Period = float | Band | Literal["scan"] | None
+_CELLS_AT_A_TIME = 20
 
 
 def rhythms(
@@ -150,6 +152,12 @@ def rhythms(
     gene_sets = None if sets is None else read_sets(sets)
     earlier = None if prior is None else read_prior(prior)
     timed, lacking = complete(data, named)
+    crowded = len(timed) >= _CELLS_AT_A_TIME * len(set(timed.time))
+    if crowded and not timed.sheet_has("subject") and are_cells(timed):
+        raise InputError(
+            "These are single cells, and those of one animal or dish are not replicates. "
+            "Name each cell's animal or dish in the sheet's `subject` column."
+        )
     cycle = None if band else fixed
     quality = screen(timed, groups=[*strata, *factors], period=cycle, keep_suspects=keep_suspects)
     if not quality.weights.any():
