@@ -1,5 +1,7 @@
 """Measure ``check`` where the answer is known; write the tables of its methods page."""
 
+from itertools import chain
+
 import numpy as np
 import pandas as pd
 
@@ -50,14 +52,17 @@ def rates(trials, controls=CONTROLS):
 
 def negative_controls(repeats=4):
     mice, lungs = cases.mice(), cases.lungs()
+
+    def offsets(sets, count):
+        return chain(*(cases.spoiled(cases.offsets(sd), sets, count) for sd in (0.25, 0.5)))
+
     return {
-        "Tissue: every pair of three atlases": cases.tissues(),
-        "Offset per gene, SD 0.25": cases.spoiled(cases.offsets(0.25), mice, repeats),
-        "Offset per gene, SD 0.5": cases.spoiled(cases.offsets(0.5), mice, repeats),
-        "Offset in normal lungs, SD 0.25": cases.spoiled(cases.offsets(0.25), lungs, 5 * repeats),
-        "Offset in normal lungs, SD 0.5": cases.spoiled(cases.offsets(0.5), lungs, 5 * repeats),
-        "Depth: a quarter": cases.shallow(0.25, repeats // 2),
-        "Depth: a tenth": cases.shallow(0.1, repeats // 2),
+        "Tissue pairs, three atlases": cases.tissues(),
+        "Gene offsets, SD 0.25 and 0.5": offsets(mice, repeats),
+        "Those in normal lungs": offsets(lungs, 5 * repeats),
+        "Depth: a quarter and a tenth": chain(
+            *(cases.shallow(x, repeats // 2) for x in (0.25, 0.1))
+        ),
         "Noise, SD 0.25": cases.spoiled(cases.noise(0.25), mice + lungs, repeats),
         "Loading, SD 0.5": cases.spoiled(cases.loading(0.5), mice + lungs, repeats),
         "Controls from two adjacent times": cases.windows("control", "case"),
@@ -148,7 +153,7 @@ def lung_rows():
     for row in found.groups.itertuples():
         amplitude = f"{row.amplitude_lower:.2f}–{row.amplitude_upper:.2f} of {row.reference}'"
         amplitude += "s" * (row.reference == "the model")
-        yield [f"Lung, {row.group}", row.call, amplitude, percent(row.disrupted)]
+        yield [row.group.capitalize(), row.call, amplitude, percent(row.disrupted)]
 
 
 if __name__ == "__main__":

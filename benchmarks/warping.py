@@ -207,48 +207,33 @@ def delayed_pairs(rng, kind, noise):
 def rows(rng):
     for name, runs in (
         ("A true line, real noise, 200 runs", (true_line(rng) for _ in range(200))),
-        (
-            "Halves of five studies' replicates or subjects, 120 runs",
-            (alike(rng, k) for k in range(120)),
-        ),
+        ("Halves of five studies, 120 runs", (alike(rng, k) for k in range(120))),
         ("A bent map, real noise, 40 runs", (true_line(rng, 2.0) for _ in range(40))),
     ):
         found = {key: f"{share:.0%}" for key, share in calibration(runs).items()}
-        yield (
-            name,
-            "timed {timed}; of those, beats a line {bent}, band holds {held}".format(**found),
-        )
+        yield name, "timed {timed}; called bent {bent}; band holds {held}".format(**found)
     runs = [noise_alone(rng) for _ in range(100)]
     small, timed = np.mean(
         [[r.correspondence.p_genes <= 0.05, r.status == "ok"] for r in runs], axis=0
     )
     yield "Real noise alone, 100 runs", f"gene test passed {small:.0%}; timed {timed:.0%}"
-    for name, noise, real in (
-        ("independent noise, SD 1", 1.0, False),
-        ("real noise, SD 0.5", 0.5, True),
-    ):
+    for name, noise, real in (("independent", 1.0, False), ("real", 0.5, True)):
         sure = np.concatenate([sure_matches(rng, noise, real) for _ in range(120)])
-        yield f"Matches stated at 90%: {name}", f"{sure.mean():.0%} of {len(sure)} right"
+        yield f"90% matches, {name} noise SD {noise:g}", f"{sure.mean():.0%} of {len(sure)} right"
     named = [
         sum(is_named(interrupted(rng, kind), kind) for _ in range(20)) for kind in ("gap", "stall")
     ]
-    yield "Named, with the true pace: a gap; a stall", "{}; {} of 20".format(*named)
-    late = {f"real noise, SD {sd}": partial(late_genes, noise=sd) for sd in (0.2, 0.3, 0.5)}
-    for name, run in (late | {"real liver": late_liver_genes}).items():
-        right, false, called = np.sum([run(rng) for _ in range(10)], axis=0)
-        yield (
-            f"Genes three steps late, {name}",
-            f"{right / 300:.0%} found; {false / called:.0%} of calls false",
-        )
-    for name, kind, noise in (
-        ("white", 0.0, 0.55),
-        ("autoregressive", 0.7, 0.45),
-        ("random-walk", 1.0, 0.25),
-        ("smooth", "smooth", 0.3),
-        ("real liver", "liver", 0.35),
-    ):
-        ours, plain = np.mean([delayed_pairs(rng, kind, noise) for _ in range(10)], axis=0)
-        yield f"Delays among {name} genes", f"{ours:.1f} of 20; lagged correlation {plain:.1f}"
+    yield "Named, with the true pace: gaps; stalls", "{}; {} of 20".format(*named)
+    runs = [*(partial(late_genes, noise=sd) for sd in (0.2, 0.3, 0.5)), late_liver_genes]
+    right, false, called = np.sum([[run(rng) for _ in range(10)] for run in runs], axis=1).T
+    found, wrong = ("; ".join(f"{x:.0%}" for x in row) for row in (right / 300, false / called))
+    yield "Genes three steps late: real noise SD 0.2; 0.3; 0.5; real liver", f"{found} found"
+    yield "False calls there", wrong
+    kinds = ((0.0, 0.55), (0.7, 0.45), (1.0, 0.25), ("smooth", 0.3), ("liver", 0.35))
+    pairs = np.mean([[delayed_pairs(rng, *kind) for _ in range(10)] for kind in kinds], axis=1)
+    ours, plain = ("; ".join(f"{x:.1f}" for x in row) for row in pairs.T)
+    yield "Of 20 delays: white; autoregressive; random-walk; smooth; liver genes", ours
+    yield "The same by lagged correlation", plain
 
 
 if __name__ == "__main__":
