@@ -72,7 +72,10 @@ def test_input_with_no_time_gets_no_narrow_arc(shared, spoiler):
 
 @pytest.mark.parametrize(
     ("name", "options", "most"),
-    [("human-blood-moller", {"folds": 5}, 2), ("human-blood-3studies", {"hold_out": "study"}, 1.7)],
+    [
+        ("human-blood-moller", {"folds": 5}, 1.8),
+        ("human-blood-3studies", {"hold_out": "study"}, 1.3),
+    ],
 )
 def test_timesignature_on_blood(study, name, options, most):
     found = evaluate(study(name), methods="timesignature", draws=2, gap=12, jobs=1, **options)

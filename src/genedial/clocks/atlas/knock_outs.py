@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from math import log
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 from pydantic import Field
@@ -46,7 +46,9 @@ class KnockOuts(Record):
         """For single draws, given the names of the genes and the variance of their levels."""
         amplitude = np.hypot(genes.curve[:, 0], genes.curve[:, 1])
 
-        def density(states: np.ndarray, sizes: Sequence[float], sd: float, more=0) -> np.ndarray:
+        def density(
+            states: np.ndarray, sizes: Sequence[float], sd: float, more: Any = 0
+        ) -> np.ndarray:
             """Sizes × states × series. Each gene has its own tails, so no one of them decides."""
             size = np.array(sizes, np.float32)[:, None, None, None]
             spread = variance + (sd * size * amplitude) ** 2 + more
@@ -59,5 +61,7 @@ class KnockOuts(Record):
         levels = np.array([[[own.get(g, np.nan) for g in names]] for own in self.patterns.values()])
         deleted = np.isnan(levels) * self.deleted_sd**2
         broken = density(np.nan_to_num(levels) * amplitude, self.gains, self.pattern_sd, deleted)
-        of_broken, of_healthy = (log_mean(np.vstack(logs).T)[:, 0] for logs in (broken, healthy))
+        of_broken, of_healthy = (
+            log_mean(logs.reshape(-1, len(variance)).T)[:, 0] for logs in (broken, healthy)
+        )
         return log(self.odds) + of_broken - of_healthy

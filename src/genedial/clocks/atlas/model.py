@@ -102,10 +102,8 @@ class AtlasModel(Model):
         find = partial(one.panel, species=self.species, orthologues=orthologues)
         kept = np.arange(size)
         # A panel's few housekeepers say nothing of its tissue, and are slow to look up.
-        if (
-            len(data.genes) - np.isfinite(find(self.clock.genes)[0]).sum()
-            > self.atlas.priors.least_genes
-        ):
+        others = len(data.genes) - np.isfinite(find(self.clock.genes)[0]).sum()
+        if others > self.atlas.priors.least_genes:
             kept = np.union1d(kept, np.flatnonzero(list(map(bool, find(self.genes)[1].columns))))
         parts = {"genes": tuple(self.genes[i] for i in kept), "atlas": self.atlas.keep(kept)}
         return self.model_copy(update=parts)
@@ -160,7 +158,7 @@ class AtlasModel(Model):
             reader = None
             for rows, present in alike(draws):
                 values, lag = draws.values[rows], lags(draws.time[rows] / period)
-                reach, genes = self._reach(present), present.any(axis=0)
+                reach, genes = self._reach(present), np.asarray(present.any(axis=0))
                 of_all = of_clock = np.zeros(1)
                 if (share := self.share * reach) < 1:
                     logs = of_alike(self.healthy.cycle, values[..., :size], lag, present[:, :size])
@@ -174,7 +172,7 @@ class AtlasModel(Model):
                 if reach >= _NAMED:
                     named[rows], top = measured[rows] > size, read.weights.max(axis=1)[:, None]
                     names = np.array(self.tissues, object)[read.weights.argmax(axis=1), None]
-                    nearest[rows] = np.where(named[rows] & (top > 0), names, None)
+                    nearest[rows] = np.where(named[rows] & (top > 0), names, nearest[rows])
                     apart[rows], stopped[rows] = read.apart[:, None], read.stopped[:, None]
                     unfamiliar[rows] = (top > 0) & (top < _FAMILIAR)
                 mean = of_clock @ grid_basis(1).T
@@ -188,9 +186,7 @@ class AtlasModel(Model):
             arcs = arcs.model_copy(update={"calibration": self.calibration})
         found = arcs.estimate(panel, posteriors(), clock_prior=clock_prior, also=named)
         clock_phase[~has_clock] = np.nan
-        found = replace(
-            found, columns=found.columns | {"tissue": nearest, "clock_phase": clock_phase}
-        )
+        found.columns.update(tissue=nearest, clock_phase=clock_phase)
         if not named.any():
             return found
         found.status[blood := nearest == "blood"] = BLOOD
