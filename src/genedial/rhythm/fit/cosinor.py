@@ -141,7 +141,8 @@ def _solve(
         pulls, subject_df = _pulls(basis * np.sqrt(weights).T[..., None], scaled, subject, size)
         variance, df = np.einsum("gsi,gsi->g", pulls, pulls) / size, np.minimum(df, subject_df)
         held = sums_by(weights, subject) / whole
-        above = sums_by((values - columns @ slopes.T) * (weights / whole), subject) - held * level
+        rest = values - columns @ slopes.T
+        above = sums_by(rest if even else rest * weights, subject) / whole - held * level
         on_level = above / np.sqrt(np.maximum(1 - held, _NEGLIGIBLE))
         pulls = np.concatenate([np.einsum("gij,gsj->isg", to_terms, pulls), on_level[None]]).T
     return slopes[:, -size:], scale, pulls, explained, variance, df, level, level_scale, varies

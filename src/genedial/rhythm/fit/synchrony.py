@@ -26,7 +26,7 @@ def synchronicity(design: Design, period: float) -> np.ndarray:
         sums, counts = (
             sums_by(part, cell, cells).reshape(len(full), bins, -1)[full] for part in (values, seen)
         )
-        means, held = sums / np.maximum(counts, 1), counts > 0
+        means, held = np.divide(sums, np.maximum(counts, 1), out=sums), counts > 0
         means -= means.sum(axis=1, keepdims=True) / np.maximum(held.sum(axis=1, keepdims=True), 1)
         means *= held
         varies = means.any(axis=1).sum(axis=0) >= FEWEST_SERIES
