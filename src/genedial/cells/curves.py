@@ -35,7 +35,7 @@ def count_curves(
     mean, curve, misfit = mean[genes], curve[:, genes], misfit[genes]
 
     expected = rates[:, genes][pools] * totals.astype(np.float32)[:, None]
-    residuals = (counts.kept @ counts.select[:, genes]).toarray() - expected
+    residuals = (counts.kept @ counts.select[:, genes]).toarray().astype(np.float32) - expected
     excess = (residuals * residuals - expected).sum(axis=0) + usual * priors.cell_dispersion_worth
     squares = (expected * expected).sum(axis=0) + priors.cell_dispersion_worth
     dispersion = np.maximum(excess / squares, 0.01)

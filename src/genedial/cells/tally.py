@@ -59,7 +59,8 @@ def tally(
         rank = pd.Series(about[:, 2]).groupby(kind[about[:, 0].astype(int)]).rank().to_numpy()
         keep = rank <= min(_MOST_OF_A_KIND, _MOST_KEPT / (kind.max() + 1))
         old, new = np.split(keep, [kept.shape[0]])
-        kept, about = sparse.vstack([kept[old], counts[new]], "csr", np.float32), about[keep]
+        kept = sparse.vstack([kept[old], counts[new]], "csr") if old.any() else counts[new]
+        about = about[keep]
 
     cells, order = pd.concat(sheets), np.argsort(about[:, 2])
     sums = np.array([added.pop(pool) for pool in range(len(added))], np.float32)
