@@ -7,6 +7,7 @@ simulated: a housekeeper's level less the log2 value, with an error of one cycle
 """
 
 import sys
+from functools import cache
 from unittest.mock import patch
 
 import numpy as np
@@ -49,6 +50,7 @@ PANELS = [
 ]
 
 
+@cache
 def tissues(name):
     data = study(name).merged()
     data = data.take(~knocked_out(data))
@@ -103,12 +105,11 @@ def panels(name, kind, size, count, rng):
         yield data.keep(np.append(clock, others)).to_frame(), sheet, np.nanquantile(level, 0.995)
 
 
-def verdict(table, sheet):
+def asked(table, sheet):
     try:
-        notes = genedial.read(table, samples=sheet).notes
+        return genedial.read(table, samples=sheet).scale != "log2"
     except genedial.InputError:
-        return "asked"
-    return "warned" if any("ΔCt" in note for note in notes) else "read"
+        return True
 
 
 def measure(seed=1, count=12):
@@ -120,7 +121,7 @@ def measure(seed=1, count=12):
             for kind, size in PANELS:
                 for logs, sheet, housekeeper in panels(group[0], kind, size, count, rng):
                     delta = housekeeper - logs + rng.normal(0, 1, size)
-                    said = [verdict(t, s) for s in (sheet, None) for t in (logs, delta)]
+                    said = [asked(t, s) for s in (sheet, None) for t in (logs, delta)]
                     rows.append((group[0], kind, size, *said))
     return pd.DataFrame(rows, columns=["study", "kind", "size", "log2", "ct", "log2_", "ct_"])
 
@@ -135,17 +136,10 @@ def main():
     genes = {"clock": "{} clock genes", "mixed": "{}, a third of the clock", "any": "{} at random"}
     rows = []
     for (kind, size), found in measure().groupby(["kind", "size"], sort=False):
-        shares = [("log2", "asked"), ("ct", "asked"), ("ct", "warned"), ("ct", "read")]
-        shares += [("log2_", "asked"), ("ct_", "asked")]
-        rows.append(
-            [genes[kind].format(size), *(f"{(found[c] == v).mean():.0%}" for c, v in shares)]
-        )
-    header = ["Genes", "log2 asked", "ΔCt asked", "ΔCt warned of", "ΔCt missed"]
-    publish(
-        "samples-and-genes.md",
-        "direction",
-        markdown([*header, "Untimed log2 asked", "Untimed ΔCt asked"], rows),
-    )
+        shares = found[["log2", "ct", "log2_", "ct_"]].mean()
+        rows.append([genes[kind].format(size), *(f"{share:.0%}" for share in shares)])
+    header = ["Genes", "log2", "ΔCt", "log2, untimed", "ΔCt, untimed"]
+    publish("samples-and-genes.md", "direction", markdown(header, rows))
 
 
 if __name__ == "__main__":

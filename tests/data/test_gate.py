@@ -46,6 +46,7 @@ def test_numbers_are_read_from_any_dtype(counts):
         (lambda t: t.assign(DBP=["1", "low", "2"]), "DBP of y, 'low'"),
         (lambda t: t.assign(DBP=[1, 2, -np.inf]), "DBP is infinite in z"),
         (lambda t: t.iloc[:0], "empty"),
+        (lambda t: t.set_axis([""] * 5, axis=1), "genes have no names"),
         (lambda t: t.iloc[:, :0], "empty"),
         (lambda t: t * np.nan, "every cell is blank"),
         (lambda t: t.set_axis(["x", "y", "x "]), "More than one sample is named x"),

@@ -75,7 +75,9 @@ class Output:
         if self.report or self.figures:
             facts = command_line() | provenance(inputs, seed)
             files += self._render(page_of(result, **page_options), notes, facts)
-        protect(files, [*inputs, *(folder or ())])
+        protect(
+            files, [*inputs, *(place for path in folder or () for place in (path, path.parent))]
+        )
         write_files({**(folder or {}), **dict(files)})
         if not self.out:
             sys.stdout.buffer.write(_as_bytes(main, ""))

@@ -6,9 +6,3 @@ from genedial.data.scale import Scale
 from genedial.data.studies import combine
 
 __all__ = ["Data", "Dataset", "Raw", "Scale", "combine"]
-
-
-def __getattr__(name: str) -> object:  # until every job takes it from genedial.io
-    if name == "as_dataset":
-        return __import__("genedial.io").io.as_dataset
-    raise AttributeError(name)

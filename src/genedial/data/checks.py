@@ -19,6 +19,8 @@ def gene_names(columns: pd.Index) -> pd.Index:
     if isinstance(columns, pd.MultiIndex):
         raise InputError("The columns have several levels. Keep the one that names the genes.")
     texts = as_text(columns).tolist()
+    if not any(texts):
+        raise InputError("The genes have no names: the column or row that holds them is empty.")
     if strays := sorted(_FACTS.intersection(texts)):
         raise InputError(
             f"{listing(strays)} would be read as a gene. Move it to the sample sheet, `samples=`."

@@ -136,3 +136,8 @@ def test_a_faulty_first_count_is_no_header(file):
 @pytest.mark.parametrize("header", ["gene,TPM,TPM.1", "gene,a,b\ngene,count,count"])
 def test_one_measure_of_several_samples_is_not_one_sample(header, file):
     assert load(file(f"{header}\nPer1,1,2\nDbp,3,4\n")).matrix.tolist() == [[1, 3], [2, 4]]
+
+
+def test_rsem_s_genes_are_found_in_any_order_of_columns(file):
+    text = "TPM\texpected_count\ttranscript_id(s)\tgene_id\n2.5\t850\tPer1-201\tPer1\n"
+    assert load(file(text)).genes.tolist() == ["Per1"]

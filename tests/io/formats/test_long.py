@@ -56,3 +56,10 @@ def test_what_a_long_table_lacks_is_named(text, cause, file, cli):
     with pytest.raises(InputError, match=cause):
         load(path := file(text))
     assert cause in cli("inspect", path).err
+
+
+def test_counts_with_points_between_thousands_are_asked_about(file):
+    path = file("sample;gene;count\na;Per1;561\nb;Per1;1.130\n")
+    with pytest.raises(InputError, match="decimals or thousands"):
+        load(path)
+    assert load(path, decimal="comma").matrix.ravel().tolist() == [561, 1130]

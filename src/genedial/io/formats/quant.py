@@ -16,7 +16,7 @@ from genedial.io.source.file import Source
 from genedial.io.table.matrix import read_matrix
 from genedial.io.table.text import TextTable, has_header
 
-_NAME = ("name|targetid|trackingid", "transcriptid", GENE)
+_NAME = ("name|targetid|trackingid", "transcriptid", "geneid", GENE)
 _MEASURE = "|".join(MEASURES.values())
 _OTHER = "(name|reference|coverage|isopct|tssid|classcode|nearestrefid|scaledestimate|stranded.*)?"
 _OTHER += "|(pme|isopct|posterior|(tpm|fpkm)(ci|conf|status|uq|coefficient)).*"

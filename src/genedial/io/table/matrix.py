@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 
 from genedial.data.cells import MARKS, MEND, Mark, decimal_mark, numbers, parsed
+from genedial.data.titles import MEASURES, named
 from genedial.errors import InputError
 from genedial.io.source.limits import check
 from genedial.io.table.text import Row, TextTable, split
@@ -119,10 +120,10 @@ def parse(cells: str, mark: Mark | None, where: Callable[[int], str]) -> np.ndar
 
 
 def parse_column(cells: pd.Series, decimal: str | None, name: object, column: str) -> np.ndarray:
-    """One column of the file ``name`` as floats."""
+    """One column of the file ``name`` as floats. Among counts, 1.130 may be over a thousand."""
     if cells.dtype.kind in "fiu":
         values = numbers(cells)
         return np.where(np.isnan(values), np.nan, values)  # NumPy's fmax trips on R's kind of NaN
     text = "\t".join(str(cell).replace("\t", " ") for cell in cells.tolist())
-    mark = MARKS[decimal] or _mark_in(text, name, points_group=False)
+    mark = MARKS[decimal] or _mark_in(text, name, named(column, MEASURES["counts"]))
     return parse(text, mark, lambda row: f"{name}, column {column}, row {row + 1}")[: len(cells)]
