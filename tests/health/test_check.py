@@ -185,8 +185,8 @@ def test_too_few_controls_and_the_wrong_method_are_refused(model):
 
 def test_an_outlying_array_is_named(model):
     data, _ = two_groups(genes=600)
-    assert not any("Unlike all" in note for note in genedial.check(data, model).notes)
+    assert not any("unlike all" in note for note in genedial.check(data, model).notes)
     values = data.values.copy()
     values[7, 19:] += np.random.default_rng(0).normal(0, 2, 581)
     notes = genedial.check(data.with_values(values), model, controls=CONTROLS).notes
-    assert "Unlike all" in notes[0] and data.samples.index[7] in notes[0]
+    assert "unlike all" in notes[0] and data.samples.index[7] in notes[0]

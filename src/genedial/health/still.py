@@ -104,6 +104,6 @@ def _far_off(panel: ClockGenes, ring: Ring, still: np.ndarray) -> bool:
     chance = np.median((residuals[~still] ** 2).sum(axis=1)) / still.sum()
     along = residuals @ (way / ring.variance)
     apart = _APART_IF_MANY if still.mean() >= _MANY and still.sum() >= 2 * LEAST_SAMPLES else _APART
-    radius = min(abs(ring.places(panel.take(still).level - ring.level)), 1)
+    radius = np.minimum(abs(ring.places(panel.take(still).level - ring.level)), 1)
     far = way @ way - chance > (_FAR * radius) ** 2 * (ring.curve**2).sum() / 2
     return bool(far and along[still].mean() > apart * along[~still].std())
