@@ -77,7 +77,8 @@ def single_cells(rng, cells, folder):
         whole = anndata.read_h5ad(path)
         return whole.to_df().groupby(whole.obs["donor"]).sum()
 
-    peer = Peer("anndata, dense groupby", lambda: best_time(dense_sums))
+    goals = {"floor": 2, "target": 5} if cells >= 10_000 else {}
+    peer = Peer("anndata, dense groupby", lambda: best_time(dense_sums), **goals)
     command = ["inspect", path, "--pseudobulk", "donor"]
     yield Case("Pseudobulk", label, lambda: load(path, pseudobulk="donor"), command, [peer])
     peer = Peer("anndata.read_h5ad", lambda: best_time(lambda: anndata.read_h5ad(path)))

@@ -100,3 +100,12 @@ def test_one_gene_a_whole_card_and_assays_names_are_judged_too(liver, study):
         assert genedial.read(panel, samples=sheet).scale == "log2"
         with pytest.raises(InputError, match="as in ΔCt"):
             genedial.read(15 - panel, samples=sheet)
+
+
+def test_fold_changes_over_one_time_are_asked_about_but_low_logs_are_not(liver):
+    logs, sheet = liver[0][["Dbp", "Tef", "Per2"]] / 1.35, liver[1]
+    with pytest.raises(InputError, match="around 1"):
+        genedial.read(
+            2 ** (logs[sheet["time"].isin([0, 8, 12, 16])] - logs[sheet["time"] == 0].mean())
+        )
+    assert genedial.read(liver[0] - liver[0].min() + 0.5, samples=sheet).scale == "log2"

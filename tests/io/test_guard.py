@@ -104,3 +104,9 @@ def test_the_users_own_files_stop_a_folder(name, table, file, tmp_path):
     with pytest.raises(InputError, match="would be lost"):
         write_folder(tmp_path, table.T, pd.DataFrame(index=table.columns))
     assert list(tmp_path.iterdir()) == [own]
+
+
+def test_no_other_output_joins_the_tables_of_a_new_folder(cli, table, file, tmp_path):
+    path, folder = file(table.to_csv()), tmp_path / "clean"
+    run = cli("inspect", path, "--folder", folder, "--out", folder / "expression.csv")
+    assert run.status == 2 and not folder.exists()

@@ -7,7 +7,7 @@ import pandas as pd
 
 from genedial.data.columns import as_text, spelling
 from genedial.data.completion import STANDARD
-from genedial.data.recognition import Profile
+from genedial.data.recognition import Distribution
 from genedial.errors import InputError, listing
 from genedial.genes import check_species, dates_among, gene_share, species_of
 
@@ -62,7 +62,7 @@ def _lists(sheet: pd.DataFrame, name: object) -> bool:
     return any(name in cells.tolist() for cells in places)
 
 
-def on_values(seen: Profile, samples: pd.Index, genes: pd.Index) -> list[str]:
+def on_values(seen: Distribution, samples: pd.Index, genes: pd.Index) -> list[str]:
     """Refuse values that are infinite or all blank, and name the samples that have none."""
     if np.isinf([seen.low, seen.high]).any():
         row, column = np.argwhere(np.isinf(seen.values))[0]

@@ -43,9 +43,9 @@ def _refuse_others(data: Dataset) -> float:
     filled = ~np.isnan(values).all(axis=0)
     values, names = values[:, filled], data.names[filled]
     level, low, high = np.nanmean(values, 0), np.nanmin(values, 0), np.nanmax(values, 0)
-    # Each passes through 1. So may logs of scarce genes, but not exactly, and they stay low.
-    through_one = (values == 1).any(axis=0) | ((low < 1) & (high > 1) & (high.max() > 4))
-    if len(low) > 1 and low.min() > 0 and through_one.mean() > 0.8:
+    # Fold changes are 1 at each gene's trough, or all about 1 in the calibrating samples.
+    calibrated = (abs(values - 1) < 0.3).all(axis=1).any() and (high > 2).any() and len(low) > 2
+    if len(low) > 1 and low.min() > 0 and (calibrated or (values == 1).any(axis=0).mean() > 0.8):
         raise InputError(
             'The genes all lie around 1, as fold changes do. Give `scale="linear"` for those, or '
             '`scale="log2"` for logs.'

@@ -13,7 +13,7 @@ from genedial.data.completion import complete
 from genedial.data.dataset import Dataset
 from genedial.data.direction import as_log2
 from genedial.data.matrix import are_counts, dense
-from genedial.data.recognition import Profile, resolve
+from genedial.data.recognition import Distribution, resolve
 from genedial.data.scale import AS_CPM, Scale, convert, from_natural_log, library_sizes, relative
 from genedial.data.sheet import Sheet
 from genedial.data.sparse import SparseDataset
@@ -149,7 +149,7 @@ class Raw:
 
     def _converted(self, values: np.ndarray, data: Dataset, stated: Scale) -> Dataset:
         """``data``, whose ``values`` these are, once they have been brought to log2 in place."""
-        seen, keepers = Profile(values), self.housekeepers
+        seen, keepers = Distribution(values), self.housekeepers
         said = checks.on_values(seen, data.samples.index, data.genes)
         scale = resolve(seen, stated)
         if scale == "counts":

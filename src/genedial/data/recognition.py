@@ -15,7 +15,7 @@ _MOST_READS = 1e10
 _POLLED = 200_000  # cells
 
 
-class Profile:
+class Distribution:
     """What samples × genes look like. The quantiles come from evenly spaced samples."""
 
     def __init__(self, values: np.ndarray) -> None:
@@ -44,7 +44,7 @@ class Profile:
         return kept[int(share * len(kept))] if len(kept) else np.nan
 
 
-def resolve(seen: Profile, stated: Scale) -> Scale:
+def resolve(seen: Distribution, stated: Scale) -> Scale:
     """The scale that the values are on: the stated one if they allow it, else the one found."""
     if stated not in get_args(Scale):
         raise InputError(f"The scale must be one of {listing(get_args(Scale))}; not {stated!r}.")
@@ -58,7 +58,7 @@ def resolve(seen: Profile, stated: Scale) -> Scale:
     return stated
 
 
-def _detected(seen: Profile) -> Scale:
+def _detected(seen: Distribution) -> Scale:
     small = seen.high <= _MOST_CYCLES
     if ambiguity := _ambiguity_if_small(seen) if small else _ambiguity_if_large(seen):
         raise InputError(
@@ -75,7 +75,7 @@ def _detected(seen: Profile) -> Scale:
     return "counts" if (seen.whole or estimated) and not intensities else "linear"
 
 
-def _ambiguity_if_small(seen: Profile) -> str | None:
+def _ambiguity_if_small(seen: Distribution) -> str | None:
     median = seen.quantile(0.5)
     if seen.low >= 0 and seen.high <= 1:
         return "all are between 0 and 1, so they could be shares, relative amounts or log2"
@@ -90,7 +90,7 @@ def _ambiguity_if_small(seen: Profile) -> str | None:
     return "they are too far below zero for log2" if seen.low < -_MOST_CYCLES else None
 
 
-def _ambiguity_if_large(seen: Profile) -> str | None:
+def _ambiguity_if_large(seen: Distribution) -> str | None:
     if seen.low < 0:
         return "they are too large for log2, but some are negative"
     if seen.quantile(0.05, above=0) > 10 and 18 < seen.quantile(0.5) <= seen.quantile(0.8) <= 40:
@@ -104,7 +104,7 @@ def _ambiguity_if_large(seen: Profile) -> str | None:
     return None
 
 
-def _objection(seen: Profile, scale: Scale) -> str | None:
+def _objection(seen: Distribution, scale: Scale) -> str | None:
     if scale in ("log2", "ct"):
         return "which is too wide" if max(seen.high, -seen.low) > 60 else None
     # Intensities less their background may dip below zero; logs and counts have no such excuse.

@@ -95,7 +95,7 @@ def _match(
 
 def _read_wanted(
     wanted: Names, target: str, species: str | None, orthologues: bool
-) -> tuple[reading.Reading, np.ndarray]:
+) -> tuple[reading.Identified, np.ndarray]:
     """The wanted names as genes of ``target``, and which of them got there as orthologues."""
     gene, kind = reading.read(wanted.stripped, target, borrow=True)
     crossed = np.zeros(len(gene), bool)
@@ -106,7 +106,7 @@ def _read_wanted(
         )
         crossed = (foreign >= 0) & (gene < 0) if species is None else ~crossed
         gene = np.where(crossed, foreign, gene)
-    return reading.Reading(gene, kind), crossed
+    return reading.Identified(gene, kind), crossed
 
 
 def _route(name: str, kind: int, crossed: bool, held: Catalogue, found: tuple[int, ...]) -> str:

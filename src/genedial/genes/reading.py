@@ -26,14 +26,14 @@ _STEMS = {
 }
 
 
-class Reading(NamedTuple):
+class Identified(NamedTuple):
     """For each name, its row of the table (or ``UNKNOWN``, or ``AMBIGUOUS``) and its ``Kind``."""
 
     gene: np.ndarray
     kind: np.ndarray
 
 
-def read_exactly(names: Sequence[str], species: str) -> Reading:
+def read_exactly(names: Sequence[str], species: str) -> Identified:
     """Look names up in any letter case, and Ensembl ids without their versions."""
     keys = table.as_keys(names)
     prefix = table.ENSEMBL_PREFIX[species]
@@ -45,7 +45,7 @@ def read_exactly(names: Sequence[str], species: str) -> Reading:
     numbers = np.strings.isdigit(keys)
     if numbers.any() and not _are_entrez(keys[numbers].astype(float), gene[numbers] != UNKNOWN):
         gene[numbers], kind[numbers] = UNKNOWN, Kind.NONE
-    return Reading(gene, kind)
+    return Identified(gene, kind)
 
 
 def _are_entrez(numbers: np.ndarray, known: np.ndarray) -> bool:
@@ -55,13 +55,13 @@ def _are_entrez(numbers: np.ndarray, known: np.ndarray) -> bool:
     return known.sum() + 1 >= len(known) * (0.3 if numbers.max() > 100_000 else 0.9)
 
 
-def read(names: Sequence[str], species: str, *, borrow: bool) -> Reading:
+def read(names: Sequence[str], species: str, *, borrow: bool) -> Identified:
     """``read_exactly``, with damaged names repaired.
 
     With ``borrow``, a name that only the other species has had (Gm129, for CIART) counts too.
     """
     if species == arabidopsis.SPECIES:
-        return Reading(*arabidopsis.read(names))
+        return Identified(*arabidopsis.read(names))
     gene, kind = read_exactly(names, species)
     unknown = np.flatnonzero(gene == UNKNOWN).tolist()
     suffixed = [at for at in unknown if _DAMAGED.search(names[at])]
@@ -71,8 +71,8 @@ def read(names: Sequence[str], species: str, *, borrow: bool) -> Reading:
         if _DATE.match(names[at]) and (genes := _dated(names[at], species)):
             gene[at], kind[at] = genes[0] if len(genes) == 1 else AMBIGUOUS, Kind.DATE
     if borrow:
-        _borrow(names, Reading(gene, kind), species)
-    return Reading(gene, kind)
+        _borrow(names, Identified(gene, kind), species)
+    return Identified(gene, kind)
 
 
 def dates_among(names: Sequence[str]) -> list[str]:
@@ -112,7 +112,7 @@ def _dated(name: str, species: str) -> list[int]:
     return sorted({gene for symbol in symbols for gene in table.bearers(symbol, species)})
 
 
-def _borrow(names: Sequence[str], reading: Reading, species: str) -> None:
+def _borrow(names: Sequence[str], reading: Identified, species: str) -> None:
     unknown = np.flatnonzero(reading.gene == UNKNOWN)
     if not len(unknown):
         return

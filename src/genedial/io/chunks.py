@@ -11,7 +11,7 @@ import pandas as pd
 
 from genedial.data import Dataset, Raw
 from genedial.data.matrix import dense
-from genedial.data.recognition import Profile, resolve
+from genedial.data.recognition import Distribution, resolve
 from genedial.data.sheet import Sheet
 from genedial.io.assembly.loading import settled
 from genedial.io.assembly.maps import with_map
@@ -136,7 +136,7 @@ def _pieces(
     else:
         most = max(1, size // width)
         spread = next(raws([np.unique(np.linspace(0, len(cells.obs) - 1, most).astype(int))]))
-        scale = resolve(Profile(dense(spread.matrix)), spread.scale)
+        scale = resolve(Distribution(dense(spread.matrix)), spread.scale)
         del spread
     parts, position = list(_by_series(series, most)), outline.samples[POSITION].to_numpy()
     for rows, raw in zip(parts, raws([position[rows] for rows in parts]), strict=True):

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from genedial.data import Raw
-from genedial.data.recognition import Profile, resolve
+from genedial.data.recognition import Distribution, resolve
 from genedial.data.titles import find
 from genedial.errors import InputError, listing
 from genedial.io.geo.download import Absent
@@ -41,7 +41,9 @@ def with_map(raw: Raw, gene_map: Any) -> Raw:
     raw = raw.noting(f"{name} gives a gene for {sum(map(bool, genes)):,} of {len(ids):,} rows.")
     if raw.transcripts or all(_TRANSCRIPT.match(name) for name in ids[:100]):
         scale = (
-            resolve(Profile(raw.values.to_numpy()), "auto") if raw.scale == "auto" else raw.scale
+            resolve(Distribution(raw.values.to_numpy()), "auto")
+            if raw.scale == "auto"
+            else raw.scale
         )
         if scale in ("counts", "linear"):
             return summed(replace(raw, scale=scale), genes)
