@@ -18,7 +18,7 @@ from genedial.errors import InputError
 from genedial.io.source.limits import check
 from genedial.io.table.text import Row, TextTable, split
 
-BLOCK = 60_000  # cells parsed at once
+BLOCK = 30_000  # cells parsed at once: few enough for the cache, and enough for pandas
 _DECIMALS = re.compile(r"\.(\d\d?(\t|$)|\d{4})")
 
 
