@@ -1,7 +1,7 @@
 """A command takes its options from its job, so that each name, default and help is written once."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import is_dataclass
+from dataclasses import fields, is_dataclass
 from inspect import Parameter, Signature, getdoc, signature
 from typing import Any, get_args, get_origin
 
@@ -13,18 +13,19 @@ _HEADING = "Parameters\n----------\n"
 _RUNNING = Parameter("running", Parameter.KEYWORD_ONLY, annotation=Running)
 
 
-def command(job: Callable[..., Any], without: Sequence[str] = ()) -> Callable[[Any], Any]:
-    """Pass a command, as ``**options``, each keyword of ``job`` that it does not declare itself.
+def command(job: Callable[..., Any]) -> Callable[[Any], Any]:
+    """Pass a command, as ``**options``, each keyword of ``job`` that it does not declare.
 
     A list is typed as A,B,…, and ``rng`` and ``jobs`` come from ``Running``. The help is the job's
     docstring, but for the names in the command's own. A group of options needs no default.
     """
     keywords = signature(job).parameters
-    skipped = {*without, "samples", "rng", "jobs"}
-    taken = {n: p for n, p in keywords.items() if p.kind is p.KEYWORD_ONLY and n not in skipped}
 
     def made(function: Callable[..., None]) -> Callable[..., None]:
-        own = {n: p for n, p in signature(function).parameters.items() if n != "options"}
+        own = {n: p for n, p in signature(function).parameters.items() if p.kind != p.VAR_KEYWORD}
+        groups = [p.annotation for p in own.values() if is_dataclass(p.annotation)]
+        skipped = {"rng", "jobs", *(field.name for group in groups for field in fields(group))}
+        taken = {n: p for n, p in keywords.items() if p.kind is p.KEYWORD_ONLY and n not in skipped}
         lists = {name: item for name, p in taken.items() if name not in own and (item := _item(p))}
         every = taken | {name: _as_text(taken[name]) for name in lists} | own
         every |= {"running": _RUNNING} if "jobs" in keywords else {}

@@ -10,7 +10,7 @@ from genedial.cli.outputs import Output
 from genedial.cli.values import span
 
 
-@command(genedial.plan.plan, without=["genes"])
+@command(genedial.plan.plan)
 def plan(
     pilot: Path | None = None,
     /,
