@@ -9,9 +9,9 @@ from cyclopts import Group, Parameter
 
 import genedial
 from genedial.align.options import AlignOptions, Ends
-from genedial.cli.command import command
-from genedial.cli.inputs import Input, commas, gene_list
-from genedial.cli.outputs import Output
+from genedial.cli.inputs import DEFAULT_INPUT, Input, commas, gene_list
+from genedial.cli.outputs import DEFAULT_OUTPUT, Output
+from genedial.cli.running import DEFAULT_RUNNING, Running
 from genedial.data.cells import numbers
 from genedial.data.columns import find_column, spelling
 from genedial.errors import InputError
@@ -19,7 +19,6 @@ from genedial.io import read_table
 
 _MAIN = Group("What most alignments need", sort_key=0)
 _RARE = Group("Choosing genes, and shaping the warp", sort_key=3)
-_TABLES = ("per_gene", "ward", "probabilities", "superpositions")
 
 
 @Parameter(name="*", group=_RARE)
@@ -80,22 +79,28 @@ class Search:
     """How many of the best pairs to list; by default 1,000."""
 
 
-@command(genedial.align.align)
+_OPTIONS, _ANALYSES, _COLLECTION, _SEARCH = Shaping(), Analyses(), Collection(), Search()
+
+
 def align(
     data: Annotated[list[Path], Parameter(group=_MAIN)],
     /,
     *,
     series: Annotated[str | None, Parameter(group=_MAIN)] = None,
     weights: Annotated[Path | None, Parameter(group=_RARE)] = None,
-    shaping: Shaping,
-    analyses: Analyses,
-    collection: Collection,
-    search: Search,
-    input: Input,
-    output: Output,
-    **options: Any,
+    options: Shaping = _OPTIONS,
+    analyses: Analyses = _ANALYSES,
+    collection: Collection = _COLLECTION,
+    search: Search = _SEARCH,
+    input: Input = DEFAULT_INPUT,
+    output: Output = DEFAULT_OUTPUT,
+    running: Running = DEFAULT_RUNNING,
 ) -> None:
-    """
+    """Line up two or more time courses.
+
+    Example: genedial align counts.tsv --samples sheet.csv --series WT,KO --ends cyclic
+    --per-gene genes.tsv --report align.html
+
     Parameters
     ----------
     data
@@ -105,26 +110,34 @@ def align(
     weights
         A table with columns `gene` and `weight`. Other genes have weight 1.
     """
-    files = {name: getattr(analyses, name) for name in _TABLES}
+    files = {
+        name: getattr(analyses, name)
+        for name in ("per_gene", "ward", "probabilities", "superpositions")
+    }
     named = [*filter(None, [*files.values(), analyses.map])]
     if len(set(named)) < len(named):
         raise InputError("Two tables are to go to one file; name a file for each.")
-    options |= {name: value for name, value in asdict(search).items() if value is not None}
+    given: dict[str, Any] = {
+        name: value for name, value in asdict(search).items() if value is not None
+    }
     if search.leaders:
-        options["leaders"] = gene_list(search.leaders)
-    options |= asdict(shaping) | {name: bool(file) for name, file in files.items()}
-    result: Any = genedial.align.align(
-        *map(input.load, data),
-        series=commas(series),
-        weights=_weights(weights) if weights else None,
-        tests=analyses.tests,
-        stability=analyses.stability,
-        groups=_groups(analyses.groups) if analyses.groups else None,
-        cycle=analyses.cycle,
-        multiple=collection.multiple or bool(collection.consensus),
-        query=collection.query,
-        **options,
-    )
+        given["leaders"] = gene_list(search.leaders)
+    given |= asdict(options) | {name: bool(file) for name, file in files.items()}
+    with running.context():
+        result: Any = genedial.align.align(
+            *map(input.load, data),
+            series=commas(series),
+            weights=_weights(weights) if weights else None,
+            tests=analyses.tests,
+            stability=analyses.stability,
+            groups=_groups(analyses.groups) if analyses.groups else None,
+            cycle=analyses.cycle,
+            multiple=collection.multiple or bool(collection.consensus),
+            query=collection.query,
+            rng=running.seed,
+            jobs=running.jobs,
+            **given,
+        )
     tables = {file: result.analyses[name].table for name, file in files.items() if file}
     if not hasattr(result, "map") and (analyses.map or analyses.show or analyses.groups):
         raise InputError("--map, --show and --groups are for an alignment of two series.")
@@ -135,7 +148,7 @@ def align(
         tables[collection.consensus] = genes.rename(columns="{:.6g}".format).reset_index()
     shown = {gene: [gene] for gene in gene_list(analyses.show)} if analyses.show else None
     inputs = input.files(*data, *filter(None, (weights, analyses.groups)))
-    output.deliver(result, inputs=inputs, seed=options["rng"], extra=tables, groups=shown)
+    output.deliver(result, inputs=inputs, seed=running.seed, extra=tables, groups=shown)
 
 
 def _by_gene(path: Path, *names: str) -> pd.Series:

@@ -110,3 +110,6 @@ class Input:
         lists = map(genes_or_file, (self.genes, self.housekeepers))
         named = [self.samples, self.gene_map, self.plate_map, *lists]
         return [*paths, *(file for file in named if isinstance(file, Path) and file.exists())]
+
+
+DEFAULT_INPUT = Input()

@@ -101,6 +101,9 @@ class Output:
         return files
 
 
+DEFAULT_OUTPUT = Output()
+
+
 def _as_bytes(content: pd.DataFrame | bytes, name: str) -> bytes:
     return content if isinstance(content, bytes) else table_bytes(content, name)
 
