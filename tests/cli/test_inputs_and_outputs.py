@@ -23,15 +23,15 @@ def test_the_table_is_written_though_nobody_reads_the_notes(lab, tmp_path):
 
 
 @pytest.mark.parametrize("step", ["genedial.io.assembly.loading.guess", "numpy.loadtxt"])
-def test_running_out_of_memory_gives_one_message(step, lab, cli, monkeypatch, tmp_path):
+def test_running_out_of_memory_gives_one_message(step, cli, monkeypatch, tmp_path):
     def exhausted(*args, **kwargs):
         raise MemoryError
 
+    (given := tmp_path / "in.tsv").write_text("gene\tZT0\tZT12\nDbp\t1.5\t7.5\n")
     monkeypatch.setattr(step, exhausted)
-    monkeypatch.setattr("genedial.io.table.numbers.suit_numpy", lambda cells: True)
-    ran = cli("rhythms", lab / "healthy", "--out", tmp_path / "o.tsv")
+    ran = cli("rhythms", given, "--out", tmp_path / "o.tsv")
     assert (ran.status, ran.out, len(ran.err.splitlines())) == (2, "", 1)
-    assert "Memory ran out" in ran.err and not list(tmp_path.iterdir())
+    assert "Memory ran out" in ran.err and list(tmp_path.iterdir()) == [given]
 
 
 def test_samples_are_left_out_by_name_and_by_value(lab, cli, tmp_path):

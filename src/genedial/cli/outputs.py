@@ -20,6 +20,7 @@ from genedial.report import page_of, provenance
 from genedial.result import Result
 
 if TYPE_CHECKING:
+    from genedial.clocks import Model
     from genedial.report.page import Page
 
 
@@ -49,7 +50,7 @@ class Output:
 
     def deliver(
         self,
-        result: Result,
+        result: "Result | Model",
         *,
         inputs: Iterable[Path],
         seed: int | None = None,
