@@ -262,3 +262,29 @@ def test_a_large_panel_read_in_parts_gives_what_one_part_gives(monkeypatch):
     parts = genedial.predict(data, "mouse")
     pd.testing.assert_frame_equal(parts.table, whole.table)
     assert parts.notes == whole.notes
+
+
+def test_an_atlas_adapted_to_wild_types_sees_that_a_timed_knock_out_has_stopped(study):
+    data = study("mouse-kidney-bmal1-ko")
+    model = genedial.train(data.where(condition="WT").take(np.arange(0, 30, 3)), base="mouse")
+    stopped = genedial.predict(data, model).table["status"] == STOPPED
+    assert (stopped == (data.column("condition") != "WT").to_numpy()).all()
+
+
+PANEL = "Arntl Per1 Per2 Per3 Cry1 Cry2 Nr1d1 Nr1d2 Dbp Tef Npas2 Clock".split()  # noqa: SIM905
+
+
+def test_a_timed_panel_of_a_knock_out_does_not_pass_in_silence(study):
+    kidney = study("mouse-kidney-bmal1-ko").select(PANEL)
+    stopped = alone(kidney).table["status"] == STOPPED
+    assert (stopped == (kidney.column("condition") != "WT").to_numpy()).all()
+    liver = study("mouse-liver-cry-ko").select(PANEL)
+    for condition in ("CRY_KO", "CRY_WT"):
+        notes = " ".join(genedial.predict(liver.where(condition=condition), "mouse").notes)
+        assert ("may have stopped" in notes) == (condition == "CRY_KO") and "Two draws" not in notes
+
+
+def test_genes_under_the_wrong_names_show_no_tissue(liver):
+    data = liver[0]
+    shuffled = data.with_values(np.random.default_rng(0).permutation(data.values, axis=1))
+    assert alone(shuffled).table["tissue"].isna().all()

@@ -53,6 +53,7 @@ def test_times_from_another_zero_are_learned(trained, lab):
     models = model, genedial.train(own, base=trained())
     shift = circular.difference(*(genedial.predict(later, m, draws=1).phase for m in models))
     assert np.nanmedian(shift) == pytest.approx(7, abs=1)
+    assert ["that may not be clock" in m.card.limits[0] for m in models] == [True, False]
 
 
 def test_shuffled_times_show_no_gain(study):

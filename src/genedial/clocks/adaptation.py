@@ -1,11 +1,13 @@
 """Adapt a model to a lab's own timed samples, and measure what that gains."""
 
 from functools import partial
+from math import tau
 
 import numpy as np
 
 from genedial import parallel
 from genedial.clocks.draws import POOR_ERROR, errors
+from genedial.clocks.findings import FAR
 from genedial.clocks.matching import panel_of
 from genedial.clocks.model import Card, Model
 from genedial.clocks.reading import estimate
@@ -41,10 +43,21 @@ def adapt_model(base: Model, training: Training, *, rng: parallel.Rng, jobs: int
         title=f"Adapted from: {base.card.title or f'a {base.method} model'}",
         credit=(*base.card.credit, f"Adapted on {own}") if base.card.credit else (),
         held_out={f"{held}, before": f"{before:.2f} h", f"{held}, after": f"{after:.2f} h"},
-        limits=(_ADAPTED,),
+        limits=(*_on_zero(base, model), _ADAPTED),
     )
     verdict = [_NO_GAIN] * bool(after >= before) + [_POOR] * bool(after > POOR_ERROR * base.period)
     return model.model_copy(update={"card": card}).noting(*verdict, *notes)
+
+
+def _on_zero(base: Model, adapted: Model) -> list[str]:
+    """A warning if all the genes' peaks have moved, as when clock times adapt a model of ZT."""
+    old, new = ([1, 1j] @ model.healthy.cycle.curve[:2] for model in (base, adapted))
+    moved = abs(np.angle(np.vdot(old[np.isin(base.core.genes, adapted.core.genes)], new))) / tau
+    note = (
+        f"The genes peak {moved * base.period:.0f} h from where the first model has them. Phases "
+        f"count from the zero of the lab's times, and that may not be {base.time_reference}."
+    )
+    return [note] if moved > FAR else []
 
 
 def _errors(base: Model, draws: Draws, phase: np.ndarray, held: np.ndarray) -> np.ndarray:

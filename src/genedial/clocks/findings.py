@@ -12,7 +12,7 @@ from genedial.data import Dataset
 from genedial.errors import listing
 
 # Shares of the cycle.
-_FAR = 3.5 / 24  # healthy studies differ by up to about 2 h
+FAR = 3.5 / 24  # healthy studies differ by up to about 2 h
 OPPOSITE = 9 / 24
 _WIDE = 0.5
 
@@ -22,12 +22,17 @@ _AGREED = 0.7  # the mean resultant length of offsets that share one cause
 _CHECK = "Check the times and subjects."
 _NO_CLOCK = (
     "The clock genes sit where no hour puts them, or do not move with the time of sampling, as in "
-    "a knock-out or a very weak clock. So there is no clock_phase, and any phase rests on genes "
-    "that also follow food and light."
+    "a knock-out, or a clock as weak as that of healthy brain or spleen. So there is no "
+    "clock_phase, and any phase rests on genes that also follow food and light."
 )
 _WEAK = (
     "Most samples say little of the time. Two draws of a subject, 6 to 12 h apart, say more; so "
     "does a model adapted to a dozen timed samples of your own (`base=` in training)."
+)
+NO_RHYTHM = (
+    "Most series show little of the model's rhythm. Their clock may have stopped, or be too weak "
+    "for these genes, as in healthy brain; or the model may be for another tissue, and blood has "
+    "its own."
 )
 
 
@@ -92,7 +97,7 @@ def on_times(table: pd.DataFrame, data: Dataset, model: Model) -> list[str]:
     """Where the phases and the sheet's times part ways."""
     common = common_miss(miss := misses(table, model))
     notes = _on_zero(common, data, model)
-    far = circular.distance(miss, common * bool(notes), 1.0) > half_widths(table, model) + _FAR
+    far = circular.distance(miss, common * bool(notes), 1.0) > half_widths(table, model) + FAR
     if notes and not common:  # the times have another zero, and it is not known
         return notes
     if far.any() and (far := far & (table["draws"] == 1) & (table["status"] == OK)).any():
@@ -118,7 +123,7 @@ def _on_zero(common: float, data: Dataset, model: Model) -> list[str]:
             f"The sheet has {data.zeitgeber}, but the model's phases are clock times, so each "
             "offset includes the hour of lights on."
         ]
-    if abs(common) > _FAR:
+    if abs(common) > FAR:
         return [
             f"The samples all run about {abs(common) * period:.0f} h "
             f"{'ahead of' if common > 0 else 'behind'} their times. Unless the whole study is "
@@ -129,9 +134,12 @@ def _on_zero(common: float, data: Dataset, model: Model) -> list[str]:
 
 def on_limits(table: pd.DataFrame, sheet: pd.DataFrame, model: Model) -> list[str]:
     """What would help a weak reading; or else, for a new study, that the model knows only one."""
-    wide = half_widths(table, model)[table["status"].to_numpy() != STOPPED] > _WIDE / 2
-    if 2 * wide.sum() > len(wide) and (table["draws"] == 1).any():
-        return [_WEAK]
+    running = table["status"].to_numpy() != STOPPED
+    wide = running & (half_widths(table, model) > _WIDE / 2)
+    if 2 * wide.sum() > running.sum():
+        draws = np.median(table["draws"].to_numpy()[wide])
+        if draws == 1 or draws >= _LEAST_TIMED:
+            return [_WEAK if draws == 1 else NO_RHYTHM]
     studies = model.card.studies
     untried = len(studies) == 1 and list(sheet["study"].unique()) != [*studies]
     return [ONE_STUDY] if untried and table["lower"].notna().any() else []

@@ -8,6 +8,7 @@ import pandas as pd
 from genedial import circular
 from genedial.clocks.draws import PhaseEstimate
 from genedial.clocks.findings import (
+    NO_RHYTHM,
     OPPOSITE,
     common_miss,
     misses,
@@ -107,7 +108,7 @@ def predict(
         table, sheet = pd.concat(tables).iloc[order].reset_index(drop=True), sheet.iloc[order]
     if table["phase"].isna().all():
         causes = "; ".join(table["status"].value_counts().index)
-        why = matching if "gene" in causes else []
+        why = matching if "gene" in causes else [NO_RHYTHM] * ("no sign" in causes)
         raise InputError(" ".join([f"No sample gets a phase: {causes}.", *why]))
     notes = [
         *on_times(table, piece, model),

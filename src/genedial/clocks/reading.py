@@ -48,10 +48,11 @@ def read_phases(
 
 def _by_cohort(model: Model, draws: Draws, study: np.ndarray, clock_prior: bool) -> PhaseEstimate:
     parts, places = [], []
-    for name in pd.unique(study):
+    for name in (names := pd.unique(study)):
         places.append(np.flatnonzero(study == name))
         found, outcome = model.estimate_cohort(draws.take(places[-1]), clock_prior=clock_prior)
-        parts.append(replace(found, notes=(f"The study {name} {outcome}.", *found.notes)))
+        note = f"The study {name} {outcome}." if len(names) > 1 else f"The study {outcome}."
+        parts.append(replace(found, notes=(note, *found.notes)))
     return PhaseEstimate.join(parts).take(np.argsort(np.concatenate(places)))
 
 

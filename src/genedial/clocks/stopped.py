@@ -39,7 +39,8 @@ def with_groups_checked(
     """Stop the lone samples of a group whose clock shows one hour at all times of day.
 
     Offsets can pin a weak clock to one hour too, but its genes still move with the time. So the
-    group must also show no clock when it is read as one series.
+    group must also show no clock when it is read as one series; unless it is a panel whose arcs
+    mostly claim that hour, since those are wrong whatever the cause.
     """
     rows = np.flatnonzero((found.columns["draws"] == 1) & ~np.isnan(time + found.phase))
     if "clock_phase" not in found.columns or len(rows) < _LEAST_SAMPLES:
@@ -56,10 +57,12 @@ def with_groups_checked(
     stuck &= np.fmax(*shown) > _ONE_HOUR
     if not stuck.any():
         return found
+    claims = (shown[0] > _ONE_HOUR) & (means_by(1.0 * np.isfinite(claimed[rows]), group) > 0.5)
     rows, group = rows[stuck[group]], group[stuck[group]]
     pooled = model.estimate(Draws.pooled(values[rows], time[rows], group))
     stopped, by_panel = np.zeros(len(time), bool), pd.isna(pooled.columns["tissue"])
-    stopped[rows] = (pooled.status == STOPPED) | (by_panel & _vague(pooled, model.period))
+    no_clock = _vague(pooled, model.period) | claims[group]
+    stopped[rows] = (pooled.status == STOPPED) | by_panel & no_clock
     return as_stopped(found, stopped, stopped, model.period)
 
 

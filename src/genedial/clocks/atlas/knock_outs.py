@@ -1,4 +1,4 @@
-"""Whether one sample's clock genes sit where a broken clock holds them, and no hour does."""
+"""Whether a sample's clock genes sit where a broken clock holds them, and no hour does."""
 
 from collections.abc import Sequence
 from math import log
@@ -43,7 +43,7 @@ class KnockOuts(Record):
     def log_odds(
         self, priors: AtlasPriors, names: Sequence[str], genes: Genes, variance: np.ndarray
     ) -> np.ndarray:
-        """For single draws, given the names of the genes and the variance of their levels."""
+        """For each series' mean, given the genes' names and the variance of their levels."""
         amplitude = np.hypot(genes.curve[:, 0], genes.curve[:, 1])
 
         def density(
@@ -55,7 +55,8 @@ class KnockOuts(Record):
             misfit = np.log1p((genes.residual - size * states) ** 2 / (priors.tails * spread))
             return -((priors.tails + 1) * misfit.sum(axis=3) + np.log(spread).sum(axis=3)) / 2
 
-        hourly = np.tensordot(grid_basis(2)[:, ::4].astype(np.float32), genes.curve, (0, 1))
+        hours = grid_basis(2)[:, ::4].astype(np.float32)
+        hourly = np.tensordot(hours, genes.curves()[1], (0, 1))
         prior = np.log(np.multiply(priors.amplitude_prior, len(priors.amplitudes)))[:, None, None]
         healthy = prior + density(hourly, priors.amplitudes, self.healthy_sd)
         levels = np.array([[[own.get(g, np.nan) for g in names]] for own in self.patterns.values()])

@@ -13,6 +13,7 @@ from genedial.clocks.dial.model import DialModel
 
 _DISAGREE = 0.25  # a Bayes factor for one phase against two
 _STOPPED = np.log(10)
+_UNEXPLAINED = 0.9  # of the SD between genes: a blend that leaves more names no tissue
 
 
 @dataclass(frozen=True)
@@ -77,10 +78,13 @@ class AtlasReader:
         spread = np.where(fit.detected[:, rest], variance[:, rest] + noise, np.inf)
         others = of_others(priors, part(rest, "curves"), spread, noise, levels.profiles[:, rest])
         logs, agreed = together(clock, others), agreement(clock, others)
-        # Changes between draws show whether the clock moves; one draw shows only where it sits.
-        stopped = (clock.against_running > _STOPPED) & (lag.shape[1] > 1)
-        if self.knock_outs and lag.shape[1] == 1:
+        odds = np.full(len(values), -np.inf)
+        if self.knock_outs:
             odds = self.knock_outs.log_odds(priors, self.names, clock_genes, variance[:, own])
+        if lag.shape[1] > 1:  # changes between draws also show whether the clock moves
+            stopped = np.maximum(odds, clock.against_running) > _STOPPED
+        else:
             stopped = odds > np.log(agreed)  # a running clock also keeps the other genes in step
             logs[stopped] = others.phases[stopped]
+        shown &= (levels.contrast(fit.residuals) < _UNEXPLAINED * fit.contrast)[:, None]
         return AtlasReading(logs, clock.total, nearest * shown, agreed < _DISAGREE, stopped)
