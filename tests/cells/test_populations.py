@@ -6,6 +6,9 @@ from scipy import stats
 
 import genedial
 from genedial import circular
+from genedial.cells.place import Place
+from genedial.cells.ring import centred
+from genedial.cells.scatter import CellScatter
 from genedial.cycle.counts import UNIT, CountCurves, count_log_likelihood
 from genedial.cycle.grid import STEPS
 from genedial.simulate.cells import cells
@@ -88,3 +91,14 @@ def test_donors_of_one_hour_are_not_made_into_a_day(mouse):
 def test_donors_from_round_the_day_have_no_common_phase(mixed, mouse):
     groups = genedial.predict(mixed, mouse, by="cell_type").groups
     assert groups["phase"].isna().all() and groups["spread"][0] > 6
+
+
+def test_pools_that_are_out_of_step_do_not_move_the_centre_of_a_ring():
+    radius, angle = np.array([1, 1, 1, 0.6, 0.4, 0.3]), np.array([0, 1.3, 2.6, 3.5, 4.3, 5.2])
+    true = radius[:, None] * np.column_stack([np.cos(angle), np.sin(angle)])
+    noise = 0.1 * np.eye(2)
+    places = [Place(point + 0.2, noise / 50, 0.6 * noise) for point in true]
+    scatters = [
+        CellScatter(noise + (1 - r**2) / 2 * np.eye(2), 400, noise, 0 * noise) for r in radius
+    ]
+    np.testing.assert_allclose([p.centre for p in centred(places, scatters)], true, atol=0.1)

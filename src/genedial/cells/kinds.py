@@ -7,7 +7,6 @@ import numpy as np
 
 from genedial.cells.curves import count_curves, own_share
 from genedial.cells.place import NOWHERE, Place, places
-from genedial.cells.ring import centred
 from genedial.cells.tally import Tally
 from genedial.clocks.atlas.model import AtlasModel
 from genedial.clocks.atlas.tissues import Tissue
@@ -64,7 +63,7 @@ def fit_kind(
     enough = min(np.count_nonzero(measured & ~clock), counts.sums.sum()) > _MANY_GENES
     if enough and levels[0].std() > 0 and np.corrcoef(levels)[0, 1] < _LEAST_LIKENESS:
         return CellKind(None, curves, [[NOWHERE] * len(rates)] * len(sets), 0 * rates, True)
-    found = [centred(places(tissue, usable, clock, counts, priors)) for usable in sets]
+    found = [places(tissue, usable, clock, counts, priors) for usable in sets]
     return CellKind(tissue.name or None, curves, found, rates)
 
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from genedial import circular
 from genedial.cells.place import Place
+from genedial.cells.scatter import CellScatter
 from genedial.cells.shapes import SPREADS, wrapped_normal
 from genedial.cells.synchrony import AMPLITUDES, synchrony
 from genedial.cycle.counts import UNIT, CountCurves, count_log_likelihood
@@ -25,6 +26,7 @@ class Pool(NamedTuple):
 
     curves: CountCurves
     place: Place
+    scatter: CellScatter | None
     rates: np.ndarray
     scores: np.ndarray
     totals: np.ndarray
@@ -32,32 +34,30 @@ class Pool(NamedTuple):
 
 
 def pool_phases(
-    priors: Priors, scatter: float, one_donor: bool, pool: Pool
+    priors: Priors, time_sd: float, one_donor: bool, pool: Pool
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each cell's phase and the half-width of its arc, as shares of the cycle; and the pool's fit.
 
     That is the same two for the cells' mean, then the spread and the amplitude, each with the ends
     of its interval. A cell's prior is how its own pool's phases are spread, so one hour stays one
-    hour. ``scatter`` is the SD of the hour about a tissue's own phase, in radians.
+    hour. ``time_sd`` is the SD of the hour about a tissue's own phase, in radians.
     """
-    curves, place, rates, scores, totals, with_arcs = pool
-    moments = curves.moments(rates)
-    phase, density, spread, amplitudes = synchrony(
-        place, scores, totals, moments, priors, one_donor
-    )
+    curves, place, scatter, rates, scores, totals, with_arcs = pool
+    phase, density, spread, amplitudes = synchrony(place, scatter, priors, one_donor)
     amplitude = float(amplitudes @ AMPLITUDES)
     prior = (1 - priors.stray_cells) * density + priors.stray_cells / STEPS
     expected = curves.expected(rates, amplitude, prior)
     # An error in the pool's place turns all its cells together, the more so if they are weak.
     turn = np.sqrt(np.trace(place.covariance) / 2) / AMPLITUDES
-    blur = (amplitudes @ wrapped_normal(np.minimum(np.hypot(scatter, turn), 4)))[_LAGS]
-    cells, temperature = np.empty((len(totals), 2), np.float32), moments.temperature(totals)
+    blur = (amplitudes @ wrapped_normal(np.minimum(np.hypot(time_sd, turn), 4)))[_LAGS]
+    cells = np.empty((len(totals), 2), np.float32)
+    temperature = curves.moments(rates).temperature(totals)
     scores, totals = scores / temperature[:, None], totals / temperature
     for start in range(0, len(cells), _BLOCK):
         rows = slice(start, start + _BLOCK)
         logs = count_log_likelihood(scores[rows], totals[rows], amplitude, expected) + np.log(prior)
         cells[rows] = _arcs(tempered(logs), blur, with_arcs)
-    mean = _arcs(phase[None], wrapped_normal(np.array([scatter]))[0, _LAGS], with_arcs)[0]
+    mean = _arcs(phase[None], wrapped_normal(np.array([time_sd]))[0, _LAGS], with_arcs)[0]
     spread, amplitudes = _quantiles(SPREADS / 2 / np.pi, spread), _quantiles(AMPLITUDES, amplitudes)
     return cells, np.concatenate([mean, spread, amplitudes])
 

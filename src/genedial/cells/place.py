@@ -4,7 +4,7 @@ The direction of that place is the cells' mean phase. Its distance from the cent
 amplitude times their synchrony, which sums cannot tell apart.
 """
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,8 +22,7 @@ _HALF = 0.5  # of a count, which keeps logarithms finite
 _TOGETHER, _AS_ONE = 1.4, 200
 
 
-@dataclass(frozen=True)
-class Place:
+class Place(NamedTuple):
     """A point in the cycle's plane, where the model's tissue runs on the unit circle.
 
     Attributes

@@ -16,6 +16,8 @@ from genedial.cells.labels import PoolLabels, members
 from genedial.cells.phases import Pool, pool_phases
 from genedial.cells.populations import Pools, populations
 from genedial.cells.result import CellPhases
+from genedial.cells.ring import centred
+from genedial.cells.scatter import scatter_of
 from genedial.cells.tally import score, tally
 from genedial.clocks.draws import OK
 from genedial.clocks.matching import panel_of
@@ -99,23 +101,25 @@ def _fit_pools(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Sets of genes × cells × their phase and half-width; and each pool's fit, by the first set."""
     cells, sets, kind = members(pool), len(kinds[0].curves), labels.grouped(labels.kind)
-    tasks: list[Pool] = []
-    for number, rows in cells.items():
-        own, rank = kinds[kind[number]], np.count_nonzero(kind[:number] == kind[number])
-        for curves, at, part in zip(
-            own.curves, own.places, np.hsplit(scores[rows], sets), strict=True
-        ):
-            tasks.append(
-                Pool(curves, at[rank], own.rates[rank], part, totals[rows], len(tasks) % sets == 0)
-            )
+    tasks: dict[tuple[int, int], Pool] = {}
+    for number, own in members(kind).items():
+        rates, rows = kinds[number].rates, [cells[one] for one in own]
+        for which, curves in enumerate(kinds[number].curves):
+            counts = [(scores[some, 2 * which : 2 * which + 2], totals[some]) for some in rows]
+            scatters = [
+                scatter_of(*c, curves.moments(r)) for c, r in zip(counts, rates, strict=True)
+            ]
+            places = centred(kinds[number].places[which], scatters)
+            for one, *parts, some in zip(own, places, scatters, rates, counts, strict=True):
+                tasks[one, which] = Pool(curves, *parts, *some, which == 0)
     priors = model.healthy.cycle.priors
-    scatter = 2 * np.pi * max(priors.time_sd, model.calibration.scatter)  # type: ignore[attr-defined]
-    fit = partial(pool_phases, priors, scatter, bool(labels.donor))
-    fits = parallel.run(fit, tasks, jobs=jobs, label="Cells")
-    found = np.empty((sets, len(pool), 2))
-    for task, (phases, _) in enumerate(fits):
-        found[task % sets, cells[task // sets]] = phases
-    return found, np.array([own for _, own in fits[::sets]])
+    time_sd = 2 * np.pi * max(priors.time_sd, model.calibration.scatter)  # type: ignore[attr-defined]
+    fit = partial(pool_phases, priors, time_sd, bool(labels.donor))
+    fits = parallel.run(fit, list(tasks.values()), jobs=jobs, label="Cells")
+    found, of_pools = np.empty((sets, len(pool), 2)), np.empty((sets, len(cells), len(fits[0][1])))
+    for (one, which), (phases, whole) in zip(tasks, fits, strict=True):
+        found[which, cells[one]], of_pools[which, one] = phases, whole
+    return found, of_pools[0]
 
 
 def _table(

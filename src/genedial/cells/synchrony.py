@@ -8,8 +8,8 @@ scatter are weighed together, on a grid of mean phase, shape and amplitude. Angl
 import numpy as np
 
 from genedial.cells.place import Place
+from genedial.cells.scatter import CellScatter
 from genedial.cells.shapes import CHANCE, MOMENTS, SPLIT, SPREAD_OF, SPREADS, mixed
-from genedial.cycle.counts import ScoreMoments
 from genedial.cycle.grid import GRID, STEPS, tempered
 from genedial.cycle.priors import Priors
 
@@ -18,8 +18,6 @@ _ANGLES = 2 * np.pi * GRID[::2]
 _EXCESSES = np.array([0.4, 1.0, 2.0, 4.0])  # multiples of the expected overdispersion
 _EXCESS_PRIOR = np.log([0.25, 0.4, 0.25, 0.1], dtype=np.float32)
 _WIDTHS = np.gradient(AMPLITUDES)
-_MOST_CELLS = 400  # further cells would only magnify the model's own faults
-_FAR = 20.0  # a cell's squared distance, beyond which it counts as no further
 _NEGLIGIBLE = 11.0  # a log-probability
 
 
@@ -37,14 +35,9 @@ _COVARIANCES = _covariances()
 
 
 def synchrony(
-    place: Place,
-    scores: np.ndarray,
-    totals: np.ndarray,
-    moments: ScoreMoments,
-    priors: Priors,
-    one_donor: bool,
+    place: Place, scatter: CellScatter | None, priors: Priors, one_donor: bool
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    """From a pool's place and its cells' scores and total counts, four sets of probabilities.
+    """From a pool's place and its cells' scatter, four sets of probabilities.
 
     They are of its mean phase and of its cells' phases, on the grid; of ``SPREADS``; and of
     ``AMPLITUDES``.
@@ -52,8 +45,8 @@ def synchrony(
     grid = _of_place(place, _log_prior(priors, one_donor), priors.pool_donor_sd)
     likely = np.flatnonzero(grid > grid.max() - _NEGLIGIBLE)
     logs, (row, amplitude) = grid.ravel()[likely], np.divmod(likely, len(AMPLITUDES))
-    if np.count_nonzero(seen := totals > 0) > 2 and np.linalg.cond(moments.slope) < 1e6:
-        logs += _of_scatter(likely, scores[seen], totals[seen], moments)
+    if scatter:
+        logs += _of_scatter(likely, scatter)
     chances = tempered(logs[None])[0]
     by_shape = np.bincount(row, chances, grid[..., 0].size).reshape(grid.shape[:2])
     phase = np.interp(GRID, GRID[::2], by_shape.sum(axis=1), period=1) * len(_ANGLES) / STEPS
@@ -87,36 +80,15 @@ def _of_place(place: Place, log_prior: np.ndarray, donor_sd: float) -> np.ndarra
     return logs.reshape(len(_ANGLES), *log_prior.shape)
 
 
-def _of_scatter(
-    points: np.ndarray, scores: np.ndarray, totals: np.ndarray, moments: ScoreMoments
-) -> np.ndarray:
+def _of_scatter(points: np.ndarray, scatter: CellScatter) -> np.ndarray:
     """Wishart's log-likelihood of the cells' scatter, at these points of the grid."""
-    inverse = np.linalg.inv(moments.slope)
-    steps = (scores / totals[:, None] - moments.mean) @ inverse
-    weights = totals / moments.variance(totals)
-    weights /= weights.sum()
-    counting = inverse @ moments.counting @ inverse * (weights @ (1 / totals))
-    excess = inverse @ moments.excess @ inverse
-    scatter, cells = _scatter(steps, weights, counting + excess)
-
-    noise = (counting + excess * _EXCESSES[:, None, None])[:, [0, 1, 0], [0, 1, 1]].T
+    noise = (scatter.counting + scatter.excess * _EXCESSES[:, None, None])[
+        :, [0, 1, 0], [0, 1, 1]
+    ].T
     xx, yy, xy = noise[..., None].astype(np.float32) + _COVARIANCES.take(points, axis=1)[:, None]
-    scatter = scatter.astype(np.float32)
+    seen = scatter.covariance.astype(np.float32)
     determinant = xx * yy - xy * xy
-    trace = (yy * scatter[0, 0] + xx * scatter[1, 1] - 2 * xy * scatter[0, 1]) / determinant
-    logs = _EXCESS_PRIOR[:, None] - cells / 2 * (np.log(determinant) + trace)
+    trace = (yy * seen[0, 0] + xx * seen[1, 1] - 2 * xy * seen[0, 1]) / determinant
+    logs = _EXCESS_PRIOR[:, None] - scatter.cells / 2 * (np.log(determinant) + trace)
     top = logs.max(axis=0)
     return top + np.log(np.exp(np.maximum(logs - top, -50)).sum(axis=0))
-
-
-def _scatter(steps: np.ndarray, weights: np.ndarray, noise: np.ndarray) -> tuple[np.ndarray, float]:
-    """The cells' covariance, and how many Gaussian cells would give it as precisely."""
-    count = len(steps)
-    steps = (steps - weights @ steps) * np.sqrt(weights * count)[:, None]
-    inverse = np.linalg.inv((steps.T @ steps + noise) / count)
-    distance = (steps @ inverse * steps).sum(axis=1)
-    # Where a cell has few counts of these genes, far cells are the rule and must count in full.
-    far = _FAR * max(1, np.trace(noise))
-    steps = steps * np.sqrt(far / np.maximum(distance, far))[:, None]
-    cells = (count - 1) * 4 / max(4, np.minimum(distance, far).var())
-    return steps.T @ steps / (count - 1), float(1 / (1 / cells + 1 / _MOST_CELLS))
