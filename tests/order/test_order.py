@@ -12,6 +12,7 @@ from genedial.clocks.dial.cohort import blended, checked
 from genedial.clocks.draws import PhaseEstimate
 from genedial.cycle.cohort import fit_cohort, mean_phase
 from genedial.order.cycling import cycling_genes
+from genedial.simulate.cells import cells
 
 
 def simulated(subjects=48, genes=120, rng=1, **options):
@@ -206,3 +207,20 @@ def test_a_tissues_other_genes_count_for_half_only_if_they_agree(scatter, share)
     both = blended(found, PhaseEstimate(phase + ahead, ok, {"tissue": ok}), 0, 24)
     assert circular.difference(both.phase, phase) == pytest.approx(share * ahead)
     assert circular.difference(both.columns["upper"], both.phase) == pytest.approx(2)
+
+
+def test_known_times_too_few_to_set_the_origin_say_so(cohort, model):
+    data, phase = cohort
+    time = np.where(np.arange(len(data)) < 2, phase + 12, np.nan)
+    result = genedial.order(untimed(with_columns(data, time=time), [0, 1]), model)
+    assert any("too few" in note for note in result.notes)
+
+
+def test_the_width_is_that_of_the_phases_given(model):
+    data = untimed(simulated(subjects=8, times=[8, 11, 14], draws=3))
+    assert 5 < genedial.order(data, model).width < 9
+
+
+def test_single_cells_are_sent_to_predict(model):
+    with pytest.raises(InputError, match="single cells"):
+        genedial.order(cells(20, subjects=2, depth=500).to_dataset(), model)

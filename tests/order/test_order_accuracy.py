@@ -107,3 +107,45 @@ def test_knock_outs_that_the_sheet_does_not_name_spoil_no_other_sample(study):
     table, healthy = genedial.order(bench.untimed(data), "mouse").table, ~knocked_out(data)
     assert bench.error(table["phase"][healthy], data.time[healthy]) < 1.5
     assert (table["status"][~healthy] != "ok").mean() > 0.9
+
+
+def test_noise_does_not_pass_the_test_by_way_of_the_samples_that_look_like_a_clock(study):
+    data, rng = study("mouse-liver-hfd"), np.random.default_rng(0)
+    model = genedial.load_model("mouse")
+    data = bench.untimed(data.select(model.genes[:300]))
+    passed = [bench.ordered(bench.shuffled(data, slice(None), rng), model) for _ in range(12)]
+    assert sum(map(bool, passed)) <= 1
+
+
+def test_a_spoiled_sample_gets_no_phase():
+    data = bench.timed("mouse-muscle-zhang")
+    values = data.values.copy()
+    values[3] += np.random.default_rng(0).normal(0, 2, len(data.genes))
+    spoiled = bench.untimed(data.with_values(values))
+    result = genedial.order(spoiled, "mouse")
+    assert np.flatnonzero(np.isnan(result.phase)).tolist() == [3]
+    assert result.table["status"][3] == "unlike all other samples"
+    assert not np.isnan(genedial.order(spoiled, "mouse", keep_suspects=True).phase).any()
+
+
+def test_a_dozen_daytime_draws_of_blood_are_no_day_and_a_whole_day_is_no_bunch(study):
+    data = study("human-blood-arnardottir")
+    day = data.take((data.time >= 8) & (data.time <= 16))
+    result = genedial.order(bench.untimed(day), "human-blood")
+    assert result.coverage != "round" and bench.held(result.table, day.time) >= 0.8
+    whole = genedial.order(bench.untimed(data), "human-blood")
+    assert "most lie within" not in whole.outcome and np.isnan(whole.width)
+
+
+def test_known_times_settle_a_weak_clock_if_its_order_follows_them():
+    name = "human-cortex-chen"
+    data, model = bench.timed(name), bench.model_for(name)
+    assert any("`time`" in note for note in genedial.order(bench.untimed(data), model).notes)
+    known = np.random.default_rng(1).choice(len(data), 48, replace=False)
+    result, others = (
+        genedial.order(bench.untimed(data, known), model),
+        np.delete(np.arange(len(data)), known),
+    )
+    assert result.coverage == "round" and bench.error(result.phase[others], data.time[others]) < 3.3
+    unrelated = replace(data, samples=data.samples.assign(time=np.arange(len(data)) % 24.0))
+    assert genedial.order(bench.untimed(unrelated, known), model).coverage == "unknown"

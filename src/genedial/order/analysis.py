@@ -15,6 +15,7 @@ from genedial.clocks.model_file import AnyModel, load_model
 from genedial.clocks.reading import library_faults
 from genedial.clocks.training import train
 from genedial.cycle.cohort import WIDEST_GAP, mean_phase, widest_gap
+from genedial.cycle.cohort.phases import span
 from genedial.cycle.cohort.samples import LEAST_SAMPLES
 from genedial.data import Data, Dataset
 from genedial.errors import InputError, listing
@@ -28,7 +29,8 @@ from genedial.order.own_genes import filled, sharpened
 from genedial.order.placement import SHEET, Placement
 from genedial.order.result import Ordering
 from genedial.parallel import Rng
-from genedial.quality import screen_libraries
+from genedial.quality import screen_libraries, unlike_the_rest
+from genedial.quality.libraries import are_cells
 from genedial.rhythm.design import covariate_columns
 
 _LEAST_TO_TRAIN = 12
@@ -36,6 +38,7 @@ _HIDDEN = (
     "Many genes share something that the sheet does not name, such as a batch, so a rhythm had to "
     "hold with and without it. Naming it in `covariates=` would find more."
 )
+_ODD = "unlike all other samples"
 _TOO_LITTLE = "the samples may cover too little of the cycle"
 
 
@@ -68,7 +71,7 @@ def order(
     orthologues
         Accept data of another species than the model's, through one-to-one orthologues.
     keep_suspects
-        Place failed and shallow libraries too.
+        Place failed and shallow libraries too, and samples that are unlike all others.
     rng, jobs
         The seed of the test of a cycle, and the threads.
 
@@ -90,9 +93,16 @@ def order(
     """
     data, model = as_dataset(data, samples=samples), None if model is None else load_model(model)
     data.require_hours()
+    if are_cells(data.whole):
+        raise InputError(
+            "These look like single cells, which `predict` places from their counts. To order "
+            "their donors, add them up with `genedial.read(data, pseudobulk=COLUMNS)`."
+        )
     quality = screen_libraries(data, keep_suspects=keep_suspects)
+    odd, kept = unlike_the_rest(quality)
     names = covariate_names(data, covariates)
     status = np.where(data.samples[names].isna().any(axis=1), "a covariate is missing", OK)
+    status = np.where(odd & (not keep_suspects), _ODD, status)
     status = np.where((faults := library_faults(quality)) == OK, status, faults)
     rows = np.flatnonzero(status == OK)
     if len(rows) < LEAST_SAMPLES:
@@ -135,7 +145,9 @@ def order(
             jobs=jobs,
         )
     unplaced = blanks(table["status"].where(table["phase"].isna(), OK))
-    notes = [*quality.notes, *placement.notes, *adjusted, *data.notes, *unplaced]
+    outliers = kept if keep_suspects or not kept else ["`keep_suspects=True` places outliers too."]
+    notes = [*quality.notes, *unplaced, *outliers, *placement.notes]
+    notes += [*(adjusted if placement.coverage != "bunched" else ()), *data.notes]
     return Ordering(
         table=table,
         data=data,
@@ -145,7 +157,7 @@ def order(
         coverage=placement.coverage,
         outcome=placement.outcome,
         p_value=placement.p_value,
-        width=placement.width * period,
+        width=span(*table[["phase", "lower", "upper"]].to_numpy().T, period),
         clock_genes=tuple(data.genes[[columns[0] for columns in placement.panel]]),
         own_genes=tuple(data.genes[own]),
         rhythms=genes,

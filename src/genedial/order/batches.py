@@ -73,7 +73,7 @@ def fit_batches(
                 names.append(f"{column} {label}")
             else:
                 go_round[batch == code] |= fit.coverage == "round"
-                gains[code] = fit.spread.gain_if_round
+                gains[code] = fit.spread.gain
         if np.fmax.reduce(gains) > _MOST_UNEQUAL * np.fmin.reduce(gains):
             scale = np.nan_to_num(np.nanmean(gains) / gains, nan=1)
             values = values + centred_by(values, batch) * (scale[batch, None] - 1)

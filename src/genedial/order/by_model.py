@@ -15,17 +15,21 @@ from genedial.clocks.model_file import load_model
 from genedial.clocks.reading import estimate
 from genedial.cycle.cohort import TOO_FEW, fit_cohort, mean_phase
 from genedial.cycle.cohort.fit import SIGNIFICANT
-from genedial.cycle.cohort.phases import are_vague
+from genedial.cycle.cohort.phases import are_vague, span
 from genedial.cycle.draws import Draws
 from genedial.data import Dataset
 from genedial.errors import InputError
 from genedial.order.batches import fit_batches
 from genedial.order.hidden import other_factors
-from genedial.order.placement import SHEET, Placement, common_shift
+from genedial.order.placement import NO_ORIGIN, SHEET, Placement, common_shift
 from genedial.parallel import Rng
 
 ASIDE = "its group shows no whole cycle: read alone"
 _UNNAMED = "The phases allow for something like a batch, which the sheet does not name."
+_SETTLE = (
+    "Rhythms and a model need a cohort that goes round the day. A `time` in the sheet for a few "
+    "dozen samples, from all hours, could show that this one does."
+)
 _SURE = 0.9
 
 
@@ -66,9 +70,10 @@ def by_model(
         raise NoFitError(f"The model reads no sample: {alone.status[0]}. {match.describe()}")
     values = np.where(refused[:, None], np.nan, values)
 
-    vague = are_vague(alone.columns["lower"], alone.columns["upper"], period)
+    ends = alone.columns["lower"], alone.columns["upper"]
+    vague, stopped = are_vague(*ends, period), alone.status == STOPPED
     batches = fit_batches(cycle, values, known, data.samples[names], rng)
-    running = np.where((alone.status == STOPPED)[:, None], np.nan, batches.values)
+    running = np.where(stopped[:, None], np.nan, batches.values)
     together = partial(
         fit_cohort, cycle, running, vague=vague, goes_round=batches.go_round, rng=rng
     )
@@ -82,12 +87,18 @@ def by_model(
         fit, turn = checked(fit, alone, period, vague=vague)
     elif fit:
         shift, _ = common_shift(mean_phase(fit.posterior), known[fit.used])
-        fit = together(known=known - shift, covariates=covariates)
+        first, fit = fit, together(known=known - shift, covariates=covariates)
+        # Times from round the day vouch for a weak clock's order only if it follows them.
+        if fit and not shift and fit.spread.weak and fit.coverage == "round" != first.coverage:
+            fit = fit.doubted(vague)
     if not fit or (batches.notes and fit.coverage == "bunched"):
         fit = fit_cohort(cycle, values, rng=rng)
         fit = fit and replace(fit, coverage="bunched")
     if fit is None:
         raise NoFitError(f"The model does not fit: {TOO_FEW}. {match.describe()}")
+    if stopped.any() and (everyone := fit_cohort(cycle, values, covariates=covariates, rng=rng)):
+        # Samples that were kept for looking like a clock would pass the test, though of noise.
+        fit = replace(fit, p_value=max(fit.p_value, everyone.p_value))
     if fit.p_value > SIGNIFICANT and fit.coverage != "round":
         raise NoFitError(
             f"There is no sign of a cycle: the model's genes do not vary together as a clock's do "
@@ -108,8 +119,12 @@ def by_model(
             f"By the model the cohort is {hours:.1f} h {side} its known times, and was turned "
             "onto them."
         )
-    if stopped := np.count_nonzero(alone.status == STOPPED):
-        said.append(f"{stopped:,} samples show no running clock, and are no part of the cohort.")
+    elif timed and not shift and fit.coverage != "bunched":
+        said.append(NO_ORIGIN)
+    if fit.coverage == "unknown" or (fit.coverage == "bunched" and fit.spread.weak):
+        said.append(_SETTLE)
+    if count := np.count_nonzero(alone.status == STOPPED):
+        said.append(f"{count:,} samples show no running clock, and are no part of the cohort.")
     if timed:
         said.append(
             f"The known times of {np.isfinite(known).sum():,} samples count toward their phases, "
@@ -134,8 +149,7 @@ def by_model(
         margin=0.0 if timed else np.where(batches.aside, bunched.margin, fit.margin),
         shift=shift + turn,
         time_reference=SHEET if shift else model.time_reference,
-        width=fit.spread.width,
-        outcome=fit.outcome(period),
+        outcome=fit.outcome(span(alone.phase, *ends, period), period),
         notes=[*said, *alone.notes, *notes],
     )
 

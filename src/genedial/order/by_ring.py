@@ -12,7 +12,7 @@ from genedial.data import Dataset
 from genedial.errors import InputError
 from genedial.genes import match
 from genedial.order.own_genes import filled
-from genedial.order.placement import SHEET, Placement, common_shift
+from genedial.order.placement import NO_ORIGIN, SHEET, Placement, common_shift
 from genedial.order.ring import components, ring_p_value, roundest
 from genedial.parallel import Rng
 
@@ -67,7 +67,7 @@ def by_ring(data: Dataset, covariates: np.ndarray, rng: Rng) -> Placement:
     blank = np.full(len(data), np.nan)
     notes = ["A ring need not be the day: the cell cycle makes one, and so can half a day."]
     if not anchored and not np.isnan(known).all():
-        notes.append("The known times are too few, or agree too little with the order, to use.")
+        notes.append(NO_ORIGIN)
     return Placement(
         p_value=p_value,
         alone=PhaseEstimate(blank, statuses(len(data), {}), {"lower": blank, "upper": blank}),

@@ -15,6 +15,7 @@ from genedial.cycle.grid import GRID, von_mises
 from genedial.cycle.posterior import arcs, radius
 
 SHEET = "the sheet's times"
+NO_ORIGIN = "The known times are too few, or agree too little with the order, to set its origin."
 _LEVEL = 0.9
 _RAYLEIGH = 3.0  # n × resultant² at p = 0.05
 
@@ -37,8 +38,7 @@ class Placement:
         What phase 0 means, if that is known; and what to add to the grid to put it on that.
     scatter, margin
         The SD of the truth about a sample's own phase, and what to add to each end of an arc.
-    width
-        The arc that holds nine in ten phases. It and the last three are shares of the cycle.
+        They and ``shift`` are shares of the cycle.
     alike
         Whether the samples are enough alike to share further rhythmic genes.
     """
@@ -58,7 +58,6 @@ class Placement:
     shift: float = 0.0
     scatter: float
     margin: float | np.ndarray = 0.0
-    width: float = 0.9
     alike: bool = True
     coverage: Coverage = "round"
 

@@ -36,7 +36,7 @@ class Ordering(Result):
     p_value
         Of the test that there is a cycle.
     width
-        The hours that hold nine in ten of the untimed samples' phases.
+        The hours that hold nine in ten of the phases; NaN if their arcs are too wide to say.
     clock_genes, own_genes
         The genes that placed the samples: those known beforehand, and those that were learned.
     rhythms

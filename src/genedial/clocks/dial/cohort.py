@@ -1,7 +1,5 @@
 """What an atlas's reading of each sample adds to a cohort's fit of the clock genes."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 
@@ -19,15 +17,14 @@ def checked(
     """The fit, and how far to turn it, as a share of the cycle.
 
     The clock genes of a tissue may run early or late as a whole, which the tissue's other genes
-    show. Where these put the samples in one part of the day, a ring that is not certain is dropped;
-    or, if they are ``vague``, kept with wide arcs.
+    show. Where these put the samples in one part of the day, a ring that is not certain is doubted.
     """
     phase = _by_tissue(alone)[fit.used] / period
     told = ~np.isnan(phase)
     if fit.coverage == "bunched" or 2 * told.sum() < len(told):
         return fit, 0.0
     if fit.coverage == "round" and fit.margin and widest_gap(phase) > WIDEST_GAP:
-        return fit.undecided() if vague else replace(fit, coverage="bunched"), 0.0
+        return fit.doubted(vague), 0.0
     ahead = (phase - mean_phase(fit.posterior))[told]
     turn = circular.difference(circular.mean(ahead, 1.0), 0, 1.0)
     return fit, float(turn * circular.resultant(ahead, 1.0) ** 2)

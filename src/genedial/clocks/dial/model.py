@@ -13,6 +13,7 @@ from genedial.clocks.dial.reference import Checkable
 from genedial.clocks.draws import MOST_BUNCHED, PhaseEstimate, statuses
 from genedial.clocks.model import Frequency, with_frequency
 from genedial.cycle.cohort import TOO_FEW, WIDEST_GAP, fit_cohort, widest_gap
+from genedial.cycle.cohort.phases import span
 from genedial.cycle.curves import Cycle
 from genedial.cycle.draws import Draws
 from genedial.cycle.fitting import TimedDraws
@@ -111,7 +112,8 @@ class DialModel(Checkable):
             turned = fit.cycle.model_copy(update={"curve": fit.cycle.advanced(np.array(-turn))})
             moved = self.for_cohort(turned)
             found = moved.estimate(draws, clock_prior=clock_prior)
-        return blended(found, alone, fit.margin, self.period), fit.outcome(self.period)
+        width = span(alone.phase, alone.columns["lower"], alone.columns["upper"], self.period)
+        return blended(found, alone, fit.margin, self.period), fit.outcome(width, self.period)
 
     def for_cohort(self, cycle: Cycle) -> "DialModel":
         """With a cohort's own cycle, and arcs that allow for a shift that all its samples share."""

@@ -76,8 +76,12 @@ class CohortFit:
         posterior = chance * self.spread.posterior + (1 - chance) * anywhere
         return replace(self, coverage="unknown", posterior=posterior)
 
-    def outcome(self, period: float) -> str:
-        """How the phases are spread and what follows from it, to end "The study …"."""
+    def doubted(self, vague: bool) -> Self:
+        """With the ring dropped; or, if the samples are ``vague`` alone, kept with wide arcs."""
+        return self.undecided() if vague else replace(self, coverage="bunched")
+
+    def outcome(self, width: float, period: float) -> str:
+        """What to say after "The study". ``width`` is the ``span`` of the samples read alone."""
         if self.coverage == "round":
             return (
                 "goes round the cycle, and was used as a cohort: each sample's phase depends on "
@@ -86,17 +90,16 @@ class CohortFit:
         if self.coverage == "unknown":
             return (
                 f"cannot show whether its samples go round the cycle (its clock has about "
-                f"{self.spread.gain_if_round:.0%} of the model's amplitude). The phases suppose "
+                f"{self.spread.gain:.0%} of the model's amplitude). The phases suppose "
                 "that they do, and the arcs allow that they do not"
             )
         if self.p_value > SIGNIFICANT:
             why = f"its genes do not vary together as a clock's do (p = {self.p_value:.2g})"
-        elif _is_weak(self.spread):
+        elif self.spread.weak:
             why = "its clock is too weak to show whether its samples go round the cycle"
-        elif self.spread.all_round > _UNLIKELY:
+        elif self.spread.all_round > _UNLIKELY or not width < (1 - WIDEST_GAP) * period:
             why = "it is not clear that its samples go round the cycle"
         else:
-            width = self.spread.width * period
             why = f"its samples do not seem to go round the cycle (most lie within {width:.0f} h)"
         return f"was read one sample at a time, since {why}"
 
@@ -145,20 +148,24 @@ def fit_cohort(
     def refitted(kept: np.ndarray) -> tuple[Cycle, np.ndarray]:
         some = np.flatnonzero(kept[genes])
         start = {"prior": prior, "posterior": spread.posterior}
-        return refit(part.keep(some), raw[:, some], columns, gain=spread.gain_if_round, **start)
+        moved, logs = refit(part.keep(some), raw[:, some], columns, gain=spread.gain, **start)
+        if spread.weak and known is not None and len(some) >= LEAST_GENES:
+            # Refitted, a weak clock's curves follow whatever else its genes share.
+            logs = np.log(fit_spread(part.keep(some), x[:, some], hours).posterior / prior + 1e-30)
+        return moved, logs
 
     bunched = CohortFit("bunched", used, p, spread, prior, spread.posterior, cycle, refitted)
     # So few genes can hardly pass the test, but can show a ring plainly.
     plain = len(genes) < _FEW_GENES and spread.all_round > _CERTAIN and p < 4 * SIGNIFICANT
     if p > SIGNIFICANT and not plain:
         return bunched
-    if spread.all_round > _SURE:
+    if spread.all_round > (_CERTAIN if vague and len(raw) < _SMALL else _SURE):
         moved, logs = refitted(np.ones(len(cycle.level), bool))
         posterior, moved = tempered(logs + np.log(prior)), cycle.updated(genes, moved)
         if widest_gap(mean_phase(posterior)) < WIDEST_GAP:
             return replace(bunched, coverage="round", posterior=posterior, cycle=moved)
     likely = spread.all_round > (_SURE if len(raw) < _SMALL else 0.5)
-    if len(raw) >= _SMALL and _is_weak(spread):
+    if len(raw) >= _SMALL and spread.weak:
         likely = spread.all_round > _UNLIKELY or second_axis(part, x) > _TWO_AXES
     return bunched.undecided(hours) if vague and likely else bunched
 
@@ -167,8 +174,3 @@ def hour_priors(priors: Priors, known: np.ndarray) -> np.ndarray:
     """What the hour of each sample says of its phase, on the grid; NaN where it is unknown."""
     stray = priors.off_schedule
     return (1 - stray) * von_mises(known, priors.time_sd) + stray / len(GRID)
-
-
-def _is_weak(spread: Spread) -> bool:
-    """Whether a platform's offsets would drown what this clock's levels say of the hour."""
-    return spread.gain_if_round < 1 / 3 and spread.gain < 1 / 2

@@ -22,6 +22,14 @@ def are_vague(lower: np.ndarray, upper: np.ndarray, period: float) -> bool:
     return bool(np.mean(circular.arc_length(lower, upper, period) < period * 2 / 3) < 0.5)
 
 
+def span(phase: np.ndarray, lower: np.ndarray, upper: np.ndarray, period: float) -> float:
+    """The shortest arc with nine in ten of the phases; NaN if their own arcs are too vague."""
+    if are_vague(lower, upper, period) or not len(phase := np.sort(phase[~np.isnan(phase)])):
+        return np.nan
+    last = np.roll(phase, 1 - int(np.ceil(0.9 * len(phase))))
+    return float(((last - phase) % period).min())
+
+
 def arc_ends(phase: np.ndarray, half: np.ndarray, period: float) -> dict[str, np.ndarray]:
     """The columns ``phase lower upper``, from phases and half-widths as shares of the cycle."""
     lower, upper = (circular.wrap((phase + side * half) * period, period) for side in (-1, 1))

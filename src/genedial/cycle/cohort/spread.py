@@ -46,10 +46,10 @@ class Spread:
     ----------
     all_round
         The probability that the phases go round the cycle.
-    width
-        The arc that holds nine in ten of the untimed samples' phases, as a share of the cycle.
-    gain, gain_if_round
-        The cohort's amplitude, as a multiple of the model's; and given that it goes round.
+    gain
+        The cohort's amplitude as a multiple of the model's, given that it goes round.
+    weak
+        Whether a platform's offsets would drown what this clock's levels say of the hour.
     density
         The spread on the grid, given that it goes round.
     posterior
@@ -57,9 +57,8 @@ class Spread:
     """
 
     all_round: float
-    width: float
     gain: float
-    gain_if_round: float
+    weak: bool
     density: np.ndarray
     posterior: np.ndarray
 
@@ -90,6 +89,10 @@ def fit_spread(cycle: Cycle, x: np.ndarray, known: np.ndarray) -> Spread:
     goes_round = _goes_round(density, known[timed], len(y))
     possible = goes_round if goes_round.any() else _KAPPA == 0
     weights, if_round = tempered(np.stack([logs, np.where(possible, logs, -np.inf)]))
+    gain = float(if_round @ _GAIN)
+    if (weak := bool(gain < 1 / 3 and weights @ _GAIN < 1 / 2)) and timed.any():
+        # Noise would choose among the spreads, and the wrong one costs hours.
+        if_round = tempered(np.where(_KAPPA == 0, logs, -np.inf)[None])[0]
 
     posterior = np.zeros((len(y), len(GRID)))
     for one in np.flatnonzero(if_round > 1e-3).tolist():
@@ -97,15 +100,8 @@ def fit_spread(cycle: Cycle, x: np.ndarray, known: np.ndarray) -> Spread:
         own = linear @ HARMONICS.T - energy[one].ravel() @ PRODUCTS.T / 2
         prior = np.where(timed[:, None], known, density[one])
         posterior += if_round[one] * tempered(own + np.log(prior))
-    widths = (np.sort(density)[:, ::-1].cumsum(axis=1) < 0.9).mean(axis=1)
-    return Spread(
-        float(weights[goes_round].sum()),
-        float(weights @ widths),
-        float(weights @ _GAIN),
-        float(if_round @ _GAIN),
-        if_round @ density,
-        posterior / posterior.sum(axis=1, keepdims=True),
-    )
+    posterior /= posterior.sum(axis=1, keepdims=True)
+    return Spread(float(weights[goes_round].sum()), gain, weak, if_round @ density, posterior)
 
 
 def _goes_round(density: np.ndarray, known: np.ndarray, count: int) -> np.ndarray:
