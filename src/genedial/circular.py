@@ -8,8 +8,9 @@ DAY = 24.0
 
 def wrap(time: ArrayLike, period: float = DAY) -> np.ndarray:
     """Reduce times to [0, period)."""
-    # A tiny negative time rounds up to the period itself; the second pass takes that to 0.
-    return np.mod(np.mod(time, period), period)
+    left = np.subtract(time, np.floor(np.divide(time, period)) * period)  # quicker than np.mod
+    # Rounding can leave the period itself, or a hair under 0.
+    return left * ((left > 0) & (left < period)) + 0.0
 
 
 def difference(a: ArrayLike, b: ArrayLike, period: float = DAY) -> np.ndarray:
