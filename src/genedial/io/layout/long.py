@@ -11,7 +11,7 @@ from genedial.data.titles import DESIGN, GENE, SAMPLE, TIME, VALUE, find, named
 from genedial.errors import InputError, listing
 from genedial.io.layout.options import Options
 from genedial.io.layout.symbols import with_symbols
-from genedial.io.layout.units import with_ambiguity, with_units
+from genedial.io.layout.units import with_units
 from genedial.io.source.limits import check
 from genedial.io.table.matrix import parse_column
 from genedial.io.table.typed import as_strings
@@ -66,7 +66,7 @@ def from_long(table: pd.DataFrame, options: Options, name: object) -> Raw:
     raw = pivot(samples, table[gene], values, rest, name)
     annotation = rest[~table[gene].duplicated()]
     about_genes = {title: cells for title, cells in annotation.items() if named(title, GENE)}
-    return with_ambiguity(with_units(with_symbols(raw, about_genes), [value]), [value])
+    return with_units(with_symbols(raw, about_genes), [value])
 
 
 def pivot(
