@@ -4,6 +4,7 @@
 
 Panels are cut from real studies, each judged by levels from the other studies. Their ΔCt is
 simulated: a housekeeper's level less the log2 value, with an error of one cycle for each primer.
+A turned clock has 36 h added to its hours, as a culture's might.
 """
 
 import sys
@@ -16,7 +17,9 @@ import pandas as pd
 import genedial
 from benchmarks.manual import markdown, publish
 from benchmarks.studies import CLOCK_GENES, knocked_out, study
-from genedial.genes import approved, levels
+from genedial.data.times import parse_times
+from genedial.genes import approved
+from genedial.genes import table as gene_table
 
 # The folders of one laboratory's study are held out together.
 MAMMALS = [
@@ -83,7 +86,7 @@ def usual_levels(*kingdoms):
             pd.DataFrame({"level": level, "spread": spread})[total > 0.9 + (len(studies) > 3)]
         )
     table = pd.concat(parts).dropna().sort_index()
-    return levels.Levels(np.array(table.index.tolist()), *table.to_numpy().T)
+    return np.array(table.index.tolist()), *table.to_numpy().T
 
 
 def panels(name, kind, size, count, rng):
@@ -106,39 +109,50 @@ def panels(name, kind, size, count, rng):
 
 
 def asked(table, sheet):
+    """Whether every job asks for the scale, and whether ``rhythms`` does."""
     try:
-        return genedial.read(table, samples=sheet).scale != "log2"
+        return False, genedial.read(table, samples=sheet).sign_unknown
     except genedial.InputError:
-        return True
+        return True, True
 
 
-def measure(seed=1, count=12):
+def measure(seed=2, count=12):
     rng, rows = np.random.default_rng(seed), []
     known = {group[0]: profiles(group[0]) for group in MAMMALS + PLANTS}
     for group in MAMMALS + PLANTS:
         others = [[known[g[0]] for g in kingdom if g != group] for kingdom in (MAMMALS, PLANTS)]
-        with patch.object(levels, "shipped", return_value=usual_levels(*others)):
+        with patch.object(gene_table, "usual_levels", return_value=usual_levels(*others)):
             for kind, size in PANELS:
                 for logs, sheet, housekeeper in panels(group[0], kind, size, count, rng):
                     delta = housekeeper - logs + rng.normal(0, 1, size)
-                    said = [asked(t, s) for s in (sheet, None) for t in (logs, delta)]
-                    rows.append((group[0], kind, size, *said))
-    return pd.DataFrame(rows, columns=["study", "kind", "size", "log2", "ct", "log2_", "ct_"])
+                    late = sheet.assign(time=parse_times(sheet["time"]) + 36)
+                    tried = [(logs, sheet), (delta, sheet), (delta, late)]
+                    answers = [answer for one in tried for answer in asked(*one)]
+                    rows.append((group[0], kind, size, *answers))
+    columns = [f"{what} {job}" for what in ("log2", "ct", "turned") for job in ("all", "rhythms")]
+    return pd.DataFrame(rows, columns=["study", "kind", "size", *columns])
 
 
 def main():
     if "--write" in sys.argv:
-        table = usual_levels(*([profiles(g[0]) for g in kingdom] for kingdom in (MAMMALS, PLANTS)))
-        tenths = {
-            key: (10 * getattr(table, key)).round().astype("i1") for key in ("level", "spread")
-        }
-        np.savez_compressed(levels.FILE, name=table.name, **tenths)
+        name, *sizes = usual_levels(*([profiles(g[0]) for g in k] for k in (MAMMALS, PLANTS)))
+        level, spread = ((10 * size).round().astype("i1") for size in sizes)
+        np.savez_compressed(gene_table.file("levels"), name=name, level=level, spread=spread)
     genes = {"clock": "{} clock genes", "mixed": "{}, a third of the clock", "any": "{} at random"}
     rows = []
     for (kind, size), found in measure().groupby(["kind", "size"], sort=False):
-        shares = found[["log2", "ct", "log2_", "ct_"]].mean()
+        shares = found[
+            ["log2 all", "ct all", "log2 rhythms", "ct rhythms", "turned rhythms"]
+        ].mean()
         rows.append([genes[kind].format(size), *(f"{share:.0%}" for share in shares)])
-    header = ["Genes", "log2", "ΔCt", "log2, untimed", "ΔCt, untimed"]
+    header = [
+        "Genes",
+        "log2, any job",
+        "ΔCt, any job",
+        "log2, `rhythms`",
+        "ΔCt, `rhythms`",
+        "ΔCt, turned",
+    ]
     publish("samples-and-genes.md", "direction", markdown(header, rows))
 
 

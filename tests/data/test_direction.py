@@ -109,3 +109,57 @@ def test_fold_changes_over_one_time_are_asked_about_but_low_logs_are_not(liver):
             2 ** (logs[sheet["time"].isin([0, 8, 12, 16])] - logs[sheet["time"] == 0].mean())
         )
     assert genedial.read(liver[0] - liver[0].min() + 0.5, samples=sheet).scale == "log2"
+
+
+def test_rhythms_asks_where_nothing_shows_the_sign(liver, cli, tmp_path):
+    logs, sheet = liver
+    delta = (11 - logs[["Dbp", "Per2", "Arntl"]]).add_suffix("_F1")
+    data = genedial.read(delta, samples=sheet)
+    for same in (data, genedial.read(data, exclude=delta.index[0]), genedial.combine([data, data])):
+        with pytest.raises(InputError, match=r"log2 or in ΔCt.*genedial.read\(data, scale="):
+            genedial.rhythms(same)
+    for scale, peak in (("ct", 11), ("log2", 23)):
+        found = genedial.rhythms(genedial.read(data, scale=scale)).to_frame()
+        assert found.loc["Dbp_F1", "peak"] == pytest.approx(peak, abs=1.5)
+    delta.join(sheet).to_csv(tmp_path / "plate.csv")
+    refused = cli("rhythms", tmp_path / "plate.csv")
+    assert refused.status == 2 and "--scale log2 or --scale ct" in refused.err
+    assert cli("rhythms", tmp_path / "plate.csv", "--scale", "ct").status == 0
+
+
+def test_levels_peaks_or_probes_show_log2_but_a_cultures_peaks_do_not(liver):
+    logs, sheet = liver
+    few = (logs - logs.mean() + 6)[["Dbp", "Per2", "Arntl"]]
+    probes = few.set_axis(["202861_at", "209782_s_at", "39549_at"], axis=1)
+    for values, samples in ((logs, None), (few, sheet), (probes, sheet)):
+        assert not genedial.read(values, samples=samples).sign_unknown
+    # Half a day from a mouse's clock, ΔCt peaks just where the mouse's log2 does.
+    assert genedial.read(12 - few, samples=sheet + 36).sign_unknown
+    with pytest.raises(InputError, match="around zero"):
+        genedial.read(6 - few, samples=sheet + 36)
+
+
+def test_a_zero_in_a_small_panel_is_missing(liver):
+    logs = liver[0][["Dbp", "Per2", "Arntl"]] + 6
+    logs.iloc[3, 0] = 0
+    assert np.isnan(genedial.read(logs, scale="log2").values).sum() == 1
+
+
+@pytest.mark.parametrize("heading", ["Norm Ct", "normalized Cq", "Ct(target)-Ct(Actb)"])
+def test_a_heading_that_spells_out_delta_ct_is_asked_about(heading, tmp_path):
+    (path := tmp_path / "a.csv").write_text(f"sample,gene,{heading}\na,g1,5.5\nb,g1,6.5\n")
+    with pytest.raises(InputError, match="suggests ΔCt"):
+        genedial.read(path)
+
+
+def test_genes_headed_as_a_mean_delta_ct_are_asked_about(tmp_path):
+    (path := tmp_path / "a.csv").write_text("sample,Dbp dCT Mean,Per2 dCT Mean\na,5,4\nb,6,3\n")
+    with pytest.raises(InputError, match="suggests ΔCt"):
+        genedial.read(path)
+    assert list(genedial.read(path, scale="ct").genes) == ["Dbp", "Per2"]
+
+
+@pytest.mark.parametrize(("heading", "base"), [("log2FC", 2), ("log10 RQ", 10), ("ln_expr", np.e)])
+def test_a_heading_gives_the_base_of_the_logs(heading, base, tmp_path):
+    (path := tmp_path / "a.csv").write_text(f"sample,gene,{heading}\na,g1,0.2\nb,g1,0.7\n")
+    assert 2 ** genedial.read(path).values[:, 0] == pytest.approx(base ** np.array([0.2, 0.7]))

@@ -214,3 +214,11 @@ def test_a_job_names_the_call_that_takes_a_reading_option(tmp_path):
         with pytest.raises(InputError, match=r"`genedial\.read\(data, scale=\)`"):
             genedial.rhythms(data)
     assert len(genedial.rhythms(genedial.read(values, scale="ct"), samples=sheet).table) == 3
+
+
+@pytest.mark.parametrize("header", ["Organ", "Brain region", "Body site", "Site", "Sample type"])
+def test_a_donors_tissues_are_apart_under_any_usual_header(header):
+    sheet = pd.DataFrame({"donor": "d", "time": [0, 6, 0, 6], header: list("aabb")}, list("wxyz"))
+    data = genedial.read(pd.DataFrame({"g1": [5.0, 6, 7, 8]}, sheet.index), samples=sheet)
+    assert data.series_codes().tolist() == [0, 0, 1, 1]
+    assert data.sheet_has("tissue") == (header not in ("Site", "Sample type"))

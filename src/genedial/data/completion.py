@@ -10,7 +10,7 @@ from genedial.data.columns import as_text, codes, find_column, respellings, spel
 from genedial.data.design import standard_columns
 from genedial.data.sheet import Sheet
 from genedial.data.times import Times, read_times, refuse_unread
-from genedial.data.titles import PERSON, named
+from genedial.data.titles import PERSON, TISSUE, find, named
 from genedial.data.units import named_unit, spelled_unit
 from genedial.errors import InputError, listing
 
@@ -42,6 +42,8 @@ def complete(
         table["time_label"] = table["time"]
     if "subject" not in table and (people := _subject_column(table, notes)):
         table["subject"] = table[people]
+    if not spelling(table, "tissue") and (organs := find(table, TISSUE)):
+        table["tissue"] = table[organs]
     given = {key for key in STANDARD[1:] if key in table and not pd.isna(table[key]).all()}
     given |= set() if np.isnan(times.hours).all() else {"time"}
     studies = as_text(table["study"]) if "study" in given else np.full(len(names), None)

@@ -42,6 +42,8 @@ class Dataset(Sheet):
         Each sample's total count, over all genes of the input.
     housekeepers
         The genes that ``values`` are relative to, in place of any other normalisation.
+    sign_unknown
+        Whether they are a few genes on no stated scale, which could as well be ΔCt as log2.
     files
         The files that were read.
     """
@@ -54,6 +56,7 @@ class Dataset(Sheet):
     counts: Any = None
     library_sizes: Any = None
     housekeepers: tuple[str, ...] = ()
+    sign_unknown: bool = False
     files: tuple[Path, ...] = ()
     _unselected: "tuple[Dataset, np.ndarray] | None" = None  # and these samples' rows in it
     sparse: ClassVar[bool] = False
@@ -112,6 +115,15 @@ class Dataset(Sheet):
         whole, rows = self._unselected
         same = np.array_equal(rows, np.arange(len(whole)))
         return replace(whole if same else whole.take(rows), **self.sheet_fields)
+
+    def require_sign(self) -> None:
+        """Refuse values that may be upside down, for an answer that would turn with them."""
+        if self.sign_unknown:
+            raise InputError(
+                "Nothing shows whether these few genes are in log2 or in ΔCt, whose peaks would be "
+                '12 hours wrong. Give `genedial.read(data, scale="log2")` or '
+                '`genedial.read(data, scale="ct")`.'
+            )
 
     def find_species(self) -> str | None:
         """The stated species, else the one that the gene identifiers show, else None."""

@@ -10,12 +10,12 @@ import pandas as pd
 from genedial.data.cells import is_missing
 from genedial.data.columns import as_text, codes
 from genedial.data.times import SERIAL_ZERO, Times, read_times
-from genedial.data.titles import named
+from genedial.data.titles import TISSUE, named
 from genedial.errors import InputError, listing
 
 VISIT_GAP = 3  # days
 # Samples that differ in one of these columns have different clocks, whoever they came from.
-_OWN_CLOCK = "(tissue|organ|(brain)?region|cell(type|line)|genotype|strain)(type)?"
+_OWN_CLOCK = f"{TISSUE}|site|(sample|specimen|cell)type|cellline|genotype|strain"
 # A sheet that does not name its series may number its subjects afresh within each of these.
 _ARM = "sex|treatment|diet"
 

@@ -11,7 +11,7 @@ import pandas as pd
 from genedial.data import checks
 from genedial.data.completion import complete
 from genedial.data.dataset import Dataset
-from genedial.data.direction import as_log2
+from genedial.data.direction import could_be_delta_ct
 from genedial.data.matrix import are_counts, dense
 from genedial.data.recognition import Distribution, resolve
 from genedial.data.scale import AS_CPM, Scale, convert, from_natural_log, library_sizes, relative
@@ -19,6 +19,7 @@ from genedial.data.sheet import Sheet
 from genedial.data.sparse import SparseDataset
 from genedial.errors import InputError
 
+_UNLESS_CT = 'Scale: log2 (ΔCt would need `scale="ct"`).'
 # Any stands for AnnData, an optional dependency.
 Data: TypeAlias = Dataset | pd.DataFrame | str | PathLike | Any
 
@@ -142,7 +143,7 @@ class Raw:
             data = self._converted(values, data, "none" if before else self.scale)
         if not before:
             return data
-        kept = ["scale", "counts", "library_sizes"]
+        kept = ["scale", "counts", "library_sizes", "sign_unknown"]
         kept += [] if self.housekeepers else ["housekeepers", "_unselected"]
         # Its own last note has stated the scale.
         return replace(data, notes=data.notes[:-1], **{key: getattr(before, key) for key in kept})
@@ -158,7 +159,8 @@ class Raw:
         assumed = stated == "auto" and scale == "log2"
         said += from_natural_log(values) if assumed else []
         *warnings, statement = convert(values, scale, by_library=not keepers)
-        *leaning, statement = as_log2(data) if assumed else [statement]
-        said += leaning + warnings + (relative(values, keepers, data) if keepers else [])
+        if assumed and could_be_delta_ct(data):
+            data, statement = replace(data, sign_unknown=True), _UNLESS_CT
+        said += warnings + (relative(values, keepers, data) if keepers else [])
         notes = (*dict.fromkeys([*said, *data.notes]), statement)
         return replace(data, scale=scale, housekeepers=tuple(keepers or ()), notes=notes)

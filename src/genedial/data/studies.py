@@ -65,6 +65,7 @@ def combine(parts: Sequence[Dataset]) -> Dataset:
         in_hours=all(part.in_hours for part in parts),
         on_clock=all(part.on_clock for part in parts),
         time_unit=units.pop() if len(units) == 1 else None,
+        sign_unknown=any(part.sign_unknown for part in parts),
         counts=counts,
         library_sizes=sizes,
         files=tuple(file for part in parts for file in part.files),

@@ -17,6 +17,7 @@ GENE = (
 LABEL = f"{GENE}|{SAMPLE}|ids?|names?|rownames?|index|x|unnamed0|cycid|"
 TIME = "time(point|ofday)?(h|hr|hours)?|hours?|zt|ct|zeitgebertime|clocktime"
 PERSON = f"(subj(ect)?|patient|participant|donor|individual|volunteer|person)({_ID}|no|number|code)"
+TISSUE = "(tissue|organ|(brain)?region|(body|anatomic(al)?|biopsy|tissue)site)(type|name)?(ch1)?"
 SUBJECT = f"{PERSON}|(animal|mouse){_ID}"
 DESIGN = (
     f"{TIME}|{SUBJECT}|series|study"

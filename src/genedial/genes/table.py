@@ -3,6 +3,7 @@
 A table is sorted arrays, not a dictionary, so that it is ready as soon as it is unzipped:
 ``key`` holds every identifier in upper case, beside the ``gene`` that it names and its ``kind``.
 An identifier of several genes is repeated. ``symbol`` and ``orthologue`` have a row per gene.
+``benchmarks/direction.py`` makes the table of levels.
 """
 
 from collections.abc import Iterable
@@ -45,6 +46,11 @@ def column(species: str, name: str) -> np.ndarray:
     """One array of a table, read when first needed."""
     with np.load(file(species)) as arrays:
         return arrays[name]
+
+
+def usual_levels() -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Sorted ``approved`` names, each one's relative log2 level, and its SD over tissues."""
+    return column("levels", "name"), column("levels", "level") / 10, column("levels", "spread") / 10
 
 
 def as_keys(names: Iterable[str]) -> np.ndarray:

@@ -37,6 +37,7 @@ def of_pilot(
 ) -> Transcriptome:
     """The true rhythms behind this pilot's p-values, as a study of ``hours`` would fit them."""
     data, chosen = _one_group(data, covariates)
+    data = replace(data, sign_unknown=False)  # power does not depend on the sign
     try:
         result = rhythms(data, covariates=covariates, keep_suspects=keep_suspects)
     except InputError as error:

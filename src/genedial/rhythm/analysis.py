@@ -117,6 +117,7 @@ def rhythms(
     True
     """
     data, unit = as_dataset(data, samples=samples).timed_in(time_unit), unit_name(time_unit)
+    data.require_sign()
     if period is None and unit == "hours":
         data.require_hours()
     if period is None and unit not in DAY_IN:

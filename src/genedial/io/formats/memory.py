@@ -37,7 +37,8 @@ def load(data: Any, options: Options) -> Raw:
 
 def _from_dataset(data: Dataset, options: Options) -> Raw:
     """A Dataset's values are converted again only if they were left as they came."""
-    again = data.scale == "none" or (data.scale == "log2" and options.scale in ("ct", "none"))
+    restated = options.scale in ("ct", "none") or (data.sign_unknown and options.scale == "log2")
+    again = data.scale == "none" or (data.scale == "log2" and restated)
     if not again and options.scale not in ("auto", "none", "log2", data.scale):
         raise InputError(
             f"This Dataset is in log2 already, so its scale cannot be {options.scale}."
