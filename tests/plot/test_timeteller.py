@@ -6,7 +6,9 @@ from genedial.clocks.chronotype import chronotypes
 from genedial.cycle.draws import Draws
 from genedial.plot import timeteller
 from genedial.plot.chronotype import offset_against_genes
+from genedial.report import page_of
 from genedial.report import timeteller as report
+from genedial.report.page import Page
 from genedial.simulate import cohort
 
 
@@ -60,13 +62,9 @@ def test_chronotypes_are_drawn_where_the_table_has_them(data, model, table):
 
 
 def test_exhibits_render(data, model, table):
-    exhibits = [
-        *report.model_exhibits(model),
-        *report.theta_exhibits(table, data.samples, threshold=model.theta_threshold),
-        *report.chronotype_exhibits(chronotypes(table, data, model.genes)),
-        *report.curve_exhibits(model, data),
-    ]
-    assert len({exhibit.name for exhibit in exhibits}) == 5
+    exhibits = page_of(model).exhibits[1:] + page_of(genedial.predict(data, model)).exhibits[2:]
+    names = ["cycle", "chronotypes", "theta", "phase-theta", "likelihoods"]
+    assert [exhibit.name for exhibit in exhibits] == names
     svgs = [exhibit.inline_svg() for exhibit in exhibits]
     assert table["sample"][table["theta"].idxmax()] in svgs[-1]
 
@@ -74,5 +72,7 @@ def test_exhibits_render(data, model, table):
 def test_no_exhibits_when_a_panel_gene_is_missing(data, model):
     table = genedial.predict(data, model).table.assign(phase=np.nan, theta=np.nan)
     data = data.select(model.genes[1:])
-    assert report.theta_exhibits(table, data.samples) == report.curve_exhibits(model, data) == []
-    assert report.chronotype_exhibits(chronotypes(table, data, model.genes)) == []
+    page = Page("", [], {})
+    report.theta(page, table, data.samples, model.period)
+    report.curves(page, model, data)
+    assert page.exhibits == page_of(chronotypes(table, data, model.genes)).exhibits == []

@@ -1,1 +1,4 @@
-"""Figures. Each function draws one result on an ``ax``, made if none is given, and returns it."""
+"""Figures of results, on the caller's axes or on new ones; pyplot is never used.
+
+The first paragraph of a plot's docstring says how to read it, and is its caption in a report.
+"""

@@ -4,12 +4,12 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from genedial.align import Alignment, Series
+from genedial.align import Alignment
 from genedial.align.courses.pair import Pair
 from genedial.align.courses.selection import Groups, positions
 from genedial.align.path.distances import squared_distances
 from genedial.errors import InputError, listing
-from genedial.plot import style
+from genedial.plot import marks, style
 
 _MOST_GROUPS = 6
 _MOST_CELLS = 150  # along each side of a drawn grid
@@ -28,11 +28,10 @@ def grid_axes(pair: Pair, ax: Axes | None) -> Axes:
 
 
 def time_map(alignment: Alignment, ax: Axes | None = None) -> Axes:
-    """Time in b against time in a, with its band and the plain shift and stretch."""
-    ax, timing, colour = grid_axes(alignment.pair, ax), alignment.map, style.COLOURS[0]
-    t, marker = timing.time_a, "o" if len(timing.time_a) <= 50 else None
-    ax.fill_between(t, timing.lower, timing.upper, color=colour, alpha=0.25, lw=0, label="95% band")
-    ax.plot(t, timing.time_b, color=colour, marker=marker, markersize=4, label="map")
+    """When the second series reaches the state that the first has at each time."""
+    ax, timing, t = grid_axes(alignment.pair, ax), alignment.map, alignment.map.time_a
+    marks.band(ax, t, timing.lower, timing.upper, 0, label="95% band")
+    ax.plot(t, timing.time_b, label="map", **style.line(0, marked=len(t) <= 50))
     known = t[~np.isnan(timing.time_b)]
     if not timing.stalls and not timing.gaps:
         ax.plot(known, timing.line(known), label="shift and stretch", **style.line(1))
@@ -41,8 +40,7 @@ def time_map(alignment: Alignment, ax: Axes | None = None) -> Axes:
             span = ax.axvspan if name == alignment.pair.a.name else ax.axhspan
             span(start, end, color=style.GREY, alpha=0.2, label=f"{kind} in {style.label(name)}")
     ax.plot(t, t, color=style.GREY, linestyle=":", label="same time")
-    style.legend(ax)
-    return ax
+    return style.finish(ax)
 
 
 def path(alignment: Alignment, ax: Axes | None = None) -> Axes:
@@ -63,53 +61,38 @@ def path(alignment: Alignment, ax: Axes | None = None) -> Axes:
     return ax
 
 
-def course(alignment: Alignment, series: Series, groups: Groups, ax: Axes | None = None) -> Axes:
-    """One of the two series: each group's mean, and its SD over genes."""
-    ax, values = style.axes(ax), series.filled().values
-    for index, (name, genes) in enumerate(_members(alignment, groups).items()):
-        mean, spread = values[:, genes].mean(axis=1), values[:, genes].std(axis=1)
-        colour = style.COLOURS[index]
-        ax.fill_between(series.time, mean - spread, mean + spread, color=colour, alpha=0.15, lw=0)
-        ax.plot(series.time, mean, label=style.label(name), **_marks(index, len(series)))
-    ax.set(xlabel=time_label(series.name, alignment.pair.options.time_unit), ylabel="expression")
-    return ax
-
-
-def aligned(alignment: Alignment, groups: Groups, ax: Axes | None = None) -> Axes:
-    """Both series in aligned time: a solid, b dashed."""
-    ax, found = style.axes(ax), alignment.path
-    for index, genes in enumerate(_members(alignment, groups).values()):
-        pair, marks = alignment.pair.with_genes(genes), _marks(index, len(found))
-        ax.plot(found.time, pair.a.at(found.time_a).mean(axis=1), **marks)
-        ax.plot(found.time, pair.b_at(found.time_b).mean(axis=1), "--", mfc="white", **marks)
-    unit = alignment.pair.options.time_unit
-    ax.set(xlabel=time_label("aligned time", unit), ylabel="expression")
-    return ax
-
-
 def four_panels(alignment: Alignment, groups: Groups | None = None) -> Figure:
-    """Both series, the path on its grid, and the aligned series (Aach and Church's Figure 2).
+    """The two series (A, B; a band is the SD over a group's genes), the path on the distances over
+    all genes (C), and both series in aligned time (D).
 
-    ``groups`` maps labels to genes; by default, the three genes that agree most along the path.
+    After Aach and Church's Figure 2. ``groups`` maps labels to genes; by default, the three genes
+    that agree most along the path.
     """
-    pair, groups = alignment.pair, groups or alignment.groups or _telling_genes(alignment)
-    figure = style.figure((9.5, 7.2))
-    (first, second), (grid, both) = figure.subplots(2, 2)
-    course(alignment, pair.a, groups, first).set_title(f"A  {style.label(pair.a.name)}", loc="left")
-    course(alignment, pair.b, groups, second)
-    second.set_title(f"B  {style.label(pair.b.name)}", loc="left")
+    pair, found, unit = alignment.pair, alignment.path, alignment.pair.options.time_unit
+    members = _members(alignment, groups or alignment.groups or _telling_genes(alignment))
+    figure = style.grid(4, 2, (4.4, 3.3))
+    first, second, grid, both = figure.axes
     second.sharey(first)
-    first.autoscale()
-    path(alignment, grid).set_title(f"C  Path, score {alignment.score:.6g}", loc="left")
-    aligned(alignment, groups, both).set_title("D  Aligned: A solid, B dashed", loc="left")
-    handles, labels = first.get_legend_handles_labels()
-    figure.legend(handles, labels, loc="outside upper center", ncols=3, frameon=False)
-    return figure
+    for ax, letter, series in (first, "A", pair.a), (second, "B", pair.b):
+        values = series.filled().values
+        for index, (name, genes) in enumerate(members.items()):
+            mean, spread = values[:, genes].mean(axis=1), values[:, genes].std(axis=1)
+            marks.band(ax, series.time, mean - spread, mean + spread, index)
+            ax.plot(series.time, mean, label=style.label(name), **_look(index, len(series), "-"))
+        ax.set(xlabel=time_label(series.name, unit), ylabel="expression")
+        ax.set_title(f"{letter}. {style.label(series.name)}", loc="left")
+    path(alignment, grid).set_title(f"C. Path, score {alignment.score:.6g}", loc="left")
+    for index, own in enumerate(map(pair.with_genes, members.values())):
+        a, b = own.a.at(found.time_a).mean(axis=1), own.b_at(found.time_b).mean(axis=1)
+        both.plot(found.time, a, **_look(index, len(found), "-"))
+        both.plot(found.time, b, mfc="white", **_look(index, len(found), "--"))
+    both.set(xlabel=time_label("aligned time", unit), ylabel="expression")
+    both.set_title("D. Aligned: A solid, B dashed", loc="left")
+    return style.finish_grid(figure, shared=False)
 
 
-def _marks(index: int, count: int) -> dict:
-    marker = {"marker": style.MARKERS[index], "markevery": 1 + count // 45, "markersize": 4}
-    return {"color": style.COLOURS[index], "linewidth": 1.2, **marker}
+def _look(index: int, count: int, dashes: str) -> dict:
+    return style.line(index, marked=True, linestyle=dashes, markevery=1 + count // 45)
 
 
 def _members(alignment: Alignment, groups: Groups) -> dict[str, np.ndarray]:

@@ -3,54 +3,46 @@
 import numpy as np
 from matplotlib.axes import Axes
 
-from genedial import circular
 from genedial.cells import CellPhases
 from genedial.cells.populations import MOST_SPREAD, OUT_OF_STEP, WEAK
-from genedial.plot import style
+from genedial.plot import marks, style
 
-MOST_POPULATIONS = 40
+_MOST_POPULATIONS = 40
 _MOST_CELLS = 300  # of each
-_CALLS = ("in step", "out of step", "weak", "unclear")
+_LOOKS = {"in step": 0, "out of step": 1, "weak": 2, "unclear": 3}
 
 
 def populations(result: CellPhases, *, ax: Axes | None = None) -> Axes:
-    """Each population's phase and 90% arc, over its cells' phases."""
-    groups, period = result.groups[:MOST_POPULATIONS], result.model.period
-    ax = style.axes(ax, size=(7, 1.2 + 0.32 * len(groups)))
-    for place, row in enumerate(groups.itertuples()):
-        phases = result.phase[result.population == place]
+    """Each population's phase and 90% arc (black), for 40 at most. The dots are cells' best
+    phases, which are drawn toward their donor's: their scatter is not the spread.
+    """
+    groups, period = result.groups[:_MOST_POPULATIONS], result.model.period
+    ax = style.rows(ax, map(style.label, result.names[:_MOST_POPULATIONS]), 0.32)
+    for row, phase in enumerate(groups["phase"]):
+        phases = result.phase[result.population == row]
         phases = phases[:: 1 + len(phases) // _MOST_CELLS]
-        heights = place + 0.6 * (np.arange(len(phases)) * 0.618 % 1 - 0.5)
-        ax.scatter(phases, heights, s=3, color=style.COLOURS[5], lw=0, alpha=0.6, rasterized=True)
-        if np.isnan(row.phase):
-            ax.text(period / 2, place, "no common phase", ha="center", va="center", fontsize=8)
-            continue
-        arc = row.lower + np.array([0, circular.arc_length(row.lower, row.upper, period)])
-        for turn in (0, period):
-            ax.plot(arc - turn, [place, place], color=style.COLOURS[6], lw=1.2)
-        ax.plot(row.phase, place, "o", color=style.COLOURS[6], ms=5, clip_on=False)
-    ax.set_yticks(range(len(groups)), map(style.label, result.names[:MOST_POPULATIONS]))
-    ax.set(xlim=(0, period), ylim=(len(groups) - 0.5, -0.5))
+        heights = row + marks.spread(len(phases))
+        ax.scatter(phases, heights, s=3, color=style.colour(5), lw=0, alpha=0.6, rasterized=True)
+        if np.isnan(phase):
+            ax.text(period / 2, row, "no common phase", ha="center", va="center", fontsize=8)
+    arcs = groups[["phase", "lower", "upper"]].where(groups["phase"].notna())
+    marks.intervals(ax, range(len(groups)), arcs, 6, period=period)
     style.cycle_axis(ax.xaxis, period, f"Phase (h; {style.label(result.model.time_reference)})")
     return ax
 
 
 def synchrony(result: CellPhases, *, ax: Axes | None = None) -> Axes:
-    """Each population's spread against its cells' amplitude, with 90% intervals."""
-    ax, groups = style.axes(ax, size=(6.4, 4)), result.groups
-    for index, call in enumerate(_CALLS):
-        own = groups[groups["call"] == call]
-        if own.empty:
-            continue
-        spread = own["spread"].fillna((own["spread_lower"] + own["spread_upper"]) / 2)
-        look = style.points(index, len(groups))
-        faint = {"color": look["color"], "lw": 0.8, "alpha": 0.4}
-        ax.hlines(own["amplitude"], own["spread_lower"], own["spread_upper"], **faint)
-        ax.vlines(spread, own["amplitude_lower"], own["amplitude_upper"], **faint)
-        ax.scatter(own["spread"], own["amplitude"], label=call, **look)
-    ax.axvline(OUT_OF_STEP * result.model.period, color=style.GREY, lw=0.8, ls=":")
-    ax.axhline(WEAK, color=style.GREY, lw=0.8, ls=":")
+    """Right of the dotted line, cells are out of step with each other; below the other, each is
+    weak. Bars are 90% intervals, and a cross with no point is a spread that is unknown.
+    """
+    ax, period = style.axes(ax, (6.4, 4)), result.model.period
+    own = result.groups[result.groups["call"].isin(_LOOKS)]
+    spread = own["spread"].fillna((own["spread_lower"] + own["spread_upper"]) / 2)
+    faint: dict = {"color": [style.colour(_LOOKS[call]) for call in own["call"]], "alpha": 0.4}
+    ax.hlines(own["amplitude"], own["spread_lower"], own["spread_upper"], lw=0.8, **faint)
+    ax.vlines(spread, own["amplitude_lower"], own["amplitude_upper"], lw=0.8, **faint)
+    marks.scatter(ax, own["spread"], own["amplitude"], own["call"], _LOOKS)
+    ax.axvline(OUT_OF_STEP * period, ls=":", **style.GUIDE)
+    ax.axhline(WEAK, ls=":", **style.GUIDE)
     ax.set(xlabel="Spread of the cells' phases (h)", ylabel="A cell's amplitude (model = 1)")
-    ax.set(xlim=(0, MOST_SPREAD * result.model.period), ylim=(0, None))
-    style.legend(ax)
-    return ax
+    return style.finish(ax, xlim=(0, MOST_SPREAD * period), ylim=(0, None))

@@ -9,7 +9,7 @@ from genedial.health import Check
 from genedial.health.amplitude import healthy_covariance
 from genedial.health.finding import Finding
 from genedial.health.verdict import CALLS, DISRUPTED, LEAST_HEALTHY
-from genedial.plot import style
+from genedial.plot import marks, style
 
 _LOOKS = dict(zip(CALLS, (0, 1, 7), strict=True))
 _MOST_GROUPS = 16
@@ -19,32 +19,25 @@ _SIDE, _PITCH, _MARGIN = 2.3, 2.5, 0.8  # inches: a matrix, from one to the next
 
 
 def ring(result: Check, *, ax: Axes | None = None) -> Axes:
-    """Each group's samples, on its own levels, beside the ring that a healthy clock traces.
-
-    A working clock goes round the ring, and a broken one stays near its centre.
+    """Each group on its own levels. A working clock goes round the ring, and a broken one stays
+    near the centre. Noise scatters both.
     """
-    ax = style.axes(ax, size=(6.0, 4.0))
-    shown = _judged(result)[: len(style.MARKERS)]
-    turn = np.linspace(0, 2 * np.pi, 200)
-    ax.plot(np.cos(turn), np.sin(turn), color=style.GREY, linewidth=1, label="healthy ring")
-    for index, (name, found) in enumerate(shown):
-        place = found.samples["place"].to_numpy()
-        look = style.points(index, len(result.table))
+    ax, turn = style.axes(ax, (6.0, 4.0)), np.linspace(0, 2 * np.pi, 200)
+    ax.plot(np.cos(turn), np.sin(turn), label="healthy ring", **style.GUIDE)
+    for index, (name, found) in enumerate(_judged(result)[: len(style.COLOURS)]):
+        place, look = found.samples["place"].to_numpy(), style.points(index, len(result.table))
         ax.scatter(place.real, place.imag, label=f"{name}: {found.verdict.call}", **look)
-    ax.set(aspect="equal", xticks=[-1, 0, 1], yticks=[-1, 0, 1])
     ax.set(xlabel="Amplitude × cos(phase)", ylabel="Amplitude × sin(phase)")
-    style.legend(ax)
-    return ax
+    return style.finish(ax, aspect="equal", xticks=[-1, 0, 1], yticks=[-1, 0, 1])
 
 
 def correlations(result: Check) -> Figure:
-    """The clock genes' correlations in each group, beside those that the model expects."""
+    """In a working clock, genes that peak together rise together, and the rest fall."""
     shown = _judged(result)[: _MOST_PANELS - 1]
     panel = shown[0][1].panel
     strongest = np.argsort(-panel.cycle.shares())[:_MOST_GENES]
-    order = strongest[
-        np.argsort(np.angle(panel.wave[strongest] / panel.wave[strongest[0]] * 1j) % (2 * np.pi))
-    ]
+    peaks = np.angle(panel.wave[strongest] / panel.wave[strongest[0]] * 1j) % (2 * np.pi)
+    order = strongest[np.argsort(peaks)]
     genes = panel.genes[order]
     expected = healthy_covariance(panel) + np.diag(np.diag(panel.cycle.noise))
     sd = np.sqrt(np.diag(expected))
@@ -53,70 +46,49 @@ def correlations(result: Check) -> Figure:
         values = pd.DataFrame(found.panel.values, columns=found.panel.genes).reindex(columns=genes)
         matrices.append((name, values.corr("spearman").to_numpy()))
 
-    rows, columns = -(-len(matrices) // 3), min(len(matrices), 3)
-    # Laid out by measure, and labelled with plain text: ticks and fitting take most of a report.
-    width, height = _MARGIN + _PITCH * columns + 0.8, (_SIDE + _MARGIN + 0.35) * rows
-    figure, names = style.figure((width, height)), [style.label(gene, 12) for gene in genes]
-    figure.set_layout_engine("none")
+    # One hidden axes in inches, with plain text: ticks and their fitting take most of a report.
+    tall, cell = _SIDE + _MARGIN + 0.35, _SIDE / len(genes)
+    width, height = 2 * _MARGIN + _PITCH * min(len(matrices), 3), tall * -(-len(matrices) // 3)
+    figure = style.figure((width, height), "none")
+    ax = figure.add_axes((0, 0, 1, 1), xlim=(0, width), ylim=(height, 0))
+    ax.set_axis_off()
     for place, (title, matrix) in enumerate(matrices):
-        left = _MARGIN + _PITCH * (place % 3)
-        bottom = _MARGIN + height * (1 - (place // 3 + 1) / rows)
-        ax = figure.add_axes((left / width, bottom / height, _SIDE / width, _SIDE / height))
-        image = ax.imshow(matrix, cmap="RdBu_r", vmin=-1, vmax=1, interpolation="none")
-        ax.set_axis_off()
-        ax.set_title(title, fontsize=10, y=1)
-        for k, name in enumerate(names):
-            ax.text(k, len(names) - 0.3, name, rotation=90, fontsize=7, ha="center", va="top")
+        left, top = _MARGIN + _PITCH * (place % 3), 0.35 + tall * (place // 3)
+        box = (left, left + _SIDE, top + _SIDE, top)
+        image = ax.imshow(matrix, "RdBu_r", vmin=-1, vmax=1, extent=box, interpolation="none")
+        ax.text(left + _SIDE / 2, top - 0.08, title, ha="center")
+        for at, gene in zip(cell * (np.arange(len(genes)) + 0.5), genes, strict=True):
+            name = style.label(gene, 12)
+            ax.text(left + at, top + _SIDE + 0.04, name, rotation=90, size=7, ha="center", va="top")
             if place % 3 == 0:
-                ax.text(-0.7, k, name, fontsize=7, ha="right", va="center")
-    bar = ax.inset_axes((1.05, 0, 0.05, 1))
+                ax.text(left - 0.04, top + at, name, size=7, ha="right", va="center")
+    bar = ax.inset_axes((width - _MARGIN - 0.08, 0.35, 0.12, _SIDE), transform=ax.transData)
     figure.colorbar(image, cax=bar, label="Correlation", ticks=[-1, 0, 1])
     return figure
 
 
 def amplitudes(result: Check, *, ax: Axes | None = None) -> Axes:
-    """Each group's amplitude against its reference, with its 95% interval and its call."""
-    shown = result.groups.assign(name=result.labels).dropna(subset="amplitude_ratio")
-    shown = shown.head(_MOST_GROUPS).reset_index()
-    ax = style.axes(ax, size=(6.6, 1.2 + 0.4 * len(shown)))
+    """Each group's amplitude, with its 95% interval."""
+    shown = result.groups.assign(name=result.labels).dropna(subset="amplitude_ratio").reset_index()
+    style.need(len(shown), "No group has enough samples for an amplitude.")
+    shown = shown.head(_MOST_GROUPS)
+    names = (f"{style.label(row.name, 24)}\nagainst {row.reference}" for row in shown.itertuples())
+    ax = style.rows(ax, names, 0.4)
     ax.axvline(LEAST_HEALTHY, color=style.GREY, linestyle=":", label="least healthy")
     for call, rows in shown.groupby("call"):
-        colour, marker = style.COLOURS[_LOOKS[str(call)]], style.MARKERS[_LOOKS[str(call)]]
-        ax.hlines(rows.index, rows["amplitude_lower"], rows["amplitude_upper"], colour)
-        ax.plot(
-            rows["amplitude_ratio"], rows.index, marker, color=colour, label=call, clip_on=False
-        )
-    names = [f"{style.label(row.name, 24)}\nagainst {row.reference}" for row in shown.itertuples()]
-    ax.set_yticks(shown.index, names, fontsize=8)
-    ax.set(xlabel="Amplitude ratio", ylim=(len(shown) - 0.5, -0.5))
-    ax.set_xlim(0, min(max(1.2, ax.get_xlim()[1]), 4))
-    style.legend(ax)
-    return ax
+        ratios = rows[["amplitude_ratio", "amplitude_lower", "amplitude_upper"]]
+        marks.intervals(ax, rows.index, ratios, _LOOKS[str(call)], label=str(call))
+    widest = np.clip(ax.get_xlim()[1], 1.2, 4)
+    return style.finish(ax, xlabel="Amplitude ratio", xlim=(-0.02 * widest, widest))
 
 
 def scores(result: Check, *, ax: Axes | None = None) -> Axes:
-    """Each sample's score and call, by group, with the groups' medians."""
-    table = result.table
-    group = (
-        result.data.column(result.by).astype(object).fillna("")
-        if result.by
-        else np.repeat("all", len(table))
-    )
-    place, names = pd.factorize(np.asarray(group))
-    names = names[:_MOST_GROUPS]
-    ax = style.axes(ax, size=(6.6, 1.6 + 0.55 * len(names)))
-    height = place + np.random.default_rng(0).uniform(-0.28, 0.28, len(place))
-    for call, look in _LOOKS.items():
-        if (rows := (table["call"] == call).to_numpy() & (place < len(names))).any():
-            ax.scatter(
-                table["score"][rows], height[rows], label=call, **style.points(look, len(table))
-            )
-    medians = table["score"].groupby(place).median()[: len(names)]
-    ax.vlines(medians, medians.index - 0.4, medians.index + 0.4, "k", label="median")
-    ax.set_yticks(range(len(names)), [style.label(name, 24) for name in names])
-    ax.set(xlabel="Score: the share of amplitude lost", ylim=(len(names) - 0.5, -0.5))
-    style.legend(ax)
-    return ax
+    """Each sample's score, with medians and quartiles. 0 is the reference's amplitude, and 1 a
+    flat clock.
+    """
+    table, groups = result.table, result.data.column(result.by) if result.by else None
+    ax = marks.strips(ax, table["score"], groups, table["call"], _LOOKS)
+    return style.finish(ax, xlabel="Score: the share of amplitude lost")
 
 
 def _judged(result: Check) -> list[tuple[str, Finding]]:

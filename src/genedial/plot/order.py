@@ -6,36 +6,33 @@ from matplotlib.figure import Figure
 
 from genedial import circular
 from genedial.order import Ordering
-from genedial.plot import style
+from genedial.plot import marks, style
 from genedial.stats.harmonic import least_squares
 
 _MOST_ARCS = 24
-_MOST_CURVES, _COLUMNS = 12, 4
+_MOST_CURVES = 12
 
 
 def dial(result: Ordering, *, ax: Axes | None = None) -> Axes:
-    """Each sample on the clock face, and the 90% arcs of some."""
-    table, period = result.table.dropna(subset="phase"), result.period
-    table = table.sort_values("phase")
+    """Each sample's phase, and the 90% arcs of up to 24 of them. The distance from the centre only
+    keeps them apart.
+    """
+    table, period = result.table.dropna(subset="phase").sort_values("phase"), result.period
     arced = slice(None, None, 1 + (len(table) - 1) // _MOST_ARCS)
     width = circular.arc_length(table["lower"], table["upper"], period)
-    # Steps of the golden ratio keep neighbours in phase apart.
-    place = 0.4 + 0.58 * (np.arange(len(table)) * 0.618 % 1)
-    ax, turn = style.axes(ax, size=(5.2, 5.2), polar=True), 2 * np.pi / period
+    ax, turn, place = style.dial(ax, period), 2 * np.pi / period, 0.69 + marks.spread(len(table))
     angles = (table["lower"].to_numpy() + np.linspace(0, 1, 60)[:, None] * width)[:, arced] * turn
-    ax.plot(angles, np.broadcast_to(place[arced], angles.shape), color=style.COLOURS[5], lw=1.2)
+    ax.plot(angles, np.broadcast_to(place[arced], angles.shape), color=style.colour(5), lw=1.2)
     ax.scatter(table["phase"] * turn, place, zorder=3, **style.points(0, len(table)))
-    hours = np.linspace(0, period, 8, endpoint=False)
-    ax.set_xticks(hours * turn, [f"{hour:.3g}" for hour in hours])
-    ax.set(theta_offset=np.pi / 2, theta_direction=-1, ylim=(0, 1.02), yticks=[])
-    ax.set_xlabel(axis_name(result))
-    return ax
+    return style.finish(ax, ylim=(0, 1.02), yticks=[], xlabel=_axis_name(result))
 
 
 def curves(result: Ordering) -> Figure:
-    """The genes that follow the phases most closely, of those that placed the samples."""
-    genes = result.data.genes
-    columns = np.flatnonzero(genes.isin(result.clock_genes or result.own_genes))
+    """Genes that placed the samples. They fit these phases by construction, so their fit is no
+    evidence of a cycle.
+    """
+    columns = np.flatnonzero(result.data.genes.isin(result.clock_genes or result.own_genes))
+    style.need(len(columns) and result.in_cohort.any(), "The samples were not placed as a cohort.")
     phase, values = result.phase[result.in_cohort], result.data.values[result.in_cohort][:, columns]
     hours = np.linspace(0, result.period, 97)
     seen, line = (
@@ -46,19 +43,15 @@ def curves(result: Ordering) -> Figure:
     left = np.nansum((values - seen @ fit) ** 2, axis=0)
     total = np.nansum((values - fit[0]) ** 2, axis=0) + 1e-12
     shown = np.argsort(left / total)[:_MOST_CURVES]
-    rows = -(-len(shown) // _COLUMNS)
-    figure = style.figure((8.4, 0.5 + 1.7 * rows))
-    for place, gene in enumerate(shown):
-        ax = style.axes(figure.add_subplot(rows, _COLUMNS, place + 1))
+    figure = style.grid(len(shown), 4, (1.9, 1.7))
+    for ax, gene in zip(figure.axes, shown, strict=True):
         ax.scatter(phase, values[:, gene], **style.points(0, 4 * len(phase)))
-        ax.plot(hours, line @ fit[:, gene], color=style.COLOURS[1])
+        ax.plot(hours, line @ fit[:, gene], color=style.colour(1))
         ax.set_title(style.label(result.data.names[columns[gene]], 18), fontsize=10)
-        ax.set(xlim=(0, result.period), xticks=hours[::24])
-    figure.supxlabel(axis_name(result), fontsize=10)
-    figure.supylabel("log2 expression", fontsize=10)
-    return figure
+        style.cycle_axis(ax.xaxis, result.period, _axis_name(result), 4)
+        ax.set_ylabel("log2 expression")
+    return style.finish_grid(figure)
 
 
-def axis_name(result: Ordering) -> str:
-    """What the phases are measured from."""
+def _axis_name(result: Ordering) -> str:
     return f"Phase (h; {style.label(result.time_reference or 'origin and direction unknown')})"

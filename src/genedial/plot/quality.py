@@ -1,14 +1,14 @@
 """Figures of sample quality. Suspects are ringed and named."""
 
-from functools import partial
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from numpy.typing import ArrayLike
 
 from genedial import circular
-from genedial.plot import style
+from genedial.plot import marks, style
 from genedial.quality import Inspection, Quality
 from genedial.quality.expressed import expressed
 
@@ -21,16 +21,16 @@ _GENES = 2000
 def overview(result: Quality | Inspection) -> Figure:
     """All the ``panels`` in one figure."""
     drawings = panels(result.quality if isinstance(result, Inspection) else result).values()
-    columns, rows = min(len(drawings), 2), (len(drawings) + 1) // 2
-    figure = style.figure((style.SIZE[0] * columns, style.SIZE[1] * rows))
-    for place, draw in enumerate(drawings, 1):
-        draw(ax=figure.add_subplot(rows, columns, place))
+    figure = style.grid(len(drawings), 2, (5.2, 3.7))
+    for ax, (plot, *arguments) in zip(figure.axes, drawings, strict=True):
+        plot(*arguments, ax=ax)
     return figure
 
 
-def panels(quality: Quality) -> dict[str, partial[Axes]]:
-    """The plots that can be drawn of this screen, by name. Each takes ``ax``."""
-    found, table = {"libraries": partial(libraries, quality)}, quality.table
+def panels(quality: Quality) -> dict[str, tuple[Callable[..., Axes], *tuple[Any, ...]]]:
+    """The plots that can be drawn of this screen, by name, each with its arguments."""
+    found: dict = {"libraries": (libraries, quality)}
+    table = quality.table
     # Bad libraries would take up a whole figure. Of a large study, an even share is enough.
     shown = quality.suspect | (table.index % (1 + len(table) // _MOST_SAMPLES) == 0)
     shown &= ~table["status"].isin(["failed", "shallow"]).to_numpy()
@@ -39,56 +39,52 @@ def panels(quality: Quality) -> dict[str, partial[Axes]]:
         values = expressed(quality.data.whole, rows, _GENES)
         if values.shape[1] >= 3:
             for plot in components, correlations:
-                found[plot.__name__] = partial(plot, quality, rows, values - values.mean(axis=0))
+                found[plot.__name__] = (plot, quality, rows, values - values.mean(axis=0))
     if quality.labels and table["read_time"].notna().any():
-        found["read-times"] = partial(times, quality)
+        found["read-times"] = (times, quality)
     return found
 
 
 def libraries(quality: Quality, *, ax: Axes | None = None) -> Axes:
-    """Genes detected against depth or, if the input was not counts, in the order of the file."""
+    """A failed or shallow library lies far below the rest. Suspects are ringed."""
     ax, table = style.axes(ax), quality.table
-    rows, reads = np.arange(len(table)), table["reads"].to_numpy(float)
-    counted = bool(np.isfinite(reads).any())
-    if counted:
-        ax.set_xscale("log")
-    across = np.fmax(reads, 1) if counted else rows + 1
-    _scatter(ax, quality, rows, across, table["detected"])
-    ax.set(xlabel="Reads" if counted else "Sample, in file order", ylabel="Genes detected")
-    ax.set_ylim(0, 1.08 * max(table["detected"].max(), 1))
-    return ax
+    rows, reads = np.arange(len(table)), np.maximum(table["reads"].to_numpy(float), 1) / 1e6
+    if counted := np.isfinite(reads).any():
+        style.log_axis(ax.xaxis, np.nanmin(reads) / 1.1, np.nanmax(reads) * 1.1)
+    ax.set_xlabel("Reads (millions)" if counted else "Sample, in file order")
+    ax.set(ylabel="Genes detected", ylim=(0, 1.08 * max(table["detected"].max(), 1)))
+    return _scatter(ax, quality, rows, reads if counted else rows + 1, table["detected"].to_numpy())
 
 
 def times(quality: Quality, *, ax: Axes | None = None) -> Axes:
-    """The time that each sample reads as, against its label."""
+    """Each sample's time, read from the genes that cycle in the other samples. A wrong label lies
+    far from the line.
+    """
     ax, table, period = style.axes(ax), quality.table, quality.period or circular.DAY
     rows = np.flatnonzero(table["read_time"].notna())
     labelled = circular.wrap(table["time"].to_numpy()[rows], period)
     read = labelled + circular.difference(table["read_time"].to_numpy()[rows], labelled, period)
     read = np.where(np.abs(read - period / 2) > 0.65 * period, circular.wrap(read, period), read)
-    ax.plot([0, period], [0, period], color=style.GREY, linewidth=0.8, zorder=0)
-    _scatter(ax, quality, rows, labelled, read)
+    ax.plot([0, period], [0, period], **style.GUIDE)
     style.cycle_axis(ax.xaxis, period, "Labelled time")
     style.cycle_axis(ax.yaxis, period, "Read time")
-    return ax
+    ax.autoscale()
+    return _scatter(ax, quality, rows, labelled, read)
 
 
-def components(
-    quality: Quality, rows: np.ndarray, values: np.ndarray, ax: Axes | None = None
-) -> Axes:
-    """The first two principal components of the samples at ``rows``."""
+def components(quality: Quality, rows: np.ndarray, values: np.ndarray, ax: Any = None) -> Axes:
+    """Principal components of the expressed genes, without bad libraries."""
     ax, (left, singular, _) = style.axes(ax), np.linalg.svd(values, full_matrices=False)
-    _scatter(ax, quality, rows, *(left * singular).T[:2])
     share = singular**2 / (singular**2).sum()
     ax.set(xlabel=f"PC 1 ({share[0]:.0%})", ylabel=f"PC 2 ({share[1]:.0%})")
-    return ax
+    return _scatter(ax, quality, rows, *(left * singular).T[:2])
 
 
-def correlations(
-    quality: Quality, rows: np.ndarray, values: np.ndarray, ax: Axes | None = None
-) -> Axes:
-    """Each sample's correlation with each other."""
-    ax = style.axes(ax, size=(6.2, 5.0))
+def correlations(quality: Quality, rows: np.ndarray, values: np.ndarray, ax: Any = None) -> Axes:
+    """Correlations after each gene is centred, in order of group and time. A swapped sample is a
+    stripe through its block.
+    """
+    ax = style.axes(ax, (6.2, 5.0))
     with np.errstate(invalid="ignore", divide="ignore"):  # a sample may lie at the very mean
         image = ax.imshow(np.corrcoef(values), "RdBu_r", vmin=-1, vmax=1, interpolation="nearest")
     ax.figure.colorbar(image, ax=ax, label="Correlation", shrink=0.8)
@@ -106,20 +102,10 @@ def correlations(
     return ax
 
 
-def _scatter(
-    ax: Axes, quality: Quality, rows: np.ndarray, across: ArrayLike, up: ArrayLike
-) -> None:
-    table, x, y = quality.table.iloc[rows], np.asarray(across), np.asarray(up)
-    groups = table.groupby("group").indices if "group" in table else {}
-    if 1 < len(groups) <= len(style.COLOURS):
-        for index, (name, some) in enumerate(groups.items()):
-            look = style.points(index, len(x))
-            ax.scatter(x[some], y[some], label=style.label(name or "blank"), clip_on=False, **look)
-        style.legend(ax)
-    else:
-        ax.scatter(x, y, clip_on=False, **style.points(0, len(x)))
-    suspects = np.flatnonzero(quality.suspect[rows])
+def _scatter(ax: Axes, quality: Quality, rows: np.ndarray, x: np.ndarray, y: np.ndarray) -> Axes:
+    table, suspects = quality.table.iloc[rows], np.flatnonzero(quality.suspect[rows])
+    marks.scatter(ax, x, y, table.get("group"))
     ax.scatter(x[suspects], y[suspects], 90, "none", edgecolors="black", clip_on=False)
-    for turn, row in enumerate(suspects[:_MOST_NAMED]):
-        name, offset = style.label(table["sample"].iloc[row], 20), (6, -11 if turn % 2 else 5)
-        ax.annotate(name, (x[row], y[row]), offset, textcoords="offset points", fontsize=8)
+    named = suspects[:_MOST_NAMED]
+    marks.name_points(ax, table["sample"].iloc[named], x[named], y[named])
+    return style.finish(ax)

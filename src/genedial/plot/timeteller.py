@@ -1,25 +1,21 @@
 """TimeTeller's figures: likelihood curves, Θ, and the cycle that a model has learned."""
 
 import numpy as np
-import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
 from genedial import circular
 from genedial.clocks.timeteller import Curves, TimeTellerModel
-from genedial.plot import style
-
-_MOST_ROWS = 20
-_THETA = "Θ (higher is less precise)"
-_THETA_TICKS = (0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1)
+from genedial.plot import marks, style
 
 
 def likelihood(
     curves: Curves, row: int = 0, *, time: float = np.nan, ax: Axes | None = None
 ) -> Axes:
     """One sample's log-likelihood, its threshold, and the hour taken. Θ is the share shaded."""
-    ax = style.axes(ax)
-    one = Curves(curves.loglik[[row]], curves.period)
+    ax, one = style.axes(ax), Curves(curves.loglik[[row]], curves.period)
     times = np.append(one.times, one.period)
     loglik, threshold = np.pad([one.loglik[0], one.threshold()[0]], [(0, 0), (0, 1)], "wrap")
     ax.plot(times, loglik, label="Log-likelihood", **style.line(0))
@@ -30,8 +26,18 @@ def likelihood(
         at = float(circular.wrap(time, one.period))
         ax.axvline(at, color="black", linestyle=":", clip_on=False, label="Time taken")
     style.cycle_axis(ax.xaxis, one.period, "Phase (h)")
-    ax.set(xlim=(0, one.period), ylabel="log L")
-    return ax
+    return style.finish(ax, ylabel="log L")
+
+
+def likelihoods(curves: Curves, titles: list[str], times: np.ndarray) -> Figure:
+    """Likelihood curves. The phase is the peak, and Θ is the share of the cycle in which the curve
+    is over its threshold.
+    """
+    figure = style.grid(len(titles), 3, (max(2.8, 6 / len(titles)), 2.2))
+    for row, ax in enumerate(figure.axes):
+        ax.sharey(figure.axes[0])
+        likelihood(curves, row, time=times[row], ax=ax).set_title(titles[row], fontsize=10)
+    return style.finish_grid(figure)
 
 
 def theta_by_group(
@@ -41,24 +47,10 @@ def theta_by_group(
     threshold: float | None = None,
     ax: Axes | None = None,
 ) -> Axes:
-    """Each sample's Θ, with the median and quartiles of its group."""
-    parts = _split(pd.DataFrame({"theta": np.asarray(theta)}), groups, _MOST_ROWS)
-    ax = style.axes(ax, size=(5.6, max(2.2, 1.2 + 0.32 * len(parts))))
-    count, rng = sum(map(len, parts.values())), np.random.default_rng(0)
-    for row, part in enumerate(parts.values()):
-        jittered = row + rng.uniform(-0.25, 0.25, len(part))
-        ax.scatter(part["theta"], jittered, **style.points(0, count))
-        lower, median, upper = part["theta"].quantile([0.25, 0.5, 0.75])
-        ax.plot([lower, upper], [row, row], color="black", linewidth=1.5)
-        ax.plot([median, median], [row - 0.3, row + 0.3], color="black", linewidth=2)
-    if threshold is not None:
-        ax.axvline(threshold, color="black", ls="--", lw=1)
-        ax.set_title(f"Dashed: the model's threshold, {threshold:.2g}", loc="right", fontsize=9)
-    names = [f"{style.label(name, 24)} ({len(part):,})" for name, part in parts.items()]
-    ax.set_yticks(range(len(parts)), names)
-    ax.set(xlabel=_THETA, ylim=(max(len(parts), 1) - 0.4, -0.6))
-    _theta_axis(ax, "x")
-    return ax
+    """Each sample's Θ, with medians and quartiles. Θ is the width of the likelihood: a disturbed
+    clock raises it, but so does a new platform or tissue.
+    """
+    return _theta_axis(marks.strips(ax, theta, groups).xaxis, threshold)
 
 
 def phase_against_theta(
@@ -70,29 +62,19 @@ def phase_against_theta(
     period: float = circular.DAY,
     ax: Axes | None = None,
 ) -> Axes:
-    """Each sample's phase, in hours, and its Θ."""
-    ax = style.axes(ax, size=(6.6, 4.0))
-    table = pd.DataFrame({"phase": np.asarray(phase), "theta": np.asarray(theta)})
-    parts = _split(table, groups, len(style.COLOURS))
-    for index, (name, part) in enumerate(parts.items()):
-        look = style.points(index, len(table))
-        ax.scatter(part["phase"], part["theta"], label=style.label(name, 20), **look)
-    if threshold is not None:
-        ax.axhline(threshold, color="black", ls="--", lw=1, label="Model's threshold")
+    """Some phases are harder to tell than others, so compare Θ between samples of like phase."""
+    ax, known = style.axes(ax, (6.6, 4.0)), np.isfinite(np.asarray(phase, float))
+    groups = None if groups is None else np.asarray(groups)[known]
+    marks.scatter(ax, np.asarray(phase)[known], np.asarray(theta)[known], groups)
     style.cycle_axis(ax.xaxis, period, "Phase (h)")
-    ax.set(xlim=(0, period), ylabel=_THETA)
-    _theta_axis(ax, "y")
-    if parts:
-        style.legend(ax)
-    return ax
+    return _theta_axis(ax.yaxis, threshold)
 
 
 def cycle(model: TimeTellerModel, projection: int = 0, *, ax: Axes | None = None) -> Axes:
-    """The mean's path round the day in one projection, with each training time's 1 SD ellipse.
-
-    The view is of the plane in which the mean moves most.
+    """The model's cycle, in the plane where it moves most. Dots are the training times, with
+    ellipses of one standard deviation. Times whose ellipses overlap are hard to tell apart.
     """
-    ax = style.axes(ax, size=(5.0, 4.4))
+    ax = style.axes(ax, (5.0, 4.4))
     path = model.cycle.gaussians(np.linspace(0, 1, 241))[0][:, projection]
     centre = path.mean(axis=0)
     plane = np.linalg.svd(path - centre, full_matrices=False).Vh[:2].T
@@ -107,24 +89,16 @@ def cycle(model: TimeTellerModel, projection: int = 0, *, ax: Axes | None = None
         outward = 16 * mean / max(np.hypot(*mean), 1e-9)
         ax.annotate(name, mean, outward, textcoords="offset points", ha="center", va="center")
     ax.plot(*means.T, "o", color=style.COLOURS[0], markersize=5)
-    ax.set(xlabel="First axis (standardised expression)", ylabel="Second axis")
     ax.set_aspect("equal", "datalim")
-    return ax
+    return style.finish(ax, xlabel="First axis (standardised expression)", ylabel="Second axis")
 
 
-def _split(table: pd.DataFrame, groups: ArrayLike | None, most: int) -> dict[str, pd.DataFrame]:
-    """The complete rows by group; past ``most`` groups, the smallest are joined."""
-    names = pd.Series("All samples" if groups is None else np.asarray(groups), table.index, object)
-    names = names.where(names.notna(), "(blank)").astype(str)[table.notna().all(axis=1)]
-    if names.nunique() > most:
-        names = names.where(names.isin(names.value_counts().index[: most - 1]), "(others)")
-    return dict(list(table.loc[names.index].groupby(names, sort=False)))
-
-
-def _theta_axis(ax: Axes, which: str) -> None:
+def _theta_axis(axis: Axis, threshold: float | None) -> Axes:
     """A log axis up to 1: healthy Θ is a few hundredths, and a flat curve's is 1."""
-    least = np.clip(getattr(ax.dataLim, f"{which}min"), 1e-5, 0.01)
-    ticks = [tick for tick in _THETA_TICKS if tick >= least]
-    ax.set(**{f"{which}lim": (least / 1.3, 1.2)})
-    ax.set(**{f"{which}scale": "log"})
-    getattr(ax, f"{which}axis").set_ticks(ticks, [f"{tick:g}" for tick in ticks])
+    ax = axis.axes
+    if threshold is not None:
+        rule = ax.axvline if axis is ax.xaxis else ax.axhline
+        rule(threshold, color="black", ls="--", lw=1, label=f"Model's threshold, {threshold:.2g}")
+    style.log_axis(axis, np.clip(axis.get_data_interval()[0], 1e-5, 0.01) / 1.3, 1.2)
+    axis.set_label_text("Θ (higher is less precise)")
+    return style.finish(ax)

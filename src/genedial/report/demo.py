@@ -6,7 +6,8 @@ import numpy as np
 
 from genedial import circular
 from genedial.align import align
-from genedial.clocks import Model, predict, train
+from genedial.clocks import Model, train
+from genedial.clocks.prediction import predict
 from genedial.evaluate import evaluate
 from genedial.health import check
 from genedial.report import page_of
@@ -56,15 +57,13 @@ def tour(rng: int = 0) -> Demo:
         "Is the clock working? Half of a second cohort have lost 80% of Bmal1. "
         + " ".join(checked.describe()),
         "Does that matter? Their hazard was simulated to be higher. " + outcome.describe()[0],
-        f"How do two time courses line up? One was simulated 1.5 times slower. {aligned.sentence}",
+        "How do two time courses line up? One was simulated 1.5 times slower. "
+        + aligned.describe()[0],
     ]
     shown = ((held_out, 2), (checked, 2), (outcome, 1), (aligned, 2))
     exhibits = [exhibit for result, count in shown for exhibit in page_of(result).exhibits[:count]]
-    tables = {
-        "Accuracy": held_out.scores(),
-        "Clock check": checked.table,
-        "Cox models": outcome.to_frame(),
-    }
+    tables = {"Accuracy": held_out.scores(), "Clock check": checked.table}
+    tables["Cox models"] = outcome.to_frame()
     caveats = ["Simulated data are cleaner than real ones; the manual has figures on real studies."]
-    page = Page("genedial on simulated data", answer, exhibits, tables, caveats)
+    page = Page("genedial on simulated data", answer, tables, caveats, exhibits=exhibits)
     return Demo(page, {"healthy": healthy, "patients": patients}, model)

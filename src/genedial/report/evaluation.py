@@ -6,28 +6,10 @@ from genedial.evaluate import Evaluation
 from genedial.evaluate.result import WALL_CLOCK
 from genedial.plot import accuracy
 from genedial.report import timeteller
-from genedial.report.page import Exhibit, Page
-
-_BANDS = "Bands are 95% intervals from resampling subjects."
+from genedial.report.page import Page
 
 
 def page(result: Evaluation) -> Page:
-    caption = "The share of held-out samples within each error; higher and further left is better."
-    exhibits = [Exhibit("errors", accuracy.error_distributions(result), caption)]
-    for method in result.accuracies:
-        drawn = accuracy.predicted_against_true(result, method)
-        caption = f"{method}: held-out phases. The dark band is 2 h either way, the light one 4 h."
-        exhibits.append(Exhibit(f"predicted-{method}", drawn, caption))
-    if len(result.spacings):
-        caption = f"Error by the spacing of two draws. {_BANDS}"
-        exhibits.append(Exhibit("spacing", accuracy.by_spacing(result), caption))
-    if len(result.panel_sizes):
-        caption = f"Error by panel size, with the genes chosen inside each fold. {_BANDS}"
-        exhibits.append(Exhibit("panel-size", accuracy.by_panel_size(result), caption))
-    if "theta" in result.table:
-        exhibits += timeteller.theta_exhibits(
-            result.table, result.data.samples, period=result.period
-        )
     tables = {
         "Accuracy": result.scores(),
         "Comparisons of error": result.comparisons,
@@ -35,10 +17,17 @@ def page(result: Evaluation) -> Page:
         "By panel size": result.panel_sizes,
         "Samples": result.table,
     }
-    tables = {heading: table for heading, table in tables.items() if len(table)}
-    answer = [_verdict(result), *result.describe()]
     caveat = "Genes picked beforehand from these same samples would flatter every method."
-    return Page("How accurate is each method?", answer, exhibits, tables, [caveat])
+    answer = [_verdict(result), *result.describe()]
+    page = Page("How accurate is each method?", answer, tables, [caveat])
+    page.draw("errors", accuracy.error_distributions, result)
+    for method in result.accuracies:
+        page.draw(f"predicted-{method}", accuracy.predicted_against_true, result, method)
+    page.draw("spacing", accuracy.sweep, result.spacings)
+    page.draw("panel-size", accuracy.sweep, result.panel_sizes, note="Each fold chose its genes.")
+    if "theta" in result.table:
+        timeteller.theta(page, result.table, result.data.samples, result.period)
+    return page
 
 
 def _verdict(result: Evaluation) -> str:

@@ -1,4 +1,6 @@
 // Users' text reaches the page only as textContent, so it is never read as markup.
+// A page sets `time`, that axis's label, and `axes`, the first two columns to plot. It may set `fdr`;
+// `by`, a column whose groups are drawn apart; and `nights`, as [start, end, period] to shade.
 (async () => {
   const section = document.getElementById("explorer");
   const part = (id) => document.getElementById(id);
@@ -11,7 +13,7 @@
   };
   const data = await unpack(section.dataset.content).json();
   const points = new Uint8Array(await unpack(section.dataset.points).arrayBuffer());
-  const columns = new Map(data.columns);
+  const columns = new Map(data.columns), fdr = data.fdr ?? 0.05;
   const isNumeric = (name) => typeof columns.get(name).find((cell) => cell !== null) !== "string";
   const texts = [...columns.keys()].filter((name) => !isNumeric(name));
   const allRows = data.geneOfRow.map((_, row) => row);
@@ -74,7 +76,7 @@
     svg.replaceChildren();
     const title = (symbols[gene] === name ? name : `${symbols[gene]} (${name})`) + (own && ` in ${own}`);
     add(svg, "text", title, { x: BOX.left, y: 18, "font-size": 15, id: "title" });
-    for (const [start, end, cycle] of data.nights) {
+    for (const [start, end, cycle] of data.nights ?? []) {
       const [first, last] = x.range;
       for (let day = Math.floor(first / cycle) * cycle; day < last; day += cycle) {
         const left = x(Math.max(day + start, first)), width = x(Math.min(day + end, last)) - left;
@@ -84,7 +86,7 @@
     add(svg, "path", "", { d: `M${BOX.left} ${BOX.top}V${BOX.bottom}H${BOX.right - key}`, fill: "none", stroke: "#333" });
     for (const tick of x.ticks) add(svg, "text", tick, { x: x(tick), y: BOX.bottom + 16, ...middle });
     for (const tick of y.ticks) add(svg, "text", tick, { x: BOX.left - 6, y: y(tick) + 4, "text-anchor": "end" });
-    add(svg, "text", data.timeLabel, { x: 300, y: 372, ...middle });
+    add(svg, "text", data.time, { x: 300, y: 372, ...middle });
     add(svg, "text", "Expression (log2)", { transform: "translate(14 182) rotate(-90)", ...middle });
     const colour = (index) => data.colours[index % data.colours.length];
     groups.forEach(({ panel, line }, index) => {
@@ -116,7 +118,7 @@
     pen.scale(2, 2);
     pen.font = "12px system-ui, sans-serif";
     pen.stroke(new Path2D(`M${BOX.left} ${BOX.top}V${BOX.bottom}H${BOX.right}`));
-    pen.fillText(`${q.length ? `Blue: q ≤ ${data.fdr}. ` : ""}Ringed: the gene shown.`, BOX.left, 18);
+    pen.fillText(`${q.length ? `Blue: q ≤ ${fdr}. ` : ""}Ringed: the gene shown.`, BOX.left, 18);
     pen.textAlign = "end";
     for (const tick of y.ticks) pen.fillText(tick, BOX.left - 6, y(tick) + 4);
     pen.textAlign = "center";
@@ -129,7 +131,7 @@
       .filter(([left, top]) => Number.isFinite(left + top));
     for (const found of [false, true]) { // discoveries on top
       pen.fillStyle = found ? "#0072b299" : "#88888866";
-      for (const [left, top, row] of state.places) if ((q[row] ?? 1) <= data.fdr === found) pen.fillRect(left - 1.5, top - 1.5, 3, 3);
+      for (const [left, top, row] of state.places) if ((q[row] ?? 1) <= fdr === found) pen.fillRect(left - 1.5, top - 1.5, 3, 3);
     }
     pen.strokeStyle = "#d55e00";
     pen.lineWidth = 2;
@@ -179,7 +181,7 @@
     if (chosen && (chosen.top < seen.top + chosen.height || chosen.bottom > seen.bottom)) frame.scrollTop += chosen.top - seen.top - chosen.height;
   }
 
-  const group = add(part("gene").closest(".row"), "select", "", { id: "group", "aria-label": data.by });
+  const group = add(part("gene").closest(".row"), "select", "", { id: "group", "aria-label": data.by ?? "" });
   part("suggestions").after(group);
   group.hidden = !parts.length;
   for (const name of new Set(parts)) group.add(new Option(name, name));

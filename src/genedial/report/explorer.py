@@ -23,128 +23,78 @@ _OTHER_NAMES = "Arntl Bmal1 Arntl2 Bmal2 Bhlhe40 Dec1 Bhlhe41 Dec2 Nfil3 E4bp4 C
 
 @dataclass(frozen=True)
 class Panel:
-    """One group's samples and, by gene, its fitted wave.
-
-    Attributes
-    ----------
-    points
-        Samples × genes, in log2.
-    coefficients
-        Genes × (cos, sin, cos 2·, sin 2·, …).
-    period
-        One for all genes, or one for each.
-    part
-        The panel is drawn for the rows that have this in the explorer's column ``by``.
-    """
+    """One group's samples and, by gene, its fitted wave."""
 
     name: str
     time: np.ndarray
     samples: Sequence[str]
-    points: np.ndarray
+    points: np.ndarray  # samples × genes, in log2
     level: np.ndarray
-    coefficients: np.ndarray
-    period: float | np.ndarray
-    part: str = ""
+    coefficients: np.ndarray  # genes × (cos, sin, cos 2·, sin 2·, …)
+    period: float | np.ndarray  # one for all genes, or one for each
+    part: str = ""  # it is drawn for the rows that have this in the column ``by``
 
-
-@dataclass(frozen=True)
-class Explorer:
-    """A table with a ``gene`` column, and the panels, whose genes are ``genes``.
-
-    Attributes
-    ----------
-    x, y
-        The columns of the plot that can be clicked, at first. P-values are drawn as −log10.
-    by
-        A column, such as the tissue, whose groups are drawn apart.
-    nights
-        The spans of every ``cycle`` to shade.
-    """
-
-    table: pd.DataFrame
-    genes: Sequence[str]
-    panels: Sequence[Panel]
-    time_label: str = "Time (h)"
-    x: str = "amplitude"
-    y: str = "p_value"
-    by: str | None = None
-    fdr: float = 0.05
-    nights: Sequence[tuple[float, float]] = ()
-    cycle: float = 24
-
-    def script(self) -> str:
-        return (files(__package__) / "explorer.js").read_text("utf-8")
-
-    def script_hash(self) -> str:
-        """What lets this script run, and no other."""
-        digest = hashlib.sha256(self.script().encode()).digest()
-        return f"sha256-{base64.b64encode(digest).decode()}"
-
-    def content(self) -> str:
-        """All but the points, as packed JSON."""
-        low, step = self._scale()
-        table, digits = self.table, 4
-        if table.size > _MOST_CELLS:
-            table, digits = table.loc[:, ~table.columns.str.contains("_(?:lower|upper)$")], 3
-        names = table.get("symbol", table["gene"])[: len(self.genes)].astype(str)
-        others, genes = _OTHER_NAMES.lower().split(), self._gene_of_row().tolist()
-        found = zip(others, match(others, names).columns, strict=True)
-        panels = [
-            {
-                "name": str(panel.name),
-                "part": panel.part,
-                "time": _rounded(panel.time[rows], 6),
-                "samples": [str(name) for name in np.asarray(panel.samples)[rows]],
-                "level": _rounded(panel.level),
-                "coefficients": _rounded(panel.coefficients, 3),
-                "period": _rounded(np.broadcast_to(panel.period, len(self.genes))),
-            }
-            for panel, rows in self._shown()
-        ]
-        content = {
-            "columns": [[str(name), _cells(column, digits)] for name, column in table.items()],
-            "geneOfRow": genes,
-            "otherNames": [[name, genes[rows[0]]] for name, rows in found if rows],
-            "genes": list(map(str, self.genes)),
-            "low": _rounded(low, 5),
-            "step": _rounded(step),
-            "panels": panels,
-            "thinned": sum(len(p["time"]) for p in panels) < sum(len(p.time) for p in self.panels),
-            "timeLabel": self.time_label,
-            "axes": [self.x, self.y],
-            "by": self.by,
-            "fdr": self.fdr,
-            "nights": [[start, end, self.cycle] for start, end in self.nights],
-            "colours": COLOURS,
+    def plain(self, rows: np.ndarray) -> dict:
+        """All but the points, for the samples at ``rows``."""
+        return {
+            "name": str(self.name),
+            "part": self.part,
+            "time": _rounded(self.time[rows], 6),
+            "samples": [str(name) for name in np.asarray(self.samples)[rows]],
+            "level": _rounded(self.level),
+            "coefficients": _rounded(self.coefficients, 3),
+            "period": _rounded(np.broadcast_to(self.period, len(self.level))),
         }
-        return _packed(json.dumps(content, separators=(",", ":"), allow_nan=False).encode())
 
-    def points(self) -> str:
-        """Genes × samples as packed bytes, each a place in its gene's range."""
-        low, step = self._scale()
-        values = np.vstack([panel.points[rows] for panel, rows in self._shown()])
-        places = np.nan_to_num(np.rint((values - low) / step), nan=_BLANK)
-        return _packed(places.astype(np.uint8).T.tobytes())
 
-    def _shown(self) -> list[tuple[Panel, np.ndarray]]:
-        """Each panel with its samples; evenly thinned over time where the page would be huge."""
-        size = sum(panel.points.size for panel in self.panels)
-        stride = 1 + size // (_MOST_POINTS + 1)
-        return [(panel, np.argsort(panel.time, kind="stable")[::stride]) for panel in self.panels]
+def explorer(
+    table: pd.DataFrame, genes: pd.Index, panels: Sequence[Panel], **settings: object
+) -> dict[str, str]:
+    """What the template needs, from a table with a ``gene`` column and panels of ``genes``.
 
-    def _scale(self) -> tuple[np.ndarray, np.ndarray]:
-        low = np.fmin.reduce([np.fmin.reduce(panel.points) for panel in self.panels])
-        high = np.fmax.reduce([np.fmax.reduce(panel.points) for panel in self.panels])
-        return np.nan_to_num(low), np.fmax(high - low, 1e-6) / (_BLANK - 1)
+    The head of ``explorer.js`` lists the ``settings``.
+    """
+    low = np.fmin.reduce([np.fmin.reduce(panel.points) for panel in panels])
+    high = np.fmax.reduce([np.fmax.reduce(panel.points) for panel in panels])
+    low, step = np.nan_to_num(low), np.fmax(high - low, 1e-6) / (_BLANK - 1)
+    # Samples are evenly thinned over time where the page would be huge.
+    stride = 1 + sum(panel.points.size for panel in panels) // (_MOST_POINTS + 1)
+    shown = [(panel, np.argsort(panel.time, kind="stable")[::stride]) for panel in panels]
+    values = np.vstack([panel.points[rows] for panel, rows in shown])
+    places = np.nan_to_num(np.rint((values - low) / step), nan=_BLANK)
 
-    def _gene_of_row(self) -> np.ndarray:
-        """Names may repeat, so a table that lists the genes in turn is read by position."""
-        named, genes = self.table["gene"].to_numpy(), np.asarray(self.genes)
-        in_turn = np.arange(len(named)) % len(genes)
-        if (named == genes[in_turn]).all():
-            return in_turn
-        place = {gene: position for position, gene in enumerate(genes.tolist())}
-        return np.array([place[gene] for gene in named])
+    digits, gene_of_row = 4, _gene_of_row(table["gene"].to_numpy(), genes.to_numpy()).tolist()
+    if table.size > _MOST_CELLS:
+        table, digits = table.loc[:, ~table.columns.str.contains("_(?:lower|upper)$")], 3
+    names, others = table.get("symbol", table["gene"])[: len(genes)], _OTHER_NAMES.lower().split()
+    found = zip(others, match(others, names.astype(str)).columns, strict=True)
+    content = settings | {
+        "columns": [[str(name), _cells(column, digits)] for name, column in table.items()],
+        "geneOfRow": gene_of_row,
+        "otherNames": [[name, gene_of_row[rows[0]]] for name, rows in found if rows],
+        "genes": list(map(str, genes)),
+        "low": _rounded(low, 5),
+        "step": _rounded(step),
+        "panels": [panel.plain(rows) for panel, rows in shown],
+        "thinned": stride > 1,
+        "colours": COLOURS,
+    }
+    script = (files(__package__) / "explorer.js").read_text("utf-8")
+    return {
+        "content": _packed(json.dumps(content, separators=(",", ":"), allow_nan=False).encode()),
+        "points": _packed(places.astype(np.uint8).T.tobytes()),  # each a place in its gene's range
+        "script": script,
+        "hash": base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+    }
+
+
+def _gene_of_row(named: np.ndarray, genes: np.ndarray) -> np.ndarray:
+    """Names may repeat, so a table that lists the genes in turn is read by position."""
+    in_turn = np.arange(len(named)) % len(genes)
+    if (named == genes[in_turn]).all():
+        return in_turn
+    place = {gene: position for position, gene in enumerate(genes.tolist())}
+    return np.array([place[gene] for gene in named])
 
 
 def _cells(column: pd.Series, digits: int) -> list:

@@ -1,19 +1,23 @@
 """A page of results, and its rendering as one HTML file that needs no network."""
 
+import inspect
 import io
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cache
 from importlib.resources import files
+from typing import Any
 
 import jinja2
 import matplotlib
 import pandas as pd
-from matplotlib.axes import Axes
+from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
 
 from genedial import __version__
-from genedial.report.explorer import Explorer
+from genedial.plot.style import NothingToDrawError
 
 MOST_ROWS = 200
 
@@ -23,18 +27,19 @@ class Exhibit:
     """A figure, with the name of its file and a caption that says how to read it."""
 
     name: str
-    drawing: Axes | Figure
+    figure: Figure
     caption: str
 
     def to_bytes(self, format: str) -> bytes:
         """The figure as ``svg``, ``pdf`` or ``png``."""
-        figure = self.drawing.get_figure(root=True)
-        assert figure is not None
-        buffer = io.BytesIO()
+        buffer, made_by = io.BytesIO(), {"Creator": "genedial"}
         style: dict = {"svg.fonttype": "none", "svg.hashsalt": self.name, "pdf.fonttype": 42}
         with matplotlib.rc_context(style):
-            dpi = 150 if format == "svg" else 300
-            figure.savefig(buffer, format=format, dpi=dpi, metadata={"Creator": "genedial"})
+            if format == "svg":  # savefig would draw it twice
+                self.figure.set_dpi(150)
+                FigureCanvasSVG(self.figure).print_svg(buffer, metadata=made_by)
+            else:
+                self.figure.savefig(buffer, format=format, dpi=300, metadata=made_by)
         return buffer.getvalue()
 
     def inline_svg(self) -> str:
@@ -51,27 +56,47 @@ class Page:
     answer
         The result in plain words, a paragraph per item.
     tables
-        Tables by heading. Only the first rows of a long one are shown.
+        Tables by heading. Empty tables and columns are left out, and long tables cut short.
     caveats
         What limits the answer for this input.
     explorer
-        Every gene's samples and curves, for a reader whose browser runs scripts.
+        Makes every gene's samples and curves, for a reader whose browser runs scripts.
     """
 
     title: str
     answer: Sequence[str]
-    exhibits: Sequence[Exhibit] = ()
-    tables: Mapping[str, pd.DataFrame] = field(default_factory=dict)
+    tables: dict[str, Any]
     caveats: Sequence[str] = ()
-    explorer: Explorer | None = None
+    explorer: Callable[[], dict | None] = dict
+    exhibits: list[Exhibit] = field(default_factory=list)
+
+    def draw(self, name: str, plot: Callable, *of: Any, note: str = "", **options: Any) -> None:
+        """Add a plot, if it has anything to show. Its docstring and ``note`` are the caption."""
+        with suppress(NothingToDrawError):
+            figure = plot(*of, **options).get_figure(root=True)
+            caption = (inspect.getdoc(plot) or "").partition("\n\n")[0]
+            self.exhibits.append(Exhibit(name, figure, " ".join(f"{caption} {note}".split())))
 
     def to_html(self, provenance: Mapping[str, str] | None = None) -> str:
         """The page, ending with what is needed to repeat the analysis."""
-        environment = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
-        environment.filters["cell"] = _cell
-        template = environment.from_string((files(__package__) / "page.html").read_text("utf-8"))
-        provenance = {"genedial": __version__, **(provenance or {})}
-        return template.render(page=self, provenance=provenance, most_rows=MOST_ROWS)
+        tables = [
+            (heading, _as_text(table.head(MOST_ROWS)), len(table))
+            for heading, table in self.tables.items()
+            if table is not None and len(table)
+        ]
+        facts = {"genedial": __version__, **(provenance or {})}
+        return _template().render(page=self, tables=tables, facts=facts, explorer=self.explorer())
+
+
+@cache
+def _template() -> jinja2.Template:
+    text = (files(__package__) / "page.html").read_text("utf-8")
+    return jinja2.Template(text, autoescape=True, trim_blocks=True, lstrip_blocks=True)
+
+
+def _as_text(table: pd.DataFrame) -> pd.DataFrame:
+    cells = table.astype(object).map(_cell)
+    return cells.loc[:, (cells != "").any().to_numpy()]
 
 
 def _cell(value: object) -> str:

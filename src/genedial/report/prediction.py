@@ -3,40 +3,40 @@
 from genedial.clocks import Prediction
 from genedial.clocks.chronotype import Chronotypes
 from genedial.clocks.timeteller import TimeTellerModel
-from genedial.plot import phases
+from genedial.plot import chronotype, phases
 from genedial.report import timeteller
-from genedial.report.page import Exhibit, Page
+from genedial.report.page import Page
 
 _FEW = 6
 
 
 def page(result: Prediction) -> Page:
     table, model = result.table, result.model
-    tables = {"Phases": table}
-    caption = f"Each sample's phase, for the first {phases.MOST_ARCS} at most."
-    exhibits = [Exhibit("phases", phases.arcs(result), caption)]
+    title = "What time is it in this tissue?"
+    page = Page(title, result.describe(), {"Phases": table}, model.card.limits)
+    first = f"These are the first {phases.MOST_ARCS}." * (len(table) > phases.MOST_ARCS)
+    page.draw("phases", phases.arcs, result, note=first)
     if table["offset"].count() > _FEW:
-        caption = "How far each sample's clock is ahead of the time at which it was taken."
-        exhibits.append(Exhibit("offsets", phases.offsets(result), caption))
+        page.draw("offsets", phases.offsets, result)
     elif table["phase"].count() > phases.MOST_ARCS:
-        exhibits.append(Exhibit("histogram", phases.histogram(result), "All samples' phases."))
+        page.draw("histogram", phases.histogram, result)
     if result.data is not None and table["offset"].notna().any():
         chronotypes = result.chronotypes()
         if chronotypes.mean_offset is not None:
-            tables["Chronotypes"] = chronotypes.to_frame()
-            exhibits += timeteller.chronotype_exhibits(chronotypes)
+            _add_chronotypes(page, chronotypes)
     if isinstance(model, TimeTellerModel):
-        exhibits += timeteller.theta_exhibits(
-            table, result.samples, threshold=model.theta_threshold, period=model.period
-        )
+        timeteller.theta(page, table, result.samples, model.period, model.theta_threshold)
         if result.data is not None:
-            exhibits += timeteller.curve_exhibits(
-                model, result.data, orthologues=result.orthologues
-            )
-    title = "What time is it in this tissue?"
-    return Page(title, result.describe(), exhibits, tables, model.card.limits)
+            timeteller.curves(page, model, result.data, orthologues=result.orthologues)
+    return page
 
 
 def chronotypes_page(result: Chronotypes) -> Page:
-    exhibits, tables = timeteller.chronotype_exhibits(result), {"Chronotypes": result.table}
-    return Page("Who is early, and who is late?", result.describe(), exhibits, tables, [])
+    return _add_chronotypes(Page("Who is early, and who is late?", result.describe(), {}), result)
+
+
+def _add_chronotypes(page: Page, result: Chronotypes) -> Page:
+    page.tables["Chronotypes"] = result.table
+    if len(result.table[["offset", "gene_shift"]].dropna()):
+        page.draw("chronotypes", chronotype.offset_against_genes, result)
+    return page

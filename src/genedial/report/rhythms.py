@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from genedial.plot import rhythms as plots
-from genedial.plot.rhythms import marks
-from genedial.report.explorer import Explorer, Panel
-from genedial.report.page import Exhibit, Page
+from genedial.plot.rhythms import day
+from genedial.report.explorer import Panel, explorer
+from genedial.report.page import Page
 from genedial.rhythm import Rhythms
 from genedial.rhythm.table import CHANGES, change_counts
 
@@ -17,7 +17,7 @@ def page(
     *,
     genes: Sequence[str] = (),
     heatmap: Sequence[str] = (),
-    dark: marks.Dark = "auto",
+    dark: day.Dark = "auto",
 ) -> Page:
     """What cycles or changed.
 
@@ -30,27 +30,34 @@ def page(
     dark
         When the lights go off and on; by default 12 and 24, if times are ZT or CT.
     """
-    found, title, tables = result.hits(), "Rhythms", {}
-    exhibits = _curves(result, genes, dark)
-    if result.periods is not None:
-        title, tables["Periods"] = "Period scan", result.periods
-        exhibits += _scan(result)
-    else:
-        if result.overall is not None:
-            title, tables["Overall"] = "Changes of rhythm", result.overall
-            exhibits += _comparison(result, dark)
-        exhibits += _overview(result, heatmap, dark)
-    if result.enrichment is not None:
-        tables["Gene sets, strongest first"] = result.enrichment.sort_values("p_value")
-        if (result.enrichment["q_value"] <= result.fdr).any():
-            caption = "The strongest gene sets, with 95% intervals."
-            exhibits.append(Exhibit("pathways", plots.pathways(result, dark=dark), caption))
-    if len(found):
-        tables["Genes, strongest first"] = found.drop(columns="status")
-    return Page(title, result.answer, exhibits, tables, result.notes, _explorer(result, dark))
+    found, scan, sets = result.hits(), result.periods is not None, result.enrichment
+    tables = {
+        "Periods": result.periods,
+        "Overall": result.overall,
+        "Gene sets, strongest first": None if sets is None else sets.sort_values("p_value"),
+        "Genes, strongest first": found.drop(columns="status"),
+    }
+    title = "Period scan" if scan else "Changes of rhythm" if result.contrasts else "Rhythms"
+    page = Page(title, result.answer, tables, explorer=lambda: _explorer(result, dark))
+    _curves(page, result, genes, dark)
+    _comparison(page, result, dark)
+    if result.spectra:
+        page.draw("spectrum", plots.spectrum, result)
+    if len(found) or heatmap:
+        change = heatmap[0] if len(heatmap) == 1 and heatmap[0] in CHANGES else None
+        which = "cycle" if result.reference is None else "differ"
+        which = f"are classed {change}" if change else "were asked for" if heatmap else which
+        rows, note = () if change else heatmap, f"These genes {which}."
+        page.draw("heatmap", plots.heatmap, result, rows, change=change, dark=dark, note=note)
+    if len(found) or result.contrasts:
+        page.draw("peaks", plots.peaks, result, dark=dark)
+    if len(found) and not (scan or result.contrasts or result.parts):
+        page.draw("volcano", plots.volcano, result)
+    page.draw("pathways", plots.pathways, result, dark=dark)
+    return page
 
 
-def _curves(result: Rhythms, genes: Sequence[str], dark: marks.Dark) -> list[Exhibit]:
+def _curves(page: Page, result: Rhythms, genes: Sequence[str], dark: day.Dark) -> None:
     found, groups = result.hits(), None
     if not genes and result.periods is not None:  # the best of each series in turn
         turn = found.groupby(found.index // len(result.genes)).cumcount().sort_values(kind="stable")
@@ -60,75 +67,32 @@ def _curves(result: Rhythms, genes: Sequence[str], dark: marks.Dark) -> list[Exh
     elif not genes:
         most = min(_DEFAULT_CURVES, _DEFAULT_PANELS // max(len(result.parts), 1))
         genes = found["gene"].unique()[:most].tolist()
-    if not genes:
-        return []
-    caption = "Measured values, less each series' own offset, and the fitted wave"
-    caption += " with its 95% band." if result.periods is None else "."
-    caption += "".join(
-        f" Night is shaded, from {start:g} to {end:g}." for start, end in marks.nights(result, dark)
-    )
-    return [Exhibit("curves", plots.gallery(result, genes, groups=groups, dark=dark), caption)]
+    if genes:
+        nights = day.nights(result, dark)
+        note = " ".join(f"Night is shaded, from {start:g} to {end:g}." for start, end in nights)
+        page.draw("curves", plots.gallery, result, genes, groups=groups, dark=dark, note=note)
 
 
-def _overview(result: Rhythms, rows: Sequence[str], dark: marks.Dark) -> list[Exhibit]:
-    exhibits, found = [], len(result.hits())
-    change = rows[0] if len(rows) == 1 and rows[0] in CHANGES else None
-    if found or rows:
-        which = "cycle" if result.reference is None else "differ"
-        which = f"are classed {change}" if change else "were asked for" if rows else which
-        caption = (
-            f"The genes that {which} (at most {plots.MOST_ROWS:,}), a row each. "
-            "Red is above a gene's mean, blue below, and grey missing or not expressed."
-        )
-        drawing = plots.heatmap(result, () if change else rows, change=change, dark=dark)
-        exhibits.append(Exhibit("heatmap", drawing, caption))
-    if found or result.contrasts:
-        caption = "When the genes that cycle peak."
-        exhibits.append(Exhibit("peaks", plots.peaks(result, dark=dark), caption))
-    if found and not (result.contrasts or result.parts):
-        exhibits.append(Exhibit("volcano", plots.volcano(result), "Genes that cycle are blue."))
-    return exhibits
-
-
-def _comparison(result: Rhythms, dark: marks.Dark) -> list[Exhibit]:
-    assert result.overall is not None
-    exhibits = []
-    if len(result.overall) > 1:
-        caption = "The change in all the genes that cycle, with 95% intervals."
-        exhibits.append(Exhibit("overall", plots.overall(result), caption))
-    if result.parts:
-        return exhibits
+def _comparison(page: Page, result: Rhythms, dark: day.Dark) -> None:
+    if result.overall is not None and len(result.overall) > 1:
+        page.draw("overall", plots.overall, result)
+    if result.overall is None or result.parts:
+        return
     decided = change_counts(result.table)[list(CHANGES[:4])].sum(axis=1)
     for number, (name, both) in enumerate(result.overall[["condition", "in_both"]].to_numpy(), 1):
         if decided[name]:
-            caption = "Genes below the line are damped; the arrhythmic and undecided are left out."
-            exhibits.append(
-                Exhibit(f"changes-{number}", plots.changes(result, condition=name), caption)
-            )
+            page.draw(f"changes-{number}", plots.changes, result, condition=name)
         if both:
-            caption = (
-                "The genes that cycle on both sides. The band is the overall shift's interval."
-            )
-            drawing = plots.shifts(result, condition=name, dark=dark)
-            exhibits.append(Exhibit(f"shifts-{number}", drawing, caption))
-    return exhibits
+            page.draw(f"shifts-{number}", plots.shifts, result, condition=name, dark=dark)
 
 
-def _scan(result: Rhythms) -> list[Exhibit]:
-    caption = (
-        "How much of the variance of a series' clearest genes each period explains. "
-        "The line is faint where the series is too short to fix a period."
-    )
-    return [Exhibit("spectrum", plots.spectrum(result), caption)] if result.spectra else []
-
-
-def _explorer(result: Rhythms, dark: marks.Dark) -> Explorer:
+def _explorer(result: Rhythms, dark: day.Dark) -> dict:
     panels = [
         Panel(name, c.time, list(c.samples), c.points(), c.level, c.coefficients, c.period, part)
         for part, own in (result.parts or {"": result}).items()
         for name, c in own.courses.items()
     ]
-    x, y = ("reference_amplitude", "amplitude") if result.contrasts else ("amplitude", "p_value")
-    label, nights = marks.time_label(result, "Time", dark), marks.nights(result, dark)
-    how = result.by, result.fdr, nights, result.period
-    return Explorer(result.table, list(result.genes), panels, label, x, y, *how)
+    axes = ("reference_amplitude", "amplitude") if result.contrasts else ("amplitude", "p_value")
+    nights = [(*night, result.period) for night in day.nights(result, dark)]
+    settings = {"time": day.time_label(result, "Time", dark), "by": result.by, "fdr": result.fdr}
+    return explorer(result.table, result.genes, panels, axes=axes, nights=nights, **settings)

@@ -14,7 +14,7 @@ from genedial.clocks.draws import OK
 from genedial.clocks.findings import clock_time, other_zero
 from genedial.errors import InputError
 from genedial.plot import phases
-from genedial.report.page import Exhibit, Page
+from genedial.report.page import Page
 
 RESEARCH = "For research only. This is not a diagnosis, nor a reason to change any treatment."
 MOST_PAGES = 1000
@@ -54,15 +54,13 @@ def _page(name: str, own: Prediction) -> Page:
         table = table.assign(**dict(zip(columns, onset.T, strict=True)))
     shown = table.assign(time=own.samples["time"].to_numpy() % model.period)
     shown = shown[["sample", "time", *columns, "status"]].round(1).rename(columns={"phase": what})
-    caption = f"The dot is the {what} that the genes show, and the bar its 90% interval."
     caveats = [
         "Studies differ by an hour or two for other reasons, so compare people within one study.",
         *model.card.limits,
     ]
-    exhibits = [Exhibit("phases", phases.arcs(replace(own, table=table), what=what), caption)]
-    return Page(
-        f"The body clock of {name}", [RESEARCH, *answer], exhibits, {"Samples": shown}, caveats
-    )
+    page = Page(f"The body clock of {name}", [RESEARCH, *answer], {"Samples": shown}, caveats)
+    page.draw("phases", phases.arcs, replace(own, table=table), what=what)
+    return page
 
 
 def _in_words(row: Any, own: Prediction) -> str:

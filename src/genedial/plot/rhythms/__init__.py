@@ -2,15 +2,13 @@
 
 from matplotlib.axes import Axes
 
-from genedial.plot.rhythms.heat import MOST_ROWS, heatmap
-from genedial.plot.rhythms.intervals import overall, pathways
-from genedial.plot.rhythms.scatter import changes, shifts, volcano
-from genedial.plot.rhythms.timing import peaks, spectrum
+from genedial.plot.rhythms.comparison import changes, overall, pathways, shifts
+from genedial.plot.rhythms.heat import heatmap
+from genedial.plot.rhythms.timing import peaks, spectrum, volcano
 from genedial.plot.rhythms.waves import curves, gallery
 from genedial.rhythm import Rhythms
 
 __all__ = [
-    "MOST_ROWS",
     "changes",
     "curves",
     "gallery",

@@ -10,13 +10,13 @@ from matplotlib.colors import Normalize
 
 from genedial.errors import InputError, listing
 from genedial.plot import style
-from genedial.plot.rhythms import marks
+from genedial.plot.rhythms import day
 from genedial.rhythm import Rhythms
 from genedial.rhythm.fit.curves import GroupCurves
 from genedial.rhythm.table import CHANGES
 from genedial.stats.groups import means_by
 
-MOST_ROWS = 1000
+_MOST_ROWS = 1000
 _MOST_NAMED_ROWS, _MOST_COLUMNS = 60, 24
 _PANEL_WIDTH = 0.96
 
@@ -26,15 +26,16 @@ def heatmap(
     genes: Sequence[str] = (),
     *,
     change: str | None = None,
-    dark: marks.Dark = "auto",
+    dark: day.Dark = "auto",
     ax: Axes | None = None,
 ) -> Axes:
-    """Genes sorted by peak, with the groups side by side and a bar below the dark phase.
+    """A row for each gene, of 1,000 at most. Red is above a gene's mean, blue below, and grey
+    missing or not expressed.
 
     The rows are ``genes``, or a class of ``change``, or else the strongest that cycle or differ.
     A row is centred within each series and scaled once, so a damped rhythm looks pale.
     """
-    marks.need_one_period(result)
+    style.need(result.periods is None, "This figure needs one period for all genes, not a scan.")
     rows = _by_peak(result, _chosen(result, genes, change))
     named = rows[: len(rows) * (len(rows) <= _MOST_NAMED_ROWS)]
     height = max(0.13 * len(named) + 1.6, 2.6) if len(named) else 5
@@ -42,18 +43,13 @@ def heatmap(
     panels = [_binned(course, rows, result.period) for course in result.courses.values()]
     squares = np.hstack([means for _, means in panels]) ** 2
     scale = np.sqrt(np.nansum(squares, axis=1) / np.maximum(np.isfinite(squares).sum(axis=1), 1))
-    colours = colormaps["RdBu_r"].with_extremes(bad=style.GREY)
+    colours, limits = colormaps["RdBu_r"].with_extremes(bad=style.GREY), Normalize(-2.5, 2.5)
     for index, (times, means) in enumerate(panels):
-        image = ax.imshow(
-            means / np.maximum(scale, 1e-12)[:, None],
-            colours,
-            Normalize(-2.5, 2.5),
-            extent=(index, index + _PANEL_WIDTH, len(rows) - 0.5, -0.5),
-            aspect="auto",
-            interpolation="nearest",
-        )
+        box = (index, index + _PANEL_WIDTH, len(rows) - 0.5, -0.5)
+        z = means / np.maximum(scale, 1e-12)[:, None]
+        image = ax.imshow(z, colours, limits, extent=box, aspect="auto", interpolation="nearest")
         width = _PANEL_WIDTH / len(times)
-        for start, end in marks.nights(result, dark):
+        for start, end in day.nights(result, dark):
             night = np.flatnonzero((start <= times) & (times < end))
             bars = [(index + width * column, width) for column in night]
             place = ax.get_xaxis_transform()
@@ -61,7 +57,7 @@ def heatmap(
     ax.tick_params(axis="x", length=0, pad=10)
     _label_panels(ax, dict(zip(result.courses, (times for times, _ in panels), strict=True)))
     ax.set_yticks(range(len(named)), [style.label(result.names[g]) for g in named], size=8)
-    ax.set_xlabel(marks.time_label(result, "Time", dark))
+    ax.set_xlabel(day.time_label(result, "Time", dark))
     ax.set(ylabel=f"Genes by peak (n = {len(rows):,})", ylim=(len(rows) - 0.5, -0.5))
     ax.spines[:].set_visible(False)
     ax.figure.colorbar(image, ax=ax, shrink=0.6, label="SD from the mean")
@@ -71,7 +67,7 @@ def heatmap(
 def _chosen(result: Rhythms, genes: Sequence[str], change: str | None) -> np.ndarray:
     if len(genes):
         positions = result.positions([genes] if isinstance(genes, str) else genes)
-        return np.unique(positions[:MOST_ROWS])
+        return np.unique(positions[:_MOST_ROWS])
     if change is not None and (change not in CHANGES or not result.contrasts):
         raise InputError(f"The classes are those of a comparison: {listing(CHANGES)}.")
     table = result.table
@@ -80,7 +76,7 @@ def _chosen(result: Rhythms, genes: Sequence[str], change: str | None) -> np.nda
         which = "passes the false discovery rate" if change is None else f"is classed {change}"
         raise InputError(f"No gene {which}, so there is no heat map.")
     strongest = found.sort_values("p_value", kind="stable").index % len(result.genes)
-    return strongest.unique()[:MOST_ROWS].to_numpy()
+    return strongest.unique()[:_MOST_ROWS].to_numpy()
 
 
 def _by_peak(result: Rhythms, genes: np.ndarray) -> np.ndarray:
@@ -109,11 +105,8 @@ def _label_panels(ax: Axes, times: dict[str, np.ndarray]) -> None:
         labels += [f"{time:.4g}" for time in centres[named].round(2)]
     ax.set_xticks(ticks, labels)
     ax.set_xlim(0, len(times) - 1 + _PANEL_WIDTH)
-    if len(times) > 1:
-        top = ax.secondary_xaxis("top")
-        names = [style.label(name, 20) for name in times]
-        crowded = len(times) * max(map(len, names)) > 44
-        slant: dict = {"rotation": 60, "ha": "left", "rotation_mode": "anchor"} if crowded else {}
-        top.set_xticks(np.arange(len(times)) + _PANEL_WIDTH / 2, names, **slant)
-        top.tick_params(length=0)
-        top.spines[:].set_visible(False)
+    names = [style.label(name, 20) for name in times] if len(times) > 1 else []
+    crowded = any(len(times) * len(name) > 44 for name in names)
+    slant: dict = {"rotation": 60, "rotation_mode": "anchor"} if crowded else {"ha": "center"}
+    for index, name in enumerate(names):
+        ax.text(index + _PANEL_WIDTH / 2, 1.015, name, transform=ax.get_xaxis_transform(), **slant)

@@ -1,18 +1,14 @@
-"""What the figures of rhythms share: the axis of time, the dark phase, colours and labels."""
+"""The axes of figures of rhythms: their units, and the dark phase."""
 
-from collections.abc import Iterable
-from typing import Any, Literal
+from typing import Literal
 
-import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.axis import Axis
 
 from genedial.errors import InputError
 from genedial.plot import style
 from genedial.rhythm import Rhythms
 
 Dark = tuple[float, float] | Literal["auto"] | None
-_COLOURS = (*style.COLOURS, "#882255", "#999933", "#332288", "#8C510A")
 
 
 def zeitgeber(result: Rhythms, dark: Dark = "auto") -> str:
@@ -51,35 +47,10 @@ def time_label(result: Rhythms, what: str, dark: Dark = "auto") -> str:
     return f"{what} ({zeitgeber(result, dark) or style.label(result.time_unit)})"
 
 
-def cycle_axis(axis: Axis, result: Rhythms, what: str, dark: Dark) -> None:
-    ticks = np.linspace(0, result.period, 5)
-    axis.set_ticks(ticks, [f"{tick:.4g}" for tick in ticks])
-    axis.set_label_text(time_label(result, what, dark))
+def level_label(result: Rhythms, what: str) -> str:
+    return what if result.data.scale == "none" else f"{what} (log2)"
 
 
-def colour(index: int) -> str:
-    return _COLOURS[index % len(_COLOURS)]
-
-
-def need_one_period(result: Rhythms) -> None:
-    if result.periods is not None:
-        raise InputError("This figure needs one period for all genes, not a scan.")
-
-
-def name_points(ax: Axes, points: Iterable[tuple[str, float, float]], **font: Any) -> None:
-    """Label points, the most important first, each on a side where no other label is."""
-    (left, right), (bottom, top) = ax.get_xlim(), ax.get_ylim()
-    taken: list[tuple[float, float, float]] = []
-    for name, x, y in points:
-        text = style.label(name, 18)
-        across, up = (x - left) / (right - left), (y - bottom) / (top - bottom)
-        half = len(text) / 110
-        for side, rise in [(1, 1), (-1, 1), (1, -1), (-1, -1)]:
-            u, v = across + side * (half + 0.01), up + rise * 0.025
-            clear = all(abs(u - a) > half + h or abs(v - b) > 0.04 for a, b, h in taken)
-            if clear and half <= u <= 1.02 - half and v > 0.02:
-                taken.append((u, v, half))
-                font |= {"ha": "left" if side > 0 else "right", "size": 7}
-                font |= {"va": "bottom" if rise > 0 else "top", "textcoords": "offset points"}
-                ax.annotate(text, (x, y), (2 * side, rise), **font)
-                break
+def cycle_axis(ax: Axes, result: Rhythms, what: str, dark: Dark) -> None:
+    style.cycle_axis(ax.xaxis, result.period, time_label(result, what, dark), 4)
+    shade(ax, result, dark)
