@@ -9,7 +9,7 @@ from genedial.data.columns import as_text, spelling
 from genedial.data.completion import STANDARD
 from genedial.data.recognition import Distribution
 from genedial.errors import InputError, listing
-from genedial.genes import check_species, dates_among, gene_share, species_of
+from genedial.genes import dates_among, gene_share
 
 _FACTS = {spelled for name in STANDARD for spelled in (name, name.title())}
 
@@ -94,11 +94,3 @@ def symbols(given: Iterable[str | None] | None, genes: pd.Index) -> pd.Index | N
         raise InputError(f"There are {len(texts):,} symbols for {len(genes):,} genes.")
     blank = (None, "---", "NA")
     return pd.Index([g if s in blank else s for s, g in zip(texts, genes.tolist(), strict=True)])
-
-
-def species(stated: str | None, names: pd.Index) -> str | None:
-    """The stated species, unless the genes' names contradict it."""
-    stated = check_species(stated)
-    if stated and (shown := species_of(names)) not in (None, stated):
-        raise InputError(f"The species was given as {stated}, but the gene names are {shown}.")
-    return stated

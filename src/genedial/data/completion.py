@@ -9,7 +9,7 @@ import pandas as pd
 from genedial.data.columns import as_text, codes, find_column, respellings, spelling
 from genedial.data.design import standard_columns
 from genedial.data.sheet import Sheet
-from genedial.data.times import Times, read_times, refuse_unread
+from genedial.data.times import read_times, refuse_unread
 from genedial.data.titles import PERSON, TISSUE, find, named
 from genedial.data.units import named_unit, spelled_unit
 from genedial.errors import InputError, listing
@@ -26,6 +26,7 @@ _START = (
 _HOURS = f"(zt|hours?|hrs?|timech1|(zeitgeber|circadian|clock)time|timeofday)({_UNIT}|zt|ct|ch1)?"
 _HOURS += f"|time(point)?(in)?({_UNIT}|zt|ct)"
 _IF_READABLE = f"((time|{_UNIT})(after|post|since|from){_START}|{_TAKING}time|timeof{_TAKING})"
+_ONLY_DATES = "The times are dates with no time of day, so the samples count as untimed."
 Columns = dict[str, Any]
 
 
@@ -37,7 +38,17 @@ def complete(
     table = {} if sheet is None else _rows(sheet, names, notes)
     name = find_column(table, time_column) if time_column else _time_column(table, notes)
     column = pd.Series(table.get(name, np.nan), names, name=name)
-    times = _times(column, bool(time_column), notes)
+    times = read_times(column)
+    untimed = np.isnan(times.hours).all()
+    if untimed and times.unread.any() and not time_column:  # "before" stops no untimed work
+        notes.append(
+            f"The time column holds labels such as {str(column[times.unread].iloc[0])!r}, not "
+            "times, so the samples count as untimed. Name a column of times with `time_column=`."
+        )
+    else:
+        refuse_unread(column, times)
+        if untimed and not np.isnan(times.day).all():
+            notes.append(_ONLY_DATES)
     if "time" in table and (name != "time" or times.unread.any()):
         table["time_label"] = table["time"]
     if "subject" not in table and (people := _subject_column(table, notes)):
@@ -45,7 +56,7 @@ def complete(
     if not spelling(table, "tissue") and (organs := find(table, TISSUE)):
         table["tissue"] = table[organs]
     given = {key for key in STANDARD[1:] if key in table and not pd.isna(table[key]).all()}
-    given |= set() if np.isnan(times.hours).all() else {"time"}
+    given |= set() if untimed else {"time"}
     studies = as_text(table["study"]) if "study" in given else np.full(len(names), None)
     studies[pd.isna(studies)] = study
     made = standard_columns({**table, "study": studies}, names, times, given, notes)
@@ -163,19 +174,3 @@ def _holds_times(name: str, cells: Any) -> bool:
         return named(name, _HOURS)
     times = read_times(pd.Series(cells, name=name))
     return not times.unread.any() and (times.in_hours or not counting)
-
-
-def _times(column: pd.Series, asked: bool, notes: list[str]) -> Times:
-    """Read the times. Words such as "before" and "after" do not stop work that needs none."""
-    times = read_times(column)
-    untimed = np.isnan(times.hours).all()
-    if untimed and times.unread.any() and not asked:
-        notes.append(
-            f"The time column holds labels such as {str(column[times.unread].iloc[0])!r}, not "
-            "times, so the samples count as untimed. Name a column of times with `time_column=`."
-        )
-        return times
-    refuse_unread(column, times)
-    if untimed and not np.isnan(times.day).all():
-        notes.append("The times are dates with no time of day, so the samples count as untimed.")
-    return times

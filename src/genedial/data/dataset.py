@@ -167,13 +167,12 @@ class Dataset(Sheet):
 
         ``species`` is that of ``genes``. If the data's differs, only ``orthologues`` match.
         """
-        found = self._match(genes, species, orthologues)
+        found = self._match(genes, species=species, orthologues=orthologues)
         return self.gathered(found.columns), found
 
     def gathered(self, groups: Sequence[Sequence[int]]) -> np.ndarray:
         """The log2 values of each group of columns, as one gene."""
-        order, sizes = matrix.runs(groups)
-        return matrix.merged(self._columns(order), sizes, add=self._amounts_add(sizes))
+        return self._merged(*matrix.runs(groups))
 
     def merged(self) -> "Dataset":
         """One column per gene, named as its first row or its symbol.
@@ -187,16 +186,13 @@ class Dataset(Sheet):
         order, sizes = np.argsort(group, kind="stable"), np.bincount(group)
         counts = None if self.counts is None else matrix.summed(self.counts, order, sizes)
         one = replace(self, genes=genes, symbols=None, counts=counts)
-        if self.sparse:
-            return one
-        values = matrix.merged(self._columns(order), sizes, add=self._amounts_add(sizes))
-        return replace(one, values=values)
+        return one if self.sparse else replace(one, values=self._merged(order, sizes))
 
-    def _amounts_add(self, sizes: np.ndarray) -> bool:
-        if self.housekeepers or sizes.max(initial=0) < 2:
-            return False
-        # TPM has zeros, and arrays have none.
-        return self.counts is not None or (self.scale == "linear" and np.nanmin(self.values) == 0)
+    def _merged(self, order: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+        add = not self.housekeepers and sizes.max(initial=0) > 1
+        if add and self.counts is None:  # TPM has zeros, and arrays have none
+            add = self.scale == "linear" and np.nanmin(self.values) == 0
+        return matrix.merged(self._columns(order), sizes, add=add)
 
     def _columns(self, columns: Any) -> np.ndarray:
         return self.values[:, columns]
@@ -205,10 +201,7 @@ class Dataset(Sheet):
         counts = None if self.counts is None else matrix.taken(self.counts, kept, axis)
         return replace(self, values=matrix.taken(self.values, kept, axis), counts=counts, **changes)
 
-    def _match(
-        self, genes: Iterable[str], species: str | None = None, orthologues: bool = False
-    ) -> Match:
-        how: dict[str, Any] = {"species": species, "orthologues": orthologues}
+    def _match(self, genes: Iterable[str], **how: Any) -> Match:
         found = match(as_list(genes), self.names, available_species=self.species, **how)
         if self.symbols is None or found.obstacle or not found.missing:
             return found

@@ -1,7 +1,6 @@
 """Who each sample came from, which time course it belongs to, and when in it it was taken."""
 
 from collections.abc import Mapping
-from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -31,8 +30,11 @@ def standard_columns(
     series = samples
     if "series" in given:
         series = _apart(_labels(table, "series", samples, notes), table, _OWN_CLOCK, notes)
-        if "subject" in given:
-            _note_shared(series, subject, studies, notes)
+        if "subject" in given and (mixed := _mixed(codes(series, studies), subject)).any():
+            notes.append(
+                f"A series is one time course, but {listing(pd.unique(series[mixed]), 3)} "
+                "spans several subjects, whose samples may be pooled."
+            )
     elif splits:
         series = _within(subject, table["condition"]) if "condition" in table else subject
         series = _apart(series, table, f"{_OWN_CLOCK}|{_ARM}", notes)
@@ -89,12 +91,13 @@ def _days(
     column = pd.Series(as_text(table["date"]), names, name="date")
     if column.dropna().str.fullmatch(r"[3-6]\d{4}").all():  # a spreadsheet's day numbers
         return column.astype(float).to_numpy() + SERIAL_ZERO
-    if not splits:  # the dates then settle nothing that is worth stopping for
-        with suppress(InputError):
-            return read_times(column).day
-        return times.day
-    day = read_times(column).day
-    if (partial := np.isnan(day) & column.notna().to_numpy()).any():
+    try:
+        day = read_times(column).day
+    except InputError:
+        if splits:
+            raise
+        return times.day  # the dates settle nothing that is worth stopping for
+    if splits and (partial := np.isnan(day) & column.notna().to_numpy()).any():
         notes.append(
             f"Dates such as {column[partial].iloc[0]!r} are not full dates, like 2024-03-01, so "
             "they do not mark visits. A series column can."
@@ -163,13 +166,3 @@ def _start(hours: np.ndarray) -> float:
     # One lost sample doubles a pause.
     long = len(hours) > 3 and pauses.max() > 2 * np.sort(pauses)[-2]
     return ordered[pauses.argmax()] if long else 0
-
-
-def _note_shared(
-    series: np.ndarray, subject: np.ndarray, studies: np.ndarray, notes: list[str]
-) -> None:
-    if (mixed := _mixed(codes(series, studies), subject)).any():
-        notes.append(
-            f"A series is one time course, but {listing(pd.unique(series[mixed]), 3)} "
-            "spans several subjects, whose samples may be pooled."
-        )

@@ -18,6 +18,7 @@ from genedial.data.scale import AS_CPM, Scale, convert, from_natural_log, librar
 from genedial.data.sheet import Sheet
 from genedial.data.sparse import SparseDataset
 from genedial.errors import InputError
+from genedial.genes import check_species
 
 _UNLESS_CT = 'Scale: log2 (ΔCt would need `scale="ct"`).'
 # Any stands for AnnData, an optional dependency.
@@ -127,9 +128,8 @@ class Raw:
         checks.refuse_turned(self.names, genes, self.samples)
         sheet, symbols = self.sheet(), checks.symbols(self.symbols, genes)
         names = genes if symbols is None else symbols
-        about = sheet.sheet_fields
-        about |= {"genes": genes, "symbols": symbols, "files": self.files}
-        about["species"] = checks.species(self.species, names)
+        about = sheet.sheet_fields | {"genes": genes, "symbols": symbols, "files": self.files}
+        about["species"] = check_species(self.species, names)
         notes = dict.fromkeys([*sheet.notes, *checks.on_names(names), *self.notes])
         before = self.origin if self.origin and self.origin.scale != "none" else None
         sparse = hasattr(self.matrix, "nnz") and not self.housekeepers

@@ -48,17 +48,13 @@ def resolve(seen: Distribution, stated: Scale) -> Scale:
     """The scale that the values are on: the stated one if they allow it, else the one found."""
     if stated not in get_args(Scale):
         raise InputError(f"The scale must be one of {listing(get_args(Scale))}; not {stated!r}.")
-    if stated == "auto":
-        return _detected(seen)
-    if stated != "none" and (objection := _objection(seen, stated)):
+    if stated not in ("auto", "none") and (objection := _objection(seen, stated)):
         raise InputError(
             f"The scale cannot be {stated}: the values run from {seen.span}, {objection}. "
             "Give another `scale=`; none leaves them as they are."
         )
-    return stated
-
-
-def _detected(seen: Distribution) -> Scale:
+    if stated != "auto":
+        return stated
     small = seen.high <= _MOST_CYCLES
     if ambiguity := _ambiguity_if_small(seen) if small else _ambiguity_if_large(seen):
         raise InputError(

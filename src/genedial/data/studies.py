@@ -1,7 +1,7 @@
 """Several studies as one Dataset."""
 
 from collections.abc import Sequence
-from itertools import count
+from itertools import chain, count
 
 import numpy as np
 import pandas as pd
@@ -39,12 +39,22 @@ def combine(parts: Sequence[Dataset]) -> Dataset:
     if len(parts) == 1:
         return parts[0]
     samples = _stacked_sheets(parts)
-    species = _one_species(parts)
+    of = {kind: part.samples["study"].iloc[0] for part in parts if (kind := part.find_species())}
+    if len(of) > 1:
+        which = " and ".join(f"{study} is {kind}" for kind, study in of.items())
+        raise InputError(f"Studies of different species cannot be combined: {which}.")
+    species = next(iter(of), None)
     genes = _all_genes(parts, species)
     values = np.empty((len(samples), len(genes)))
     edges = np.cumsum([len(part) for part in parts])[:-1]
     found = [match(genes, part.names, available_species=species).columns for part in parts]
-    shared = _count_shared(parts, np.array([list(map(bool, columns)) for columns in found]))
+    present = np.array([list(map(bool, columns)) for columns in found])
+    if not (linked := present[:, present.sum(axis=0) > 1].any(axis=1)).all():
+        part = parts[linked.argmin()]
+        raise InputError(
+            f"{part.samples['study'].iloc[0]} shares no gene with the other studies. Its genes "
+            f"have names such as {listing(part.names, 3)}; probes need a `gene_map=`."
+        )
     for part, columns, target in zip(parts, found, np.split(values, edges), strict=True):
         target[:] = part.gathered(columns)
     counts = sizes = None
@@ -52,6 +62,7 @@ def combine(parts: Sequence[Dataset]) -> Dataset:
         counts = np.vstack([summed(p.counts, *runs(c)) for p, c in zip(parts, found, strict=True)])
         sizes = np.concatenate([part.library_sizes for part in parts])
     notes = [note for part in parts for note in part.notes]
+    shared = present.all(axis=0).sum()
     notes.append(f"The {len(parts)} inputs share {shared:,} of their {len(genes):,} genes.")
     scales, units = {part.scale for part in parts}, {part.time_unit for part in parts}
     return Dataset(
@@ -72,15 +83,6 @@ def combine(parts: Sequence[Dataset]) -> Dataset:
     )
 
 
-def _one_species(parts: Sequence[Dataset]) -> str | None:
-    studies = {part.find_species(): part.samples["study"].iloc[0] for part in parts}
-    studies.pop(None, None)
-    if len(studies) > 1:
-        which = " and ".join(f"{study} is {species}" for species, study in studies.items())
-        raise InputError(f"Studies of different species cannot be combined: {which}.")
-    return next(iter(studies), None)
-
-
 def _all_genes(parts: Sequence[Dataset], species: str | None) -> pd.Index:
     genes: list[str] = []
     for part in parts:
@@ -89,17 +91,6 @@ def _all_genes(parts: Sequence[Dataset], species: str | None) -> pd.Index:
         seen = group[[columns[0] for columns in found.columns if columns]]
         genes += names.delete(seen).tolist()
     return pd.Index(genes)
-
-
-def _count_shared(parts: Sequence[Dataset], present: np.ndarray) -> int:
-    """How many genes every study has, from a studies × genes mask. None may stand apart."""
-    for part, linked in zip(parts, (present & (present.sum(axis=0) > 1)).any(axis=1), strict=True):
-        if not linked:
-            raise InputError(
-                f"{part.samples['study'].iloc[0]} shares no gene with the other studies. Its genes "
-                f"have names such as {listing(part.names, 3)}; probes need a `gene_map=`."
-            )
-    return int(present.all(axis=0).sum())
 
 
 def _stacked_sheets(parts: Sequence[Dataset]) -> pd.DataFrame:
@@ -112,7 +103,10 @@ def _stacked_sheets(parts: Sequence[Dataset]) -> pd.DataFrame:
         if table.columns.has_duplicates:
             table = part.samples
         if not part.sheet_has("study"):
-            own = {name: _free(name, taken) for name in table["study"].unique()}
+            own = {}
+            for name in table["study"].unique():
+                numbered = chain([name], (f"{name} {number}" for number in count(2)))
+                own[name] = next(free for free in numbered if free not in taken)
             table = table.assign(study=table["study"].map(own).to_numpy())
             taken.update(own.values())
         sheets.append(table)
@@ -124,8 +118,3 @@ def _stacked_sheets(parts: Sequence[Dataset]) -> pd.DataFrame:
             f"{listing(samples.index[twice].unique())} in more than one input."
         )
     return samples
-
-
-def _free(name: str, taken: set[str]) -> str:
-    numbered = (f"{name} {number}" for number in count(2))
-    return name if name not in taken else next(n for n in numbered if n not in taken)

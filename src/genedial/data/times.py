@@ -71,16 +71,13 @@ def read_times(column: pd.Series) -> Times:
     """Read each distinct cell of a column once."""
     if column.dtype.kind in "fiu":
         hours = column.to_numpy(float, na_value=np.nan)
-        unread = np.isinf(hours)
-        blank = np.full(len(hours), np.nan)
-        return _from_serials(
-            Times(np.where(unread, np.nan, hours), blank, np.zeros_like(unread), unread)
-        )
+        unread, undated = np.isinf(hours), np.full(len(hours), np.nan)
+        return _from_serials(Times(np.where(unread, np.nan, hours), undated, undated > 0, unread))
     codes, cells = pd.factorize(column)
     texts = [" ".join(str(cell).lower().replace("−", "-").split()) for cell in cells]
     if any(re.fullmatch(r"0\d{3}", text) for text in texts):  # 0830, and so 2030 too
         texts = [re.sub(r"^(\d\d?)(\d\d)$", r"\1:\2", text) for text in texts]
-    dates = [_as_date(text) for text in texts]
+    dates = [next((d.groupdict() for f in _DATES if (d := f.fullmatch(t))), None) for t in texts]
     day_first = _is_day_first([found for found in dates if found], column.name)
     rows = [_read(text, found, day_first) for text, found in zip(texts, dates, strict=True)]
     hours, day, on_clock, unread = np.array([*rows, _read("", None, True)], float)[codes].T
@@ -92,10 +89,9 @@ def read_times(column: pd.Series) -> Times:
 
 def _from_serials(times: Times) -> Times:
     """A spreadsheet keeps a date and time as days since 1899, and may export that bare number."""
-    known = times.hours[~np.isnan(times.hours)]
-    if times.in_hours or not len(known) or not 30_000 < known.min() <= known.max() < 60_000:
-        return times
-    if not (known % 1).any():  # whole numbers could be seconds
+    known = times.hours[np.isfinite(times.hours)]
+    # Whole numbers could be seconds.
+    if times.in_hours or not (known % 1).any() or not 30_000 < known.min() <= known.max() < 60_000:
         return times
     days, minutes = np.divmod(np.round(times.hours * 1440), 1440)
     return Times(minutes / 60, days + SERIAL_ZERO, ~np.isnan(days), times.unread, in_hours=True)
@@ -116,12 +112,6 @@ def refuse_unread(column: pd.Series, times: Times) -> None:
             f"Cannot read {str(column.iloc[row])!r}, the {column.name} of {column.index[row]}, as "
             "a time. Write it like 8.5, 08:30, 8:30 PM, ZT8 or 2024-03-01 08:30, or leave it blank."
         )
-
-
-def _as_date(text: str) -> dict[str, str] | None:
-    if len(text) < 6:
-        return None
-    return next((found.groupdict() for form in _DATES if (found := form.fullmatch(text))), None)
 
 
 def _is_day_first(dates: list[dict[str, str]], name: object) -> bool:

@@ -39,13 +39,14 @@ def require_hours(time: np.ndarray, unit: str | None) -> None:
     if len(times) < 2 or unit == "hours":
         return
     steps, last, whole = np.diff(times), times[-1], not (times % 1).any()
+    in_24ths = len(times) > 5 and last <= 3 and abs(times * 24 - (times * 24).round()).max() < 0.15
     if unit:
         kind, example = unit, f"{last:g} {unit}"
     elif whole and 1200 <= last <= 2400 and (times % 100 < 60).all() and (times % 60).any():
         kind, example = "times of day without their colon", "20:30"
     elif last >= 200 and (np.median(steps) >= 15 or (last > 600 and steps.max() < last / 8)):
         kind, example = "minutes or seconds", f"{last:g} min"
-    elif len(times) > 2 and times[0] >= 0 and (last < 1 or _are_days(times)):
+    elif len(times) > 2 and times[0] >= 0 and (last < 1 or in_24ths):
         kind, example = "days", f"{last:g} d"
     else:
         return
@@ -53,9 +54,3 @@ def require_hours(time: np.ndarray, unit: str | None) -> None:
         f"The times ({listing(f'{time:g}' for time in times)}) look like {kind}, not hours. "
         f"Write them with their unit, as in {example} or {last:g} h."
     )
-
-
-def _are_days(times: np.ndarray) -> bool:
-    """Whether six or more times within three units all fall on whole 24ths of a unit."""
-    hours = times * 24
-    return len(times) > 5 and times[-1] <= 3 and np.abs(hours - hours.round()).max() < 0.15

@@ -23,6 +23,8 @@ class Catalogue:
         For each name, its row of the table and how it names it.
     group
         For each name, the number of its group. Groups are numbered as they first appear.
+    by_gene, by_name
+        The group of each row of the table that is measured, and of each name.
     """
 
     def __init__(self, names: Names, species: str, borrow: bool) -> None:
@@ -35,8 +37,8 @@ class Catalogue:
         spellings = np.array([names.stripped[at] for at in unknown.tolist()], object)
         identity[unknown] = -1 - pd.factorize(spellings)[0]
         self.group, identities = pd.factorize(identity)
-        # Sorted, since threads share a catalogue and a pandas Index is not safe for that.
-        self._identities, self._by_identity = np.unique(identities, return_index=True)
+        self.by_gene = {gene: group for group, gene in enumerate(identities.tolist()) if gene >= 0}
+        self.by_name = dict(zip(names.stripped, self.group.tolist(), strict=True))
         self._order = np.argsort(self.group, kind="stable")
         self._starts = np.concatenate([[0], np.bincount(self.group).cumsum()])
 
@@ -60,12 +62,6 @@ class Catalogue:
         """The positions of a group's names."""
         return tuple(self._order[self._starts[group] : self._starts[group + 1]].tolist())
 
-    def groups_of(self, genes: np.ndarray) -> np.ndarray:
-        """The group that measures each gene of the table; -1 where there is none."""
-        place = self._identities.searchsorted(genes)
-        found = (genes >= 0) & (np.append(self._identities, -1)[place] == genes)
-        return np.where(found, np.append(self._by_identity, -1)[place], -1)
-
     @cached_property
     def first_names(self) -> pd.Index:
         """The first name of each group."""
@@ -76,16 +72,11 @@ class Catalogue:
         """For each gene, the names that measure it along with others, as ``NR1D1///THRA`` does."""
         names = enumerate(self.names.stripped)
         parts = [(at, part.strip()) for at, n in names if "///" in n for part in n.split("///")]
-        genes = reading.read([part for _, part in parts], self.species, borrow=False).gene
+        genes, _ = reading.read([part for _, part in parts], self.species, borrow=False)
         found: dict[int, dict[int, None]] = {}
         for (at, _), gene in zip(parts, genes.tolist(), strict=True):
             found.setdefault(gene, {})[at] = None
         return {gene: tuple(places) for gene, places in found.items() if gene >= 0}
-
-    @cached_property
-    def by_name(self) -> dict[str, int]:
-        """The group of each name."""
-        return dict(zip(self.names.stripped, self.group.tolist(), strict=True))
 
     def near(self, name: str) -> int:
         """The one group with this name in another letter case or Ensembl version, else -1."""
@@ -130,7 +121,7 @@ def symbols_of(names: Iterable[str], *, species: str | None = None) -> pd.Index:
     if any(name.startswith("ENS") or name.isdigit() for name in key.stripped):
         held = catalogue(key, key.species or species)
         if (ids := (held.gene >= 0) & (held.kind < Kind.SYMBOL)).any():
-            symbols[ids] = np.strings.decode(table.column(held.species, "symbol")[held.gene[ids]])
+            symbols[ids] = np.strings.decode(table.symbols(held.gene[ids], held.species))
     return pd.Index(symbols)
 
 
@@ -139,5 +130,4 @@ def approved(names: Iterable[str], *, species: str | None = None) -> np.ndarray:
     held = _held(names, species)
     if held.species == arabidopsis.SPECIES:
         return table.as_keys(arabidopsis.code(gene) if gene >= 0 else "" for gene in held.gene)
-    symbols = table.column(held.species, "symbol")[held.gene]
-    return np.where(held.gene >= 0, np.strings.upper(symbols), b"")
+    return np.where(held.gene >= 0, np.strings.upper(table.symbols(held.gene, held.species)), b"")

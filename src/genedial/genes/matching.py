@@ -74,39 +74,32 @@ def _match(
     guess = table.other(ours) if ours and orthologues else ours
     held = catalogue(available, theirs, guess or available.hinted or wanted.hinted)
 
-    asked, crossed = _read_wanted(wanted, held.species, ours, orthologues)
-    columns, how = [], []
-    groups = held.groups_of(asked.gene).tolist()
-    numbers = asked.gene.tolist()
-    for name, group, gene, kind, cross in zip(
-        wanted.stripped, groups, numbers, asked.kind.tolist(), crossed.tolist(), strict=True
+    asked, kinds = reading.read(wanted.stripped, held.species, borrow=True)
+    crossed = np.zeros(len(asked), bool)
+    if orthologues and ours != held.species:
+        source = table.other(held.species)
+        foreign, _ = reading.read(wanted.stripped, source, borrow=False)
+        foreign = table.orthologues(foreign, source)
+        crossed = (foreign >= 0) & (asked < 0) if ours is None else ~crossed
+        asked = np.where(crossed, foreign, asked)
+
+    columns, how, lost = [], [], {}
+    for name, gene, kind, cross in zip(
+        wanted.stripped, asked.tolist(), kinds.tolist(), crossed.tolist(), strict=True
     ):
-        group = held.by_name.get(name, group)
+        group = held.by_name.get(name, held.by_gene.get(gene, -1))
         if group < 0 and gene < 0:
             group = held.near(name)
         columns.append(held.members(group) if group >= 0 else ())
         how.append(_route(name, kind, cross, held, columns[-1]))
         if group < 0 and gene in held.shared:
             columns[-1], how[-1] = held.shared[gene], "shared probe"
+        elif group < 0:
+            lost[name] = gene
     found_as = tuple(held.names.spelled[found[0]] if found else "" for found in columns)
-    lost = {name: g for name, g, way in zip(wanted.stripped, numbers, how, strict=True) if not way}
-    return Match(genes, tuple(columns), tuple(how), found_as, _ambiguous(lost, held))
-
-
-def _read_wanted(
-    wanted: Names, target: str, species: str | None, orthologues: bool
-) -> tuple[reading.Identified, np.ndarray]:
-    """The wanted names as genes of ``target``, and which of them got there as orthologues."""
-    gene, kind = reading.read(wanted.stripped, target, borrow=True)
-    crossed = np.zeros(len(gene), bool)
-    if orthologues and species != target:
-        source = table.other(target)
-        foreign = table.orthologues(
-            reading.read(wanted.stripped, source, borrow=False).gene, source
-        )
-        crossed = (foreign >= 0) & (gene < 0) if species is None else ~crossed
-        gene = np.where(crossed, foreign, gene)
-    return reading.Identified(gene, kind), crossed
+    return Match(
+        genes, tuple(columns), tuple(how), found_as, _ambiguous(lost, held) if lost else {}
+    )
 
 
 def _route(name: str, kind: int, crossed: bool, held: Catalogue, found: tuple[int, ...]) -> str:
@@ -123,13 +116,11 @@ def _route(name: str, kind: int, crossed: bool, held: Catalogue, found: tuple[in
 
 def _ambiguous(lost: Mapping[str, int], held: Catalogue) -> dict[str, tuple[str, ...]]:
     """The ambiguous names, on either side, that stand between a missing gene and a match."""
-    if not lost:
-        return {}
     asked = [name for name, gene in lost.items() if gene == AMBIGUOUS]
     missing = set(lost.values())
     found = {}
     for name in [*asked, *(held.names.stripped[at] for at in held.ambiguous)]:
         genes = reading.candidates(name, held.species)
         if name in lost or missing.intersection(genes):
-            found[name] = tuple(table.symbol(gene, held.species) for gene in genes)
+            found[name] = tuple(map(bytes.decode, table.symbols(genes, held.species)))
     return found

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
@@ -24,13 +23,8 @@ _STEMS = {
     **dict.fromkeys(["sep", "09"], ("SEPT",)),
     **dict.fromkeys(["dec", "12"], ("DEC",)),
 }
-
-
-class Identified(NamedTuple):
-    """For each name, its row of the table (or ``UNKNOWN``, or ``AMBIGUOUS``) and its ``Kind``."""
-
-    gene: np.ndarray
-    kind: np.ndarray
+# For each name, its row of the table (or UNKNOWN, or AMBIGUOUS); and its Kind.
+Identified = tuple[np.ndarray, np.ndarray]
 
 
 def read_exactly(names: Sequence[str], species: str) -> Identified:
@@ -42,17 +36,13 @@ def read_exactly(names: Sequence[str], species: str) -> Identified:
     ensembl = ensembl[[not names[at].endswith("_PAR_Y") for at in ensembl.tolist()]]
     keys[ensembl] = keys[ensembl].astype(f"S{len(prefix) + 11}")
     gene, kind = table.look_up(keys, species)
-    numbers = np.strings.isdigit(keys)
-    if numbers.any() and not _are_entrez(keys[numbers].astype(float), gene[numbers] != UNKNOWN):
-        gene[numbers], kind[numbers] = UNKNOWN, Kind.NONE
-    return Identified(gene, kind)
-
-
-def _are_entrez(numbers: np.ndarray, known: np.ndarray) -> bool:
-    """Tell Entrez ids from row numbers, of which the small ones are mostly Entrez ids too."""
-    if len(numbers) > 2 and (np.diff(np.sort(numbers)) == 1).all():
-        return False
-    return known.sum() + 1 >= len(known) * (0.3 if numbers.max() > 100_000 else 0.9)
+    # Row numbers are not Entrez ids, though most of the small ones could be.
+    if (numeric := np.strings.isdigit(keys)).any():
+        numbers, known = np.sort(keys[numeric].astype(float)), np.sum(gene[numeric] != UNKNOWN)
+        counting = len(numbers) > 2 and (np.diff(numbers) == 1).all()
+        if counting or known + 1 < len(numbers) * (0.3 if numbers[-1] > 100_000 else 0.9):
+            gene[numeric], kind[numeric] = UNKNOWN, Kind.NONE
+    return gene, kind
 
 
 def read(names: Sequence[str], species: str, *, borrow: bool) -> Identified:
@@ -61,7 +51,7 @@ def read(names: Sequence[str], species: str, *, borrow: bool) -> Identified:
     With ``borrow``, a name that only the other species has had (Gm129, for CIART) counts too.
     """
     if species == arabidopsis.SPECIES:
-        return Identified(*arabidopsis.read(names))
+        return arabidopsis.read(names)
     gene, kind = read_exactly(names, species)
     unknown = np.flatnonzero(gene == UNKNOWN).tolist()
     suffixed = [at for at in unknown if _DAMAGED.search(names[at])]
@@ -70,9 +60,9 @@ def read(names: Sequence[str], species: str, *, borrow: bool) -> Identified:
     for at in unknown:
         if _DATE.match(names[at]) and (genes := _dated(names[at], species)):
             gene[at], kind[at] = genes[0] if len(genes) == 1 else AMBIGUOUS, Kind.DATE
-    if borrow:
-        _borrow(names, Identified(gene, kind), species)
-    return Identified(gene, kind)
+    if borrow and (gene == UNKNOWN).any():
+        _borrow(names, gene, kind, species)
+    return gene, kind
 
 
 def dates_among(names: Sequence[str]) -> list[str]:
@@ -112,14 +102,10 @@ def _dated(name: str, species: str) -> list[int]:
     return sorted({gene for symbol in symbols for gene in table.bearers(symbol, species)})
 
 
-def _borrow(names: Sequence[str], reading: Identified, species: str) -> None:
-    unknown = np.flatnonzero(reading.gene == UNKNOWN)
-    if not len(unknown):
-        return
-    foreign = table.other(species)
-    gene, kind = table.look_up(table.as_keys(names[at] for at in unknown.tolist()), foreign)
-    old = (gene >= 0) & (kind > Kind.SYMBOL)
-    approved = table.as_keys(table.symbol(row, foreign) for row in gene[old])
-    gene, kind = table.look_up(approved, species)
-    shared = unknown[old][kind == Kind.SYMBOL]
-    reading.gene[shared], reading.kind[shared] = gene[kind == Kind.SYMBOL], Kind.ALIAS
+def _borrow(names: Sequence[str], gene: np.ndarray, kind: np.ndarray, species: str) -> None:
+    unknown, foreign = np.flatnonzero(gene == UNKNOWN), table.other(species)
+    theirs, how = table.look_up(table.as_keys(names[at] for at in unknown.tolist()), foreign)
+    old = (theirs >= 0) & (how > Kind.SYMBOL)
+    ours, how = table.look_up(np.strings.upper(table.symbols(theirs[old], foreign)), species)
+    shared = unknown[old][how == Kind.SYMBOL]
+    gene[shared], kind[shared] = ours[how == Kind.SYMBOL], Kind.ALIAS

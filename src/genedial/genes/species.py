@@ -65,7 +65,7 @@ def _poll(names: Names) -> tuple[str | None, bool]:
     polled = names.stripped[:: 1 + len(names.stripped) // _NAMES_POLLED]
     if arabidopsis.shown_by(polled):
         return arabidopsis.SPECIES, True
-    kinds = {species: reading.read_exactly(polled, species).kind for species in table.SPECIES}
+    kinds = {species: reading.read_exactly(polled, species)[1] for species in table.SPECIES}
     keys = table.as_keys(polled)
     votes, familiar = {}, {}
     for species, kind in kinds.items():
@@ -84,14 +84,18 @@ def gene_share(names: Iterable[str]) -> float:
     """The share of ``names`` that are symbols or ids of a known species, from a sample."""
     listed = names if isinstance(names, pd.Index) else pd.Index(list(names))
     polled = Names(listed[:: 1 + len(listed) // _NAMES_POLLED]).stripped
-    kinds = [reading.read_exactly(polled, species).kind for species in table.SPECIES]
+    kinds = [reading.read_exactly(polled, species)[1] for species in table.SPECIES]
     kinds.append(arabidopsis.read(polled)[1])
     known = np.isin(kinds, [Kind.ENSEMBL, Kind.SYMBOL, Kind.FORMER]).any(axis=0)
     return known.sum() / max(len(polled), 1)
 
 
-def check_species(species: str | None) -> str | None:
-    """``human``, ``mouse``, ``arabidopsis`` or None, from any letter case."""
-    if species is not None and str(species).lower() not in (*table.SPECIES, arabidopsis.SPECIES):
+def check_species(species: str | None, names: pd.Index | None = None) -> str | None:
+    """A stated species in lower case, unless it is unknown or the genes' names contradict it."""
+    if species is None:
+        return None
+    if (stated := str(species).lower()) not in (*table.SPECIES, arabidopsis.SPECIES):
         raise InputError(f"The species must be human, mouse or arabidopsis, not {species!r}.")
-    return species and species.lower()
+    if names is not None and (shown := species_of(names)) not in (None, stated):
+        raise InputError(f"The species was given as {stated}, but the gene names are {shown}.")
+    return stated

@@ -75,11 +75,11 @@ def bearers(name: str, species: str) -> list[int]:
     return column(species, "gene")[rows].tolist()
 
 
-def symbol(gene: int, species: str) -> str:
-    """A gene's approved symbol."""
-    return column(species, "symbol")[gene].decode()
-
-
 def orthologues(genes: np.ndarray, species: str) -> np.ndarray:
     """The one-to-one orthologues of genes of ``species``; ``UNKNOWN`` where there is none."""
     return np.where(genes >= 0, column(species, "orthologue")[genes], UNKNOWN)
+
+
+def symbols(genes: np.ndarray | list[int], species: str) -> np.ndarray:
+    """Genes' approved symbols, as bytes."""
+    return column(species, "symbol")[genes]
