@@ -50,7 +50,7 @@ def combine(parts: Sequence[Dataset]) -> Dataset:
     found = [match(genes, part.names, available_species=species).columns for part in parts]
     present = np.array([list(map(bool, columns)) for columns in found])
     if not (linked := present[:, present.sum(axis=0) > 1].any(axis=1)).all():
-        part = parts[linked.argmin()]
+        part = parts[int(linked.argmin())]
         raise InputError(
             f"{part.samples['study'].iloc[0]} shares no gene with the other studies. Its genes "
             f"have names such as {listing(part.names, 3)}; probes need a `gene_map=`."
