@@ -163,3 +163,9 @@ def test_genes_headed_as_a_mean_delta_ct_are_asked_about(tmp_path):
 def test_a_heading_gives_the_base_of_the_logs(heading, base, tmp_path):
     (path := tmp_path / "a.csv").write_text(f"sample,gene,{heading}\na,g1,0.2\nb,g1,0.7\n")
     assert 2 ** genedial.read(path).values[:, 0] == pytest.approx(base ** np.array([0.2, 0.7]))
+
+
+@pytest.mark.parametrize("genes", [20, 30, 60, 200])
+def test_simulated_tables_need_no_scale(genes):
+    made = genedial.simulate(subjects=4, genes=genes)
+    assert not genedial.read(made.expression, samples=made.samples).sign_unknown

@@ -44,7 +44,7 @@ def could_be_delta_ct(data: Dataset) -> bool:
         )
     symbols = approved(data.names, species=data.species)
     if np.mean(symbols != b"") < 0.5:  # primers or another species, unless numbered as probes are
-        forms = data.genes.str.replace(r"\d+(_\w*at)?", "0", regex=True)
+        forms = data.genes[symbols == b""].str.replace(r"\d+(_\w*at)?", "0", regex=True)
         return len(level) <= _PLATE and (forms.nunique() > 1 or "0" not in forms[0])
     lowest = names.str.fullmatch(_ABUNDANT, case=False) & (level == level.min())
     if lowest.any() and np.median(level) > level.min() + 2:

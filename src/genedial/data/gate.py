@@ -128,7 +128,8 @@ class Raw:
         checks.refuse_turned(self.names, genes, self.samples)
         sheet, symbols = self.sheet(), checks.symbols(self.symbols, genes)
         names = genes if symbols is None else symbols
-        about = dict(sheet.sheet_fields, genes=genes, symbols=symbols, files=self.files)
+        about = sheet.sheet_fields
+        about |= {"genes": genes, "symbols": symbols, "files": self.files}
         about["species"] = check_species(self.species, names)
         notes = dict.fromkeys([*sheet.notes, *checks.on_names(names), *self.notes])
         before = self.origin if self.origin and self.origin.scale != "none" else None
