@@ -43,13 +43,15 @@ def could_be_delta_ct(data: Dataset) -> bool:
             '`scale="log2"` for logs.'
         )
     symbols = approved(data.names, species=data.species)
+    by_levels = _by_levels(values, symbols[filled])
     if np.mean(symbols != b"") < 0.5:  # primers or another species, unless numbered as probes are
-        forms = data.genes[symbols == b""].str.replace(r"\d+(_\w*at)?", "0", regex=True)
-        return len(level) <= _PLATE and (forms.nunique() > 1 or "0" not in forms[0])
+        forms = data.genes.str.replace(r"\d+(_\w*at)?", "0", regex=True)
+        typed = forms.nunique() > 1 or "0" not in forms[0]
+        return typed and len(level) <= _PLATE and by_levels > _SURE
     lowest = names.str.fullmatch(_ABUNDANT, case=False) & (level == level.min())
     if lowest.any() and np.median(level) > level.min() + 2:
         raise InputError(f"{names[lowest][0]}, an abundant gene, is lowest, as in ΔCt. {DELTA_CT}")
-    by_levels, by_peaks = _by_levels(values, symbols[filled]), _by_peaks(data, symbols)
+    by_peaks = _by_peaks(data, symbols)
     # Cultures are followed past a day, from a zero of their own, so their peaks may mislead.
     anchored = data.on_clock or data.zeitgeber == "ZT" or not (data.time > 24).any()
     levelled = level.min() > max(3, level.max() - 1.5) and len(level) > 5  # as no primers are

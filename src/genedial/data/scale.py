@@ -57,8 +57,7 @@ def zero_is_missing(values: np.ndarray, scale: Scale) -> bool:
     if scale not in _FAR_FROM_ZERO or np.nanmin(some, initial=1) < 0:
         return False
     least = np.min(some, axis=1, where=some > 0, initial=np.inf, keepdims=True)
-    positive = np.count_nonzero(some > 0)
-    ones = np.count_nonzero(some == least) - len(some)
+    positive, ones = np.count_nonzero(some > 0), np.count_nonzero(some == least) - len(some)
     far = positive >= 40 and np.median(least) > _FAR_FROM_ZERO[scale] and ones < 0.02 * positive
     return bool(far and (values == 0).any(axis=1, where=values.any(axis=0)).any())
 

@@ -11,7 +11,7 @@ from genedial.genes import arabidopsis, reading, table
 from genedial.genes.species import Names
 from genedial.genes.table import AMBIGUOUS, UNKNOWN, Kind
 
-_ENSEMBL_VERSION = re.compile(r"(?<=^ENS)([A-Z]*\d{11})\.\d+$")
+_ENSEMBL_VERSION = re.compile(r"^(ENS[A-Z]*\d{11})\.\d+$")
 
 
 class Catalogue:
@@ -35,9 +35,9 @@ class Catalogue:
         identity = self.gene.astype(np.int64)
         unknown = np.flatnonzero(self.gene < 0)
         spellings = np.array([names.stripped[at] for at in unknown.tolist()], object)
-        identity[unknown] = -1 - pd.factorize(spellings)[0]
+        identity[unknown] = AMBIGUOUS - 1 - pd.factorize(spellings)[0]
         self.group, identities = pd.factorize(identity)
-        self.by_gene = {gene: group for group, gene in enumerate(identities.tolist()) if gene >= 0}
+        self.by_gene = dict(zip(identities.tolist(), range(len(identities)), strict=True))
         self.by_name = dict(zip(names.stripped, self.group.tolist(), strict=True))
         self._order = np.argsort(self.group, kind="stable")
         self._starts = np.concatenate([[0], np.bincount(self.group).cumsum()])
@@ -92,8 +92,7 @@ class Catalogue:
 
 
 def _loose(name: str) -> str:
-    name = name.upper()
-    return _ENSEMBL_VERSION.sub(r"\1", name) if name.startswith("ENS") else name
+    return _ENSEMBL_VERSION.sub(r"\1", name.upper())
 
 
 def catalogue(names: Names, species: str | None, guess: str | None = None) -> Catalogue:
