@@ -45,8 +45,11 @@ class PhaseEstimate:
 
     def to_frame(self, before: dict, after: dict) -> pd.DataFrame:
         """A table, with these further columns on either side of ``phase lower upper``."""
-        arc = {"phase": self.phase, "lower": np.nan, "upper": np.nan}
-        return pd.DataFrame(before | arc | after | {"status": self.status} | self.columns)
+        lower, upper = np.full((2, len(self.phase)), np.nan)
+        own = {"phase": self.phase, "lower": lower, "upper": upper}
+        return pd.DataFrame(
+            before | own | after | {"status": self.status} | self.columns, copy=False
+        )
 
     @staticmethod
     def join(parts: "list[PhaseEstimate]") -> "PhaseEstimate":

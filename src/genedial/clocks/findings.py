@@ -1,6 +1,8 @@
 """What a table of phases shows about its input: the notes that matter, or a reason to stop."""
 
 from collections import Counter
+from functools import cached_property
+from math import tau
 
 import numpy as np
 import pandas as pd
@@ -48,64 +50,74 @@ def blanks(status: pd.Series, what: str = "phase") -> list[str]:
     return [f"No {what} for {n:,} of {len(status):,} samples: {why}." for why, n in counts]
 
 
-def on_statuses(table: pd.DataFrame) -> list[str]:
-    """The samples with no running clock, those read apart from their series, and the blanks."""
-    if (table["status"].to_numpy() == OK).all():
-        return []
-    told = table["phase"].notna()
-    odd = table[told & (table["status"] != OK)].groupby("status")["sample"]
-    notes = [
-        f"{listing(names)}: {why}. {_NO_CLOCK if why == STOPPED else _CHECK}" for why, names in odd
-    ]
-    return [*notes, *blanks(table["status"].mask(told, OK))]
-
-
-def half_widths(table: pd.DataFrame, model: Model) -> np.ndarray:
-    """Half of each row's arc, as a share of the cycle."""
-    ends = table["lower"].to_numpy(), table["upper"].to_numpy()
-    return circular.arc_length(*ends, model.period) / model.period / 2
-
-
-def telling(table: pd.DataFrame, column: str, model: Model) -> np.ndarray:
-    """A column, blank in the rows whose arc is too wide to place them."""
-    return np.where(half_widths(table, model) > _WIDE / 2, np.nan, table[column].to_numpy())
-
-
-def misses(table: pd.DataFrame, model: Model) -> np.ndarray:
-    """How far each phase is from that of a training subject at its hour, as a share of a cycle."""
-    if model.healthy:
-        lead = model.healthy.lead
-    else:  # the hour at which such a model's phase is 0 is not known
-        lead = 0 if model.time_reference in ("clock", "ZT", "CT") else np.nan
-    return circular.difference(telling(table, "offset", model) / model.period, lead, 1.0)
-
-
-def common_miss(miss: np.ndarray) -> float:
-    """The miss that the timed samples share; 0 if they are few or disagree."""
-    miss = miss[~np.isnan(miss)]
-    if len(miss) < _LEAST_TIMED or circular.resultant(miss, 1.0) < _AGREED:
-        return 0.0
-    return float(circular.difference(circular.mean(miss, 1.0), 0, 1.0))
-
-
 def other_zero(data: Dataset, model: Model) -> bool:
     """Whether the times are written from another zero than the model's phases."""
     return {"ZT": data.on_clock, "clock": bool(data.zeitgeber)}.get(model.time_reference, False)
 
 
-def on_times(table: pd.DataFrame, data: Dataset, model: Model) -> list[str]:
-    """Where the phases and the sheet's times part ways."""
-    common = common_miss(miss := misses(table, model))
-    notes = _on_zero(common, data, model)
-    far = circular.distance(miss, common * bool(notes), 1.0) > half_widths(table, model) + FAR
-    if notes and not common:  # the times have another zero, and it is not known
+class Findings:
+    """Of a table of phases by a model. Hours are held as shares of its cycle."""
+
+    def __init__(self, table: pd.DataFrame, model: Model) -> None:
+        self.table, self.model, self.status = table, model, table["status"].to_numpy()
+        ends = table["lower"].to_numpy(), table["upper"].to_numpy()
+        self.width = circular.arc_length(*ends, model.period) / model.period
+        self.wide = self.width > _WIDE
+
+    def telling(self, column: str) -> np.ndarray:
+        """A column, blank in the rows whose arc is too wide to place them."""
+        return np.where(self.wide, np.nan, self.table[column].to_numpy())
+
+    @cached_property
+    def miss(self) -> np.ndarray:
+        """How far each phase is ahead of that of a training subject at its hour."""
+        if self.model.healthy:
+            lead = self.model.healthy.lead
+        else:  # the hour at which such a model's phase is 0 is not known
+            lead = 0 if self.model.time_reference in ("clock", "ZT", "CT") else np.nan
+        return self.telling("offset") / self.model.period - lead
+
+    @cached_property
+    def common_miss(self) -> float:
+        """The miss that the timed samples share; 0 if they are few or disagree."""
+        miss = self.miss[~np.isnan(self.miss)]
+        mean = np.exp(1j * tau * miss).mean() if len(miss) >= _LEAST_TIMED else 0
+        return float(np.angle(mean) / tau) if abs(mean) >= _AGREED else 0.0
+
+    def on_times(self, data: Dataset) -> list[str]:
+        """Where the phases and the sheet's times part ways."""
+        notes = _on_zero(common := self.common_miss, data, self.model)
+        if notes and not common:  # the times have another zero, and it is not known
+            return notes
+        far = circular.distance(self.miss, common * bool(notes), 1.0) > self.width / 2 + FAR
+        if far.any() and (far := far & (self.table["draws"] == 1) & (self.status == OK)).any():
+            notes.append(
+                f"Far from the time of sampling: {listing(self.table['sample'][far])}. In a single "
+                "sample, a wrong label, a shifted clock and a stopped one look alike."
+            )
         return notes
-    if far.any() and (far := far & (table["draws"] == 1) & (table["status"] == OK)).any():
-        notes.append(
-            f"Far from the time of sampling: {listing(table['sample'][far])}. In a single sample, "
-            "a wrong label, a shifted clock and a stopped one look alike."
-        )
-    return notes
+
+    def on_statuses(self) -> list[str]:
+        """The samples with no running clock, those read apart from their series, and the blanks."""
+        if (self.status == OK).all():
+            return []
+        table, told = self.table, self.table["phase"].notna()
+        notes = [
+            f"{listing(names)}: {why}. {_NO_CLOCK if why == STOPPED else _CHECK}"
+            for why, names in table[told & (self.status != OK)].groupby("status")["sample"]
+        ]
+        return [*notes, *blanks(table["status"].mask(told, OK))]
+
+    def on_limits(self, sheet: pd.DataFrame) -> list[str]:
+        """What a vague reading means; or else, for a new study, that the model knows only one."""
+        running = self.status != STOPPED
+        if 2 * (wide := running & self.wide).sum() > running.sum():
+            draws = np.median(self.table["draws"].to_numpy()[wide])
+            if draws == 1 or draws >= _LEAST_TIMED:
+                return [_WEAK if draws == 1 else NO_RHYTHM]
+        if len(studies := self.model.card.studies) != 1 or np.isnan(self.width).all():
+            return []
+        return [ONE_STUDY] if list(sheet["study"].unique()) != [*studies] else []
 
 
 def _on_zero(common: float, data: Dataset, model: Model) -> list[str]:
@@ -130,16 +142,3 @@ def _on_zero(common: float, data: Dataset, model: Model) -> list[str]:
             f"shifted, its times are not on the model's reference ({model.time_reference})."
         ]
     return []
-
-
-def on_limits(table: pd.DataFrame, sheet: pd.DataFrame, model: Model) -> list[str]:
-    """What would help a weak reading; or else, for a new study, that the model knows only one."""
-    running = table["status"].to_numpy() != STOPPED
-    wide = running & (half_widths(table, model) > _WIDE / 2)
-    if 2 * wide.sum() > running.sum():
-        draws = np.median(table["draws"].to_numpy()[wide])
-        if draws == 1 or draws >= _LEAST_TIMED:
-            return [_WEAK if draws == 1 else NO_RHYTHM]
-    studies = model.card.studies
-    untried = len(studies) == 1 and list(sheet["study"].unique()) != [*studies]
-    return [ONE_STUDY] if untried and table["lower"].notna().any() else []

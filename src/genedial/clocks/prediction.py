@@ -7,16 +7,7 @@ import pandas as pd
 
 from genedial import circular
 from genedial.clocks.draws import PhaseEstimate
-from genedial.clocks.findings import (
-    NO_RHYTHM,
-    OPPOSITE,
-    common_miss,
-    misses,
-    on_limits,
-    on_statuses,
-    on_times,
-    other_zero,
-)
+from genedial.clocks.findings import NO_RHYTHM, OPPOSITE, Findings, other_zero
 from genedial.clocks.matching import panel_of, refuse_opposite
 from genedial.clocks.model import Model
 from genedial.clocks.model_file import AnyModel, load_model
@@ -96,9 +87,6 @@ def predict(
         found = with_groups_checked(found, reader, values, piece.time, piece.samples)
         tables.append(table := _table(piece, values, found, model))
         sheets.append(piece.samples)
-        opposite = abs(common_miss(misses(table, model))) > OPPOSITE
-        if opposite and not (orthologues or other_zero(piece, model)):
-            refuse_opposite(piece, reader, values)
         first += [*quality.notes, *unlike_the_rest(quality)[1], *found.notes]
         last += [*matching, *piece.notes]
     sheet = piece.samples
@@ -106,17 +94,15 @@ def predict(
         sheet = pd.concat(sheets)
         order = np.argsort(sheet.pop("file_order").to_numpy())
         table, sheet = pd.concat(tables).iloc[order].reset_index(drop=True), sheet.iloc[order]
-    if table["phase"].isna().all():
+    findings = Findings(table, model)
+    if abs(findings.common_miss) > OPPOSITE and not (orthologues or other_zero(piece, model)):
+        refuse_opposite(piece, reader, values)
+    if np.isnan(table["phase"].to_numpy()).all():
         causes = "; ".join(table["status"].value_counts().index)
         why = matching if "gene" in causes else [NO_RHYTHM] * ("no sign" in causes)
         raise InputError(" ".join([f"No sample gets a phase: {causes}.", *why]))
-    notes = [
-        *on_times(table, piece, model),
-        *first,
-        *on_statuses(table),
-        *on_limits(table, sheet, model),
-        *last,
-    ]
+    first = [*findings.on_times(piece), *first, *findings.on_statuses()]
+    notes = [*first, *findings.on_limits(sheet), *last]
     whole = piece if len(tables) == 1 else None
     return Prediction(table, sheet, whole, model, orthologues, tuple(dict.fromkeys(notes)))
 

@@ -10,7 +10,7 @@ import pandas as pd
 
 from genedial import circular
 from genedial.clocks.chronotype import Chronotypes, chronotypes
-from genedial.clocks.findings import clock_time, half_widths, telling
+from genedial.clocks.findings import Findings, clock_time
 from genedial.clocks.model import Model
 from genedial.data import Dataset
 from genedial.errors import InputError
@@ -70,7 +70,7 @@ class Prediction(Result):
 
     def describe(self) -> list[str]:
         table, model = self.table, self.model
-        told = table.dropna(subset="phase")
+        findings = Findings(told := table.dropna(subset="phase"), model)
         answer = [
             f"{len(told):,} of {len(table):,} samples have a phase from the {model.method} model, "
             f"in hours (time reference: {model.time_reference})."
@@ -80,10 +80,10 @@ class Prediction(Result):
                 arc = f" (90% interval {row.lower:.1f} to {row.upper:.1f} h)" * (row.lower >= 0)
                 answer.append(f"{row.sample} is at {row.phase:.1f} h{arc}.")
         elif told["lower"].notna().any():
-            widths = 2 * model.period * half_widths(told, model)
+            widths = model.period * findings.width
             answer.append(f"The typical 90% interval is {np.nanmedian(widths):.1f} h wide.")
         column = "dlmo" if "dlmo" in told else "offset"
-        hours = telling(told, column, model)
+        hours = findings.telling(column)
         if not len(hours := hours[~np.isnan(hours)]):
             return answer
         mean = circular.mean(hours, model.period)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from genedial.cycle.curves import Cycle, covariance_of, shrunk
-from genedial.cycle.grid import GRID, von_mises
+from genedial.cycle.grid import GRID, blur, von_mises
 from genedial.stats.harmonic import normal_equations
 
 _ROUNDS = 4
@@ -53,6 +53,6 @@ def _common_change(
     logs = np.outer(_GAINS, cross) - np.outer(_GAINS**2, energy) / 2
     # A few subjects may be early or late by chance, which is no shift of the study.
     sd = cycle.priors.time_sd
-    likelihood = np.exp(logs - logs.max()) @ von_mises(GRID, sd / np.sqrt(subjects))
+    likelihood = np.exp(logs - logs.max()) @ blur(sd / np.sqrt(subjects))
     weights = likelihood * ((1 - _ANY_SHIFT) * von_mises(np.zeros(1), sd) + _ANY_SHIFT / len(GRID))
     return np.einsum("d,dtg->gt", _GAINS @ weights / weights.sum(), curves)

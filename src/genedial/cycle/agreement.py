@@ -84,10 +84,9 @@ def _odds(cycle: Cycle, x: np.ndarray, phase: np.ndarray, temperature: float) ->
         misfit = Misfit.of(left.reshape(phase.size, -1), cycle.curve[None], covariance)
         logs = misfit.student(priors.tails, amplitude) / temperature
         likelihood = np.exp(logs - (top := logs.max(axis=1, keepdims=True)))
-        free, timed = (
-            (top[:, 0] + np.log(mean)).reshape(phase.shape)
-            for mean in (likelihood.mean(axis=1), (likelihood * expected).sum(axis=1))
-        )
+        free = likelihood.mean(axis=1)
+        timed = np.vecdot(likelihood, expected) if amplitude else free
+        free, timed = ((top[:, 0] + np.log(mean)).reshape(phase.shape) for mean in (free, timed))
         weight = np.log(chance) + timed.sum(axis=1, keepdims=True) - timed
         on_time.append(weight + timed)
         any_time.append(weight + free)

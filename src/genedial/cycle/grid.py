@@ -12,8 +12,9 @@ GRID = np.arange(STEPS) / STEPS
 
 def tempered(log_likelihood: np.ndarray, temperature: float = 1.0) -> np.ndarray:
     """Each row as probabilities."""
-    weights = np.exp((log_likelihood - log_likelihood.max(axis=1, keepdims=True)) / temperature)
-    weights /= weights.sum(axis=1, keepdims=True)
+    weights = (log_likelihood - log_likelihood.max(axis=1, keepdims=True)) * (1 / temperature)
+    np.exp(weights, out=weights)
+    weights *= 1 / weights.sum(axis=1, keepdims=True)
     return weights
 
 
@@ -28,10 +29,16 @@ def von_mises(centre: np.ndarray, sd: float) -> np.ndarray:
     return tempered(circular.to_unit(centre, 1.0) @ grid_basis(1), (2 * np.pi * sd) ** 2)
 
 
+@lru_cache(64)
+def blur(sd: float) -> np.ndarray:
+    """The matrix that scatters probabilities on the grid by this SD."""
+    return von_mises(GRID, sd)
+
+
 def log_sum(*logs: np.ndarray) -> np.ndarray:
     """log Σ exp, several times quicker than ``np.logaddexp``."""
     top = reduce(np.maximum, logs)
-    return top + np.log(sum(np.exp(log - top) for log in logs))
+    return top + np.log(reduce(np.add, (np.exp(log - top) for log in logs)))
 
 
 def log_mean(logs: np.ndarray) -> np.ndarray:

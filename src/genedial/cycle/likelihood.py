@@ -11,13 +11,14 @@ import numpy as np
 
 from genedial.cycle.curves import Cycle
 from genedial.cycle.draws import Draws
-from genedial.cycle.grid import GRID, log_mean, log_sum, von_mises
+from genedial.cycle.grid import GRID, blur, log_sum
 from genedial.cycle.misfit import MeanAndChanges, Misfit, row_codes
 
 # The rows of some series (series × draws), each with a row of numbers on the grid.
 Blocks = Iterable[tuple[np.ndarray, np.ndarray]]
 
 _BLOCK_CELLS, _LEAST_ROWS = 2**17, 16
+_LEAST_LOG = -300  # under a series' greatest; the product of two such likelihoods is not yet 0
 
 
 def log_likelihood(cycle: Cycle, draws: Draws) -> Blocks:
@@ -38,8 +39,8 @@ def of_alike(cycle: Cycle, values: np.ndarray, lag: np.ndarray, present: np.ndar
     x = part.deviations(values[:, :, genes])
     if len(present) > 1:
         return _series(part, x, lag, present[:, genes])
-    on_seen, on_new, *timeless = _levels(part, x[:, 0], part.curve[None], part.noise)
-    return log_sum(on_seen, on_new, log_sum(*timeless))
+    scale, seen, new, broken, unrelated = _levels(part, x[:, 0], part.curve[None], part.noise)
+    return np.log(seen + new + (broken + unrelated)) + scale
 
 
 def lags(time: np.ndarray) -> np.ndarray:
@@ -63,25 +64,31 @@ def alike(draws: Draws) -> Iterator[tuple[np.ndarray, np.ndarray]]:
                 yield same[start : start + step], present[same[0]]
 
 
-def _levels(
-    cycle: Cycle, x: np.ndarray, curves: np.ndarray, noise: np.ndarray
-) -> tuple[np.ndarray, ...]:
-    """How well a series' mean fits a clock on a seen or a new platform, a broken one, or none."""
+def _levels(cycle: Cycle, x: np.ndarray, curves: np.ndarray, noise: np.ndarray) -> list[np.ndarray]:
+    """How well a series' mean fits a clock on a seen or a new platform, a broken one, or none.
+
+    These are likelihoods over the series' greatest, whose log comes first.
+    """
     priors, tails = cycle.priors, cycle.priors.tails
     seen = Misfit.of(x, curves, cycle.offset + noise)
     new = Misfit.of(x, curves, cycle.new_platform_offset + noise)
-    on_seen, on_new = seen.gaussian(), log(priors.new_platform) + new.student(tails)
-    flat = log_sum(seen.gaussian(0), log(priors.new_platform) + new.student(tails, 0))
     incoherent = Misfit.from_zero(x, cycle.offset + noise + np.diag(cycle.rhythmic_variance))
-    broken = log_sum(
-        log(priors.flat) + flat,
-        log(priors.incoherent) + incoherent.gaussian(0),
-        log(priors.stopped) + log_mean(on_seen),
-        log(priors.stopped_on_new_platform) + log_mean(on_new),
-    )
     spread = (cycle.level.var() + cycle.rhythmic_variance.mean()) / 2 + np.diag(cycle.noise).mean()
     values = Misfit.from_zero(x + cycle.level - cycle.level.mean(), spread * np.eye(x.shape[1]))
-    return on_seen, on_new, broken, log(priors.unrelated) + values.student(tails, 0)
+    logs = seen.gaussian(), new.student(tails), seen.gaussian(0), new.student(tails, 0)
+    logs += incoherent.gaussian(0), values.student(tails, 0)
+    top = np.max([part.max(axis=1, keepdims=True) for part in logs], axis=0)
+    on_seen, on_new, flat, flat_on_new, out_of_step, unrelated = (
+        np.exp(np.maximum(part - top, _LEAST_LOG)) for part in logs
+    )
+    on_new *= priors.new_platform
+    broken = (
+        priors.flat * (flat + priors.new_platform * flat_on_new)
+        + priors.incoherent * out_of_step
+        + priors.stopped * on_seen.mean(axis=1, keepdims=True)
+        + priors.stopped_on_new_platform * on_new.mean(axis=1, keepdims=True)
+    )
+    return [top, on_seen, on_new, broken, priors.unrelated * unrelated]
 
 
 def _series(cycle: Cycle, x: np.ndarray, lag: np.ndarray, present: np.ndarray) -> np.ndarray:
@@ -89,7 +96,7 @@ def _series(cycle: Cycle, x: np.ndarray, lag: np.ndarray, present: np.ndarray) -
     priors, tails = cycle.priors, cycle.priors.tails
     lag = lag[:1] if np.ptp(lag, axis=0).max() < 1e-12 else lag  # one schedule needs one curve
     split = MeanAndChanges.of(x, cycle.advanced(lag), present, cycle.noise)
-    on_seen, on_new, broken, unrelated = _levels(cycle, split.mean, split.curves, split.noise)
+    scale, seen, new, broken, unrelated = _levels(cycle, split.mean, split.curves, split.noise)
     white = np.diag(cycle.noise).mean() * np.eye(x.shape[2])
     plain = MeanAndChanges.of(x, np.zeros((1, x.shape[1], 0, x.shape[2])), present, white).changes
     share = 1 / (1 + priors.shared_noise * (x.shape[1] - 2))
@@ -98,11 +105,8 @@ def _series(cycle: Cycle, x: np.ndarray, lag: np.ndarray, present: np.ndarray) -
         log(priors.damped) + split.changes.student(tails, priors.damped_amplitude, share),
     )
     still = log_sum(*(part.student(tails, 0, share) for part in (split.changes, plain))) - log(2)
-    elsewhere = _blurred(log_sum(on_new, unrelated) + moving, priors.time_sd)
-    return log_sum(on_seen + moving, elsewhere, log_sum(broken, unrelated) + still)
-
-
-def _blurred(logs: np.ndarray, sd: float) -> np.ndarray:
-    """Allow for the shift in time that a new study brings, which no number of draws reveals."""
-    top = logs.max(axis=1, keepdims=True)
-    return top + np.log(np.exp(logs - top) @ von_mises(GRID, sd))
+    top = np.maximum(moving.max(axis=1, keepdims=True), still)
+    moving, still = np.exp(moving - top), np.exp(still - top)
+    # A new study brings a shift in time, which no number of draws reveals.
+    elsewhere = ((new + unrelated) * moving) @ blur(priors.time_sd)
+    return np.log(seen * moving + elsewhere + (broken + unrelated) * still) + (scale + top)

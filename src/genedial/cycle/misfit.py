@@ -34,13 +34,15 @@ class Misfit:
     @classmethod
     def from_zero(cls, x: np.ndarray, covariance: np.ndarray) -> Self:
         """For ``x`` with no curve to follow. Use it at amplitude 0."""
-        return cls.of(x, np.zeros((1, 0, x.shape[1])), covariance)
+        inverse, log_det = precision(covariance)
+        own = np.vecdot(x, x @ inverse)[:, None]
+        return cls(own, own, own, log_det, len(covariance) - 1)
 
     def at(self, amplitude: float = 1.0) -> np.ndarray:
         """Series × grid; or a column at amplitude 0, where phase has no effect."""
         if not amplitude:
             return self.own
-        return -2 * amplitude * self.cross + self.own + amplitude**2 * self.energy
+        return self.own + amplitude**2 * self.energy - 2 * amplitude * self.cross
 
     def gaussian(self, amplitude: float = 1.0) -> np.ndarray:
         return self.at(amplitude) * -0.5 + self.log_det / 2
@@ -49,8 +51,8 @@ class Misfit:
         """Student's log-density, with the evidence cut to a ``share`` of its dimensions."""
         half, dimensions = tails / 2, share * self.dimensions / 2
         constant = lgamma(half + dimensions) - lgamma(half) - dimensions * np.log(half)
-        distance = np.maximum(self.at(amplitude), 0) * (share / tails) + 1
-        return np.log(distance) * -(half + dimensions) + (constant + share * self.log_det / 2)
+        logs = np.log(np.maximum(self.at(amplitude) * (share / tails) + 1, 1))
+        return logs * -(half + dimensions) + (constant + share * self.log_det / 2)
 
 
 @dataclass(frozen=True)

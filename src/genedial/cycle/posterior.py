@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import Field
 
 from genedial import circular
-from genedial.cycle.grid import GRID, STEPS, tempered, von_mises
+from genedial.cycle.grid import GRID, STEPS, blur, tempered
 from genedial.cycle.priors import Share
 from genedial.record import Record
 
@@ -39,7 +39,7 @@ class Calibration(Record):
 
     def posterior(self, log_likelihood: np.ndarray) -> np.ndarray:
         """Probabilities on the grid, a row per series."""
-        return tempered(log_likelihood, self.temperature) @ von_mises(GRID, self.scatter)
+        return tempered(log_likelihood, self.temperature) @ blur(self.scatter)
 
     def level(self, lag: np.ndarray) -> np.ndarray:
         """For each series, given its draws' times (series × draws) as fractions of the cycle."""

@@ -19,6 +19,8 @@ _LANDMARKS = 500
 _POLLED = 64  # samples
 _MOST_PER_GENE = 10  # times its usual difference: a few wild genes spoil only themselves
 _RATIO = 2.3
+_AT_A_GLANCE = 1.6  # the least ratio that an outlier shows in a hundred genes
+_GLANCED = 50  # genes
 
 
 def find(values: np.ndarray, rows: np.ndarray, labels: Labels) -> tuple[np.ndarray, Findings]:
@@ -33,6 +35,11 @@ def find(values: np.ndarray, rows: np.ndarray, labels: Labels) -> tuple[np.ndarr
         for row in np.flatnonzero(ratio > limit).tolist()
         if not _rare_kind(labels, rows, row, nearest[row])
     }
+
+
+def may_have(values: np.ndarray) -> bool:
+    """Whether a glance at a few genes leaves room for an outlier, and so for a look at many."""
+    return values.shape[1] < _GLANCED or _isolation(values)[0].max() > _AT_A_GLANCE
 
 
 def large_parts(rows: np.ndarray, labels: Labels) -> list[np.ndarray]:

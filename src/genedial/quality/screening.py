@@ -54,7 +54,8 @@ def unlike_the_rest(quality: Quality) -> tuple[np.ndarray, tuple[str, ...]]:
     """
     data, rows = quality.data.whole, np.flatnonzero(~quality.suspect)
     odd = np.zeros(len(data), bool)
-    if len(rows) and len(data.genes) >= _BROAD and not libraries.are_cells(data):
+    able = len(rows) >= outliers.FEWEST_SAMPLES and len(data.genes) >= _BROAD
+    if able and not libraries.are_cells(data) and outliers.may_have(expressed(data, rows, _BROAD)):
         values = expressed(data, rows, outliers.GENES)
         odd[list(outliers.find(values, rows, group_labels(data, None))[1])] = True
     if not odd.any():
