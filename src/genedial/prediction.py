@@ -6,10 +6,10 @@ from itertools import chain
 
 import pandas as pd
 
-from genedial import clocks
 from genedial.cells.recognise import are_cells, are_normalised_cells
 from genedial.cells.result import CellPhases
 from genedial.clocks.model_file import AnyModel, load_model
+from genedial.clocks.prediction import predict as predict_samples
 from genedial.clocks.result import Prediction
 from genedial.data import Data, Dataset
 from genedial.errors import InputError
@@ -91,7 +91,7 @@ def predict(
     if by and not cells:
         raise InputError("`by=` is for the raw counts of single cells; these are bulk samples.")
     if not cells or (not by and not model.healthy):
-        found = clocks.predict(
+        found = predict_samples(
             chain([first], pieces),
             model,
             draws=draws,

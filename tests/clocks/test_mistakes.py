@@ -8,7 +8,7 @@ import pytest
 import genedial
 from genedial import InputError, circular
 from genedial.cli.flags import in_flags
-from genedial.clocks.pooling import DISSOLVED, STRAY
+from genedial.clocks.reading import DISSOLVED, STRAY
 from genedial.simulate import cohort
 
 KIDNEY = "../data/mouse-kidney-bmal1-ko/expression.tsv.gz"

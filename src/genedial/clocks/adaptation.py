@@ -2,6 +2,7 @@
 
 from functools import partial
 from math import tau
+from typing import Any
 
 import numpy as np
 
@@ -28,7 +29,7 @@ def adapt_model(base: Model, training: Training, *, rng: parallel.Rng, jobs: int
     data, subject, units = training.data, subject_codes(training.data), training.units()
     values, notes = panel_of(data, base)
     draws = Draws(values, data.time, subject)
-    model = base.adapted(draws, training.phase)
+    model = base.able_to("`base=`").adapted(draws, training.phase)
 
     task = partial(_errors, base, draws, training.phase)
     folds = parallel.run(task, grouped_folds(units, _FOLDS, rng), jobs=jobs, label="Validating")
@@ -60,7 +61,7 @@ def _on_zero(base: Model, adapted: Model) -> list[str]:
     return [note] if moved > FAR else []
 
 
-def _errors(base: Model, draws: Draws, phase: np.ndarray, held: np.ndarray) -> np.ndarray:
+def _errors(base: Any, draws: Draws, phase: np.ndarray, held: np.ndarray) -> np.ndarray:
     """The errors of a fold's samples, each read alone: a row before adapting, and one after."""
     place = {gene: column for column, gene in enumerate(base.genes)}
     rows = []

@@ -16,7 +16,6 @@ from genedial.errors import InputError
 from genedial.io import as_dataset
 from genedial.result import Result
 from genedial.stats.groups import centred_by, means_by
-from genedial.stats.harmonic import whitening
 
 _ALPHA = 0.1  # intervals hold 90%, as a prediction's arcs do
 _LEAST_DRAWS = 3
@@ -136,20 +135,12 @@ def chronotypes(
     values = data.panel(genes, species=species, orthologues=orthologues)[0]
     shift, by_gene, strength = _gene_shifts(Draws(values, data.time, subject), period)
     reasons["too few times or subjects for a gene shift"] = np.isnan(shift)
-    names = _names(data, subject)
+    # A unit of subject_codes is a subject, or else a series.
+    unit = "subject" if data.samples["subject"].nunique() == len(shift) else "series"
+    names = data.samples[unit].to_numpy()[np.unique(subject, return_index=True)[1]]
     columns = {"gene_shift": shift, "status": statuses(len(names), reasons)}
-    by_gene_table = pd.DataFrame(by_gene, index=names, columns=genes)
-    return Chronotypes(
-        pd.DataFrame({"subject": names} | offsets | columns),
-        by_gene_table.iloc[:, np.argsort(-strength, kind="stable")],
-        period,
-    )
-
-
-def _names(data: Dataset, subject: np.ndarray) -> np.ndarray:
-    """What each unit of ``subject_codes`` is called: it is a subject, or else a series."""
-    column = "subject" if data.samples["subject"].nunique() == subject.max() + 1 else "series"
-    return data.samples[column].to_numpy()[np.unique(subject, return_index=True)[1]]
+    shifts = pd.DataFrame(by_gene, names, genes).iloc[:, np.argsort(-strength, kind="stable")]
+    return Chronotypes(pd.DataFrame({"subject": names} | offsets | columns), shifts, period)
 
 
 def _offsets(
@@ -214,10 +205,8 @@ def _cosinors(draws: Draws, gene: np.ndarray, period: float) -> tuple[np.ndarray
     known = ~np.isnan(rows).any(axis=1)
     rows[~known] = np.nan
     rows = np.nan_to_num(centred_by(rows, draws.group))
-    sums = draws.sums(rows[:, :2, None] * rows[:, None])
-    root, (cc, cs), ss = whitening(sums[..., :2], 1e-9), sums[:, 0, :2].T, sums[:, 1, 1]
-    cosinor = np.einsum("sij,sj->si", root, np.einsum("sij,si->sj", root, sums[..., 2])) @ [1, 1j]
-    spread = cc + ss - np.hypot(cc - ss, 2 * cs) > 2 * _LEAST_SPREAD * np.bincount(
-        draws.group, known
-    )
+    (cc, cs, cy), (_, ss, sy) = draws.sums(rows[:, :2, None] * rows[:, None]).transpose(1, 2, 0)
+    cosinor = (ss * cy - cs * sy + 1j * (cc * sy - cs * cy)) / np.maximum(cc * ss - cs**2, 1e-12)
+    narrowest = (cc + ss - np.hypot(cc - ss, 2 * cs)) / 2
+    spread = narrowest > _LEAST_SPREAD * np.bincount(draws.group, known)
     return np.where(spread, cosinor, np.nan), float(rows[:, 2] @ rows[:, 2] / max(known.sum(), 1))

@@ -2,7 +2,6 @@
 
 from typing import Annotated, Any, ClassVar, Literal, Self
 
-import numpy as np
 import pandas as pd
 from pydantic import Field
 
@@ -107,19 +106,11 @@ class Model(Record):
         """The phase of each row. Callers have matched the panel, and check the draws' spacing."""
         raise NotImplementedError
 
-    def estimate_cohort(self, draws: Draws, *, clock_prior: bool) -> tuple[PhaseEstimate, str]:
-        """``estimate`` from one study's draws together, and the end of "The study NAME …"."""
-        raise self.unable("`cohort=True`")
-
-    def adapted(self, draws: Draws, phase: np.ndarray) -> "Model":
-        """This model moved onto the platform of some draws of known phase, in hours.
-
-        The draws are grouped by subject. The new model's genes may be fewer.
-        """
-        raise self.unable("`base=`")
-
-    def unable(self, option: str) -> InputError:
-        return InputError(f"{option} needs a dial model or an atlas, and this is {self.method}.")
+    def able_to(self, option: str) -> Any:
+        """This model, if it is a dial model or an atlas, which alone have that option's methods."""
+        if not self.core.pools:
+            raise InputError(f"{option} needs a dial model or an atlas, and this is {self.method}.")
+        return self
 
     def describe_match(self, match: Match) -> str:
         """A note on how the panel was found in the data; empty if it is plain."""

@@ -25,54 +25,27 @@ def predict(
     data: Data | Iterator[Dataset],
     model: AnyModel,
     *,
-    samples: pd.DataFrame | None = None,
     draws: int | None = None,
     cohort: bool = False,
     clock_prior: bool = False,
     orthologues: bool = False,
     keep_suspects: bool = False,
 ) -> Prediction:
-    """Tell the time in each sample.
-
-    Parameters
-    ----------
-    data
-        The samples, or the pieces of a large file from ``genedial.io.read_chunks``.
-    model
-        A model, its file, the name of a built-in one, or a fitted estimator.
-    samples
-        The sample sheet, if ``data`` has none.
-    draws
-        1 reads each sample alone. By default the timed draws of each series are pooled, unless
-        they cannot be one running clock.
-    cohort
-        Estimate each study's platform offsets from all its samples together.
-    clock_prior
-        Let the hour of the draw inform the phase.
-    orthologues
-        Accept data of another species than the model's, through one-to-one orthologues.
-    keep_suspects
-        Give a phase even to a failed or shallow library.
-
-    Returns
-    -------
-    Prediction
-
-    Examples
-    --------
-    >>> data = genedial.simulate(subjects=2).to_dataset()
-    >>> genedial.predict(data, "mouse").table["draws"].unique().tolist()
-    [6]
-    """
+    """``genedial.predict``, for bulk samples."""
     if draws not in (None, 1):
         raise InputError("`draws=` can only be 1; without it, all draws of a series are pooled.")
     model = load_model(model)
     tables: list[pd.DataFrame] = []
     sheets, first, last = [], [], []
-    for piece in data if isinstance(data, Iterator) else [as_dataset(data, samples=samples)]:
+    for piece in data if isinstance(data, Iterator) else [as_dataset(data)]:
         if tables and cohort:
             raise InputError("`cohort=True` needs all samples at once, and these come in pieces.")
-        _check_times(piece, model, clock_prior)
+        if model.period == circular.DAY:
+            piece.require_hours()
+        if clock_prior and other_zero(piece, model):
+            raise InputError(
+                f"`clock_prior=True` needs times in {model.time_reference} hours for this model."
+            )
         reader = model.narrowed(piece, orthologues=orthologues)
         values, matching = panel_of(piece, reader, orthologues=orthologues)
         quality = screen_libraries(piece, keep_suspects=keep_suspects)
@@ -105,15 +78,6 @@ def predict(
     notes = [*first, *findings.on_limits(sheet), *last]
     whole = piece if len(tables) == 1 else None
     return Prediction(table, sheet, whole, model, orthologues, tuple(dict.fromkeys(notes)))
-
-
-def _check_times(data: Dataset, model: Model, clock_prior: bool) -> None:
-    if model.period == circular.DAY:
-        data.require_hours()
-    if clock_prior and other_zero(data, model):
-        raise InputError(
-            f"`clock_prior=True` needs times in {model.time_reference} hours for this model."
-        )
 
 
 def _table(data: Dataset, values: np.ndarray, found: PhaseEstimate, model: Model) -> pd.DataFrame:

@@ -74,13 +74,15 @@ class Cycle(Record):
         """For each of ``by``, the coefficients of the curve φ ↦ curve(φ + by)."""
         return advanced(self.curve, by)
 
+    def turned(self, by: float) -> "Cycle":
+        return self.model_copy(update={"curve": self.advanced(np.array(by))})
+
     def keep(self, genes: np.ndarray) -> "Cycle":
         """The cycle of some of the genes; for Gaussians, that is exact marginalisation."""
         both = np.ix_(genes, genes)
-        parts = {"noise": self.noise[both], "offset": self.offset[both]}
-        return self.model_copy(
-            update=parts | {"level": self.level[genes], "curve": self.curve[:, genes]}
-        )
+        parts = {"level": self.level[genes], "curve": self.curve[:, genes]}
+        parts |= {"noise": self.noise[both], "offset": self.offset[both]}
+        return self.model_copy(update=parts)
 
     def updated(self, genes: np.ndarray, part: "Cycle") -> "Cycle":
         """This cycle with ``part`` in place of some of its genes, which the rest now ignore."""

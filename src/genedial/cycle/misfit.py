@@ -94,8 +94,7 @@ def products(
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """``own``, ``cross`` and ``energy``: inner products over draws and genes."""
     own = np.einsum("sng,sng->s", x, weighed_x)[:, None]
-    terms = curves.shape[2]
-    if not terms:
+    if not (terms := curves.shape[2]):
         return own, own, own
     basis = grid_basis(terms // 2)
     cross = np.einsum("sng,sntg->st", x, weighed_curves) @ basis

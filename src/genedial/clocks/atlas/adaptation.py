@@ -8,7 +8,7 @@ import numpy as np
 
 from genedial import circular
 from genedial.clocks.atlas import pooling
-from genedial.clocks.atlas.offsets import held_out_offsets
+from genedial.clocks.atlas.levels import held_out_offsets
 from genedial.clocks.atlas.profiles import fit_harmonics
 from genedial.clocks.atlas.tissues import Tissues, compact
 from genedial.stats.groups import means_by

@@ -8,9 +8,8 @@ import pandas as pd
 
 from genedial.clocks.atlas import pooling
 from genedial.clocks.atlas.knock_outs import KnockOuts
-from genedial.clocks.atlas.levels import completed
+from genedial.clocks.atlas.levels import completed, held_out_offsets
 from genedial.clocks.atlas.model import AtlasModel
-from genedial.clocks.atlas.offsets import held_out_offsets
 from genedial.clocks.atlas.priors import AtlasPriors
 from genedial.clocks.atlas.profiles import Profile
 from genedial.clocks.atlas.tissues import Tissues, compact
@@ -56,12 +55,8 @@ def build_atlas(
     offset, residuals = held_out_offsets(priors, level[wide], study[wide], prior, clock)
     levels = completed(level[wide])
     # What the atlas's own species shows in every study is the species', and no study's.
-    weights = (native * harmonics.study_weights)[wide]
-    bias = (
-        weights
-        @ np.nan_to_num(residuals[:, :clock])
-        / (weights @ ~np.isnan(residuals[:, :clock]) + 1)
-    )
+    weights, missed = (native * harmonics.study_weights)[wide], residuals[:, :clock]
+    bias = weights @ np.nan_to_num(missed) / (weights @ ~np.isnan(missed) + 1)
     levels[~native[wide], :clock] += bias
     tissues = Tissues(
         priors=priors,

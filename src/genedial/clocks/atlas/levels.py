@@ -9,7 +9,7 @@ import numpy as np
 
 from genedial.clocks.atlas.priors import AtlasPriors
 
-_ROUNDS = 2
+_ROUNDS, _PRIOR_PROFILES = 2, 4
 _PRIOR_GENES = 5  # with fewer genes than this, the scale stays near 1
 
 
@@ -124,9 +124,8 @@ class LevelRegression:
         terms = np.stack([np.ones_like(z), z, z * z, np.tanh(z)], axis=1)
         weighed = terms * (self.weights * detected)[:, None]
         gram = weighed @ terms.transpose(0, 2, 1) + np.diag(self.priors.bend_ridge)
-        bend = np.linalg.solve(
-            gram, weighed @ self._winsorised(residuals, detected, scale)[..., None]
-        )
+        clipped = self._winsorised(residuals, detected, scale)
+        bend = np.linalg.solve(gram, weighed @ clipped[..., None])
         return residuals - (bend.astype(np.float32).transpose(0, 2, 1) @ terms)[:, 0]
 
 
@@ -177,3 +176,31 @@ def completed(levels: np.ndarray) -> np.ndarray:
             own[row] += blend @ terms * (1 - has)
     full = base + own
     return full - full.mean(axis=1, keepdims=True)
+
+
+def held_out_offsets(
+    priors: AtlasPriors, levels: np.ndarray, unit: np.ndarray, prior: np.ndarray, clock: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each gene's SD at scale 1, and the residuals when each ``unit`` is fitted from the others."""
+    seen, full = ~np.isnan(levels), completed(levels)
+    # Gaps are filled again without the unit, or its own values would leak into the fit.
+    folds = [(unit == one, completed(levels[unit != one])) for one in np.unique(unit)]
+    weights = np.bincount(unit)[unit] ** -0.5
+    sd, scale = np.ones(levels.shape[1], np.float32), np.ones((len(levels), 1))
+    residuals = np.full(levels.shape, np.nan)
+    for _ in range(2):
+        for held, rest in folds:
+            genes = seen[held].any(axis=0)
+            blend = prior[~held] / prior[~held].sum()
+            regression = LevelRegression(
+                priors, rest[:, genes], sd[genes], blend, genes[:clock].sum()
+            )
+            fit = regression.fit(full[np.ix_(held, genes)])
+            fit.detected[:, : regression.clock] = True
+            residuals[np.ix_(held, genes)] = np.where(fit.detected, fit.residuals, np.nan)
+            scale[held, 0] = fit.scale
+        residuals[~seen] = np.nan
+        squares = weights @ np.minimum(np.nan_to_num(residuals / scale) ** 2, 9)
+        count = weights @ ~np.isnan(residuals)
+        sd = np.sqrt((squares + _PRIOR_PROFILES) / (count + _PRIOR_PROFILES)).astype(np.float32)
+    return sd, residuals

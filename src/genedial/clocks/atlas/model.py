@@ -23,7 +23,7 @@ from genedial.cycle.likelihood import Blocks, alike, lags, of_alike
 from genedial.cycle.posterior import Calibration
 from genedial.data import Dataset
 from genedial.errors import InputError, listing
-from genedial.genes import Match
+from genedial.genes import Match, match
 
 BLOOD = "this is blood: use the model human-blood"
 _MOST_MISSING = 0.2
@@ -98,27 +98,24 @@ class AtlasModel(Model):
         """Without the genes that a small panel lacks, so that they take no time or memory."""
         if len(data.genes) > len(self.genes) / 2:
             return self
-        one, size = data.take(np.arange(1)), len(self.clock.genes)
-        find = partial(one.panel, species=self.species, orthologues=orthologues)
-        kept = np.arange(size)
+        how = {"available_species": data.species, "species": self.species}
+        find = partial(match, available=data.names, orthologues=orthologues, **how)
+        kept = np.arange(len(self.clock.genes))
         # A panel's few housekeepers say nothing of its tissue, and are slow to look up.
-        others = len(data.genes) - np.isfinite(find(self.clock.genes)[0]).sum()
+        others = len(data.genes) - len(kept) + len(find(self.clock.genes).missing)
         if others > self.atlas.priors.least_genes:
-            kept = np.union1d(kept, np.flatnonzero(list(map(bool, find(self.genes)[1].columns))))
+            kept = np.union1d(kept, np.flatnonzero(list(map(bool, find(self.genes).columns))))
         parts = {"genes": tuple(self.genes[i] for i in kept), "atlas": self.atlas.keep(kept)}
         return self.model_copy(update=parts)
 
     def core_for(self, values: np.ndarray) -> DialModel:
         """``core``, turned to the time of these samples' tissue. The SCN's runs hours early."""
-        size, reference = self.atlas.clock, self.clock.reference
+        size, cycle = self.atlas.clock, self.healthy.cycle
         if np.isfinite(values[:, size:]).any(axis=0).sum() < self.atlas.priors.enough_genes:
             return self.clock
         own = [1, 1j] @ self.tissue_of(values).curve[:, :size]
-        ahead = np.angle(np.vdot(own, [1, 1j] @ reference.cycle.curve[:2])) / (2 * np.pi)
-        cycle = reference.cycle.model_copy(update={"curve": reference.cycle.advanced(ahead)})
-        return self.clock.model_copy(
-            update={"reference": reference.model_copy(update={"cycle": cycle})}
-        )
+        ahead = np.angle(np.vdot(own, [1, 1j] @ cycle.curve[:2])) / (2 * np.pi)
+        return self.clock.referring(cycle=cycle.turned(ahead))
 
     def estimate_cohort(self, draws: Draws, *, clock_prior: bool) -> tuple[PhaseEstimate, str]:
         alone = self.estimate(draws, clock_prior=clock_prior)
@@ -162,13 +159,15 @@ class AtlasModel(Model):
                 of_all = of_clock = np.zeros(1)
                 if (share := self.share * reach) < 1:
                     logs = of_alike(self.healthy.cycle, values[..., :size], lag, present[:, :size])
-                    of_all = of_clock = (1 - share) * self.clock.calibration.posterior(logs)
+                    of_all = of_clock = self.clock.calibration.posterior(logs)
                 if reach:
                     if reader is None or (reader.present != genes).any():
                         reader = AtlasReader(self.atlas, self.clock, self.knock_outs, genes)
                     read = reader.read(values, lag)
-                    of_all = of_all + share * self.calibration.posterior(read.logs)
-                    of_clock = of_clock + share * self.calibration.posterior(read.clock_logs)
+                    of_all = (1 - share) * of_all + share * self.calibration.posterior(read.logs)
+                    of_clock = (1 - share) * of_clock + share * self.calibration.posterior(
+                        read.clock_logs
+                    )
                 if reach >= _NAMED:
                     named[rows], top = measured[rows] > size, read.weights.max(axis=1)[:, None]
                     names = np.array(self.tissues, object)[read.weights.argmax(axis=1), None]
@@ -207,8 +206,7 @@ class AtlasModel(Model):
         """Only the clock genes, since every platform lacks some of the others."""
         clock = match.first(len(self.clock.genes))
         said = self.clock.describe_match(clock).replace(" genes", " clock genes", 1)
-        present = np.array([[0.0 if columns else np.nan for columns in clock.columns]])
-        if self.clock.has_enough(present)[0]:
+        if self.clock.has_enough(np.where([list(map(bool, clock.columns))], 0, np.nan))[0]:
             return said
         return f"{said} They are too few for a clock_phase, or to show that the clock runs."
 

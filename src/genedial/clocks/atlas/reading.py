@@ -55,12 +55,8 @@ class AtlasReader:
     def read(self, values: np.ndarray, lag: np.ndarray) -> AtlasReading:
         """For series × draws × the atlas's genes, with lags as fractions of the cycle."""
         tissues, levels, priors = self.tissues, self.levels, self.tissues.priors
-        genes, own, rest = (
-            np.flatnonzero(self.present),
-            np.s_[: levels.clock],
-            np.s_[levels.clock :],
-        )
-        values = values.astype(np.float32).take(genes, axis=2)
+        own, rest = np.s_[: levels.clock], np.s_[levels.clock :]
+        values = values.astype(np.float32).take(genes := np.flatnonzero(self.present), axis=2)
         fit = levels.fit(means := mean_of(values))
         nearest = tissues.weights((self.naming.fit(means) if self.naming else fit).shares)
         stretch, scale = tissues.stretch(levels, fit)[:, None], fit.scale[:, None]

@@ -103,11 +103,9 @@ class Tissues(Record):
     def regression(self, present: np.ndarray, *, within_species: bool = False) -> LevelRegression:
         """For samples that have just these genes. Phases are read ``within_species``."""
         clock = int(present[: self.clock].sum())
-        profiles, offset = self._floats["profiles"], self._floats["offset"]
+        profiles, offset = self._floats["profiles"][:, present], self._floats["offset"][present]
         foreign = np.array(self.foreign) if within_species else None
-        return LevelRegression(
-            self.priors, profiles[:, present], offset[present], self.prior, clock, foreign
-        )
+        return LevelRegression(self.priors, profiles, offset, self.prior, clock, foreign)
 
     def weights(self, shares: np.ndarray) -> np.ndarray:
         """Each tissue's weight, from the profiles' shares. Squaring mutes a platform's echo."""

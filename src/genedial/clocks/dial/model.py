@@ -1,7 +1,7 @@
 """The fitted dial model."""
 
 from dataclasses import replace
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
@@ -22,6 +22,7 @@ from genedial.cycle.likelihood import Blocks, lags, log_likelihood
 from genedial.cycle.posterior import Calibration, arcs, radius
 from genedial.errors import InputError
 
+_FEW_GENES, _NO_SIGN = "too few of the panel's genes", "no sign of the time of day"
 _LEAST_TO_ADAPT = 3
 _VAGUE = 0.05  # a posterior with a shorter mean resultant has the whole day as its arc
 _FLAT = 0.001  # and below this it has no phase
@@ -70,10 +71,7 @@ class DialModel(Checkable):
             half[rows] = radius(mass, self.calibration.level(lag))[:, None]
             length[rows] = np.hypot(*(posterior @ grid_basis(1).T).T)[:, None]
         few = ~(self.has_enough(draws.values) | also)
-        reasons = {
-            "too few of the panel's genes": few,
-            "no sign of the time of day": length < _FLAT,
-        }
+        reasons = {_FEW_GENES: few, _NO_SIGN: length < _FLAT}
         lower, upper = (circular.wrap(phase + side * half, 1.0) for side in (-1, 1))
         lower[length < _VAGUE], upper[length < _VAGUE] = 0, 1
         lower[few] = upper[few] = np.nan
@@ -93,12 +91,12 @@ class DialModel(Checkable):
     def estimate_cohort(
         self, draws: Draws, *, clock_prior: bool, alone: PhaseEstimate | None = None
     ) -> tuple[PhaseEstimate, str]:
-        """``alone`` is a better reading of the same draws without the cohort, such as an atlas's.
+        """``estimate`` from one study's draws together, and the end of "The study …".
 
+        ``alone`` is a better reading of the same draws without the cohort, such as an atlas's.
         The times of the draws serve only to tell whether the cohort goes round the day.
         """
-        if alone is None:
-            alone = self.estimate(draws, clock_prior=clock_prior)
+        alone = alone or self.estimate(draws, clock_prior=clock_prior)
         known = draws.time[~np.isnan(draws.time)]
         if 2 * len(known) > len(draws) and circular.resultant(known, self.period) > MOST_BUNCHED:
             return alone, "was read one sample at a time, since its times do not go round the cycle"
@@ -109,23 +107,28 @@ class DialModel(Checkable):
         fit, turn = checked(fit, alone, self.period)
         found = alone
         if fit.coverage == "round":
-            turned = fit.cycle.model_copy(update={"curve": fit.cycle.advanced(np.array(-turn))})
-            moved = self.for_cohort(turned)
+            moved = self.for_cohort(fit.cycle.turned(-turn))
             found = moved.estimate(draws, clock_prior=clock_prior)
         width = span(alone.phase, alone.columns["lower"], alone.columns["upper"], self.period)
         return blended(found, alone, fit.margin, self.period), fit.outcome(width, self.period)
 
     def for_cohort(self, cycle: Cycle) -> "DialModel":
         """With a cohort's own cycle, and arcs that allow for a shift that all its samples share."""
-        reference = self.reference.model_copy(update={"cycle": cycle})
         # A model of one study has that study's shift in it too.
         shifts = 1 if len(self.card.studies) > 1 else 2
         scatter = np.sqrt(self.calibration.scatter**2 + shifts * cycle.priors.time_sd**2)
         calibration = Calibration(temperature=1, scatter=min(scatter, 1), levels=(0.9, 0.9, 0.9))
-        return self.model_copy(update={"reference": reference, "calibration": calibration})
+        return self.model_copy(update={"calibration": calibration}).referring(cycle=cycle)
+
+    def referring(self, **changes: Any) -> "DialModel":
+        """With these changes to its reference."""
+        return self.model_copy(update={"reference": self.reference.model_copy(update=changes)})
 
     def adapted(self, draws: Draws, phase: np.ndarray) -> "DialModel":
-        """Genes that the draws lack leave the panel, since their levels there are unknown."""
+        """This model moved onto the platform of some draws, grouped by subject, of known hours.
+
+        Genes that the draws lack leave the panel, since their levels there are unknown.
+        """
         rows = self.has_enough(draws.values)
         if rows.sum() < _LEAST_TO_ADAPT:
             raise InputError("Too few of the timed samples have enough of the model's genes.")
@@ -135,12 +138,8 @@ class DialModel(Checkable):
         cycle, calibration = adapted_parts(self.reference.cycle.keep(genes), timed.keep(genes))
         ahead = (phase - draws.time / self.period)[~np.isnan(draws.time)]
         lead = circular.mean(ahead, 1.0) if len(ahead) else self.reference.lead
-        changes = {
-            "genes": tuple(self.genes[gene] for gene in genes),
-            "reference": self.reference.model_copy(update={"cycle": cycle, "lead": lead}),
-            "calibration": calibration,
-        }
-        return self.model_copy(update=changes)
+        changes = {"genes": tuple(self.genes[gene] for gene in genes), "calibration": calibration}
+        return self.model_copy(update=changes).referring(cycle=cycle, lead=lead)
 
     def to_frame(self) -> pd.DataFrame:
         """The panel: ``weight``, ``peak`` in hours, ``amplitude`` and ``level`` in log2.
