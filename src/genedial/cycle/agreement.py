@@ -82,8 +82,9 @@ def _odds(cycle: Cycle, x: np.ndarray, phase: np.ndarray, temperature: float) ->
         residuals = x - amplitude * curves
         left = x - (residuals.sum(axis=1, keepdims=True) - residuals) @ gain / others
         misfit = Misfit.of(left.reshape(phase.size, -1), cycle.curve[None], covariance)
-        logs = misfit.student(priors.tails, amplitude) / temperature
-        likelihood = np.exp(logs - (top := logs.max(axis=1, keepdims=True)))
+        logs = misfit.student(priors.tails, amplitude) * (1 / temperature)
+        logs -= (top := logs.max(axis=1, keepdims=True))
+        likelihood = np.exp(logs, out=logs)
         free = likelihood.mean(axis=1)
         timed = np.vecdot(likelihood, expected) if amplitude else free
         free, timed = ((top[:, 0] + np.log(mean)).reshape(phase.shape) for mean in (free, timed))

@@ -38,21 +38,24 @@ class Misfit:
         own = np.vecdot(x, x @ inverse)[:, None]
         return cls(own, own, own, log_det, len(covariance) - 1)
 
-    def at(self, amplitude: float = 1.0) -> np.ndarray:
+    def at(self, amplitude: float = 1.0, times: float = 1.0) -> np.ndarray:
         """Series × grid; or a column at amplitude 0, where phase has no effect."""
         if not amplitude:
-            return self.own
-        return self.own + amplitude**2 * self.energy - 2 * amplitude * self.cross
+            return times * self.own
+        cross, energy = -2 * times * amplitude, times * amplitude**2
+        return cross * self.cross + times * self.own + energy * self.energy
 
     def gaussian(self, amplitude: float = 1.0) -> np.ndarray:
-        return self.at(amplitude) * -0.5 + self.log_det / 2
+        return self.at(amplitude, -0.5) + self.log_det / 2
 
     def student(self, tails: float, amplitude: float = 1.0, share: float = 1.0) -> np.ndarray:
         """Student's log-density, with the evidence cut to a ``share`` of its dimensions."""
         half, dimensions = tails / 2, share * self.dimensions / 2
         constant = lgamma(half + dimensions) - lgamma(half) - dimensions * np.log(half)
-        logs = np.log(np.maximum(self.at(amplitude) * (share / tails) + 1, 1))
-        return logs * -(half + dimensions) + (constant + share * self.log_det / 2)
+        logs = self.at(amplitude, share / tails) + 1
+        np.log(np.maximum(logs, 1, out=logs), out=logs)
+        logs *= -(half + dimensions)
+        return logs + (constant + share * self.log_det / 2)
 
 
 @dataclass(frozen=True)
@@ -97,7 +100,10 @@ def products(
     if not (terms := curves.shape[2]):
         return own, own, own
     basis = grid_basis(terms // 2)
-    cross = np.einsum("sng,sntg->st", x, weighed_curves) @ basis
+    if len(curves) == 1:  # one matrix product is several times quicker
+        cross = x.reshape(len(x), -1) @ weighed_curves[0].mT.reshape(-1, terms) @ basis
+    else:
+        cross = np.einsum("sng,sntg->st", x, weighed_curves) @ basis
     energy = np.einsum("snug,sntg->sut", curves, weighed_curves).reshape(-1, terms**2)
     return own, cross, energy @ (basis[:, None] * basis).reshape(terms**2, -1)
 

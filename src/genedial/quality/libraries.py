@@ -83,6 +83,7 @@ def _alike_in_depth(data: Dataset) -> bool:
 
 def _above_floor(values: np.ndarray) -> np.ndarray:
     """Logs have no fixed zero, so a gene is undetected if blank or tied at the sample's lowest."""
+    values = np.asfortranarray(values) if len(values) > values.shape[1] else values  # is quicker
     lowest = np.fmin.reduce(values, axis=1, keepdims=True)
     above, tied = (values > lowest).sum(axis=1), (values == lowest).sum(axis=1)
     return above + tied * ((tied == 1) | (above + tied < _FEWEST_GENES))

@@ -88,7 +88,7 @@ def _slips(fit: Projection, labels: np.ndarray) -> tuple[list, np.ndarray]:
     for _ in range(max(1, count // 8)):
         to, pairs = _best_label(fit.place(labels), labels), fit.evidence(labels, exchanged)
         alone, as_given = fit.evidence(labels, partial(moved, to=to)), pairs[0, 0]
-        pairs = np.where(apart(labels @ labels.T) > _NEAR, pairs - pair_choices, -np.inf)
+        pairs = np.where(apart(labels, labels) > _NEAR, pairs - pair_choices, -np.inf)
         if pairs.max() > alone.max() - np.log(count):
             slip = list(divmod(int(pairs.argmax()), count))
             choices, cost, new = pair_choices[slip[0], slip[1]], _SWAP, labels[slip[::-1]]

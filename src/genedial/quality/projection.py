@@ -39,7 +39,7 @@ class Projection:
             pull = np.linalg.pinv(precision[np.ix_(aside, aside)]) @ precision[aside]
             precision, taught[aside] = precision - precision[:, aside] @ pull, False
         weights, centred = precision @ labels, self.centring @ labels
-        own = taught * (self.kernel * precision).sum(axis=1) / precision.diagonal().clip(1e-9)
+        own = taught * np.vecdot(self.kernel, precision) / precision.diagonal().clip(1e-9)
         foretold = self.kernel @ weights - own[:, None] * weights
         # A regression draws every sample towards the mean.
         gain = np.vdot(foretold[taught], centred[taught]) / ((centred[taught] ** 2).sum() + 1e-9)
@@ -62,7 +62,9 @@ class Projection:
 def exchanged(form: np.ndarray, labels: np.ndarray) -> np.ndarray:
     """What a quadratic form of the labels gains if two change places, for every pair at once."""
     form, labels = form.astype(np.float32), labels.astype(np.float32)
-    return apart(form) * apart(labels @ labels.T) - 2 * apart(form @ labels @ labels.T)
+    own = form.diagonal()
+    gain = (own[:, None] + own - 2 * form) * apart(labels, labels)
+    return gain - apart(2 * form @ labels, labels)
 
 
 def moved(form: np.ndarray, labels: np.ndarray, to: np.ndarray) -> np.ndarray:
@@ -71,9 +73,11 @@ def moved(form: np.ndarray, labels: np.ndarray, to: np.ndarray) -> np.ndarray:
     return (step * (2 * form @ labels + np.diag(form)[:, None] * step)).sum(axis=1)
 
 
-def apart(products: np.ndarray) -> np.ndarray:
-    """The squared distances between points with these inner products."""
-    return np.diag(products)[:, None] + np.diag(products) - products - products.T
+def apart(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """(aᵢ − aⱼ) · (bᵢ − bⱼ) for all pairs of rows, in one product: if a is b, distance²."""
+    own = np.vecdot(a, b)[:, None]
+    one = np.ones_like(own)
+    return np.hstack([a, b, own, one]) @ np.hstack([-b, -a, one, own]).T
 
 
 def gram(centred: np.ndarray) -> np.ndarray:

@@ -65,7 +65,7 @@ class Quality(Result):
     @property
     def suspect(self) -> np.ndarray:
         """Which samples are named, whether or not they are kept."""
-        return self.status != "ok"
+        return np.bincount(np.fromiter(self.found, int), minlength=len(self.data)) > 0
 
     @property
     def weights(self) -> np.ndarray:
