@@ -98,7 +98,7 @@ class AtlasModel(Model):
         """Without the genes that a small panel lacks, so that they take no time or memory."""
         if len(data.genes) > len(self.genes) / 2:
             return self
-        how = {"available_species": data.species, "species": self.species}
+        how: dict = {"available_species": data.species, "species": self.species}
         find = partial(match, available=data.names, orthologues=orthologues, **how)
         kept = np.arange(len(self.clock.genes))
         # A panel's few housekeepers say nothing of its tissue, and are slow to look up.
