@@ -7,7 +7,6 @@ from .model_file import load_model as load_model
 from .model_file import save_model as save_model
 from .plsr import DifferentialPlsr as DifferentialPlsr
 from .plsr import Plsr as Plsr
-from .prediction import predict as predict
 from .result import Prediction as Prediction
 from .timemachine import TimeMachine as TimeMachine
 from .timesignature import TimeSignature as TimeSignature

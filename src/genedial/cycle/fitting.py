@@ -48,17 +48,13 @@ class TimedDraws:
     def keep(self, genes: np.ndarray | slice) -> Self:
         return replace(self, draws=replace(self.draws, values=self.draws.values[:, genes]))
 
-    def within_study(self, rows: np.ndarray) -> np.ndarray:
-        """Each column less its mean in each study."""
-        return centred_by(rows, self.study)
-
     def levelled(self, rows: np.ndarray) -> np.ndarray:
         """Take out the study's level, and as much of the series' as its length can show.
 
         This is the random-effects transform, so a study with one draw per subject still counts.
         """
         between = 1 / np.sqrt(1 + 3.0 * self.draws.sizes[self.draws.group])[:, None]
-        in_series, in_study = centred_by(rows, self.draws.group), self.within_study(rows)
+        in_series, in_study = centred_by(rows, self.draws.group), centred_by(rows, self.study)
         return (1 - between) * in_series + between * in_study
 
 
@@ -116,7 +112,7 @@ def _noise(timed: TimedDraws, residuals: np.ndarray, weights: np.ndarray) -> np.
     within = centred_by(residuals, timed.draws.group)
     repeats = len(within) - len(timed.draws.sizes)
     if repeats < _LEAST_REPEATS:
-        return covariance_of(timed.within_study(residuals), weights) / 2
+        return covariance_of(centred_by(residuals, timed.study), weights) / 2
     return covariance_of(within, weights) * len(within) / repeats
 
 

@@ -75,7 +75,7 @@ def _levels(cycle: Cycle, x: np.ndarray, curves: np.ndarray, noise: np.ndarray) 
     incoherent = Misfit.from_zero(x, cycle.offset + noise + np.diag(cycle.rhythmic_variance))
     spread = (cycle.level.var() + cycle.rhythmic_variance.mean()) / 2 + np.diag(cycle.noise).mean()
     values = Misfit.from_zero(x + cycle.level - cycle.level.mean(), spread * np.eye(x.shape[1]))
-    logs = seen.gaussian(), new.student(tails), seen.gaussian(0), new.student(tails, 0)
+    logs = [seen.gaussian(), new.student(tails), seen.gaussian(0), new.student(tails, 0)]
     logs += incoherent.gaussian(0), values.student(tails, 0)
     top = np.max([part.max(axis=1, keepdims=True) for part in logs], axis=0)
     on_seen, on_new, flat, flat_on_new, out_of_step, unrelated = (

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import partial
 from itertools import compress
-from typing import Annotated, ClassVar, Self
+from typing import Annotated, Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -99,7 +99,7 @@ class AtlasModel(Model):
         if len(data.genes) > len(self.genes) / 2:
             return self
         how: dict = {"available_species": data.species, "species": self.species}
-        find = partial(match, available=data.names, orthologues=orthologues, **how)
+        find: Any = partial(match, available=data.names, orthologues=orthologues, **how)
         kept = np.arange(len(self.clock.genes))
         # A panel's few housekeepers say nothing of its tissue, and are slow to look up.
         others = len(data.genes) - len(kept) + len(find(self.clock.genes).missing)

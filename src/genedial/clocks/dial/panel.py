@@ -10,7 +10,7 @@ from genedial import circular
 from genedial.cycle.curves import Cycle, precision
 from genedial.cycle.fitting import RIDGE, TimedDraws, fit_cycle
 from genedial.errors import InputError
-from genedial.stats.groups import means_by
+from genedial.stats.groups import centred_by, means_by
 from genedial.stats.harmonic import least_squares
 
 _BLOCK_CELLS = 2**17
@@ -69,7 +69,7 @@ class Recipe:
                 f"Too few genes are well expressed in every sample to choose {self.housekeepers} "
                 "housekeepers from."
             )
-        changes = timed.within_study(values[:, pool])
+        changes = centred_by(values[:, pool], timed.study)
         changes -= np.median(changes, axis=1, keepdims=True)  # each sample's loading
         steady = pool[np.argsort(changes.var(axis=0), kind="stable")[: self.housekeepers]]
         return np.concatenate([genes[~np.isin(genes, steady)], steady])
