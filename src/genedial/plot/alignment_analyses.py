@@ -14,21 +14,24 @@ _MOST_BARS = 30
 
 
 def strongest_genes(result: align.GeneLags, count: int = 9) -> Figure:
-    """The genes with the clearest lags. The first series is drawn where the common map puts it."""
+    """The genes with the most evidence of a lag. Unlike q, an interval does not allow for their
+    being picked from many. The first series is drawn where the common map puts it.
+    """
     pair, called = on_common_time(result.alignment), result.table["q_value"] <= LEVEL
     rows = (result.table[called] if called.any() else result.table)[:count]
     if pair is None:
         raise style.NothingToDrawError(result.describe()[0])
     figure, loop = style.grid(len(rows), 3), pair.options.loop
-    for ax, (gene, lag, lower, upper, _, kind) in zip(figure.axes, rows.to_numpy(), strict=True):
+    for ax, (gene, lag, lower, upper, q, kind) in zip(figure.axes, rows.to_numpy(), strict=True):
         for index, series in enumerate((pair.a, pair.b)):
             time = series.time % loop if loop else series.time
             order, values = np.argsort(time), series.values[:, series.genes.get_loc(gene)]
             look = style.line(index, marked=True)
             ax.plot(time[order], values[order], label=style.label(series.name), **look)
-        amount = "" if np.isnan(lag) else f", {lag:+.2g} ({lower:.2g} to {upper:.2g})"
-        verdict = "no clear lag" if kind == "in step" else kind
-        ax.set_title(f"{style.label(gene, 20)}\n{verdict}{amount}", fontsize=9, loc="left")
+        lag, lower, upper = (float(f"{time:.2g}") for time in (lag, lower, upper))
+        amount = "" if np.isnan(lag) else f"{lag:+g} ({lower:g} to {upper:g}), "
+        name = f"{style.label(gene, 20)}: {'no clear lag' if kind == 'in step' else kind}"
+        ax.set_title(f"{name}\n{amount}q = {q:.2g}", fontsize=9, loc="left")
         ax.set(xlabel=time_label(pair.b.name, pair.options.time_unit), ylabel="expression")
     return style.finish_grid(figure)
 

@@ -19,10 +19,11 @@ _SIDE, _PITCH, _MARGIN = 2.3, 2.5, 0.8  # inches: a matrix, from one to the next
 
 
 def ring(result: Check, *, ax: Axes | None = None) -> Axes:
-    """Each group on its own levels. A working clock goes round the ring, and a broken one stays
-    near the centre. Noise scatters both.
+    """Up to eight groups, each on its own levels. A working clock goes round the ring, and a broken
+    one stays near the centre. Noise scatters both.
     """
-    ax, turn = style.axes(ax, (6.0, 4.0)), np.linspace(0, 2 * np.pi, 200)
+    ax = style.axes(ax or style.figure((7.2, 4), "none").add_axes((0.09, 0.12, 0.47, 0.85)))
+    turn = np.linspace(0, 2 * np.pi, 200)
     ax.plot(np.cos(turn), np.sin(turn), label="healthy ring", **style.GUIDE)
     for index, (name, found) in enumerate(_judged(result)[: len(style.COLOURS)]):
         place, look = found.samples["place"].to_numpy(), style.points(index, len(result.table))
@@ -32,7 +33,7 @@ def ring(result: Check, *, ax: Axes | None = None) -> Axes:
 
 
 def correlations(result: Check) -> Figure:
-    """In a working clock, genes that peak together rise together, and the rest fall."""
+    """Up to five groups. In a working clock, genes that peak together rise and fall together."""
     shown = _judged(result)[: _MOST_PANELS - 1]
     panel = shown[0][1].panel
     strongest = np.argsort(-panel.cycle.shares())[:_MOST_GENES]
@@ -68,13 +69,13 @@ def correlations(result: Check) -> Figure:
 
 
 def amplitudes(result: Check, *, ax: Axes | None = None) -> Axes:
-    """Each group's amplitude, with its 95% interval."""
+    """Each group's amplitude, for 16 at most, with its 95% interval."""
     shown = result.groups.assign(name=result.labels).dropna(subset="amplitude_ratio").reset_index()
     style.need(len(shown), "No group has enough samples for an amplitude.")
     shown = shown.head(_MOST_GROUPS)
     names = (f"{style.label(row.name, 24)}\nagainst {row.reference}" for row in shown.itertuples())
     ax = style.rows(ax, names, 0.4)
-    ax.axvline(LEAST_HEALTHY, color=style.GREY, linestyle=":", label="least healthy")
+    ax.axvline(LEAST_HEALTHY, color=style.GREY, linestyle=":", label="lowest healthy")
     for call, rows in shown.groupby("call"):
         ratios = rows[["amplitude_ratio", "amplitude_lower", "amplitude_upper"]]
         marks.intervals(ax, rows.index, ratios, _LOOKS[str(call)], label=str(call))
@@ -88,6 +89,8 @@ def scores(result: Check, *, ax: Axes | None = None) -> Axes:
     """
     table, groups = result.table, result.data.column(result.by) if result.by else None
     ax = marks.strips(ax, table["score"], groups, table["call"], _LOOKS)
+    low, high = ax.get_xlim()
+    ax.set_xlim(min(low, -0.05), max(high, 1.05))
     return style.finish(ax, xlabel="Score: the share of amplitude lost")
 
 

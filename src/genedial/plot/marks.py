@@ -11,6 +11,7 @@ from genedial import circular
 from genedial.plot import style
 
 _MOST_STRIPS = 20
+_HALO = {"facecolor": "white", "alpha": 0.6, "linewidth": 0, "pad": 0}
 
 
 def scatter(
@@ -99,7 +100,7 @@ def name_points(ax: Axes, names: Iterable[str], xs: Any, ys: Any, **font: Any) -
                 taken.append((u, v, half))
                 font |= {"ha": "left" if side > 0 else "right", "size": 7}
                 font |= {"va": "bottom" if rise > 0 else "top", "textcoords": "offset points"}
-                ax.annotate(text, (x, y), (3 * side, 2 * rise), **font)
+                ax.annotate(text, (x, y), (4 * side, 2 * rise), bbox=_HALO, **font)
                 break
 
 

@@ -21,6 +21,7 @@ def dial(result: Ordering, *, ax: Axes | None = None) -> Axes:
     arced = slice(None, None, 1 + (len(table) - 1) // _MOST_ARCS)
     width = circular.arc_length(table["lower"], table["upper"], period)
     ax, turn, place = style.dial(ax, period), 2 * np.pi / period, 0.69 + marks.spread(len(table))
+    place[arced] = 0.69 + marks.spread(len(place[arced]))  # or a stride may give them one radius
     angles = (table["lower"].to_numpy() + np.linspace(0, 1, 60)[:, None] * width)[:, arced] * turn
     ax.plot(angles, np.broadcast_to(place[arced], angles.shape), color=style.colour(5), lw=1.2)
     ax.scatter(table["phase"] * turn, place, zorder=3, **style.points(0, len(table)))

@@ -24,7 +24,7 @@ def panel(model: Model, *, ax: Axes | None = None) -> Axes:
 
 
 def arcs(result: Prediction, *, what: str = "phase", ax: Axes | None = None) -> Axes:
-    """A dot is the hour that a sample's genes show, and a bar its 90% interval."""
+    """A dot is the hour that a sample's genes show, and any bar its 90% interval."""
     table, period = result.table.head(MOST_ARCS), result.model.period
     ax, rows = (
         style.rows(ax, (style.label(name, 24) for name in table["sample"])),
@@ -33,9 +33,10 @@ def arcs(result: Prediction, *, what: str = "phase", ax: Axes | None = None) -> 
     start = 0 if what == "phase" else period / 2  # melatonin's onset is near midnight
     marks.intervals(ax, rows, table[["phase", "lower", "upper"]] - start, period=period, label=what)
     time = circular.wrap(result.samples["time"].to_numpy()[:MOST_ARCS] - start, period)
+    zero = "clock" if start else style.label(result.model.time_reference)
     if not np.isnan(time).all():
         ax.plot(time, rows, "x", color=style.colour(1), label="time taken", clip_on=False)
-    style.cycle_axis(ax.xaxis, period, f"{what.capitalize()} (h)")
+    style.cycle_axis(ax.xaxis, period, f"{what.capitalize()} (h; {zero})")
     if start:
         ax.set_xticklabels(f"{hour:g}" for hour in (ax.get_xticks() + start) % period)
     return style.finish(ax)
@@ -44,6 +45,7 @@ def arcs(result: Prediction, *, what: str = "phase", ax: Axes | None = None) -> 
 def offsets(result: Prediction, *, ax: Axes | None = None) -> Axes:
     """How far each sample's clock is ahead of the time at which it was taken."""
     ax, period, samples = style.axes(ax, (6.4, 4.0)), result.model.period, result.samples
+    ax.update_datalim([(0, -2), (0, 2)])  # healthy studies differ by this much
     ax.axhline(0, **style.GUIDE)
     groups = marks.grouping(samples, "study", "condition")
     marks.scatter(ax, samples["time"] % period, result.table["offset"], groups)

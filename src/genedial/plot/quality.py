@@ -15,6 +15,7 @@ from genedial.quality.expressed import expressed
 _MOST_NAMED = 8
 _MOST_TICKS = 40
 _MOST_SAMPLES = 500
+_LEAST_BLOCK = 4
 _GENES = 2000
 
 
@@ -35,7 +36,10 @@ def panels(quality: Quality) -> dict[str, tuple[Callable[..., Axes], *tuple[Any,
     shown = quality.suspect | (table.index % (1 + len(table) // _MOST_SAMPLES) == 0)
     shown &= ~table["status"].isin(["failed", "shallow"]).to_numpy()
     if quality.labels and shown.sum() >= 3 and not quality.data.sparse:
-        rows = table[shown].sort_values(["group", "time"], kind="stable").index.to_numpy()
+        # Series may be tissues, which would make a plaid of the blocks if they were interleaved.
+        series = quality.data.series_codes()
+        blocks = table.assign(series=series * (np.bincount(series)[series] >= _LEAST_BLOCK))
+        rows = blocks[shown].sort_values(["group", "series", "time"]).index.to_numpy()
         values = expressed(quality.data.whole, rows, _GENES)
         if values.shape[1] >= 3:
             for plot in components, correlations:
@@ -81,8 +85,8 @@ def components(quality: Quality, rows: np.ndarray, values: np.ndarray, ax: Any =
 
 
 def correlations(quality: Quality, rows: np.ndarray, values: np.ndarray, ax: Any = None) -> Axes:
-    """Correlations after each gene is centred, in order of group and time. A swapped sample is a
-    stripe through its block.
+    """Correlations after each gene is centred, in order of group, series and time. A swapped
+    sample is a stripe through its block.
     """
     ax = style.axes(ax, (6.2, 5.0))
     with np.errstate(invalid="ignore", divide="ignore"):  # a sample may lie at the very mean

@@ -53,7 +53,7 @@ def axes(ax: Axes | None, size: tuple[float, float] = (5.6, 4.0)) -> Axes:
     return ax
 
 
-def rows(ax: Axes | None, names: Iterable[str], pitch: float = 0.22, width: float = 6.8) -> Axes:
+def rows(ax: Axes | None, names: Iterable[str], pitch: float = 0.22, width: float = 6.5) -> Axes:
     """Axes with a row for each name, from the top down. New ones give a row ``pitch`` inches."""
     names = list(names)
     # Axes that are free to stretch need only one pass of layout, and layout is most of the cost.

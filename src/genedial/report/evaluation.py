@@ -1,7 +1,6 @@
 """The page of a held-out validation."""
 
-import pandas as pd
-
+from genedial.errors import listing
 from genedial.evaluate import Evaluation
 from genedial.evaluate.result import WALL_CLOCK
 from genedial.plot import accuracy
@@ -31,18 +30,17 @@ def page(result: Evaluation) -> Page:
 
 
 def _verdict(result: Evaluation) -> str:
-    method = pd.Series({name: a.mean_error for name, a in result.accuracies.items()}).idxmin()
-    best = result.accuracies[method]
-    several = len(result.accuracies) > 1
-    lead = f"{method} has the lowest mean error," if several else "The mean error is"
+    methods = result.accuracies
+    method, best = min(methods.items(), key=lambda item: item[1].mean_error)
+    lead = f"{method} has the lowest mean error," if len(methods) > 1 else "The mean error is"
     bounds = best.intervals.get("mean_error")
     interval = f" (95% interval {bounds[0]:.2f} to {bounds[1]:.2f} h)" if bounds else ""
     chance = "better than" if best.p_value <= 0.05 else "not shown to be better than"
     tests = result.comparisons.set_index("groups")["p_value"]
-    no_gain = method == WALL_CLOCK or tests.get(f"{method} against {WALL_CLOCK}", 0) > 0.05
-    return (
-        f"{lead} {best.mean_error:.2f} h{interval} on held-out samples. "
-        f"That is {chance} chance (p = {best.p_value:.2g})."
-        + " No method is shown to beat the wall clock."
-        * bool(no_gain)
-    )
+    level = [set(pair.split(" against ")) for pair in tests.index[tests > 0.05]]
+    ties = [name for name in methods if {method, name} in level]
+    verdict = f"{lead} {best.mean_error:.2f} h{interval} on held-out samples. "
+    verdict += f"That is {chance} chance (p = {best.p_value:.2g})."
+    if WALL_CLOCK in (method, *ties):
+        return f"{verdict} No method is shown to beat the wall clock."
+    return verdict + f" It is not shown to beat {listing(ties)}." * bool(ties)

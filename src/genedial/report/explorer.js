@@ -220,6 +220,6 @@
   };
 
   arrange();
-  show(state.rows[0]);
+  show(state.rows.find((row) => columns.get("amplitude")?.[row]) ?? state.rows[0]); // a gene with a curve
   section.hidden = false;
 })();

@@ -88,15 +88,21 @@ class Page:
         return _template().render(page=self, tables=tables, facts=facts, explorer=self.explorer())
 
 
+def limits(model: Any) -> list[str]:
+    """A model's limits as one caveat, so that each "it" has a subject."""
+    return [" ".join(["About the model:", *model.card.limits])] if model.card.limits else []
+
+
 @cache
 def _template() -> jinja2.Template:
     text = (files(__package__) / "page.html").read_text("utf-8")
     return jinja2.Template(text, autoescape=True, trim_blocks=True, lstrip_blocks=True)
 
 
-def _as_text(table: pd.DataFrame) -> pd.DataFrame:
-    cells = table.astype(object).map(_cell)
-    return cells.loc[:, (cells != "").any().to_numpy()]
+def _as_text(table: pd.DataFrame) -> list[tuple]:
+    """The columns that are not blank, each headed by its name."""
+    columns = ([name, *map(_cell, column.tolist())] for name, column in table.items())
+    return list(zip(*(column for column in columns if any(column[1:])), strict=True))
 
 
 def _cell(value: object) -> str:

@@ -5,19 +5,22 @@ from genedial.clocks.chronotype import Chronotypes
 from genedial.clocks.timeteller import TimeTellerModel
 from genedial.plot import chronotype, phases
 from genedial.report import timeteller
-from genedial.report.page import Page
+from genedial.report.page import Page, limits
 
 _FEW = 6
+_POOLED = "Pooled draws share one offset, so they agree with each other by construction. "
+_ONSET = "Times taken are by the clock, so phase equals time if melatonin's onset is at midnight."
 
 
 def page(result: Prediction) -> Page:
     table, model = result.table, result.model
     title = "What time is it in this tissue?"
-    page = Page(title, result.describe(), {"Phases": table}, model.card.limits)
+    page = Page(title, result.describe(), {"Phases": table}, limits(model))
     first = f"These are the first {phases.MOST_ARCS}." * (len(table) > phases.MOST_ARCS)
-    page.draw("phases", phases.arcs, result, note=first)
+    note = _POOLED * bool((table["draws"] > 1).any()) + _ONSET * ("dlmo" in table)
+    page.draw("phases", phases.arcs, result, note=f"{first} {note}")
     if table["offset"].count() > _FEW:
-        page.draw("offsets", phases.offsets, result)
+        page.draw("offsets", phases.offsets, result, note=note)
     elif table["phase"].count() > phases.MOST_ARCS:
         page.draw("histogram", phases.histogram, result)
     if result.data is not None and table["offset"].notna().any():

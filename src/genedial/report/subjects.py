@@ -14,7 +14,7 @@ from genedial.clocks.draws import OK
 from genedial.clocks.findings import clock_time, other_zero
 from genedial.errors import InputError
 from genedial.plot import phases
-from genedial.report.page import Page
+from genedial.report.page import Page, limits
 
 RESEARCH = "For research only. This is not a diagnosis, nor a reason to change any treatment."
 MOST_PAGES = 1000
@@ -53,10 +53,12 @@ def _page(name: str, own: Prediction) -> Page:
         what, onset = "melatonin onset", table[["dlmo", "dlmo_lower", "dlmo_upper"]].to_numpy()
         table = table.assign(**dict(zip(columns, onset.T, strict=True)))
     shown = table.assign(time=own.samples["time"].to_numpy() % model.period)
+    if what != "phase":
+        shown[columns] = shown[columns].map(clock_time, na_action="ignore")
     shown = shown[["sample", "time", *columns, "status"]].round(1).rename(columns={"phase": what})
     caveats = [
         "Studies differ by an hour or two for other reasons, so compare people within one study.",
-        *model.card.limits,
+        *limits(model),
     ]
     page = Page(f"The body clock of {name}", [RESEARCH, *answer], {"Samples": shown}, caveats)
     page.draw("phases", phases.arcs, replace(own, table=table), what=what)

@@ -18,7 +18,7 @@ MOST_NAMED = 14
 
 
 def peaks(result: Rhythms, *, dark: day.Dark = "auto", ax: Axes | None = None) -> Axes:
-    """When the genes that cycle peak."""
+    """When the genes that cycle peak. Groups in rows are each scaled to their tallest bar."""
     style.need(result.periods is None, "This figure needs one period for all genes, not a scan.")
     edges = np.linspace(0, result.period, 25)
     counts = {
@@ -50,7 +50,6 @@ def _dial(ax: Axes, groups: dict[str, np.ndarray]) -> Axes:
 
 
 def _rows(ax: Axes | None, groups: dict, edges: np.ndarray, result: Rhythms) -> Axes:
-    """Each row is scaled to its own tallest bar, and its label has its number of genes."""
     names = (f"{style.label(name, 26)} ({counts.sum():,})" for name, counts in groups.items())
     ax, parts = style.rows(ax, names, 0.36, 5.6), result.parts.values()
     within = [at for part in parts if part.contrasts for at in range(len(part.courses))]

@@ -75,7 +75,7 @@ def gallery(
     groups: Sequence[str | None] | None = None,
     dark: day.Dark = "auto",
 ) -> Figure:
-    """Measured values, less each series' own offset, and the fitted wave. A band is its 95%
+    """Measured values, less each series' own offset, and the fitted wave. Any band is its 95%
     interval.
 
     These are the ``curves`` of each gene: apart for each group of ``by`` and each series of a scan,
