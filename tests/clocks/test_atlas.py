@@ -276,8 +276,10 @@ PANEL = "Arntl Per1 Per2 Per3 Cry1 Cry2 Nr1d1 Nr1d2 Dbp Tef Npas2 Clock".split()
 
 def test_a_timed_panel_of_a_knock_out_does_not_pass_in_silence(study):
     kidney = study("mouse-kidney-bmal1-ko").select(PANEL)
-    stopped = alone(kidney).table["status"] == STOPPED
-    assert (stopped == (kidney.column("condition") != "WT").to_numpy()).all()
+    result = alone(kidney)
+    withheld = (result.table["upper"] == 24) & result.table["clock_phase"].isna()
+    assert (withheld == (kidney.column("condition") != "WT").to_numpy()).all()
+    assert "one hour at all times" in result.notes[0]
     liver = study("mouse-liver-cry-ko").select(PANEL)
     for condition in ("CRY_KO", "CRY_WT"):
         notes = " ".join(genedial.predict(liver.where(condition=condition), "mouse").notes)

@@ -9,11 +9,17 @@ from genedial import circular
 from genedial.clocks.draws import MOST_BUNCHED, STOPPED, PhaseEstimate
 from genedial.clocks.model import Model
 from genedial.cycle.draws import Draws
+from genedial.errors import listing
 from genedial.stats.groups import means_by
 
 _GROUPS = ("study", "condition", "genotype", "tissue")
 _LEAST_SAMPLES = 4
 _ONE_HOUR = 0.85  # a mean resultant length: an SD of about two hours
+_PINNED = (
+    "show about one hour at all times of day, so their arcs are the whole day. Either their clock "
+    "is damped, or this platform's offsets outweigh it; a model adapted to healthy samples from it "
+    "(`base=` in training) has no such offsets."
+)
 
 
 def as_stopped(
@@ -39,8 +45,8 @@ def with_groups_checked(
     """Stop the lone samples of a group whose clock shows one hour at all times of day.
 
     Offsets can pin a weak clock to one hour too, but its genes still move with the time. So the
-    group must also show no clock when it is read as one series; unless it is a panel whose arcs
-    mostly claim that hour, since those are wrong whatever the cause.
+    group must also show no clock when it is read as one series. If it does show one, a panel's
+    narrow arcs at that hour are wrong all the same, and are withheld.
     """
     rows = np.flatnonzero((found.columns["draws"] == 1) & ~np.isnan(time + found.phase))
     if "clock_phase" not in found.columns or len(rows) < _LEAST_SAMPLES:
@@ -60,10 +66,13 @@ def with_groups_checked(
     claims = (shown[0] > _ONE_HOUR) & (means_by(1.0 * np.isfinite(claimed[rows]), group) > 0.5)
     rows, group = rows[stuck[group]], group[stuck[group]]
     pooled = model.estimate(Draws.pooled(values[rows], time[rows], group))
-    stopped, by_panel = np.zeros(len(time), bool), pd.isna(pooled.columns["tissue"])
-    no_clock = _vague(pooled, model.period) | claims[group]
-    stopped[rows] = (pooled.status == STOPPED) | by_panel & no_clock
-    return as_stopped(found, stopped, stopped, model.period)
+    (stopped, pinned), by_panel = np.zeros((2, len(time)), bool), pd.isna(pooled.columns["tissue"])
+    stopped[rows] = (pooled.status == STOPPED) | (by_panel & _vague(pooled, model.period))
+    pinned[rows] = by_panel & claims[group] & ~stopped[rows]
+    notes = [f"{listing(sheet.index[pinned])} {_PINNED}"] if pinned.any() else []
+    found = replace(found, notes=(*notes, *found.notes))
+    widened = replace(as_stopped(found, pinned, pinned, model.period), status=found.status)
+    return as_stopped(widened, stopped, stopped, model.period)
 
 
 def _vague(found: PhaseEstimate, period: float) -> np.ndarray:
