@@ -20,7 +20,7 @@ _MARKERS = ("o", "s", "^", "D", "v", "P", "X", "*")
 _DASHES = ("-", "--", "-.", ":", (0, (5, 1)), (0, (3, 1, 1, 1, 1, 1)), (0, (1, 2)), (0, (6, 3)))
 GREY = "#888888"
 GUIDE: dict = {"color": GREY, "linewidth": 0.8, "zorder": 0}
-_MOST_VECTOR_POINTS = 1500
+_MOST_VECTOR_POINTS = 800
 
 
 class NothingToDrawError(InputError):
@@ -154,5 +154,5 @@ def points(index: int, count: int, **changes: Any) -> dict:
         "alpha": float(np.clip(500 / max(count, 1), 0.25, 0.85)),
         "linewidths": 0,
         "clip_on": False,
-        "rasterized": count > _MOST_VECTOR_POINTS,  # keeps pages small
+        "rasterized": count > _MOST_VECTOR_POINTS,  # keeps pages small and quick
     } | changes
