@@ -102,3 +102,8 @@ def test_pools_that_are_out_of_step_do_not_move_the_centre_of_a_ring():
         CellScatter(noise + (1 - r**2) / 2 * np.eye(2), 400, noise, 0 * noise) for r in radius
     ]
     np.testing.assert_allclose([p.centre for p in centred(places, scatters)], true, atol=0.1)
+
+
+def test_a_comparison_by_a_column_that_groups_no_cells_says_what_to_do(trial):
+    with pytest.raises(genedial.InputError, match="`by=`"):
+        trial.compare("true_phase")

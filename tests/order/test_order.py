@@ -216,11 +216,6 @@ def test_known_times_too_few_to_set_the_origin_say_so(cohort, model):
     assert any("too few" in note for note in result.notes)
 
 
-def test_the_width_is_that_of_the_phases_given(model):
-    data = untimed(simulated(subjects=8, times=[8, 11, 14], draws=3))
-    assert 5 < genedial.order(data, model).width < 9
-
-
 def test_single_cells_are_sent_to_predict(model):
     with pytest.raises(InputError, match="single cells"):
         genedial.order(cells(20, subjects=2, depth=500).to_dataset(), model)

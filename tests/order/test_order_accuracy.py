@@ -149,3 +149,10 @@ def test_known_times_settle_a_weak_clock_if_its_order_follows_them():
     assert result.coverage == "round" and bench.error(result.phase[others], data.time[others]) < 3.3
     unrelated = replace(data, samples=data.samples.assign(time=np.arange(len(data)) % 24.0))
     assert genedial.order(bench.untimed(unrelated, known), model).coverage == "unknown"
+
+
+@pytest.mark.parametrize("start", [0, 6, 12, 18])
+def test_the_width_of_a_window_is_about_its_hours(start):
+    data = bench.timed("mouse-liver-hughes")
+    window = bench.untimed(data.take((data.time - start) % 24 <= 7))
+    assert 4 < genedial.order(window, "mouse").width < 9

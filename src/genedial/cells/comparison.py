@@ -13,7 +13,12 @@ from genedial.errors import InputError, listing
 
 def compare(pools: Pools, column: str) -> pd.DataFrame:
     """See ``CellPhases.compare``."""
-    column = find_column(pools.labels, column)
+    try:
+        column = find_column(pools.labels, column)
+    except InputError:
+        raise InputError(
+            f"The cells were not grouped by {column!r}. If the sheet has it, name it in `by=` too."
+        ) from None
     level = pools.labels[column]
     if len(levels := level.dropna().unique()) != 2:
         raise InputError(f"A comparison needs two values of {column}; it has {listing(levels)}.")

@@ -30,7 +30,8 @@ def are_normalised_cells(data: Dataset, model: Model) -> bool:
     if data.counts is not None or len(data) < 100 or len(data.genes) < 500:
         return False
     rows = np.arange(0, len(data), 1 + len(data) // _POLLED)
-    return _zeros(data.values[rows]) > 0.6 and _miss_the_models_genes(data.take(rows), model)
+    some = data.values[:: 1 + len(data) // _POLLED, :: 1 + len(data.genes) // 300]
+    return _zeros(some) > 0.6 and _miss_the_models_genes(data.take(rows), model)
 
 
 def _miss_the_models_genes(data: Dataset, model: Model) -> bool:
