@@ -67,10 +67,10 @@ def real():
     yield row("… each given alone", pd.concat(alone), mice["time"].to_numpy())
 
 
-def planted(studies=5):
+def planted(studies=20):
     """Each simulated study has a mouse of each spread, at a random hour."""
     found = []
-    for seed in range(studies):
+    for seed in range(200, 200 + studies):  # other seeds guided the design
         hours = np.random.default_rng(seed).uniform(0, 24, len(SPREADS))
         made = cells(500, subjects=len(SPREADS), phase=hours, spread=SPREADS, genes=6000, rng=seed)
         groups = genedial.predict(made.to_dataset(), "mouse").groups

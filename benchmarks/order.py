@@ -165,6 +165,23 @@ def cycling(name, rng):
     return (p_value < 0.05).mean(), found[hits].mean(), found[nulls].mean(), misled[nulls].mean()
 
 
+def settled(name="human-cortex-chen", count=36, choices=20):
+    """With a few times known: how often rhythms are tested, and the timed hits and nulls found."""
+    data, model = timed(name), model_for(name)
+    truth = genedial.rhythms(untimed(data, known=range(len(data))), jobs=1).table
+    kinds, found = (truth["q_value"].to_numpy() < 0.01, truth["p_value"].to_numpy() > 0.5), []
+    for seed in range(100, 100 + choices):  # other seeds guided the design
+        known = np.random.default_rng(seed).choice(len(data), count, replace=False)
+        result = genedial.order(untimed(data, known), model, rhythms=True, jobs=1)
+        if result.in_cohort.any():
+            found.append([(result.rhythms["q_value"][kind] <= 0.05).mean() for kind in kinds])
+    hits, nulls = np.mean(found, axis=0)
+    return [
+        f"Cortex, {count} of {len(data)} times known: tested; hits and nulls found",
+        f"{len(found)} of {choices}; {hits:.0%} and {nulls:.2%}",
+    ]
+
+
 def controls():
     rng, (parts, counts) = np.random.default_rng(0), part_of_the_day()
     names = [name for name in (*SETS, "human-epidermis-wu") if name != "human-cortex-chen"]
@@ -201,6 +218,7 @@ def controls():
         ["Genes with q < 0.01 on true times: found", f"{recall.min():.0%}–{recall.max():.0%}"],
         ["Genes with p > 0.5 on true times: found", f"{false.min():.1%}–{false.max():.1%}"],
         ["… with an unnamed batch", f"{misled.min():.1%}–{misled.max():.1%}"],
+        settled(),
     ]
     return markdown(["Test", "Result"], rows)
 

@@ -117,15 +117,15 @@ def test_noise_does_not_pass_the_test_by_way_of_the_samples_that_look_like_a_clo
     assert sum(map(bool, passed)) <= 1
 
 
-def test_a_spoiled_sample_gets_no_phase():
+@pytest.mark.parametrize("model", ["mouse", None])
+def test_a_spoiled_sample_is_no_part_of_the_cohort(model):
     data = bench.timed("mouse-muscle-zhang")
     values = data.values.copy()
     values[3] += np.random.default_rng(0).normal(0, 2, len(data.genes))
-    spoiled = bench.untimed(data.with_values(values))
-    result = genedial.order(spoiled, "mouse")
-    assert np.flatnonzero(np.isnan(result.phase)).tolist() == [3]
-    assert result.table["status"][3] == "unlike all other samples"
-    assert not np.isnan(genedial.order(spoiled, "mouse", keep_suspects=True).phase).any()
+    result = genedial.order(bench.untimed(data.with_values(values)), model)
+    assert np.flatnonzero(~result.in_cohort).tolist() == [3] and result.table["status"][3] != "ok"
+    assert data.samples.index[3] in result.notes[0]
+    assert bench.held(result.table[3:4], data.time[3:4]) if model else np.isnan(result.phase[3])
 
 
 def test_a_dozen_daytime_draws_of_blood_are_no_day_and_a_whole_day_is_no_bunch(study):

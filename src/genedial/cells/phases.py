@@ -58,8 +58,11 @@ def pool_phases(
         logs = count_log_likelihood(scores[rows], totals[rows], amplitude, expected) + np.log(prior)
         cells[rows] = _arcs(tempered(logs), blur, with_arcs)
     mean = _arcs(phase[None], wrapped_normal(np.array([time_sd]))[0, _LAGS], with_arcs)[0]
-    spread, amplitudes = _quantiles(SPREADS / 2 / np.pi, spread), _quantiles(AMPLITUDES, amplitudes)
-    return cells, np.concatenate([mean, spread, amplitudes])
+    # The widest spreads all look alike and pull the median up, but not the mean resultant's SD.
+    sd = np.sqrt(-2 * np.log(spread @ np.exp(-(SPREADS**2) / 2)))
+    median, lower, upper = _quantiles(SPREADS, spread)
+    spread = np.array([np.clip(sd, lower, median), lower, upper]) / (2 * np.pi)
+    return cells, np.concatenate([mean, spread, _quantiles(AMPLITUDES, amplitudes)])
 
 
 def _arcs(posterior: np.ndarray, blur: np.ndarray, wanted: bool) -> np.ndarray:

@@ -4,6 +4,7 @@ The direction of that place is the cells' mean phase. Its distance from the cent
 amplitude times their synchrony, which sums cannot tell apart.
 """
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -28,7 +29,7 @@ class Place(NamedTuple):
     Attributes
     ----------
     own, shared
-        The covariance of its error from this pool's counts, and from its cell type's levels.
+        The covariance of its error from this pool's donor and counts, and from its type's levels.
     """
 
     centre: np.ndarray
@@ -53,8 +54,10 @@ def places(
     level = LN2 * (tissue.level[genes] - tissue.level[genes].mean())
     terms = np.vstack([LN2 * tissue.curve[:, genes], np.ones(len(genes)), level])
     together = _TOGETHER + ~clock[genes] * len(genes) / _AS_ONE
+    common = 1 - (LN2 * tissue.noise[genes]) ** 2 / variance[genes]  # the rest is a donor's own
+    fit = partial(_place, terms, variance[genes], common, together, priors)
     return [
-        _place(terms, variance[genes], together, sums, ambient, priors) if sums.any() else NOWHERE
+        fit(sums, ambient) if sums.any() else NOWHERE
         for sums, ambient in zip(counts.sums[:, genes], counts.ambient[:, genes], strict=True)
     ]
 
@@ -62,10 +65,11 @@ def places(
 def _place(
     terms: np.ndarray,
     variance: np.ndarray,
+    common: np.ndarray,
     together: np.ndarray,
+    priors: Priors,
     counts: np.ndarray,
     ambient: np.ndarray,
-    priors: Priors,
 ) -> Place:
     """Regress a pool's counts on the curves, a constant and the levels, with Student's errors."""
     level = terms[3] + np.log(counts.sum() / np.exp(terms[3]).sum())
@@ -82,7 +86,7 @@ def _place(
         weighed = slopes * (robust / total)
         inverse = np.linalg.inv(weighed @ slopes.T + _RIDGE)
         fit += np.clip(inverse @ (weighed @ residuals - _RIDGE @ fit), -1.5, 1.5)
-    shared = (inverse @ (weighed * (1 - counting / total)) @ slopes.T @ inverse)[:2, :2]
+    shared = (inverse @ (weighed * (1 - counting / total) * common) @ slopes.T @ inverse)[:2, :2]
     return Place(fit[:2], inverse[:2, :2] - shared, shared + priors.pool_level_sd**2 * np.eye(2))
 
 

@@ -103,15 +103,17 @@ def _fit_pools(
     cells, sets, kind = members(pool), len(kinds[0].curves), labels.grouped(labels.kind)
     tasks: dict[tuple[int, int], Pool] = {}
     for number, own in members(kind).items():
-        rates, rows = kinds[number].rates, [cells[one] for one in own]
         for which, curves in enumerate(kinds[number].curves):
-            counts = [(scores[some, 2 * which : 2 * which + 2], totals[some]) for some in rows]
-            scatters = [
-                scatter_of(*c, curves.moments(r)) for c, r in zip(counts, rates, strict=True)
-            ]
-            places = centred(kinds[number].places[which], scatters)
-            for one, *parts, some in zip(own, places, scatters, rates, counts, strict=True):
-                tasks[one, which] = Pool(curves, *parts, *some, which == 0)
+            pools, part = [], np.hsplit(scores, sets)[which]
+            for one, place, rates in zip(
+                own, kinds[number].places[which], kinds[number].rates, strict=True
+            ):
+                counts = part[cells[one]], totals[cells[one]]
+                scatter = scatter_of(*counts, curves.moments(rates))
+                pools.append(Pool(curves, place, scatter, rates, *counts, which == 0))
+            places = centred([p.place for p in pools], [p.scatter for p in pools])
+            for one, alone, place in zip(own, pools, places, strict=True):
+                tasks[one, which] = alone._replace(place=place)
     priors = model.healthy.cycle.priors
     time_sd = 2 * np.pi * max(priors.time_sd, model.calibration.scatter)  # type: ignore[attr-defined]
     fit = partial(pool_phases, priors, time_sd, bool(labels.donor))

@@ -38,7 +38,7 @@ _HIDDEN = (
     "Many genes share something that the sheet does not name, such as a batch, so a rhythm had to "
     "hold with and without it. Naming it in `covariates=` would find more."
 )
-_ODD = "unlike all other samples"
+_OUTLIERS = "Unlike all other samples, so no part of the cohort unless `keep_suspects=True`: {}."
 _TOO_LITTLE = "the samples may cover too little of the cycle"
 
 
@@ -71,7 +71,7 @@ def order(
     orthologues
         Accept data of another species than the model's, through one-to-one orthologues.
     keep_suspects
-        Place failed and shallow libraries too, and samples that are unlike all others.
+        Keep failed and shallow libraries in the cohort, and samples unlike all others.
     rng, jobs
         The seed of the test of a cycle, and the threads.
 
@@ -99,10 +99,8 @@ def order(
             "their donors, add them up with `genedial.read(data, pseudobulk=COLUMNS)`."
         )
     quality = screen_libraries(data, keep_suspects=keep_suspects)
-    odd, kept = unlike_the_rest(quality)
     names = covariate_names(data, covariates)
     status = np.where(data.samples[names].isna().any(axis=1), "a covariate is missing", OK)
-    status = np.where(odd & (not keep_suspects), _ODD, status)
     status = np.where((faults := library_faults(quality)) == OK, status, faults)
     rows = np.flatnonzero(status == OK)
     if len(rows) < LEAST_SAMPLES:
@@ -114,7 +112,8 @@ def order(
     columns, adjusted = covariate_columns(usable, names)
     if len(rows) - columns.shape[1] < LEAST_SAMPLES:
         raise InputError(f"There are too few samples to adjust for {listing(names)}.")
-    placement = _place(usable, model, columns, names, orthologues, rng)
+    odd = unlike_the_rest(quality)[0][rows] & (not keep_suspects)
+    placement = _place(usable, odd, model, columns, names, orthologues, rng)
 
     period = circular.DAY if model is None else model.period
     cohort = usable if placement.used.all() else usable.take(placement.used)
@@ -145,8 +144,8 @@ def order(
             jobs=jobs,
         )
     unplaced = blanks(table["status"].where(table["phase"].isna(), OK))
-    outliers = kept if keep_suspects or not kept else ["`keep_suspects=True` places outliers too."]
-    notes = [*quality.notes, *unplaced, *outliers, *placement.notes]
+    outliers = [_OUTLIERS.format(listing(usable.samples.index[odd]))] if odd.any() else []
+    notes = [*quality.notes, *outliers, *unplaced, *placement.notes]
     notes += [*(adjusted if placement.coverage != "bunched" else ()), *data.notes]
     return Ordering(
         table=table,
@@ -157,7 +156,7 @@ def order(
         coverage=placement.coverage,
         outcome=placement.outcome,
         p_value=placement.p_value,
-        width=span(*table[["phase", "lower", "upper"]].to_numpy().T, period),
+        width=span(table["phase"].to_numpy(), table["lower"], table["upper"], period),
         clock_genes=tuple(data.genes[[columns[0] for columns in placement.panel]]),
         own_genes=tuple(data.genes[own]),
         rhythms=genes,
@@ -167,6 +166,7 @@ def order(
 
 def _place(
     data: Dataset,
+    odd: np.ndarray,
     model: Model | None,
     covariates: np.ndarray,
     names: list[str],
@@ -186,12 +186,12 @@ def _place(
 
     for tried, across, said in models():
         try:
-            placement = by_model(data, tried, covariates, names, across, rng)
+            placement = by_model(data, odd, tried, covariates, names, across, rng)
             return replace(placement, notes=[*failures, *said, *placement.notes])
         except NoFitError as error:
             failures.append(str(error))
     try:
-        placement = by_ring(data, covariates, rng)
+        placement = by_ring(data, odd, covariates, rng)
         if placement.time_reference is None or widest_gap(known) > WIDEST_GAP:
             require_no_bunch(data, covariates, rng)
     except InputError as error:

@@ -21,7 +21,7 @@ from genedial.data import Dataset
 from genedial.errors import InputError
 from genedial.order.batches import fit_batches
 from genedial.order.hidden import other_factors
-from genedial.order.placement import NO_ORIGIN, SHEET, Placement, common_shift
+from genedial.order.placement import NO_ORIGIN, ODD, SHEET, Placement, common_shift
 from genedial.parallel import Rng
 
 ASIDE = "its group shows no whole cycle: read alone"
@@ -39,6 +39,7 @@ class NoFitError(InputError):
 
 def by_model(
     data: Dataset,
+    odd: np.ndarray,
     model: Model,
     covariates: np.ndarray,
     names: list[str],
@@ -68,7 +69,7 @@ def by_model(
     refused = np.isnan(alone.columns["lower"])
     if refused.all():
         raise NoFitError(f"The model reads no sample: {alone.status[0]}. {match.describe()}")
-    values = np.where(refused[:, None], np.nan, values)
+    values = np.where((refused | odd)[:, None], np.nan, values)
 
     ends = alone.columns["lower"], alone.columns["upper"]
     vague, stopped = are_vague(*ends, period), alone.status == STOPPED
@@ -111,6 +112,7 @@ def by_model(
         alone = estimate(model, draws, clock_prior=True) if timed else alone
     else:
         status = np.where(batches.aside & (alone.status == OK), ASIDE, alone.status)
+        status = np.where(odd & (alone.status == OK), ODD, status)
         phase = np.where(batches.stopped, np.nan, alone.phase)
         alone = replace(alone, phase=phase, status=np.where(batches.stopped, STOPPED, status))
     if (hours := abs(shift) * period) >= 0.5:
@@ -131,11 +133,12 @@ def by_model(
             "which shrinks their offsets; `predict` does not use them."
         )
     bunched = replace(fit, coverage="bunched")
+    of_all, of_core = (np.isfinite(x).sum(axis=1) for x in (everything, values))
     return Placement(
         coverage=fit.coverage,
         p_value=fit.p_value,
         alone=alone,
-        genes_used=np.isfinite(everything if fit.coverage == "bunched" else values).sum(axis=1),
+        genes_used=np.where(odd | (fit.coverage == "bunched"), of_all, of_core),
         used=fit.used,
         prior=fit.prior,
         posterior=fit.posterior,
@@ -146,7 +149,7 @@ def by_model(
         )[1],
         alike=batches.alike,
         scatter=(core if shift else core.for_cohort(cycle)).calibration.scatter,
-        margin=0.0 if timed else np.where(batches.aside, bunched.margin, fit.margin),
+        margin=0.0 if timed else np.where(batches.aside | odd, bunched.margin, fit.margin),
         shift=shift + turn,
         time_reference=SHEET if shift else model.time_reference,
         outcome=fit.outcome(span(alone.phase, *ends, period), period),

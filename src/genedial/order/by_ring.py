@@ -12,7 +12,7 @@ from genedial.data import Dataset
 from genedial.errors import InputError
 from genedial.genes import match
 from genedial.order.own_genes import filled
-from genedial.order.placement import NO_ORIGIN, SHEET, Placement, common_shift
+from genedial.order.placement import NO_ORIGIN, ODD, SHEET, Placement, common_shift
 from genedial.order.ring import components, ring_p_value, roundest
 from genedial.parallel import Rng
 
@@ -26,8 +26,9 @@ _CLOCK_GENES = (
 )
 
 
-def by_ring(data: Dataset, covariates: np.ndarray, rng: Rng) -> Placement:
+def by_ring(data: Dataset, odd: np.ndarray, covariates: np.ndarray, rng: Rng) -> Placement:
     """The first ring that passes its test. Known times, if they can, fix origin and direction."""
+    data, covariates = data.take(~odd) if odd.any() else data, covariates[~odd]
     if len(data) < LEAST_SAMPLES:
         raise InputError(
             f"Ordering from the data alone needs {LEAST_SAMPLES} samples, not {len(data)}."
@@ -64,15 +65,17 @@ def by_ring(data: Dataset, covariates: np.ndarray, rng: Rng) -> Placement:
 
     hours = hour_priors(Priors(), known if anchored else np.full(len(data), np.nan))
     prior = np.nan_to_num(hours, nan=1 / len(GRID))
-    blank = np.full(len(data), np.nan)
+    blank = np.full(len(odd), np.nan)
     notes = ["A ring need not be the day: the cell cycle makes one, and so can half a day."]
     if not anchored and not np.isnan(known).all():
         notes.append(NO_ORIGIN)
     return Placement(
         p_value=p_value,
-        alone=PhaseEstimate(blank, statuses(len(data), {}), {"lower": blank, "upper": blank}),
-        genes_used=np.full(len(data), len(genes)),
-        used=np.ones(len(data), bool),
+        alone=PhaseEstimate(
+            blank, statuses(len(odd), {ODD: odd}), {"lower": blank, "upper": blank}
+        ),
+        genes_used=len(genes) * ~odd,
+        used=~odd,
         prior=prior,
         posterior=tempered(log_likelihood(np.zeros(len(data.genes), bool)) + np.log(prior)),
         panel=[[column] for column in genes] if genes is clock_genes else [],

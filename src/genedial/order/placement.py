@@ -15,6 +15,7 @@ from genedial.cycle.grid import GRID, von_mises
 from genedial.cycle.posterior import arcs, radius
 
 SHEET = "the sheet's times"
+ODD = "unlike all other samples: left out of the cohort"
 NO_ORIGIN = "The known times are too few, or agree too little with the order, to set its origin."
 _LEVEL = 0.9
 _RAYLEIGH = 3.0  # n × resultant² at p = 0.05
