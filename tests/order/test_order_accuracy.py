@@ -156,3 +156,10 @@ def test_the_width_of_a_window_is_about_its_hours(start):
     data = bench.timed("mouse-liver-hughes")
     window = bench.untimed(data.take((data.time - start) % 24 <= 7))
     assert 4 < genedial.order(window, "mouse").width < 9
+
+
+def test_an_outlier_among_eight_leaves_enough_to_read():
+    data = bench.timed("mouse-muscle-zhang").take(np.arange(8))
+    values = data.values.copy()
+    values[3] += np.random.default_rng(0).normal(0, 2, len(data.genes))
+    assert genedial.order(bench.untimed(data.with_values(values)), "mouse").coverage == "bunched"

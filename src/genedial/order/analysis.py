@@ -112,7 +112,8 @@ def order(
     columns, adjusted = covariate_columns(usable, names)
     if len(rows) - columns.shape[1] < LEAST_SAMPLES:
         raise InputError(f"There are too few samples to adjust for {listing(names)}.")
-    odd = unlike_the_rest(quality)[0][rows] & (not keep_suspects)
+    odd = unlike_the_rest(quality)[0][rows]
+    odd &= not keep_suspects and np.count_nonzero(~odd) >= LEAST_SAMPLES
     placement = _place(usable, odd, model, columns, names, orthologues, rng)
 
     period = circular.DAY if model is None else model.period
