@@ -139,6 +139,20 @@ def test_levels_peaks_or_probes_show_log2_but_a_cultures_peaks_do_not(liver):
         genedial.read(6 - few, samples=sheet + 36)
 
 
+@pytest.mark.parametrize(
+    ("names", "asked"),
+    [
+        (["tim", "Pdp1_F", "rp49"], True),
+        (["zPer1b", "zBmal1a", "ef1a"], True),
+        (["cortisol", "periodic", "crystal"], False),
+    ],
+)
+def test_unknown_names_are_asked_about_only_if_they_are_a_clocks(liver, names, asked):
+    logs, sheet = liver
+    values = (11 - logs[["Dbp", "Per2", "Arntl"]]).set_axis(names, axis=1)
+    assert genedial.read(values, samples=sheet).sign_unknown == asked
+
+
 def test_a_zero_in_a_small_panel_is_missing(liver):
     logs = liver[0][["Dbp", "Per2", "Arntl"]] + 6
     logs.iloc[3, 0] = 0

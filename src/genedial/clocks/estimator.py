@@ -150,7 +150,7 @@ class Clock:
         checked = {}
         for name, value in settings.items():
             try:
-                checked[name] = _adapter(cls, name).validate_python(value)
+                checked[name] = _adapter(cls.__dataclass_fields__[name]).validate_python(value)
             except ValidationError as error:
                 reason = error.errors()[0]["msg"].lower()
                 raise InputError(f"{name} cannot be {value!r}: {reason}.") from None
@@ -188,8 +188,8 @@ class Clock:
 
 
 @cache
-def _adapter(clock: Any, setting: str) -> TypeAdapter:
-    return TypeAdapter(clock.__dataclass_fields__[setting].type, config={"allow_inf_nan": False})
+def _adapter(setting: Any) -> TypeAdapter:
+    return TypeAdapter(setting.type, config={"allow_inf_nan": False})
 
 
 def _named(X: Data, genes: np.ndarray | None = None) -> Data:

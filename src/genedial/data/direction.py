@@ -18,6 +18,10 @@ DELTA_CT = (
 _PLATE, _CARD = 96, 384  # the genes that one qPCR plate, or a microfluidic card, can hold
 _ASK, _SURE = 1.0, -1.5  # log odds of ΔCt
 _ABUNDANT = "actb|gapdh|b2m|rplp0|ppia|rpl13a|eef1a1|(rn)?18s"
+_CLOCK_STEM = (  # as in Dbp_F1, zPer1b or a fly's tim
+    r"(?:[a-z]{1,2}[-_]?)?(?:bmal|arntl|nr1d|rev-?erb|"
+    r"(?:per|cry|dbp|clock|clk|tim|vri|pdp1|frq|kai[abc]|cca1|lhy|toc1|prr)(?:\d|(?![a-z])))"
+)
 # Peaks in a rodent's tissues and in Arabidopsis, as ZT. A person's, in clock time, are 2 h earlier.
 _PEAKS = {b"BMAL1": 23, b"NPAS2": 0, b"NFIL3": 22, b"CRY1": 19.5, b"RORC": 19, b"NR1D1": 7}
 _PEAKS |= {b"NR1D2": 10, b"DBP": 10, b"CIART": 10.5, b"TEF": 12, b"PER1": 11.5, b"PER3": 11.5}
@@ -44,14 +48,13 @@ def could_be_delta_ct(data: Dataset) -> bool:
         )
     symbols = approved(data.names, species=data.species)
     by_levels = _by_levels(values, symbols[filled])
-    if np.mean(symbols != b"") < 0.5:  # primers or another species, unless numbered as probes are
-        forms = data.genes.str.replace(r"\d+(_\w*at)?", "0", regex=True)
-        typed = forms.nunique() > 1 or "0" not in forms[0]
-        return typed and len(level) <= _PLATE and by_levels > _SURE
+    by_peaks = _by_peaks(data, symbols)
+    if np.mean(symbols != b"") < 0.5:  # probes or proteins, unless primers or another species show
+        aimed = data.genes.str.match(_CLOCK_STEM, case=False).any() and len(level) <= _PLATE
+        return aimed and by_levels + min(by_peaks, 0) > _SURE
     lowest = names.str.fullmatch(_ABUNDANT, case=False) & (level == level.min())
     if lowest.any() and np.median(level) > level.min() + 2:
         raise InputError(f"{names[lowest][0]}, an abundant gene, is lowest, as in ΔCt. {DELTA_CT}")
-    by_peaks = _by_peaks(data, symbols)
     # Cultures are followed past a day, from a zero of their own, so their peaks may mislead.
     anchored = data.on_clock or data.zeitgeber == "ZT" or not (data.time > 24).any()
     levelled = level.min() > max(3, level.max() - 1.5) and len(level) > 5  # as no primers are

@@ -79,7 +79,7 @@ def _sentences(rows: dict, moved: dict, classed: int, settings: Settings) -> lis
     )
     if classed < moved["cycling"] / 2:
         overall += (
-            f" Alone, only {classed:,} of the {moved['cycling']:,} have the evidence to be classed "
+            f" Of those, {classed:,} have enough evidence alone to be classed "
             "as gained, lost, changed or same; more samples would class more."
         )
     return [overall, genes]
