@@ -73,7 +73,7 @@ def symbols(names, source, target):
         return pd.Index([arabidopsis.symbol(arabidopsis.code(gene)) for gene in genes]).where(
             genes >= 0
         )
-    genes = reading.read(list(names), source, borrow=True).gene
+    genes = reading.read(list(names), source, borrow=True)[0]
     if source != target:
         genes = table.orthologues(genes, source)
     symbols = pd.Index(table.column(target, "symbol")[genes].astype(str))

@@ -86,7 +86,7 @@ def test_a_high_fat_diet_advances_the_liver(study):
     assert overall["shift_lower"] < -1.25 < overall["shift_upper"] < 0 and overall["earlier"] > 0.8
     assert "hours earlier" in result.describe()[0]
     classed = result.table["change"].isin(["gained", "lost", "changed", "same"]).sum()
-    said = re.search(rf"only (\d+) of the {overall['cycling']:,} have", result.describe()[0])
+    said = re.search(r"Of those, (\d+) have", result.describe()[0])
     assert 0.8 * classed < int(said[1]) <= classed
 
 
