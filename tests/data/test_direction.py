@@ -153,6 +153,14 @@ def test_unknown_names_are_asked_about_only_if_they_are_a_clocks(liver, names, a
     assert genedial.read(values, samples=sheet).sign_unknown == asked
 
 
+@pytest.mark.parametrize("shift", [0, -2])
+def test_zeros_scattered_among_abundant_genes_are_missing(study, shift):
+    logs = study("mouse-liver-hfd").to_frame().iloc[:, ::5] + shift
+    assert not np.isnan(genedial.read(logs).values).any()
+    holes = np.random.default_rng(0).random(logs.shape) < 0.03
+    assert np.isnan(genedial.read(logs.mask(holes, 0)).values[holes & (logs != 0)]).mean() > 0.99
+
+
 def test_a_zero_in_a_small_panel_is_missing(liver):
     logs = liver[0][["Dbp", "Per2", "Arntl"]] + 6
     logs.iloc[3, 0] = 0

@@ -34,7 +34,9 @@ def convert(values: np.ndarray, scale: Scale, *, by_library: bool = True) -> lis
     if zero_is_missing(values, scale):
         zeros = values == 0
         values[zeros] = np.nan
-        notes.append(f"{zeros.sum():,} zeros count as missing: no other value is near zero.")
+        notes.append(
+            f"{zeros.sum():,} zeros count as missing: they lie far below the other values."
+        )
     if scale == "counts":
         log_counts(values, library_sizes(values), by_library)
         if by_library and values.shape[1] < _WHOLE_TRANSCRIPTOME:
@@ -49,17 +51,29 @@ def convert(values: np.ndarray, scale: Scale, *, by_library: bool = True) -> lis
 
 
 def zero_is_missing(values: np.ndarray, scale: Scale) -> bool:
-    """Whether zeros stand far below all other values, as where software writes 0 for not seen.
+    """Whether zeros stand far below the other values, as where software writes 0 for not seen.
 
     True zeros have small values beside them or, in a shallow library, many of one read.
     """
     some = values[:: 1 + len(values) // 20]
-    if scale not in _FAR_FROM_ZERO or np.nanmin(some, initial=1) < 0:
+    if scale not in _FAR_FROM_ZERO:
         return False
     least = np.min(some, axis=1, where=some > 0, initial=np.inf, keepdims=True)
+    if scale == "log2" and np.median(least) < 1:
+        return _holes_in_high_genes(some)
     positive, ones = np.count_nonzero(some > 0), np.count_nonzero(some == least) - len(some)
-    far = positive >= 40 and np.median(least) > _FAR_FROM_ZERO[scale] and ones < 0.02 * positive
-    return bool(far and (values == 0).any(axis=1, where=values.any(axis=0)).any())
+    if positive < 40 or ones >= 0.02 * positive:
+        return False
+    if np.median(least) > _FAR_FROM_ZERO[scale] and np.nanmin(some) >= 0:
+        return bool((values == 0).any(axis=1, where=values.any(axis=0)).any())
+    return scale == "log2" and _holes_in_high_genes(some)
+
+
+def _holes_in_high_genes(logs: np.ndarray) -> bool:
+    """Whether most samples have zeros in genes that are otherwise always abundant."""
+    zeros = logs == 0
+    high = (zeros | (logs > _FAR_FROM_ZERO["log2"])).all(axis=0) & (zeros.mean(axis=0) <= 0.25)
+    return len(logs) >= 8 and high.sum() >= 50 and np.median(zeros[:, high].mean(axis=1)) > 0.005
 
 
 def from_natural_log(values: np.ndarray) -> list[str]:
