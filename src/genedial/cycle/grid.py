@@ -12,7 +12,8 @@ GRID = np.arange(STEPS) / STEPS
 
 def tempered(log_likelihood: np.ndarray, temperature: float = 1.0) -> np.ndarray:
     """Each row as probabilities."""
-    weights = (log_likelihood - log_likelihood.max(axis=1, keepdims=True)) * (1 / temperature)
+    weights = log_likelihood - log_likelihood.max(axis=1, keepdims=True)
+    weights *= 1 / temperature
     np.exp(weights, out=weights)
     weights *= 1 / weights.sum(axis=1, keepdims=True)
     return weights
@@ -24,9 +25,10 @@ def grid_basis(harmonics: int) -> np.ndarray:
     return circular.harmonics(GRID, harmonics, 1.0).T
 
 
-def von_mises(centre: np.ndarray, sd: float) -> np.ndarray:
+def von_mises(centre: np.ndarray, sd: float, dtype: type = float) -> np.ndarray:
     """For each centre, the von Mises probabilities on the grid."""
-    return tempered(circular.to_unit(centre, 1.0) @ grid_basis(1), (2 * np.pi * sd) ** 2)
+    cosines = np.matmul(circular.to_unit(centre, 1.0), grid_basis(1), dtype=dtype)
+    return tempered(cosines, (2 * np.pi * sd) ** 2)
 
 
 @lru_cache(64)

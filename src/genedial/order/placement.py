@@ -11,7 +11,7 @@ from genedial.clocks.dial.cohort import blended
 from genedial.clocks.draws import OK, PhaseEstimate
 from genedial.cycle.cohort.fit import Coverage
 from genedial.cycle.cohort.phases import arc_ends
-from genedial.cycle.grid import GRID, von_mises
+from genedial.cycle.grid import blur
 from genedial.cycle.posterior import arcs, radius
 
 SHEET = "the sheet's times"
@@ -69,7 +69,7 @@ class Placement:
         half = circular.arc_length(alone.columns["lower"], alone.columns["upper"], period)
         half /= 2 * period
         if used.any():
-            phase[used], mass = arcs(self.posterior @ von_mises(GRID, self.scatter))
+            phase[used], mass = arcs(self.posterior @ blur(self.scatter))
             half[used] = radius(mass, _LEVEL)
         ends = arc_ends(phase + self.shift, half, period)
         found = PhaseEstimate(ends.pop("phase"), np.where(used, OK, alone.status), ends)

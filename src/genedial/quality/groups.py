@@ -13,6 +13,7 @@ _FEW_GROUPS = 8
 _MOST_PAIRS = 20
 _MOST_MIXED = 0.5  # with more samples nearer another group than their own, none stands out
 _GENES = 500
+_MOST_RIVALS = 256  # groups compared with each other, so that the work grows only as a study does
 
 
 def wrong_groups(
@@ -54,10 +55,16 @@ def _pairs(values: np.ndarray, own: np.ndarray, only_near: bool) -> list[tuple[i
     spread += median(spread) / 2 + 1e-6
     values, means = values / spread, means / spread
 
-    distance = (values**2).sum(axis=1)[:, None] - 2 * values @ means.T + (means**2).sum(axis=1)
-    to_own = distance[np.arange(len(own)), own] * (sizes / (sizes - 1))[own] ** 2  # left out of it
-    distance[np.arange(len(own)), own] = np.inf
-    rival, closeness = distance.argmin(axis=1), distance.min(axis=1) / (to_own + 1e-9)
+    rival, closeness = np.empty(len(own), int), np.empty(len(own))
+    for first in range(0, len(sizes), _MOST_RIVALS):
+        rows = np.flatnonzero((own >= first) & (own < first + _MOST_RIVALS))
+        some, others = values[rows], means[first : first + _MOST_RIVALS]
+        at_own = np.arange(len(rows)), own[rows] - first
+        distance = (some**2).sum(axis=1)[:, None] - 2 * some @ others.T + (others**2).sum(axis=1)
+        to_own = distance[at_own] * (sizes / (sizes - 1))[own[rows]] ** 2  # left out of it
+        distance[at_own] = np.inf
+        rival[rows] = first + distance.argmin(axis=1)
+        closeness[rows] = distance.min(axis=1) / (to_own + 1e-9)
     if only_near and (closeness < 1).mean() > _MOST_MIXED:
         return []
     # Groups that differ in a few genes only are worth a look whenever there is time for it.

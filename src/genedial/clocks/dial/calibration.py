@@ -79,13 +79,14 @@ def calibrate(subjects: Sequence[Fold], studies: Sequence[Fold] = ()) -> Calibra
     if not subjects:
         raise InputError("There are too few samples to hold some out and calibrate on them.")
     logs, truth, _ = usual = _trials(subjects, _usual)
-    beliefs = {t: tempered(logs, t) for t in _TEMPERATURES}
-    scattered = {s: von_mises(truth, s) for s in _SCATTERS}
+    rough = logs.astype(np.float32)  # enough to choose by, in half the memory
+    beliefs = {t: tempered(rough, t) for t in _TEMPERATURES}
+    scattered = {s: von_mises(truth, s, np.float32) for s in _SCATTERS}
 
     def log_score(choice: tuple[float, float]) -> float:
         belief = beliefs[choice[0]]
         density = np.einsum("ij,ij->i", belief, scattered[choice[1]]) * belief.shape[1]
-        return np.log(density + _MISLABELLED).sum()
+        return np.log(density + _MISLABELLED).sum(dtype=float)
 
     temperature, scatter = max(product(beliefs, scattered), key=log_score)
     raw = Calibration(temperature=temperature, scatter=scatter, levels=(COVERAGE,) * 3)
