@@ -41,9 +41,9 @@ class Case:
 
 
 def best_time(call, budget=0.4):
-    """The fastest run in seconds: a first, and unless it was slow as many as fit the budget."""
+    """The fastest run in seconds: of four or as many as fit the budget, unless the call is slow."""
     times = []
-    while not times or (times[0] < 8 and sum(times[1:]) < budget):
+    while (len(times) < 4 and sum(times) < 6) or (times[0] < 8 and sum(times[1:]) < budget):
         start = time.perf_counter()
         call()
         times.append(time.perf_counter() - start)
