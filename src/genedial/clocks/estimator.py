@@ -178,6 +178,8 @@ class Clock:
         request.score.add_request(param="groups", alias=True)
         return request
 
+    _metadata_request = property(get_metadata_routing)  # where scikit-learn 1.6 looks for score's
+
     def __getattr__(self, name: str) -> Any:
         if name not in ("model_", "feature_names_in_"):
             raise AttributeError(f"{type(self).__name__} has no attribute {name!r}")
