@@ -12,7 +12,7 @@ first, second, third = figure.subplots(1, 3, width_ratios=[1, 1.25, 1])
 liver = study("mouse-liver-hughes")
 phase = genedial.predict(liver, atlas("mouse", without="Hughes"), draws=1).phase
 style.axes(first).axline((0, 0), slope=1, color=style.GREY, linewidth=1)
-first.scatter(liver.time % 24, phase, clip_on=False, **style.points(0, len(liver)))
+first.scatter(liver.time % 24, phase, **style.points(0, len(liver)))
 style.cycle_axis(first.xaxis, 24, "Time of sampling (h)")
 style.cycle_axis(first.yaxis, 24, "Predicted phase (h)")
 first.set(title="Mouse liver: each sample read alone", aspect=1)
