@@ -8,7 +8,7 @@ from scipy.stats import false_discovery_control
 
 from genedial import circular
 from genedial.stats.fdr import q_values
-from genedial.stats.groups import means_by
+from genedial.stats.groups import combined, mean_present, means_by
 from genedial.stats.harmonic import fit_waves, least_squares
 from genedial.stats.resampling import p_value, resample
 
@@ -59,3 +59,16 @@ def test_a_p_value_counts_ties_and_the_observation():
         p_value([0.1 + 0.2, 9, np.nan], [0, 0.3, 1]), [0.75, 0.25, np.nan]
     )
     np.testing.assert_array_equal(p_value([1, 1], [[0, 2], [0, 1], [3, 5]]), [0.5, 1])
+
+
+@given(st.lists(st.tuples(*[st.sampled_from(["a", "b", None])] * 3), min_size=1), st.integers(1, 3))
+def test_each_combination_of_labels_is_numbered_as_it_first_appears(rows, width):
+    rows = [row[:width] for row in rows]
+    found = combined(*np.array(rows, object).T)
+    assert found.tolist() == [list(dict.fromkeys(rows)).index(row) for row in rows]
+
+
+def test_the_mean_of_what_is_present_is_0_for_nothing():
+    values = np.array([[1, np.nan, 4], [np.nan] * 3])
+    assert mean_present(values, 1).tolist() == [2.5, 0]
+    assert mean_present(values, 0).tolist() == [1, 0, 4]

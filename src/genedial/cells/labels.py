@@ -13,6 +13,7 @@ from genedial.cells.clusters import find_clusters
 from genedial.data import Dataset
 from genedial.data.columns import find_column
 from genedial.errors import InputError, listing
+from genedial.stats.groups import combined
 
 MOST_POOLS = 10_000
 _FOUND_TYPE = "found_type"
@@ -119,11 +120,7 @@ def counts_of(piece: Dataset) -> Any:
 
 def codes(table: pd.DataFrame, columns: Sequence[str]) -> np.ndarray:
     """A number for each combination of values in these columns, of which blank is one."""
-    group = np.zeros(len(table), int)
-    for name in columns:
-        own, values = pd.factorize(table[name], use_na_sentinel=False)
-        group = pd.factorize(group * len(values) + own)[0]
-    return group
+    return combined(np.zeros(len(table), int), *(table[name] for name in columns))
 
 
 def members(group: np.ndarray) -> dict[int, np.ndarray]:

@@ -10,7 +10,7 @@ from genedial.clocks.draws import MOST_BUNCHED, STOPPED, PhaseEstimate
 from genedial.clocks.model import Model
 from genedial.cycle.draws import Draws
 from genedial.errors import listing
-from genedial.stats.groups import means_by
+from genedial.stats.groups import combined, means_by
 
 _GROUPS = ("study", "condition", "genotype", "tissue")
 _LEAST_SAMPLES = 4
@@ -51,10 +51,8 @@ def with_groups_checked(
     rows = np.flatnonzero((found.columns["draws"] == 1) & ~np.isnan(time + found.phase))
     if "clock_phase" not in found.columns or len(rows) < _LEAST_SAMPLES:
         return found
-    group = np.zeros(len(rows), int)
-    for column in (name for name in sheet if str(name).casefold() in _GROUPS):
-        codes = pd.factorize(sheet[column].to_numpy()[rows], use_na_sentinel=False)[0]
-        group = pd.factorize(group * len(rows) + codes)[0]
+    labels = (sheet[name].to_numpy()[rows] for name in sheet if str(name).casefold() in _GROUPS)
+    group = combined(0 * rows, *labels)
     claimed = np.where(_vague(found, model.period), np.nan, found.phase)
     hours = np.column_stack([time, claimed, found.columns["clock_phase"]])[rows]
     means = means_by(circular.to_unit(hours, model.period).reshape(len(rows), -1), group)

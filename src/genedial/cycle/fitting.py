@@ -11,7 +11,7 @@ from genedial.cycle.curves import Cycle, advanced, covariance_of, shrunk
 from genedial.cycle.draws import Draws, subject_codes
 from genedial.cycle.grid import GRID
 from genedial.data import Dataset
-from genedial.stats.groups import centred_by, means_by
+from genedial.stats.groups import centred_by, mean_present, means_by
 from genedial.stats.harmonic import least_squares
 
 RIDGE = 0.05  # zeroes any harmonic that the sampling times cannot see
@@ -64,7 +64,7 @@ def fit_cycle(timed: TimedDraws, harmonics: int) -> Cycle:
     residuals = timed.draws.values - circular.harmonics(phase, harmonics, 1.0) @ curve
     level = _level(residuals)
     residuals = residuals - level
-    residuals -= _mean(residuals)[:, None]
+    residuals -= mean_present(residuals, 1)[:, None]
 
     noise = _noise(timed, residuals, series_weights[timed.draws.group])
     noise = shrunk(noise + _RHYTHM_AS_NOISE * curve[:2].T @ curve[:2], _NOISE_SHRINKAGE)
@@ -87,24 +87,21 @@ def _fit_curves(timed: TimedDraws, harmonics: int) -> tuple[np.ndarray, np.ndarr
         basis = timed.levelled(circular.harmonics(phase, harmonics, 1.0))
         curve = least_squares(basis, values, weights[series], ridge=RIDGE)
         squares = (values - basis @ curve) ** 2
-        variance = _mean(squares.T * weights[series]) + 1e-8
-        weights = (sizes + 1) / (np.bincount(series, _mean(squares)) / variance.mean() + 1)
+        variance = mean_present(squares.T * weights[series], 1) + 1e-8
+        weights = (sizes + 1) / (
+            np.bincount(series, mean_present(squares, 1)) / variance.mean() + 1
+        )
         weights /= weights[series].mean()
         if remaining:
             phase = timed.phase + _shifts(timed, curve, variance, weights)[series]
     return curve, phase, weights
 
 
-def _mean(rows: np.ndarray) -> np.ndarray:
-    """The mean of each row's values; 0 for a row that has none."""
-    return np.nansum(rows, axis=1) / np.maximum((~np.isnan(rows)).sum(axis=1), 1)
-
-
 def _level(residuals: np.ndarray) -> np.ndarray:
     """The genes' levels in an additive fit of genes and samples, which gaps make iterative."""
-    level = _mean(residuals.T)
+    level = mean_present(residuals, 0)
     for _ in range(5):
-        level = _mean((residuals - _mean(residuals - level)[:, None]).T)
+        level = mean_present(residuals - mean_present(residuals - level, 1)[:, None], 0)
     return level
 
 

@@ -57,12 +57,6 @@ def _written(cell: object) -> str | None:
     return str(cell) if isinstance(cell, int) or pd.isna(cell) is not True else None
 
 
-def codes(labels: np.ndarray, within: np.ndarray) -> np.ndarray:
-    """Number the distinct pairs of a label and what it is within, as they first appear."""
-    outer, distinct = pd.factorize(within)
-    return pd.factorize(pd.factorize(labels)[0] * (len(distinct) + 1) + outer)[0]
-
-
 def loose(text: str) -> str:
     """What a label's spellings share: no letter case, wide letters or closing full stop."""
     return normalize("NFKC", text).casefold().removesuffix(".")

@@ -6,13 +6,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from genedial.data.columns import as_text, codes, find_column, respellings, spelling
+from genedial.data.columns import as_text, find_column, respellings, spelling
 from genedial.data.design import standard_columns
 from genedial.data.sheet import Sheet
 from genedial.data.times import read_times, refuse_unread
 from genedial.data.titles import PERSON, TISSUE, find, named
 from genedial.data.units import named_unit, spelled_unit
 from genedial.errors import InputError, listing
+from genedial.stats.groups import combined
 
 STANDARD = ("time", "subject", "series", "study")
 _MAYBE_TIMES = re.compile(r"(?<![a-z])(time|(hours?|hrs?|zt|ct|tod)(?![a-z]))", re.IGNORECASE)
@@ -144,7 +145,7 @@ def _subject_column(table: Columns, notes: list[str]) -> str | None:
     if not found:
         return None
     first, *others = (labels[name] for name in found)
-    if any((codes(other, other) != codes(first, first)).any() for other in others):
+    if any((combined(other) != combined(first)).any() for other in others):
         notes.append(f"The subjects could be {listing(found)}. Call one of these `subject`.")
         return None
     notes.append(f"The subjects are those of the column {found[0]!r}.")

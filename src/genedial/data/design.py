@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 
 from genedial.data.cells import is_missing
-from genedial.data.columns import as_text, codes
+from genedial.data.columns import as_text
 from genedial.data.times import SERIAL_ZERO, Times, read_times
 from genedial.data.titles import TISSUE, named
 from genedial.errors import InputError, listing
+from genedial.stats.groups import combined
 
 VISIT_GAP = 3  # days
 # Samples that differ in one of these columns have different clocks, whoever they came from.
@@ -30,7 +31,7 @@ def standard_columns(
     series = samples
     if "series" in given:
         series = _apart(_labels(table, "series", samples, notes), table, _OWN_CLOCK, notes)
-        if "subject" in given and (mixed := _mixed(codes(series, studies), subject)).any():
+        if "subject" in given and (mixed := _mixed(combined(series, studies), subject)).any():
             notes.append(
                 f"A series is one time course, but {listing(pd.unique(series[mixed]), 3)} "
                 "spans several subjects, whose samples may be pooled."
@@ -46,7 +47,7 @@ def standard_columns(
             made["date"] = np.where(np.isnan(day), None, dates.astype(str))
     elif times.on_clock.any():
         course = series if given & {"subject", "series"} else table.get("condition", studies)
-        made["time"] = _past_midnight(times, codes(np.asarray(course), studies), notes)
+        made["time"] = _past_midnight(times, combined(np.asarray(course), studies), notes)
     return made
 
 
@@ -111,7 +112,7 @@ def _visits(
     """Split each series wherever more than ``VISIT_GAP`` days pass between its draws."""
     if np.isnan(day).all():
         return series
-    draws = pd.DataFrame({"code": codes(series, studies), "day": day}).sort_values("day")
+    draws = pd.DataFrame({"code": combined(series, studies), "day": day}).sort_values("day")
     draws["new"] = draws.groupby("code")["day"].diff() > VISIT_GAP
     starts = draws.groupby("code")["new"]
     visit = starts.cumsum().sort_index().to_numpy() + 1
@@ -136,7 +137,7 @@ def _elapsed(times: Times, day: np.ndarray, series: np.ndarray, studies: np.ndar
     day = np.where(times.on_clock | ~np.isnan(times.day), day, np.nan)
     if np.isnan(day).all():
         return times.hours
-    course = codes(series, studies)
+    course = combined(series, studies)
     if course.max() + 1 == len(course):  # every sample is alone, so the study is the time course
         course = pd.factorize(studies)[0]
     first = pd.Series(day).groupby(course).transform("min").to_numpy()

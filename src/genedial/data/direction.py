@@ -9,6 +9,7 @@ import numpy as np
 from genedial.data.dataset import Dataset
 from genedial.errors import InputError
 from genedial.genes import approved, table
+from genedial.stats.groups import mean_present
 
 DELTA_CT = (
     'That falls as expression rises, and read as log2 it is 12 hours wrong. Give `scale="ct"` for '
@@ -108,8 +109,7 @@ def _by_peaks(data: Dataset, names: np.ndarray) -> float:
         return 0.0  # the times are not on the scale of the peaks
     wave = np.cos((data.time[timed, None] + 2 * human - peak[clock]) * np.pi / 12)
     values = data.values[timed][:, clock]
-    level = np.nansum(values, 0) / np.maximum(np.sum(~np.isnan(values), 0), 1)
-    values = np.nan_to_num(values - level)
+    values = np.nan_to_num(values - mean_present(values, 0))
     norms = np.sqrt(np.sum(values**2, axis=0) * len(wave) / 2) + 1e-9
     agreement = np.mean(np.sum(values * wave, axis=0) / norms)
     bound = 4 if data.zeitgeber else 3

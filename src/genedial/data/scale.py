@@ -12,6 +12,7 @@ from genedial.data.dataset import Dataset
 from genedial.data.matrix import blocks, merged, runs, tiles
 from genedial.errors import InputError, listing
 from genedial.genes import match
+from genedial.stats.groups import mean_present
 
 Scale = Literal["auto", "log2", "linear", "counts", "ct", "none"]
 
@@ -133,7 +134,7 @@ def _from_linear(values: np.ndarray) -> list[str]:
         block = values[rows]
         negative += int(np.sum(block < 0))
         np.maximum(block, 0, out=block)
-        mean = np.nansum(block, axis=1) / np.maximum(np.sum(~np.isnan(block), axis=1), 1)
+        mean = mean_present(block, 1)
         offset = np.clip(np.fmax(mean / 5, np.fmax.reduce(block, axis=1) / 500) - 1, 0, 1)
         small += int(np.sum((offset < 1) & (mean > 0)))
         least = np.min(block, axis=1, where=block > 0, initial=2)

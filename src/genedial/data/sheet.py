@@ -11,6 +11,7 @@ from genedial.data import columns
 from genedial.data.times import parse_times
 from genedial.data.units import DAY_IN, require_hours, unit_name
 from genedial.errors import InputError, listing
+from genedial.stats.groups import combined
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -92,7 +93,7 @@ class Sheet:
 
     def series_codes(self) -> np.ndarray:
         """An integer per sample, 0, 1, …, shared by the samples of one series of one study."""
-        return columns.codes(self.samples["series"].to_numpy(), self.samples["study"].to_numpy())
+        return combined(self.samples["series"].to_numpy(), self.samples["study"].to_numpy())
 
     def take(self, rows: np.ndarray) -> Self:
         """The samples that a mask or an array of positions picks."""

@@ -14,6 +14,7 @@ import pandas as pd
 from genedial.data import Data, Dataset, Raw
 from genedial.errors import InputError, listing
 from genedial.genes import gene_share, match
+from genedial.genes.clock import PLANT_CLOCK
 from genedial.io.assembly.loading import load
 from genedial.io.reader import chosen, still_to_exclude
 from genedial.io.write.files import write_files
@@ -21,7 +22,6 @@ from genedial.io.write.folder import folder_files
 from genedial.result import Result
 
 CLOCK_GENES = ("BMAL1", "NPAS2", "PER1", "PER2", "PER3", "CRY1", "CRY2", "NR1D1", "NR1D2", "DBP")
-_PLANT_CLOCK = ("CCA1", "LHY", "RVE8", "PRR9", "PRR7", "PRR5", "TOC1", "GI", "ELF4", "LUX")
 _IDENTIFIERS = {
     "Ensembl genes": r"ENS[A-Z]*G\d+.*",
     "transcripts": r"ENS[A-Z]*T\d+.*|[NX][MR]_\d+.*",
@@ -89,7 +89,7 @@ class Reading(Result):
             blank = np.isnan(values).sum(axis=0)
             lowest, highest = np.fmin.reduce(values, axis=None), np.fmax.reduce(values, axis=None)
         times = data.time[~np.isnan(data.time)]
-        wanted = _PLANT_CLOCK if data.find_species() == "arabidopsis" else CLOCK_GENES
+        wanted = PLANT_CLOCK if data.find_species() == "arabidopsis" else CLOCK_GENES
         clock = match(wanted, data.names, available_species=data.species)
         return {
             "format": raw.format,

@@ -11,6 +11,7 @@ from genedial.cycle.priors import Priors
 from genedial.data import Dataset
 from genedial.errors import InputError
 from genedial.genes import match
+from genedial.genes.clock import ANIMAL_CLOCK
 from genedial.order.own_genes import filled
 from genedial.order.placement import NO_ORIGIN, ODD, SHEET, Placement, common_shift
 from genedial.order.ring import components, ring_p_value, roundest
@@ -19,11 +20,6 @@ from genedial.parallel import Rng
 LEAST_SAMPLES = 16
 _SIGNIFICANT = 0.02  # strict, since with no model nothing else can catch an invented day
 _LEAST_GENES, _MOST_GENES = 5, 1500
-# Only their names are used: nothing of their levels, or of which peaks when.
-_CLOCK_GENES = (
-    *("BMAL1", "NPAS2", "CLOCK", "NR1D1", "NR1D2", "PER1", "PER2", "PER3", "CRY1", "CRY2"),
-    *("DBP", "TEF", "HLF", "CIART", "NFIL3", "RORC"),
-)
 
 
 def by_ring(data: Dataset, odd: np.ndarray, covariates: np.ndarray, rng: Rng) -> Placement:
@@ -34,7 +30,7 @@ def by_ring(data: Dataset, odd: np.ndarray, covariates: np.ndarray, rng: Rng) ->
             f"Ordering from the data alone needs {LEAST_SAMPLES} samples, not {len(data)}."
         )
     everything, usable = filled(data.values)
-    clock = match(_CLOCK_GENES, data.names, available_species=data.species).columns
+    clock = match(ANIMAL_CLOCK, data.names, available_species=data.species).columns
     clock_genes = np.array([c for columns in clock for c in columns if usable[c]], int)
     variable, p_value = _most_variable(everything, np.flatnonzero(usable)), 1.0
     for genes, count, share, among in (  # how many components, and its share of the test's level

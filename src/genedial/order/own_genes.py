@@ -11,6 +11,7 @@ from genedial.cycle.cohort import mean_phase
 from genedial.cycle.cohort.refit import adjusted
 from genedial.cycle.cohort.spread import HARMONICS, PRODUCTS
 from genedial.cycle.grid import tempered
+from genedial.stats.groups import mean_present
 from genedial.stats.harmonic import fit_waves, least_squares
 
 _SHORTLIST, _MOST_GENES, _LEAST_GENES = 500, 200, 5
@@ -30,9 +31,7 @@ def filled(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     if not np.isnan(values.sum()):
         return values, (values != values[0]).any(axis=0)
     missing = np.isnan(values)
-    values = np.where(
-        missing, np.nansum(values, axis=0) / np.maximum((~missing).sum(axis=0), 1), values
-    )
+    values = np.where(missing, mean_present(values, 0), values)
     return values, (np.ptp(values, axis=0) > 1e-9) & (missing.mean(axis=0) <= _MOST_MISSING)
 
 

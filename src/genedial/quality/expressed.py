@@ -4,13 +4,11 @@ import numpy as np
 
 from genedial.data import Dataset
 from genedial.genes import match
+from genedial.genes.clock import ANIMAL_CLOCK, PLANT_CLOCK
+from genedial.stats.groups import mean_present
 
-_CLOCK_GENES = (
-    *("BMAL1", "NPAS2", "CLOCK", "NR1D1", "NR1D2", "PER1", "PER2", "PER3", "CRY1", "CRY2"),
-    *("DBP", "TEF", "HLF", "CIART", "NFIL3", "RORC", "BHLHE40", "BHLHE41"),
-)
+_CLOCK_GENES = (*ANIMAL_CLOCK, "BHLHE40", "BHLHE41")
 _SYMBOLS = [spell(gene) for gene in (*_CLOCK_GENES, "ARNTL") for spell in (str, str.capitalize)]
-_PLANT_CLOCK = ("CCA1", "LHY", "RVE8", "PRR9", "PRR7", "PRR5", "TOC1", "GI", "ELF4", "LUX")
 _SMALL_PANEL = 2000  # genes; whoever chose so few chose expressed ones
 _POLLED_SAMPLES = 100
 _POLLED_GENES = 500
@@ -26,9 +24,8 @@ def expressed(data: Dataset, rows: np.ndarray, most: int | None = None) -> np.nd
     polled = np.ascontiguousarray(values[:: 1 + len(rows) // _POLLED_SAMPLES])
     level, usable = polled.mean(axis=0), np.fmax.reduce(polled) > np.fmin.reduce(polled)
     if np.isnan(level).any():
-        present = (~np.isnan(polled)).sum(axis=0, dtype=np.float32)
-        level = np.nansum(polled, axis=0) / np.maximum(present, 1)
-        usable &= present >= 0.7 * len(polled)
+        level = mean_present(polled, 0).astype(np.float32)
+        usable &= np.sum(~np.isnan(polled), axis=0) >= 0.7 * len(polled)
     if usable.sum() > _SMALL_PANEL * len(usable) / len(data.genes):
         usable &= level >= np.sort(level[usable])[int(0.4 * usable.sum())]
     values = np.ascontiguousarray(values[:, usable])
@@ -44,11 +41,11 @@ def clock_genes(data: Dataset) -> np.ndarray:
     # Matching reads every name, which takes longer than the whole screen; symbols need none.
     columns = np.flatnonzero(data.names.isin(_SYMBOLS)).tolist()
     if len(columns) < 3:
-        wanted = _PLANT_CLOCK if data.find_species() == "arabidopsis" else _CLOCK_GENES
+        wanted = PLANT_CLOCK if data.find_species() == "arabidopsis" else _CLOCK_GENES
         found = match(wanted, data.names, available_species=data.species)
         columns = [probes[0] for probes in found.columns if probes]
     values = data.values[:, columns]
-    level = np.nansum(values, axis=0) / np.maximum((~np.isnan(values)).sum(axis=0), 1)
+    level = mean_present(values, 0)
     return np.nan_to_num(values - level).astype(np.float32)
 
 

@@ -11,6 +11,7 @@ import pandas as pd
 from genedial.data import Dataset
 from genedial.data.columns import as_text
 from genedial.errors import InputError
+from genedial.stats.groups import combined
 
 Groups: TypeAlias = str | Sequence[object] | np.ndarray | pd.Series | None
 
@@ -30,7 +31,7 @@ class Labels:
         """The groups that these columns make. One that divides them no further is not shown."""
         codes, shown = np.zeros(len(data), int), []
         for column in columns:
-            if (finer := divided(codes, _codes(column))).max() > codes.max():
+            if (finer := combined(codes, _codes(column))).max() > codes.max():
                 codes = finer
                 shown.append(column)
         return cls(codes, shown, data)
@@ -63,11 +64,6 @@ def group_labels(data: Dataset, groups: Groups) -> Labels:
     elif len(given) != len(data):
         raise InputError(f"`groups=` has {len(given):,} labels for {len(data):,} samples.")
     return Labels.of(data, columns)
-
-
-def divided(codes: np.ndarray, by: np.ndarray) -> np.ndarray:
-    """A code for each combination of the two, in order of appearance."""
-    return pd.factorize(codes * (by.max() + 2) + by + 1)[0]
 
 
 def sizes(codes: np.ndarray) -> np.ndarray:

@@ -7,8 +7,9 @@ batches may differ as they like without being named in advance.
 import numpy as np
 
 from genedial.quality.expressed import median, thinned
-from genedial.quality.labels import Labels, divided, sizes
+from genedial.quality.labels import Labels, sizes
 from genedial.quality.libraries import Findings
+from genedial.stats.groups import combined
 
 FEWEST_SAMPLES = 6
 FEWEST_GENES = 4
@@ -44,7 +45,7 @@ def may_have(values: np.ndarray) -> bool:
 
 def large_parts(rows: np.ndarray, labels: Labels) -> list[np.ndarray]:
     """The rows of each large subject or group, which may be quieter than the whole study."""
-    part = divided(labels.codes, labels.sheet["subject"])[rows]
+    part = combined(labels.codes, labels.sheet["subject"])[rows]
     part = np.where(sizes(part) >= _LARGE, part, -1 - labels.codes[rows])
     large = (sizes(part) >= _LARGE) & (sizes(part) < len(rows))
     return [rows[part == code] for code in np.unique(part[large])]

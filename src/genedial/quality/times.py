@@ -4,9 +4,10 @@ import numpy as np
 import pandas as pd
 
 from genedial import circular
-from genedial.quality.labels import Labels, divided
+from genedial.quality.labels import Labels
 from genedial.quality.libraries import Findings
 from genedial.quality.mislabels import Witnesses, mislabelled
+from genedial.stats.groups import combined
 
 _FEWEST_SAMPLES = 8
 _READABLE = 1 / 8  # of a cycle, in the median sample; guessing gives 1/4
@@ -50,9 +51,9 @@ def _blocks(labels: Labels, rows: np.ndarray) -> np.ndarray:
     words = [name for name, kind in labels.data.samples.dtypes.items() if kind.kind not in "fiu"]
     divisions = [(labels.codes, 3), (sheet["series"], 3), *((sheet[str(w)], 6) for w in words)]
     for division, fewest in divisions:
-        if (part := divided(block, division[rows])).max() == block.max():
+        if (part := combined(block, division[rows])).max() == block.max():
             continue
-        moments = np.unique(divided(part, sheet["time"][rows]), return_index=True)[1]
+        moments = np.unique(combined(part, sheet["time"][rows]), return_index=True)[1]
         times = np.bincount(part[moments])
         course = (times >= 3) & (np.bincount(part) >= fewest)
         block = pd.factorize(np.where(course[part], part, -1 - block))[0]

@@ -1,8 +1,25 @@
 """Sums and means of rows by group. A group is an integer code 0, 1, … for each row."""
 
+from typing import Any
+
 import numpy as np
+import pandas as pd
 
 _WIDE = 256
+
+
+def combined(first: Any, *others: Any) -> np.ndarray:
+    """A group for each combination of labels, numbered as they first appear. Blank is a label."""
+    group = pd.factorize(first)[0]
+    for labels in others:
+        own, kinds = pd.factorize(labels)
+        group = pd.factorize(group * (len(kinds) + 1) + own)[0]
+    return group if others else pd.factorize(group)[0]
+
+
+def mean_present(values: np.ndarray, axis: int) -> np.ndarray:
+    """The mean of the values that are not NaN; 0 where there are none."""
+    return np.nansum(values, axis=axis) / np.maximum(np.sum(~np.isnan(values), axis=axis), 1)
 
 
 def sums_by(rows: np.ndarray, group: np.ndarray, groups: int = 0) -> np.ndarray:

@@ -4,6 +4,7 @@ import numpy as np
 
 from genedial.cycle.curves import Cycle, covariance_of, precision, shrunk
 from genedial.cycle.misfit import row_codes
+from genedial.stats.groups import mean_present
 
 LEAST_SAMPLES, LEAST_GENES = 8, 5
 _OUTLYING = 3.0
@@ -31,7 +32,7 @@ def filled(x: np.ndarray) -> np.ndarray:
     present = ~np.isnan(x)
     if present.all():
         return x
-    mean = np.nansum(x, axis=0) / np.maximum(present.sum(axis=0), 1)
+    mean = mean_present(x, 0)
     shift = np.nanmean(x - mean, axis=1, keepdims=True)
     centred = x - mean - shift
     covariance = shrunk(covariance_of(centred, np.ones(len(x))), 0.3)

@@ -2,19 +2,18 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from functools import reduce
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from genedial.data import Raw
-from genedial.data.columns import as_list, as_text, codes, find_column
+from genedial.data.columns import as_list, as_text, find_column
 from genedial.errors import InputError, listing
 from genedial.io.layout.annotated import Annotated
 from genedial.io.layout.blocks import blocks, is_sparse
 from genedial.io.source.limits import check
-from genedial.stats.groups import sums_by
+from genedial.stats.groups import combined, sums_by
 
 
 def summed(cells: Annotated, by: str | Iterable[str], layer: str | None) -> Raw:
@@ -29,7 +28,7 @@ def summed(cells: Annotated, by: str | Iterable[str], layer: str | None) -> Raw:
             f"Pseudobulk sums counts, and {cells.name} has none. If one of "
             f"{listing(cells.matrices)} holds unlogged values, name it with `layer=`."
         )
-    group = reduce(codes, [pd.factorize(key[rows])[0] for key in keys])
+    group = combined(*(key[rows] for key in keys))
     first, sizes = rows[np.unique(group, return_index=True)[1]], np.bincount(group)
     matrix = cells.matrices[layer][0]
     check("values", len(first) * matrix.shape[1], cells.name)

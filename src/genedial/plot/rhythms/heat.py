@@ -14,7 +14,7 @@ from genedial.plot.rhythms import day
 from genedial.rhythm import Rhythms
 from genedial.rhythm.fit.curves import GroupCurves
 from genedial.rhythm.table import CHANGES
-from genedial.stats.groups import means_by
+from genedial.stats.groups import mean_present, means_by
 
 _MOST_ROWS = 1000
 _MOST_NAMED_ROWS, _MOST_COLUMNS = 60, 24
@@ -42,7 +42,7 @@ def heatmap(
     ax = style.axes(ax, size=(float(np.clip(0.55 * len(result.courses) + 2, 5.6, 12)), height))
     panels = [_binned(course, rows, result.period) for course in result.courses.values()]
     squares = np.hstack([means for _, means in panels]) ** 2
-    scale = np.sqrt(np.nansum(squares, axis=1) / np.maximum(np.isfinite(squares).sum(axis=1), 1))
+    scale = np.sqrt(mean_present(squares, 1))
     colours, limits = colormaps["RdBu_r"].with_extremes(bad=style.GREY), Normalize(-2.5, 2.5)
     for index, (times, means) in enumerate(panels):
         box = (index, index + _PANEL_WIDTH, len(rows) - 0.5, -0.5)
