@@ -191,3 +191,12 @@ def test_a_heading_gives_the_base_of_the_logs(heading, base, tmp_path):
 def test_simulated_tables_need_no_scale(genes):
     made = genedial.simulate(subjects=4, genes=genes)
     assert not genedial.read(made.expression, samples=made.samples).sign_unknown
+
+
+def test_training_asks_where_nothing_shows_the_sign(liver):
+    logs, sheet = liver
+    delta = (11 - logs).add_suffix("_F1")
+    with pytest.raises(InputError, match="log2 or in ΔCt"):
+        genedial.train(delta, samples=sheet)
+    peaks = genedial.train(genedial.read(delta, samples=sheet, scale="ct")).to_frame()
+    assert peaks.set_index("gene").loc["Dbp_F1", "peak"] == pytest.approx(11, abs=1.5)

@@ -140,3 +140,18 @@ def test_genotypes_that_differ_by_case_stay_apart():
 
 def test_samples_are_matched_in_another_letter_case():
     assert _sheet_of(["A3", "A1", "a2"], time=[3, 1, 2]).time.tolist() == [1, 2, 3]
+
+
+@pytest.mark.parametrize(
+    ("sources", "series"),
+    [
+        (["liver", "liver", "lung", "lung"], [0, 0, 1, 1]),
+        (["liver_ZT0", "liver_ZT12", "lung ZT0", "lung ZT12"], [0, 0, 1, 1]),
+        (["liver ZT0 rep1", "liver ZT12 rep1", "liver ZT0 rep2", "liver ZT12 rep2"], [0, 0, 0, 0]),
+        (["blood, morning", "blood, evening"] * 2, [0, 0, 0, 0]),
+    ],
+)
+def test_a_source_splits_a_series_only_where_it_names_tissues(sources, series):
+    sheet = pd.DataFrame({"time": [0, 12, 0, 12], "subject": "a", "source_name": sources})
+    data = as_dataset(pd.DataFrame({"g1": [5.5, 6, 7, 8]}), samples=sheet)
+    assert data.series_codes().tolist() == series

@@ -192,3 +192,12 @@ def test_any_small_design_is_screened_without_a_fault(samples, genes, blank, see
     quality = screen(data)
     assert quality.suspect[np.isnan(values).all(axis=1)].all()
     assert (quality.weights == ~quality.suspect).all()
+
+
+def test_a_swap_of_subjects_is_found_among_hundreds():
+    rng, subject = np.random.default_rng(0), np.arange(300).repeat(6)
+    values = rng.normal(8, 1, (300, 120))[subject] + rng.normal(0, 0.2, (1800, 120))
+    subject[[1602, 1699]] = subject[[1699, 1602]]
+    frame = pd.DataFrame(values).add_prefix("g")
+    found = screen(frame, samples=pd.DataFrame({"subject": subject}))
+    assert np.flatnonzero(found.suspect).tolist() == [1602, 1699]

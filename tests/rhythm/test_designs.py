@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 import statsmodels.api as sm
 
+import genedial
 from genedial import InputError, circular, rhythms
 from genedial.simulate.cells import cells
 
@@ -46,6 +47,14 @@ def test_a_column_that_splits_the_samples_is_never_pooled_in_silence(tissues):
         rhythms(tissues)
     for options in ({"covariates": "organ"}, {"by": "organ"}):
         assert any("shared across sex (F, M)" in note for note in rhythms(tissues, **options).notes)
+
+
+def test_a_covariate_excuses_only_the_column_that_repeats_it(tissues):
+    sheet = tissues.own_sheet.assign(age=np.random.default_rng(0).uniform(20, 60, len(tissues)))
+    data = genedial.as_dataset(tissues, samples=sheet)
+    with pytest.raises(InputError, match="differ by organ"):
+        rhythms(data, covariates="age")
+    assert not any("across tissue" in note for note in rhythms(data, covariates="organ").notes)
 
 
 def test_a_group_with_too_few_times_is_named_and_the_rest_answered(tissues):

@@ -10,6 +10,7 @@ from genedial import circular
 from genedial.stats.fdr import q_values
 from genedial.stats.groups import combined, mean_present, means_by
 from genedial.stats.harmonic import fit_waves, least_squares
+from genedial.stats.mixture import expected_members
 from genedial.stats.resampling import p_value, resample
 
 
@@ -72,3 +73,16 @@ def test_the_mean_of_what_is_present_is_0_for_nothing():
     values = np.array([[1, np.nan, 4], [np.nan] * 3])
     assert mean_present(values, 1).tolist() == [2.5, 0]
     assert mean_present(values, 0).tolist() == [1, 0, 4]
+
+
+@given(st.lists(st.tuples(st.floats(1e-6, 1), st.integers(1, 5)), min_size=1))
+def test_a_histogram_of_p_values_is_adjusted_as_its_tests_are(bins):
+    p, tests = map(np.array, zip(*bins, strict=True))
+    expected = false_discovery_control(p.repeat(tests))
+    assert q_values(p, tests).repeat(tests) == pytest.approx(expected)
+
+
+def test_a_mixture_gets_the_proportions_that_made_its_counts():
+    chances = np.array([[0.7, 0.1], [0.2, 0.3], [0.1, 0.6]])
+    found = expected_members(chances, chances @ [300, 700], rounds=200, prior=0)
+    assert found == pytest.approx([300, 700])

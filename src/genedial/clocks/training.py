@@ -84,6 +84,7 @@ def train(
     """
     data = as_dataset(data, samples=samples)
     if base is None:
+        data.require_sign()  # a base model tests the sign itself
         clock = make_clock(method, keep_suspects=keep_suspects, rng=rng, jobs=jobs, **settings)
         return clock.fit(data, target, time_reference=time_reference).model_
     if settings or method != "dial":

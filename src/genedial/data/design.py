@@ -18,6 +18,7 @@ VISIT_GAP = 3  # days
 _OWN_CLOCK = f"{TISSUE}|site|(sample|specimen|cell)type|cellline|genotype|strain"
 # A sheet that does not name its series may number its subjects afresh within each of these.
 _ARM = "sex|treatment|diet"
+_NUMBERED = r"[^\s_,;]*\d[^\s_,;]*|[_,;]"  # all but the tissue of "liver_ZT4,rep2"
 
 
 def standard_columns(
@@ -40,6 +41,8 @@ def standard_columns(
         series = _within(subject, table["condition"]) if "condition" in table else subject
         series = _apart(series, table, f"{_OWN_CLOCK}|{_ARM}", notes)
         series = _visits(series, studies, day, samples, notes)
+    if "source_name" in table and given & {"subject", "series"}:
+        series = _by_source(series, table["source_name"], times.hours, notes)
     made = {"time": _elapsed(times, day, series, studies), "subject": subject, "series": series}
     if not np.isnan(day).all():
         if "date" not in table:  # the times no longer show their dates
@@ -76,6 +79,14 @@ def _apart(series: np.ndarray, table: Mapping[str, Any], kinds: str, notes: list
             notes.append(f"Samples that differ in {name} count as separate series.")
             series = np.where(mixed, _within(series, table[name]), series)
     return series
+
+
+def _by_source(series: np.ndarray, column: Any, hours: np.ndarray, notes: list[str]) -> Any:
+    """GEO's source may name the tissue, or only the time. Two at one time must be tissues."""
+    words = as_text(pd.Series(as_text(column)).str.replace(_NUMBERED, "", regex=True))
+    if not (_mixed(combined(series, hours), words) & ~np.isnan(hours)).any():
+        return series
+    return _apart(series, {"source_name": words}, "sourcename", notes)
 
 
 def _within(subject: np.ndarray, column: Any) -> np.ndarray:

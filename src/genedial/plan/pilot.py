@@ -22,6 +22,7 @@ from genedial.rhythm.fit.curves import GroupCurves
 from genedial.stats.fdr import q_values
 from genedial.stats.groups import centred_by
 from genedial.stats.harmonic import least_squares
+from genedial.stats.mixture import expected_members
 
 _NONCENTRALITIES = np.r_[0, np.geomspace(1, 4000, 30)]
 _P_EDGES = np.r_[np.linspace(1, 0.1, 10), np.geomspace(0.05, 1e-40, 80)]
@@ -123,8 +124,6 @@ def _unmixed(seen: np.ndarray, df: float) -> np.ndarray:
     """
     below = rejected(_P_EDGES[:, None], df, _NONCENTRALITIES)
     chances = np.maximum(-np.diff(below, axis=0, append=0), 1e-14)
-    shares = np.r_[len(_NONCENTRALITIES), np.ones(len(_NONCENTRALITIES) - 1)]
-    for _ in range(_ROUNDS):
-        shares *= (seen / (chances @ shares)) @ chances
-        shares += 1e-30
+    start = np.r_[len(_NONCENTRALITIES), np.ones(len(_NONCENTRALITIES) - 1)]
+    shares = expected_members(chances, seen, rounds=_ROUNDS, prior=1e-30, start=start)
     return chances * shares / (chances @ shares)[:, None]

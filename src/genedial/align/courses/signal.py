@@ -7,6 +7,7 @@ from scipy.special import polygamma
 
 from genedial import circular
 from genedial.align.courses.series import Series
+from genedial.stats.mixture import expected_members
 
 _RATIOS = 2 ** np.arange(-4, 10.1, 0.25)  # of slow variance to noise, as seen
 _EXCESSES = np.append(0, 2.0 ** np.arange(0, 11))  # and as they may truly be, less 1
@@ -59,11 +60,10 @@ def _shrunk(ratio: np.ndarray, varies: np.ndarray, terms: int, freedom: float) -
     seen, true = _RATIOS[:, None], 1 + _EXCESSES
     tail = np.log1p(terms * seen / true / freedom)
     logs = terms / 2 * np.log(seen / true) - (terms + freedom) / 2 * tail
-    odds, shares = np.exp(logs - logs.max(axis=1, keepdims=True)), np.ones(len(true))
+    odds = np.exp(logs - logs.max(axis=1, keepdims=True))
     place = np.interp(np.log(ratio + 1e-9), np.log(_RATIOS), np.arange(len(_RATIOS)))
     genes = np.bincount(place[varies].round().astype(int), minlength=len(_RATIOS))
-    for _ in range(30):
-        shares = shares * ((genes / (odds @ shares)) @ odds) + 0.1
+    shares = expected_members(odds, genes, rounds=30)
     excess = np.expm1((odds * shares) @ np.log(true) / (odds @ shares))
     return np.where(ratio < _RATIOS[-1], np.interp(place, np.arange(len(_RATIOS)), excess), ratio)
 

@@ -5,6 +5,7 @@ import numpy as np
 from genedial import parallel
 from genedial.align.delays.evidence import hypotheses
 from genedial.align.options import LEVEL
+from genedial.stats.fdr import q_values
 
 _BINS, _PER_UNIT, _LEAST = 8192, 64, -32  # of the evidence
 _PER_TASK, _CACHED = 2**16, 16_000  # pairs
@@ -53,7 +54,7 @@ def best_pairs(
     for rounds in np.array_split(np.arange(most), min(most, _STAGES)):
         null += run(np.tile(genes, len(rounds)), null=True)[0]
         p = (1 + null.cumsum()) / (1 + null.sum())
-        q = np.minimum.accumulate((p * seen.sum() / np.maximum(seen.cumsum(), 1))[::-1])[::-1]
+        q = q_values(p, seen)
         hopeless = q[seen > 0][0] * (rounds[-1] + 1) / most > LEVEL
         if hopeless or null[q <= LEVEL].sum() >= _SETTLED:
             break

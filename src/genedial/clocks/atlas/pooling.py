@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from genedial.stats.harmonic import least_squares
+from genedial.stats.mixture import expected_members
 
 _FOREIGN = 0.3  # the weight of another species against the atlas's own
 _BETWEEN_STUDIES = 0.1  # the variance of a harmonic between studies, as a share of its power
@@ -95,9 +96,7 @@ def shrunk(estimate: np.ndarray, error: np.ndarray) -> np.ndarray:
     total = error[:, None] + _SCALES
     logs = -(np.abs(estimate[:, None]) ** 2) / total - np.log(total)
     density = np.exp(logs - logs.max(axis=1, keepdims=True))
-    prior, some = np.ones(len(_SCALES)), density[:: 1 + len(density) // 3000]
-    for _ in range(25):
-        prior = prior * (1 / (some @ prior) @ some) + 0.1
+    prior = expected_members(density[:: 1 + len(density) // 3000], rounds=25)
     return estimate * ((density * _SCALES / total) @ prior) / (density @ prior)
 
 

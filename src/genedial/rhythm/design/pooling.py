@@ -31,6 +31,7 @@ def pooled(data: Dataset, named: Sequence[str], groups: Sequence[str]) -> list[s
             continue
         codes[codes < 0] = len(kinds)
         splits = varies_within(apart, codes).any()
+        splits &= not any(np.array_equal(codes_of(data, one), codes) for one in named)  # a copy
         if not (splits and varies_within(codes, data.time).mean() > 0.9):
             continue
         what = f"{name} ({listing(kinds, 4)})"
@@ -62,8 +63,9 @@ def _explained(data: Dataset, series: np.ndarray, codes: np.ndarray, named: Sequ
         return 0  # each group has levels of its own already
     values = data.values[:, :: 1 + len(data.genes) // _POLLED_GENES]
     values = values[:, np.fmax.reduce(values) > np.fmin.reduce(values)]
-    # Batches or ages that are adjusted for may be the same split under another name.
-    known = codes_of(data, *named) * (series.max() + 1) + series
+    # A batch that is adjusted for may be the same split under another name.
+    labels = [name for name in named if not _measured(data.samples[name].dropna().unique())]
+    known = codes_of(data, *labels) * (series.max() + 1) + series
     variances = []
     for key in (known, known * (codes.max() + 1) + codes):
         group = pd.factorize(key)[0]
