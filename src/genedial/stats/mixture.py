@@ -1,16 +1,15 @@
 """The proportions of a mixture whose components are known."""
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 
 def expected_members(
     likelihoods: np.ndarray,
-    counts: ArrayLike = 1.0,
+    counts: np.ndarray | float = 1.0,
     *,
     rounds: int,
     prior: float = 0.1,
-    start: ArrayLike = 1.0,
+    start: np.ndarray | float = 1.0,
 ) -> np.ndarray:
     """How many observations each component has, by EM from shares like ``start``.
 
